@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: MIT
+#
+# make          the command and the libraries, under build/
+# make lib      the libraries alone; needs only lttng-ust and liburcu
+# make unit     build and run the unit tests
+#
+# V=1 shows the commands, WERROR=1 makes warnings fatal, O=DIR builds elsewhere.
+# A directory with rules of its own keeps them in a rules.mk, included below.
+
+VERSION := 0.1.0
+
+O ?= build
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 $(if $(WERROR),-Werror)
+BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -DTHREADLINE_VERSION='"$(VERSION)"' -I. $(WARNINGS)
+
+Q := $(if $(V),,@)
+say = $(if $(V),,@printf '  %-7s %s\n' $(1) $(2))
+objects = $(patsubst %.c,$(O)/$(1)/%.o,$(2))
+pkg_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
+
+.PHONY: all cli lib unit clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+all: cli lib
+
+FORMAT_SOURCES := $(wildcard lib/format/*.c)
+
+# The command. Everything but main() goes into an archive that tests and fuzzers link too.
+CLI_PACKAGES := glib-2.0 babeltrace2 lttng-ctl libdw libelf yajl libcyaml yaml-0.1
+CLI_CFLAGS = $(eval CLI_CFLAGS := $(BASE_CFLAGS) $(call pkg_cflags,$(CLI_PACKAGES)))$(CLI_CFLAGS)
+CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(CLI_PACKAGES)) -lcsv -liberty -lm -pthread
+CLI_SOURCES := $(wildcard cli/*/*.c cli/*/*/*.c) $(FORMAT_SOURCES)
+CLI_OBJECTS := $(call objects,obj,$(CLI_SOURCES))
+CLI_ARCHIVE := $(O)/obj/libcli.a
+
+include $(wildcard lib/rules.mk cli/*/rules.mk scripts/rules.mk docs/rules.mk tests/*/rules.mk)
+
+cli: $(O)/bin/threadline
+
+$(O)/obj/%.o: %.c
+	$(call say,CC,$<)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(CLI_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(CLI_ARCHIVE): $(CLI_OBJECTS)
+	$(call say,AR,$@)
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
+$(O)/bin/threadline: $(O)/obj/cli/main.o $(CLI_OBJECTS)
+	$(call say,LD,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(CLI_LIBS)
+
+# Each tests/unit/test-NAME.c is one cmocka program.
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(O)/tests/%,$(wildcard tests/unit/test-*.c))
+
+$(O)/tests/test-%: $(O)/obj/tests/unit/test-%.o $(CLI_ARCHIVE)
+	$(call say,LD,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(CLI_LIBS) -lcmocka
+
+unit: $(UNIT_TESTS)
+	$(Q)set -e; for test in $^; do timeout 120 $$test; done
+
+clean:
+	rm -rf $(O)
+
+-include $(shell find $(O) -name '*.d' -type f 2>/dev/null)

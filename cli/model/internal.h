@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* What the files of the model share among themselves. */
+#pragma once
+
+#include "cli/model/model.h"
+
+struct address_space {
+	GArray *mappings;
+	GHashTable *functions; /* address -> struct function */
+	uint32_t coroutines;   /* how many have been numbered */
+};
+
+void functions_init(struct model *model);
+void functions_deinit(struct model *model);
+struct address_space *address_space_create(void);
+void address_space_destroy(struct address_space *space);
+
+/* Leaves every frame of every stack that a process, or with NULL any process, still has open. */
+void calls_close_all(struct model *model, const struct process *process, int64_t time_ns);
+
+/* Delivers the points that are held back for a thread, up to and including a time. */
+void points_release(struct model *model, struct thread *thread, int64_t time_ns);
+void points_discard(struct thread *thread);
+
+static inline void model_note_time(struct model *model, int64_t time_ns)
+{
+	if (time_ns > model->end_ns)
+		model->end_ns = time_ns;
+}

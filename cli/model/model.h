@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The event model: readers tell it what they find, and it tells one sink. It keeps the threads,
+ * processes and functions, and is the only place that rebuilds call stacks. One model serves one
+ * pass over a trace.
+ */
+#pragma once
+
+#include "cli/model/objects.h"
+#include "cli/model/resolver.h"
+#include "cli/model/sink.h"
+
+/* Deeper stacks are not believed: this bounds what damaged input can make us allocate. */
+#define MODEL_MAX_DEPTH (1u << 22)
+
+/* A recording filter that was in force. */
+struct trace_filter {
+	const char *name; /* "min-duration", "max-depth", "skip" or "only" */
+	const char *value;
+	bool matched; /* false for a pattern that matched no function in any process */
+};
+
+struct model {
+	struct sink *sink;
+	struct resolver *resolver; /* or NULL */
+
+	/* In order of id; thread N is at index N - 1. */
+	GPtrArray *hosts, *processes, *threads, *functions, *modules, *stacks;
+	GArray *filters; /* of struct trace_filter */
+
+	int64_t end_ns;         /* the latest time seen */
+	uint64_t lost_events;   /* that LTTng or the kernel discarded; at least 1 for any gap */
+	uint64_t dropped_calls; /* that the library counted but could not record */
+	bool has_sched;         /* some thread has POINT_SCHED events */
+
+	/* The model's own. */
+	GStringChunk *strings;
+	GHashTable *function_set, *module_set, *path_set;
+	GPtrArray *holding;
+	int64_t next_release_ns;
+};
+
+struct model *model_create(struct sink *sink, struct resolver *resolver);
+/* After the last event: delivers what is held back and leaves every open frame as CALL_OPEN. */
+void model_finish(struct model *model);
+void model_destroy(struct model *model);
+typedef struct model Model;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_destroy)
+
+/* A copy that lasts as long as the model; equal strings share one. NULL stays NULL. */
+const char *model_intern(struct model *model, const char *text);
+void model_add_filter(struct model *model, const char *name, const char *value, bool matched);
+
+/* Hosts, processes and threads (threads.c). Readers set the plain facts directly. */
+
+/* Hosts are told apart by CLOCK_UUID, or by NAME if that is NULL. */
+struct host *model_host(struct model *model, const char *name, const char *clock_uuid);
+/* The latest process with this pid, created if there is none. */
+struct process *model_process(struct model *model, struct host *host, int64_t pid);
+/* The same, but a new one if that has ended. */
+struct process *model_process_born(struct model *model, struct host *host, int64_t pid);
+/* Leaves the open frames of its threads as CALL_OPEN, and ends them. */
+void model_process_end(struct model *model, struct process *process, int64_t time_ns);
+
+/* The latest thread with this tid, even one that has ended; or NULL. */
+struct thread *model_find_thread(struct host *host, int64_t tid);
+/* The same, created if there is none. PID may be ID_UNKNOWN, and be given by a later call. */
+struct thread *model_thread(struct model *model, struct host *host, int64_t pid, int64_t tid,
+			    int64_t time_ns);
+/* For a birth: as model_thread(), but a new thread if the one with this tid has ended. */
+struct thread *model_thread_born(struct model *model, struct host *host, int64_t pid, int64_t tid,
+				 int64_t time_ns);
+/* A thread that no lookup by tid finds, as when a later thread holds its tid already. */
+struct thread *model_thread_add(struct model *model, struct process *process, int64_t tid,
+				int64_t time_ns);
+void model_thread_rename(struct model *model, struct thread *thread, const char *name);
+/* Sets parent and ptid; false, with nothing changed, if that would close a cycle. */
+bool model_thread_set_parent(struct thread *thread, struct thread *parent);
+/* Leaves its open frames as CALL_UNWOUND. A second end is ignored. */
+void model_thread_end(struct model *model, struct thread *thread, int64_t time_ns);
+
+/* Functions and address spaces (functions.c). */
+
+/* [START, START + SIZE) is mapped from now on; BIAS is its address less that in the ELF file. */
+void model_map(struct model *model, struct process *process, uint64_t start, uint64_t size,
+	       uint64_t bias, const char *path, const char *build_id);
+void model_unmap(struct process *process, uint64_t start);
+void model_unmap_all(struct process *process);
+void model_inherit_mappings(struct process *child, const struct process *parent);
+/* The function that holds this address; never NULL. Address 0 gives the unknown function, "??". */
+const struct function *model_function_at(struct model *model, struct process *process,
+					 uint64_t address);
+/* For sources that have names instead of addresses. FILE may be NULL. */
+const struct function *model_function_named(struct model *model, const char *name, const char *file,
+					    unsigned int line);
+/* "symbol" or "symbol+0x40" for an address in a module's data, else NULL. */
+const char *model_data_name(struct model *model, struct process *process, uint64_t address);
+const struct call_path *model_path(struct model *model, const struct function *const *functions,
+				   uint32_t depth);
+const struct call_path *model_path_at(struct model *model, struct process *process,
+				      const uint64_t *addresses, uint32_t depth);
+
+/* Calls (calls.c), on thread->stack. A time before the thread's latest event is moved up to it. */
+
+void model_enter(struct model *model, struct thread *thread, const struct function *function,
+		 int64_t time_ns, bool inherited);
+/* Leaves the innermost frame; does nothing on an empty stack. */
+void model_leave(struct model *model, struct thread *thread, int64_t time_ns, enum call_end how);
+/*
+ * Leaves the innermost frame of FUNCTION, after unwinding the frames inside it. False, with
+ * nothing changed, if there is none.
+ */
+bool model_leave_function(struct model *model, struct thread *thread,
+			  const struct function *function, int64_t time_ns, enum call_end how);
+/* Leaves frames until DEPTH remain. */
+void model_unwind(struct model *model, struct thread *thread, uint32_t depth, int64_t time_ns,
+		  enum call_end how);
+/* Calls are missing from the thread's latest event until TO_NS: leaves its frames as CALL_GAP. */
+void model_gap(struct model *model, struct thread *thread, int64_t to_ns);
+/* A new coroutine stack, for model_switch_stack(). */
+struct call_stack *model_stack_create(struct model *model, struct process *process);
+void model_switch_stack(struct model *model, struct thread *thread, struct call_stack *stack,
+			int64_t time_ns);
+
+/* Points (points.c). Give them in trace order; the model takes its own reference to `fields`. */
+
+void model_point(struct model *model, struct thread *thread, const struct point *point);

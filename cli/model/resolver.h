@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* How the model asks for the names behind addresses, without knowing about ELF or DWARF. */
+#pragma once
+
+#include "cli/model/objects.h"
+
+enum symbol_kind {
+	SYMBOL_FUNCTION,
+	SYMBOL_DATA,
+};
+
+/* The strings need only last until the next lookup. */
+struct symbol {
+	const char *name; /* demangled */
+	const char *linkage_name;
+	const char *file; /* or NULL */
+	unsigned int line;
+	uint64_t offset; /* of the address that was asked for, from the symbol's start */
+};
+
+struct resolver {
+	/*
+	 * Finds the symbol that holds an address, given both as the process saw it and as it is in
+	 * the module's ELF file. MODULE is NULL if the trace has none that covers the address.
+	 */
+	bool (*lookup)(struct resolver *resolver, enum symbol_kind kind,
+		       const struct module *module, uint64_t file_address, uint64_t process_address,
+		       struct symbol *symbol);
+};

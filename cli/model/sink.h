@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The neutral events, as analyses and writers receive them.
+ *
+ * Each thread's events come in order of time, whatever their kind. Between threads there is no
+ * order: one may run ahead of another. Every enter has its leave, innermost first on each stack.
+ * What a callback is given by pointer, other than the objects of objects.h, is gone after it.
+ */
+#pragma once
+
+#include "cli/model/objects.h"
+
+enum call_end {
+	CALL_RETURNED,
+	CALL_UNWOUND, /* longjmp, exception, thread exit, exec */
+	CALL_OPEN,    /* still running when the trace, or its process, ends */
+	CALL_GAP, /* its end was lost: the time given is the last at which it was seen running */
+};
+
+enum cpu_state {
+	CPU_RUNNING,
+	CPU_PREEMPTED, /* runnable, and waiting for a CPU */
+	CPU_BLOCKED,
+	CPU_UNKNOWN, /* records were lost, or the thread is gone */
+};
+
+/* The thread is in this state from now until its next such event. */
+struct sched_event {
+	enum cpu_state state;
+	int cpu; /* that it takes or leaves, or ID_UNKNOWN */
+};
+
+enum link_kind {
+	LINK_WAKEUP, /* seen by the kernel */
+	LINK_MESSAGE,
+};
+
+/* An arrow to another thread, delivered in the sender's order at the time of sending. */
+struct link_event {
+	enum link_kind kind;
+	struct thread *to;
+	int64_t received_ns; /* or TIME_UNKNOWN */
+	int cpu, to_cpu;     /* or ID_UNKNOWN */
+	const char *label;   /* from model_intern(), or NULL */
+};
+
+/* A blocking wait, delivered when it ends, or when a state dump finds it in progress. */
+struct wait_event {
+	const char *kind; /* "mutex", "rwlock", "cond", "semaphore", "barrier" or "join" */
+	uint64_t address;
+	const char *name; /* from model_intern(): "big_lock", "pool+0x40"; NULL on the heap */
+	int64_t start_ns; /* may be negative */
+	bool ongoing;     /* then `by` is the thread that holds the object */
+	bool timed_out;
+	const struct call_path *stack;    /* or NULL */
+	struct thread *by;                /* who ended it, or NULL */
+	int64_t by_ns;                    /* when, or TIME_UNKNOWN */
+	const struct call_path *by_stack; /* or NULL */
+};
+
+/* Any other event of a thread, such as the program's own tracepoint. */
+struct mark_event {
+	const char *name; /* from model_intern() */
+	int cpu;          /* or ID_UNKNOWN */
+	GVariant *fields; /* a{sv} in declared order, of x, t, d, s, av and a{sv}; or NULL */
+};
+
+enum point_kind {
+	POINT_SCHED,
+	POINT_LINK,
+	POINT_WAIT,
+	POINT_MARK,
+};
+
+/* Whatever happens to a thread at one instant, apart from calls. */
+struct point {
+	enum point_kind kind;
+	int64_t time_ns;
+	union {
+		struct sched_event sched;
+		struct link_event link;
+		struct wait_event wait;
+		struct mark_event mark;
+	};
+};
+
+struct sink;
+
+/* Any of these may be NULL. */
+struct sink_ops {
+	/* Before all else of this thread. Most of its facts are still to come. */
+	void (*thread_seen)(struct sink *sink, struct thread *thread);
+	/* Its own stack is empty by now. Only points can follow. */
+	void (*thread_ended)(struct sink *sink, struct thread *thread);
+	/* In both, the frame is the innermost of thread->stack, at index depth - 1. */
+	void (*enter)(struct sink *sink, struct thread *thread, const struct frame *frame);
+	void (*leave)(struct sink *sink, struct thread *thread, const struct frame *frame,
+		      int64_t end_ns, enum call_end how);
+	/* thread->stack is new; the frames of `from` stay open. */
+	void (*stack_switched)(struct sink *sink, struct thread *thread, struct call_stack *from,
+			       int64_t time_ns);
+	/* Calls of this thread are missing between these times. Its frames were closed before. */
+	void (*gap)(struct sink *sink, struct thread *thread, int64_t from_ns, int64_t to_ns);
+	void (*point)(struct sink *sink, struct thread *thread, const struct point *point);
+};
+
+/* Embed this in the state of an analysis or writer, and recover that with sink_owner(). */
+struct sink {
+	const struct sink_ops *ops;
+	/* Take points as they are read, in order across threads, instead of among the calls. */
+	bool points_in_trace_order;
+	/* Set by the sink to end the reading early, as after a write error. */
+	bool done;
+};
+
+#define sink_owner(pointer, type, member) ((type *) ((char *) (pointer) -offsetof(type, member)))

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* Other people's names as harmless text, and quantities with units in both directions. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Control characters and bytes that are not UTF-8 become \xNN. */
+void text_append_printable(GString *out, const char *text);
+char *text_printable(const char *text);
+
+/* Short enough to return by value: printf("%s", format_duration(ns).text). */
+struct quantity {
+	char text[32];
+};
+
+struct quantity format_duration(int64_t ns);  /* "1.25 ms" */
+struct quantity format_size(uint64_t bytes);  /* "3.4 MiB" */
+struct quantity format_count(uint64_t count); /* "20,000,000" */
+
+/* OPTION names the flag in the usage error. */
+bool parse_duration(const char *option, const char *text, int64_t *ns, GError **error);
+bool parse_size(const char *option, const char *text, uint64_t *bytes, GError **error);

@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: MIT
+# What every end-to-end test needs: the product, a scratch directory, programs and time limits.
+# shellcheck disable=SC2034 # the variables are for the tests that load this file
+
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+BUILD=${THREADLINE_BUILD:-$ROOT/build}
+THREADLINE=$BUILD/bin/threadline
+LIBRARY=$BUILD/lib/libthreadline.so
+PROGRAMS=$ROOT/tests/programs
+DATA=$ROOT/tests/data
+
+# Call from setup(): the test runs in an empty directory of its own.
+enter_scratch() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+threadline() {
+	timeout --kill-after=5 "${TIME_LIMIT:-60}" "$THREADLINE" "$@"
+}
+
+# compile NAME.c|NAME.cpp [FLAG]...: builds tests/programs/NAME, instrumented, as ./NAME.
+# COMPILER is gcc (the default) or clang.
+compile() {
+	local source=$1 name compiler=${COMPILER:-gcc}
+	shift
+	name=$(basename "${source%.*}")
+	if [[ $source == *.cpp ]]; then
+		compiler=${compiler/gcc/g}++
+	fi
+	"$compiler" -g -D_GNU_SOURCE -Wall -Wextra -Werror -pthread -finstrument-functions \
+		-o "$name" "$PROGRAMS/$source" "$@"
+}
+
+# wait_until SECONDS COMMAND...: fails if COMMAND has not succeeded by then.
+wait_until() {
+	local deadline=$((SECONDS + $1 + 1))
+	shift
+	until "$@"; do
+		if ((SECONDS >= deadline)); then
+			echo "timed out waiting for: $*" >&2
+			return 1
+		fi
+		sleep 0.02
+	done
+}
+
+# same ACTUAL EXPECTED
+same() {
+	if [[ $1 != "$2" ]]; then
+		printf 'expected: %s\nactual:   %s\n' "$2" "$1" >&2
+		return 1
+	fi
+}
+
+# contains TEXT PART
+contains() {
+	if [[ $1 != *"$2"* ]]; then
+		printf 'expected to find: %s\nin: %s\n' "$2" "$1" >&2
+		return 1
+	fi
+}
