@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Decoders turn CTF events into calls on the model. Each lists the events that it knows, with the
+ * fields that it wants; names are matched once per event class. Events arrive in order of time
+ * over all traces. The order in which decoders are asked is in decoders.c.
+ */
+#pragma once
+
+#include "cli/model/model.h"
+
+#define HANDLER_MAX_FIELDS 16
+
+/* One CTF trace: one metadata file, or the rotated chunks that share a UUID. */
+struct trace {
+	uint32_t id; /* dense from 0 */
+	struct host *host;
+	const char *path;
+	bool kernel;  /* its domain */
+	int64_t vpid; /* of a per-process trace, else ID_UNKNOWN */
+
+	/* The reader's own. */
+	struct model *model;
+	GHashTable *environment, *declared;
+	GPtrArray *running; /* by CPU; shared by the traces of a host */
+};
+
+bool trace_declares(const struct trace *trace, const char *event_name);
+/* An entry of the trace's environment, with integers in decimal; or NULL. */
+const char *trace_env(const struct trace *trace, const char *key);
+/* The model's time for a value of the trace's clock, which counts nanoseconds. */
+static inline int64_t trace_time(const struct trace *trace, uint64_t clock)
+{
+	return (int64_t) (clock - (uint64_t) trace->host->origin_ns);
+}
+/* What a kernel trace says runs on a CPU of this trace's host. NULL is idle or unknown. */
+struct thread *trace_running(const struct trace *trace, int cpu);
+void trace_set_running(const struct trace *trace, int cpu, struct thread *thread);
+
+/* An event, and all that is read from it, lasts until its handler returns. */
+struct event {
+	const struct trace *trace;
+	const char *name; /* from model_intern() */
+	int64_t time_ns;
+	uint64_t clock;       /* raw, without the clock's offset */
+	int cpu;              /* or ID_UNKNOWN */
+	int64_t vtid;         /* from the context, or ID_UNKNOWN */
+	int64_t vpid;         /* from the context, else the trace's */
+	const char *procname; /* from the context, or NULL */
+
+	/* The reader's own. */
+	const struct event_class *class;
+	const int *positions;
+	const uint64_t *slots;
+	size_t size;
+};
+
+/*
+ * FIELD is an index into the handler's `fields`. A field that is missing or of another type reads
+ * as 0, "" or no words. Text arrays and text sequences are strings.
+ */
+bool event_has(const struct event *event, unsigned int field);
+uint64_t event_uint(const struct event *event, unsigned int field);
+int64_t event_int(const struct event *event, unsigned int field);
+const char *event_string(const struct event *event, unsigned int field);
+/* An array or sequence of integers of any width, one to a word. This copies nothing. */
+const uint64_t *event_words(const struct event *event, unsigned int field, size_t *count);
+/* An array or sequence of bytes in lower-case hexadecimal, to be freed; NULL if it is empty. */
+char *event_hex(const struct event *event, unsigned int field);
+/* The whole payload, as struct mark_event has it. The caller owns the reference. */
+GVariant *event_payload(const struct event *event);
+/*
+ * The thread with the event's vtid, created if need be; without a vtid, the one that runs on the
+ * event's CPU. NULL if neither is known.
+ */
+struct thread *event_thread(const struct event *event);
+
+struct event_handler {
+	const char *name; /* '*' matches any text; a decoder's first match is the one used */
+	/* False passes the event on to the next decoder that has a handler for it. */
+	bool (*handle)(void *state, const struct event *event);
+	/* As babeltrace2 shows them; looked for in the payload, then in the context. */
+	const char *fields[HANDLER_MAX_FIELDS];
+};
+
+/*
+ * Events of one stream are missing between two times, because the tracer discarded them or the
+ * file is damaged. It is delivered at from_ns. The reader has added it to model->lost_events.
+ */
+struct loss {
+	const struct trace *trace;
+	int cpu; /* or ID_UNKNOWN */
+	int64_t from_ns, to_ns;
+};
+
+struct decoder {
+	const struct event_handler *handlers; /* ends with a NULL name */
+	void *(*create)(struct model *model);
+	void (*destroy)(void *state);
+
+	/* These may be NULL. */
+	bool (*accepts)(const struct trace *trace);
+	void (*lost)(void *state, const struct loss *loss);
+	/* After the last event, unless the sink ended the reading. False fails the reading. */
+	bool (*finish)(void *state, GError **error);
+};
+
+/* In the order in which they are asked; ends with NULL. */
+const struct decoder *const *decoders_list(void);
+
+/* As warning(), but a text that an earlier pass has printed is not printed again. */
+void reader_warning(const char *format, ...) G_GNUC_PRINTF(1, 2);
