@@ -1,0 +1,259 @@
+/* SPDX-License-Identifier: MIT */
+/* Output directories, and the rule that only files which Threadline wrote are ever deleted. */
+#include "cli/util/error.h"
+#include "cli/util/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MARKER_TITLE "# Threadline wrote this directory, and may replace these files in it:\n"
+#define CTF_MAGIC 0xc1fc1fc1u
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
+
+static FTS *walk(const char *path)
+{
+	return fts_open((char *[]){ (char *) path, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV,
+			NULL);
+}
+
+static bool remove_contents(const char *path, GError **error)
+{
+	g_autoptr(FTS) tree = walk(path);
+
+	for (FTSENT *entry; tree && (entry = fts_read(tree));)
+		if (entry->fts_level > 0 && entry->fts_info != FTS_D &&
+		    remove(entry->fts_path) != 0)
+			return fail_errno(error, "cannot remove %s", entry->fts_path);
+	return true;
+}
+
+bool remove_tree(const char *path, GError **error)
+{
+	return remove_contents(path, error) &&
+	       (rmdir(path) == 0 || errno == ENOENT || fail_errno(error, "cannot remove %s", path));
+}
+
+/* The files below PATH, relative to it. */
+static GPtrArray *list_files(const char *path)
+{
+	GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(FTS) tree = walk(path);
+
+	for (FTSENT *entry; tree && (entry = fts_read(tree));)
+		if (entry->fts_level > 0 && entry->fts_info != FTS_D && entry->fts_info != FTS_DP)
+			g_ptr_array_add(files, g_strdup(entry->fts_path + strlen(path) + 1));
+	return files;
+}
+
+/* A recorder that was killed has listed nothing, so its files must be known by their looks. */
+static bool is_part_of_trace(const char *directory, const char *file)
+{
+	g_autofree char *path = g_build_filename(directory, file, NULL);
+	g_autofree char *name = g_path_get_basename(file);
+	g_autofree char *parent = g_path_get_dirname(path);
+	g_autofree char *metadata = g_build_filename(parent, "metadata", NULL);
+	uint32_t magic = 0;
+
+	if (g_str_has_prefix(name, OUTPUT_MARKER) || g_str_has_prefix(file, OUTPUT_MARKER) ||
+	    (g_str_has_suffix(parent, "/index") && g_str_has_suffix(name, ".idx")))
+		return true;
+	if (!g_file_test(metadata, G_FILE_TEST_IS_REGULAR))
+		return false;
+
+	int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+
+	if (fd < 0)
+		return false;
+
+	ssize_t length = read(fd, &magic, sizeof(magic));
+
+	close(fd);
+	return length == 0 || magic == CTF_MAGIC || strcmp(name, "metadata") == 0;
+}
+
+static bool check_nothing_added(const char *path, GError **error)
+{
+	g_autofree char *marker = g_build_filename(path, OUTPUT_MARKER, NULL);
+	g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GPtrArray) files = list_files(path);
+	g_autofree char *text = NULL;
+
+	g_file_get_contents(marker, &text, NULL, NULL);
+	for (char *rest = text; rest;)
+		g_hash_table_add(written, strsep(&rest, "\n"));
+	for (guint i = 0; i < files->len; i++) {
+		const char *file = files->pdata[i];
+
+		if (!g_hash_table_contains(written, file) && !is_part_of_trace(path, file))
+			return fail(error,
+				    "cannot replace %s: Threadline did not write its file '%s'; "
+				    "move that away, or choose another directory with -o",
+				    path, file);
+	}
+	return true;
+}
+
+enum occupant {
+	OCCUPANT_NONE,
+	OCCUPANT_EMPTY,
+	OCCUPANT_OURS,
+};
+
+/* Fails for whatever else may be at PATH. */
+static bool find_occupant(const char *path, enum occupant *occupant, GError **error)
+{
+	g_autofree char *marker = g_build_filename(path, OUTPUT_MARKER, NULL);
+	struct stat status;
+
+	*occupant = OCCUPANT_NONE;
+	if (lstat(path, &status) != 0)
+		return errno == ENOENT || fail_errno(error, "cannot use %s", path);
+	if (!S_ISDIR(status.st_mode))
+		return fail(error, "%s exists and is not a directory; choose another name with -o",
+			    path);
+
+	g_autoptr(GDir) listing = g_dir_open(path, 0, error);
+
+	if (!listing)
+		return false;
+	*occupant = g_dir_read_name(listing) ? OCCUPANT_OURS : OCCUPANT_EMPTY;
+	if (*occupant == OCCUPANT_EMPTY)
+		return true;
+	if (!g_file_test(marker, G_FILE_TEST_IS_REGULAR))
+		return fail(error,
+			    "%s is not empty, and Threadline did not write it; "
+			    "move it away, or choose another directory with -o",
+			    path);
+
+	int fd = open(marker, O_RDONLY | O_CLOEXEC);
+	bool busy = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+
+	if (fd >= 0)
+		close(fd);
+	return !busy ||
+	       fail(error, "another threadline is writing %s; choose another directory with -o",
+		    path);
+}
+
+/* Checks that an earlier output at PATH, if there is one, can make way; with MOVE, it does. */
+static bool make_way(const char *path, bool move, enum occupant *occupant, GError **error)
+{
+	g_autofree char *old = g_strconcat(path, ".old", NULL);
+	enum occupant older;
+
+	if (!find_occupant(path, occupant, error))
+		return false;
+	if (*occupant != OCCUPANT_OURS)
+		return true;
+	if (!find_occupant(old, &older, error) || !check_nothing_added(old, error))
+		return false;
+	return !move ||
+	       (remove_tree(old, error) &&
+		(rename(path, old) == 0 || fail_errno(error, "cannot move %s to %s", path, old)));
+}
+
+static bool create_marked(struct output_directory *directory, GError **error)
+{
+	g_autofree char *marker = g_build_filename(directory->path, OUTPUT_MARKER, NULL);
+
+	if (g_mkdir_with_parents(directory->path, 0777) != 0)
+		return fail_errno(error, "cannot create %s", directory->target);
+	directory->marker = open(marker, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+	if (directory->marker < 0)
+		return fail_errno(error, "cannot write in %s", directory->target);
+	flock(directory->marker, LOCK_EX);
+	return true;
+}
+
+/* The name is fixed, so that what an interrupted run left is cleared by the next. */
+static bool choose_stage(struct output_directory *directory, GError **error)
+{
+	g_autofree char *parent = g_path_get_dirname(directory->target);
+	g_autofree char *name = g_path_get_basename(directory->target);
+	enum occupant occupant;
+
+	directory->path = g_strdup_printf("%s/.%s.partial", parent, name);
+	return find_occupant(directory->path, &occupant, error) &&
+	       remove_tree(directory->path, error);
+}
+
+static struct output_directory *open_directory(const char *path, bool stage, GError **error)
+{
+	g_autoptr(OutputDirectory) directory = g_new0(struct output_directory, 1);
+	enum occupant occupant;
+
+	directory->marker = -1;
+	if (!*path) {
+		g_set_error(error, THREADLINE_ERROR, STATUS_USAGE, "-o needs a directory's name");
+		return NULL;
+	}
+	directory->target = realpath(path, NULL);
+	if (!directory->target)
+		directory->target = g_canonicalize_filename(path, NULL);
+	if (!make_way(directory->target, !stage, &occupant, error))
+		return NULL;
+
+	/* An empty directory may be a mount point, or someone's current one: it stays in place. */
+	directory->claimed = !stage;
+	directory->existed = occupant == OCCUPANT_EMPTY;
+	if (!stage || directory->existed)
+		directory->path = g_strdup(directory->target);
+	else if (!choose_stage(directory, error))
+		return NULL;
+	return create_marked(directory, error) ? g_steal_pointer(&directory) : NULL;
+}
+
+struct output_directory *output_directory_stage(const char *path, GError **error)
+{
+	return open_directory(path, true, error);
+}
+
+struct output_directory *output_directory_claim(const char *path, GError **error)
+{
+	return open_directory(path, false, error);
+}
+
+bool output_directory_commit(struct output_directory *directory, GError **error)
+{
+	g_autoptr(GPtrArray) files = list_files(directory->path);
+	bool staged = strcmp(directory->path, directory->target) != 0;
+	enum occupant occupant;
+
+	/*
+	 * Others may have added files to a recording while it grew. A list cut short by
+	 * a full disk only makes a later run more careful.
+	 */
+	dprintf(directory->marker, MARKER_TITLE);
+	for (guint i = 0; i < files->len; i++)
+		if (!directory->claimed || is_part_of_trace(directory->path, files->pdata[i]))
+			dprintf(directory->marker, "%s\n", (const char *) files->pdata[i]);
+	if (staged && !make_way(directory->target, true, &occupant, error))
+		return false;
+	if (staged && rename(directory->path, directory->target) != 0)
+		return fail_errno(error, "cannot create %s", directory->target);
+	directory->committed = true;
+	return true;
+}
+
+void output_directory_destroy(struct output_directory *directory)
+{
+	if (!directory)
+		return;
+	if (directory->marker >= 0) {
+		if (!directory->committed && remove_contents(directory->path, NULL) &&
+		    !directory->existed)
+			rmdir(directory->path);
+		close(directory->marker);
+	}
+	g_free(directory->path);
+	g_free(directory->target);
+	g_free(directory);
+}
