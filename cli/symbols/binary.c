@@ -1,0 +1,268 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds a module's ELF file and its separate debug file, on local disks only, and reads symbols. */
+#include "cli/symbols/binary.h"
+
+#include "cli/symbols/lines.h"
+#include "cli/util/error.h"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DEBUG_ROOT "/usr/lib/debug"
+
+struct binary {
+	Elf *elf;
+	Elf *debug; /* or NULL */
+	struct table *table;
+	bool stripped;
+	struct lines *lines; /* read when the first function is found */
+};
+
+/* The file is mapped and closed, so that thousands of modules need no descriptors. */
+static Elf *open_elf(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	struct stat status;
+	Elf *elf = NULL;
+
+	if (fd < 0)
+		return NULL;
+	if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+		elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+	if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0))
+		g_clear_pointer(&elf, elf_end);
+	close(fd);
+	return elf;
+}
+
+static char *build_id_of(Elf *elf)
+{
+	const void *bytes;
+	ssize_t length = dwelf_elf_gnu_build_id(elf, &bytes);
+
+	if (length <= 0)
+		return NULL;
+
+	GString *text = g_string_new(NULL);
+
+	for (ssize_t i = 0; i < length; i++)
+		g_string_append_printf(text, "%02x", ((const unsigned char *) bytes)[i]);
+	return g_string_free(text, FALSE);
+}
+
+static bool has_build_id(Elf *elf, const char *build_id)
+{
+	g_autofree char *own = build_id_of(elf);
+
+	return g_strcmp0(own, build_id) == 0;
+}
+
+/* The CRC-32 of zlib, which .gnu_debuglink uses. */
+static uint32_t debuglink_crc(Elf *elf)
+{
+	size_t size = 0;
+	const unsigned char *bytes = (const unsigned char *) elf_rawfile(elf, &size);
+	uint32_t table[256], crc = UINT32_MAX;
+
+	for (uint32_t i = 0; i < G_N_ELEMENTS(table); i++) {
+		table[i] = i;
+		for (int bit = 0; bit < 8; bit++)
+			table[i] = (table[i] >> 1) ^ (table[i] & 1 ? 0xedb88320 : 0);
+	}
+	for (size_t i = 0; bytes && i < size; i++)
+		crc = table[(crc ^ bytes[i]) & 0xff] ^ (crc >> 8);
+	return ~crc;
+}
+
+static Elf *open_by_build_id(const char *build_id, const char *sysroot)
+{
+	const char *roots[] = { sysroot, "" };
+
+	for (size_t i = 0; build_id && strlen(build_id) > 2 && i < G_N_ELEMENTS(roots); i++) {
+		if (!roots[i])
+			continue;
+
+		g_autofree char *path = g_strdup_printf("%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug",
+							roots[i], build_id, build_id + 2);
+		Elf *elf = open_elf(path);
+
+		if (elf && has_build_id(elf, build_id))
+			return elf;
+		elf_end(elf);
+	}
+	return NULL;
+}
+
+/* PATH is where the binary was found, and TRACED_PATH where it was when it ran. */
+static Elf *open_by_debuglink(Elf *elf, const char *path, const char *traced_path,
+			      const char *sysroot)
+{
+	GElf_Word crc;
+	const char *name = dwelf_elf_gnu_debuglink(elf, &crc);
+
+	if (!name)
+		return NULL;
+
+	g_autofree char *real_path = realpath(path, NULL);
+	g_autofree char *beside = g_path_get_dirname(real_path ? real_path : path);
+	g_autofree char *hidden = g_build_filename(beside, ".debug", NULL);
+	g_autofree char *traced = g_path_get_dirname(traced_path);
+	g_autofree char *global =
+		g_build_filename(sysroot ? sysroot : "", DEBUG_ROOT, traced, NULL);
+	g_autofree char *build_id = build_id_of(elf);
+	const char *directories[] = { beside, hidden, global };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(directories); i++) {
+		g_autofree char *candidate = g_build_filename(directories[i], name, NULL);
+		Elf *debug = g_strcmp0(candidate, real_path) == 0 ? NULL : open_elf(candidate);
+
+		if (debug &&
+		    (build_id ? has_build_id(debug, build_id) : debuglink_crc(debug) == crc))
+			return debug;
+		elf_end(debug);
+	}
+	return NULL;
+}
+
+static GPtrArray *candidate_paths(const char *path, const char *sysroot)
+{
+	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+	g_autofree char *name = g_path_get_basename(path);
+
+	if (sysroot) {
+		g_ptr_array_add(paths, g_build_filename(sysroot, path, NULL));
+		g_ptr_array_add(paths, g_build_filename(sysroot, name, NULL));
+	}
+	g_ptr_array_add(paths, g_strdup(path));
+	return paths;
+}
+
+static bool find_files(struct binary *binary, const struct module *module, const char *sysroot,
+		       GError **error)
+{
+	g_autoptr(GPtrArray) paths = candidate_paths(module->path, sysroot);
+	const char *path = NULL, *other_build = NULL;
+
+	for (guint i = 0; !binary->elf && i < paths->len; i++) {
+		path = paths->pdata[i];
+		binary->elf = open_elf(path);
+		if (binary->elf && module->build_id &&
+		    !has_build_id(binary->elf, module->build_id)) {
+			g_clear_pointer(&binary->elf, elf_end);
+			other_build = other_build ? other_build : path;
+		}
+	}
+
+	g_autofree char *own_id = binary->elf ? build_id_of(binary->elf) : NULL;
+
+	binary->debug = open_by_build_id(own_id ? own_id : module->build_id, sysroot);
+	if (binary->elf && !binary->debug)
+		binary->debug = open_by_debuglink(binary->elf, path, module->path, sysroot);
+	if (binary->elf || binary->debug)
+		return true;
+	if (other_build)
+		return fail(error, "%s is not the build that was traced (its build id is not %s)",
+			    other_build, module->build_id);
+	return fail(error, "%s is missing or not a readable ELF file", (char *) paths->pdata[0]);
+}
+
+static void add_symbol(struct table *table, const GElf_Sym *symbol, const char *name, bool thumb)
+{
+	int type = GELF_ST_TYPE(symbol->st_info);
+	bool function = type == STT_FUNC || type == STT_GNU_IFUNC;
+
+	/*
+	 * An undefined function with an address is kept. That is its PLT entry in a program that
+	 * is not position-independent, and the address by which the whole process knows it.
+	 */
+	if (!name || !*name || symbol->st_value == 0 || (!function && type != STT_OBJECT))
+		return;
+
+	struct table_entry entry = {
+		.start = symbol->st_value,
+		.size = symbol->st_shndx == SHN_UNDEF ? 0 : symbol->st_size,
+		.name = name,
+		.rank = table_rank(name, GELF_ST_BIND(symbol->st_info) != STB_LOCAL),
+	};
+
+	if (function && thumb && entry.start & 1) {
+		entry.start--;
+		entry.size = MAX(entry.size, 2);
+	}
+	table_add(table, function ? SYMBOL_FUNCTION : SYMBOL_DATA, &entry);
+}
+
+/* False if the file has no section of this type. */
+static bool add_symbols(struct table *table, Elf *elf, GElf_Word type)
+{
+	bool found = false;
+	GElf_Ehdr file;
+
+	if (!elf || !gelf_getehdr(elf, &file))
+		return false;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+		GElf_Sym symbol;
+
+		if (!gelf_getshdr(section, &header) || header.sh_type != type)
+			continue;
+
+		Elf_Data *data = elf_getdata(section, NULL);
+
+		for (int i = 0; data && gelf_getsym(data, i, &symbol); i++)
+			add_symbol(table, &symbol, elf_strptr(elf, header.sh_link, symbol.st_name),
+				   file.e_machine == EM_ARM);
+		found = true;
+	}
+	return found;
+}
+
+struct binary *binary_open(const struct module *module, const char *sysroot, GError **error)
+{
+	struct binary *binary = g_new0(struct binary, 1);
+
+	elf_version(EV_CURRENT);
+	if (!find_files(binary, module, sysroot, error)) {
+		binary_close(binary);
+		return NULL;
+	}
+	binary->table = table_create();
+	binary->stripped = !add_symbols(binary->table, binary->debug, SHT_SYMTAB) &&
+			   !add_symbols(binary->table, binary->elf, SHT_SYMTAB);
+	add_symbols(binary->table, binary->elf, SHT_DYNSYM);
+	return binary;
+}
+
+void binary_close(struct binary *binary)
+{
+	if (!binary)
+		return;
+	lines_close(binary->lines);
+	table_destroy(binary->table);
+	elf_end(binary->debug);
+	elf_end(binary->elf);
+	g_free(binary);
+}
+
+const struct table_entry *binary_find(struct binary *binary, enum symbol_kind kind,
+				      uint64_t address)
+{
+	struct table_entry *entry = table_find(binary->table, kind, address);
+
+	if (!entry || entry->file || kind != SYMBOL_FUNCTION)
+		return entry;
+	if (!binary->lines)
+		binary->lines = lines_open(binary->debug ? binary->debug : binary->elf);
+	entry->file = lines_find(binary->lines, entry->start, &entry->line);
+	return entry;
+}
+
+bool binary_is_stripped(const struct binary *binary)
+{
+	return binary->stripped;
+}

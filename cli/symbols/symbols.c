@@ -1,0 +1,289 @@
+/* SPDX-License-Identifier: MIT */
+/* Chooses among the sources of symbols, and demangles what they give. */
+#include "cli/symbols/symbols.h"
+
+#include "cli/model/sink.h"
+#include "cli/symbols/binary.h"
+#include "cli/symbols/list.h"
+#include "cli/symbols/saved.h"
+#include "cli/util/error.h"
+
+#include <fts.h>
+#include <libiberty/demangle.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What is known of a module's file on disk. */
+struct source {
+	struct binary *binary; /* or NULL */
+	GError *problem;       /* why not */
+	bool warned;
+};
+
+struct symbols {
+	struct resolver resolver;
+	char *sysroot;
+	GPtrArray *lists;    /* of struct symbol_list */
+	GHashTable *loaded;  /* saved with the recording */
+	GHashTable *found;   /* in binaries: what symbols_save() writes */
+	GHashTable *noted;   /* the binaries' entries that are in `found` */
+	GHashTable *sources; /* module -> struct source */
+	bool warned_of_no_module;
+	char *name, *linkage_name; /* of the latest lookup */
+};
+
+static void source_destroy(void *data)
+{
+	struct source *source = data;
+
+	binary_close(source->binary);
+	g_clear_error(&source->problem);
+	g_free(source);
+}
+
+static struct source *source_of(struct symbols *symbols, const struct module *module)
+{
+	struct source *source = g_hash_table_lookup(symbols->sources, module);
+
+	if (!source) {
+		source = g_new0(struct source, 1);
+		source->binary = binary_open(module, symbols->sysroot, &source->problem);
+		module_map_insert(symbols->sources, module, source);
+	}
+	return source;
+}
+
+/* One address, as it is in the module's file and as the process saw it. */
+struct query {
+	enum symbol_kind kind;
+	const struct module *module;
+	uint64_t file_address, process_address;
+	uint64_t offset; /* the answer's */
+};
+
+static const struct table_entry *find_in(struct table *table, struct query *query, uint64_t address)
+{
+	const struct table_entry *entry = table ? table_find(table, query->kind, address) : NULL;
+
+	if (entry)
+		query->offset = address - entry->start;
+	return entry;
+}
+
+static const struct table_entry *find_in_lists(struct symbols *symbols, struct query *query)
+{
+	const struct table_entry *entry = NULL;
+
+	for (guint i = 0; !entry && i < symbols->lists->len; i++) {
+		struct symbol_list *list = symbols->lists->pdata[i];
+
+		if (query->module && symbol_list_describes(list, query->module))
+			entry = find_in(list->table, query, query->file_address);
+		if (!entry)
+			entry = find_in(list->table, query, query->process_address);
+	}
+	return entry;
+}
+
+/* A list that does not say whose it is may be any module's: believe only a direct hit. */
+static const struct table_entry *find_in_unclaimed_lists(struct symbols *symbols,
+							 struct query *query)
+{
+	for (guint i = 0; i < symbols->lists->len; i++) {
+		struct symbol_list *list = symbols->lists->pdata[i];
+
+		if (list->owner || list->is_program)
+			continue;
+
+		const struct table_entry *entry = find_in(list->table, query, query->file_address);
+
+		if (entry && query->offset == 0)
+			return entry;
+	}
+	return NULL;
+}
+
+static const struct table_entry *find_in_module(struct symbols *symbols, struct query *query)
+{
+	struct table *saved = saved_find(symbols->loaded, query->module);
+	const struct table_entry *entry = find_in(saved, query, query->file_address);
+
+	/* The user who gives a sysroot may have debug files that the traced machine lacked. */
+	if (entry && (entry->file || !symbols->sysroot || !query->module->build_id))
+		return entry;
+	/* Without a build id, nothing shows that the file is still the one that was traced. */
+	if (saved && !query->module->build_id && !symbols->sysroot)
+		return NULL;
+
+	struct binary *binary = source_of(symbols, query->module)->binary;
+
+	if (!binary)
+		return entry;
+
+	struct table *found = saved_get(symbols->found, query->module);
+	const struct table_entry *fresh = binary_find(binary, query->kind, query->file_address);
+
+	if (!fresh)
+		return entry;
+	query->offset = query->file_address - fresh->start;
+	if (g_hash_table_add(symbols->noted, (void *) fresh))
+		table_add(found, query->kind, fresh);
+	return fresh;
+}
+
+static void explain_missing_name(struct symbols *symbols, const struct module *module)
+{
+	if (!module) {
+		if (!symbols->warned_of_no_module && symbols->lists->len == 0)
+			warning("the trace does not say which binary holds some addresses; "
+				"name them with --symbols FILE (the output of nm, or a perf map)");
+		symbols->warned_of_no_module = true;
+		return;
+	}
+
+	struct source *source = g_hash_table_lookup(symbols->sources, module);
+
+	/* What the recorder could not name in the right binary either is no news. */
+	if (!source || source->warned || !source->problem || saved_find(symbols->loaded, module))
+		return;
+	source->warned = true;
+	warning("%s, so its functions are shown as addresses; "
+		"point to the traced binary with --sysroot DIR, or give --symbols FILE",
+		source->problem->message);
+}
+
+/* Drops what the linker and link-time optimisation append: "@@GLIBC_2.34", ".lto_priv.0". */
+static char *without_suffix(const char *name)
+{
+	static const char *const suffixes[] = { "@", ".lto_priv.", ".llvm." };
+	size_t length = strlen(name);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(suffixes) && !strchr(name, ' '); i++) {
+		const char *suffix = strstr(name, suffixes[i]);
+
+		if (suffix && suffix > name)
+			length = MIN(length, (size_t) (suffix - name));
+	}
+	return g_strndup(name, length);
+}
+
+static bool lookup(struct resolver *resolver, enum symbol_kind kind, const struct module *module,
+		   uint64_t file_address, uint64_t process_address, struct symbol *symbol)
+{
+	struct symbols *symbols = sink_owner(resolver, struct symbols, resolver);
+	struct query query = { kind, module, file_address, process_address, 0 };
+	const struct table_entry *entry = find_in_lists(symbols, &query);
+
+	if (!entry && module)
+		entry = find_in_module(symbols, &query);
+	if (!entry && module)
+		entry = find_in_unclaimed_lists(symbols, &query);
+	if (!entry) {
+		if (kind == SYMBOL_FUNCTION)
+			explain_missing_name(symbols, module);
+		return false;
+	}
+	g_free(symbols->linkage_name);
+	free(symbols->name);
+	symbols->linkage_name = without_suffix(entry->name);
+	symbols->name = cplus_demangle(symbols->linkage_name, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
+	*symbol = (struct symbol){ .name = symbols->name ? symbols->name : symbols->linkage_name,
+				   .linkage_name = symbols->linkage_name,
+				   .file = entry->file,
+				   .line = entry->line,
+				   .offset = query.offset };
+	return true;
+}
+
+struct symbols *symbols_create(const char *sysroot)
+{
+	struct symbols *symbols = g_new0(struct symbols, 1);
+
+	symbols->resolver.lookup = lookup;
+	symbols->sysroot = g_strdup(sysroot);
+	symbols->lists = g_ptr_array_new_with_free_func((GDestroyNotify) symbol_list_destroy);
+	symbols->loaded = saved_create();
+	symbols->found = saved_create();
+	symbols->noted = g_hash_table_new(NULL, NULL);
+	symbols->sources = module_map_create(source_destroy);
+	return symbols;
+}
+
+void symbols_destroy(struct symbols *symbols)
+{
+	if (!symbols)
+		return;
+	g_hash_table_unref(symbols->sources);
+	g_hash_table_unref(symbols->noted);
+	g_hash_table_unref(symbols->found);
+	g_hash_table_unref(symbols->loaded);
+	g_ptr_array_unref(symbols->lists);
+	g_free(symbols->sysroot);
+	g_free(symbols->linkage_name);
+	free(symbols->name);
+	g_free(symbols);
+}
+
+struct resolver *symbols_resolver(struct symbols *symbols)
+{
+	return &symbols->resolver;
+}
+
+bool symbols_add_list(struct symbols *symbols, const char *path, GError **error)
+{
+	g_autofree char *text = NULL;
+	gsize length;
+
+	return g_file_get_contents(path, &text, &length, error) &&
+	       symbol_lists_parse(symbols->lists, path, text, length, error);
+}
+
+/* False if DIRECTORY has no saved symbols. */
+static bool load_from(struct symbols *symbols, const char *directory)
+{
+	g_autofree char *path = g_build_filename(directory, SAVED_SYMBOLS_FILE, NULL);
+	g_autoptr(GError) error = NULL;
+	g_autofree char *text = NULL;
+
+	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		return false;
+	if (!g_file_get_contents(path, &text, NULL, &error) ||
+	    !saved_parse(symbols->loaded, path, text, &error))
+		warning("%s; the names that it lacks must come from the binaries", error->message);
+	return true;
+}
+
+void symbols_load_saved(struct symbols *symbols, const char *directory)
+{
+	g_autofree char *path = realpath(directory, NULL);
+	FTS *tree =
+		path ? fts_open((char *[]){ path, NULL }, FTS_LOGICAL | FTS_NOCHDIR, NULL) : NULL;
+	bool found = false;
+
+	if (!tree)
+		return;
+	for (FTSENT *entry; (entry = fts_read(tree));) {
+		if (entry->fts_info != FTS_D)
+			continue;
+		if (entry->fts_level > 0 && entry->fts_name[0] == '.')
+			fts_set(tree, entry, FTS_SKIP);
+		else
+			found |= load_from(symbols, entry->fts_path);
+	}
+	fts_close(tree);
+	for (char *slash; !found && (slash = strrchr(path, '/')) && slash > path;) {
+		*slash = '\0';
+		found = load_from(symbols, path);
+	}
+}
+
+bool symbols_save(struct symbols *symbols, const char *directory, GError **error)
+{
+	g_autofree char *path = g_build_filename(directory, SAVED_SYMBOLS_FILE, NULL);
+	g_autoptr(Output) output = output_open(path, error);
+
+	if (!output)
+		return false;
+	saved_write(symbols->found, output->file);
+	return output_commit(output, error);
+}
