@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: MIT */
+/* The options of all reading commands, and a pass over a trace under them. */
+#include "cli/cmd/input.h"
+
+#include "cli/cmd/command.h"
+#include "cli/read/trace.h"
+#include "cli/symbols/symbols.h"
+#include "cli/util/text.h"
+
+#pragma weak trace_read
+
+struct input *input_create(void)
+{
+	struct input *input = g_new0(struct input, 1);
+
+	input->directory = g_strdup(DEFAULT_TRACE);
+	selection_init(&input->selection);
+	return input;
+}
+
+void input_destroy(struct input *input)
+{
+	if (!input)
+		return;
+	symbols_destroy(input->symbols);
+	selection_deinit(&input->selection);
+	g_strfreev(input->symbol_files);
+	g_free(input->sysroot);
+	g_free(input->directory);
+	g_free(input);
+}
+
+static bool parse_ids(const char *option, char **lists, GArray *ids, GError **error)
+{
+	for (; lists && *lists; lists++) {
+		g_auto(GStrv) words = g_strsplit(**lists ? *lists : ",", ",", -1);
+
+		for (char **word = words; *word; word++) {
+			gint64 id;
+
+			if (!g_ascii_string_to_signed(g_strstrip(*word), 10, 0, INT64_MAX, &id,
+						      NULL))
+				return fail_usage(
+					error,
+					"%s: '%s' is not a number; 'threadline tree' lists the "
+					"ids, and --thread selects by name",
+					option, *word);
+			g_array_append_val(ids, id);
+		}
+	}
+	return true;
+}
+
+static bool parse_range(struct selection *selection, const char *since, const char *until,
+			GError **error)
+{
+	if ((since && !parse_duration("--since", since, &selection->since_ns, error)) ||
+	    (until && !parse_duration("--until", until, &selection->until_ns, error)))
+		return false;
+	if (selection->since_ns > selection->until_ns)
+		return fail_usage(
+			error, "--since %s is after --until %s; both count from the trace's start",
+			since, until);
+	return true;
+}
+
+bool input_parse(struct input *input, GOptionContext *context, int argc, char **argv,
+		 GError **error)
+{
+	struct selection *selection = &input->selection;
+	g_auto(GStrv) tids = NULL;
+	g_auto(GStrv) pids = NULL;
+	g_autofree char *since = NULL;
+	g_autofree char *until = NULL;
+	gboolean helpers = FALSE;
+	const GOptionEntry entries[] = {
+		{ "tid", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &tids, "Only these threads",
+		  "TID,..." },
+		{ "pid", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &pids, "Only these processes",
+		  "PID,..." },
+		{ "thread", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &selection->thread_globs,
+		  "Only threads whose last name matches (repeats)", "GLOB" },
+		{ "function", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &selection->function_globs,
+		  "Only matching functions and what they call (repeats)", "GLOB" },
+		{ "since", 0, 0, G_OPTION_ARG_FILENAME, &since,
+		  "Only from this time after the trace's start, as in 250us or 1.5s", "T" },
+		{ "until", 0, 0, G_OPTION_ARG_FILENAME, &until, "Only up to this time", "T" },
+		{ "helpers", 0, 0, G_OPTION_ARG_NONE, &helpers,
+		  "Show the threads of LTTng and Threadline too", NULL },
+		{ "sysroot", 0, 0, G_OPTION_ARG_FILENAME, &input->sysroot,
+		  "Find the traced binaries and their debug files below DIR", "DIR" },
+		{ "symbols", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &input->symbol_files,
+		  "Take names from the output of nm, or a perf map (repeats)", "FILE" },
+		{ 0 },
+	};
+
+	g_option_context_add_main_entries(context, entries, NULL);
+	if (!command_parse(context, &argc, &argv, error))
+		return false;
+	if (argc > 2)
+		return fail_usage(error, "expected one trace directory, but '%s' follows '%s'",
+				  argv[2], argv[1]);
+	input->directory_given = argc == 2;
+	if (input->directory_given)
+		input_set_directory(input, argv[1]);
+	selection->helpers = helpers;
+	return parse_ids("--tid", tids, selection->tids, error) &&
+	       parse_ids("--pid", pids, selection->pids, error) &&
+	       parse_range(selection, since, until, error);
+}
+
+void input_set_directory(struct input *input, const char *directory)
+{
+	char *copy = g_strdup(directory);
+
+	g_free(input->directory);
+	input->directory = copy;
+	input->warned = false;
+	g_clear_pointer(&input->symbols, symbols_destroy);
+	g_byte_array_set_size(input->selection.threads, 0);
+}
+
+static bool open_symbols(struct input *input, GError **error)
+{
+	g_autoptr(Symbols) symbols = symbols_create(input->sysroot);
+
+	if (input->sysroot && !g_file_test(input->sysroot, G_FILE_TEST_IS_DIR))
+		return fail(error, "--sysroot: %s is not a directory", input->sysroot);
+	for (char **file = input->symbol_files; file && *file; file++)
+		if (!symbols_add_list(symbols, *file, error))
+			return false;
+	symbols_load_saved(symbols, input->directory);
+	input->symbols = g_steal_pointer(&symbols);
+	return true;
+}
+
+static const struct sink_ops no_ops;
+
+static bool learn_names(struct input *input, GError **error)
+{
+	struct sink sink = { .ops = &no_ops };
+	g_autoptr(Model) model = model_create(&sink, NULL);
+
+	if (!trace_read(input->directory, model, error))
+		return false;
+	selection_learn_names(&input->selection, model);
+	return true;
+}
+
+static void warn_of_losses(const struct model *model)
+{
+	if (model->lost_events)
+		warning("%s events were lost while recording, so counts and times are too low",
+			format_count(model->lost_events).text);
+	if (model->dropped_calls)
+		warning("%s calls could not be recorded, and are in no count",
+			format_count(model->dropped_calls).text);
+}
+
+static void warn_of_empty_selection(const struct selection *selection, const struct model *model)
+{
+	if (!selection_is_narrow(selection))
+		return;
+	if (selection->since_ns > model->end_ns) {
+		warning("--since lies after the trace's end, at %s",
+			format_duration(model->end_ns).text);
+		return;
+	}
+	for (guint i = 0; i < model->threads->len; i++)
+		if (selection_shows(selection, model->threads->pdata[i]))
+			return;
+	warning("nothing in the trace matches the selection; 'threadline %s",
+		selection->function_globs ? "report' lists the functions"
+					  : "tree' lists the threads");
+}
+
+struct model *input_read(struct input *input, struct sink *sink, GError **error)
+{
+	struct sink nobody = { .ops = &no_ops };
+
+	if (!input->symbols && !open_symbols(input, error))
+		return NULL;
+	if (selection_needs_names(&input->selection) && !learn_names(input, error))
+		return NULL;
+
+	g_autoptr(Model) model =
+		model_create(sink ? sink : &nobody, symbols_resolver(input->symbols));
+	struct filter *filter = filter_attach(&input->selection, model);
+
+	input->model = model;
+
+	bool read = trace_read(input->directory, model, error);
+
+	if (read) {
+		model_finish(model);
+		filter_finish(filter);
+	}
+	filter_detach(filter);
+	input->model = NULL;
+	if (!read)
+		return NULL;
+	if (!input->warned && !model->sink->done) {
+		warn_of_losses(model);
+		warn_of_empty_selection(&input->selection, model);
+		input->warned = true;
+	}
+	model->sink = sink;
+	return g_steal_pointer(&model);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What all reading commands share: the selection and symbol options, the TRACE operand, and a pass
+ * over the trace.
+ *
+ *	g_autoptr(Input) input = input_create();
+ *	if (!input_parse(input, context, argc, argv, error)) ...
+ *	g_autoptr(Model) model = input_read(input, &mine.sink, error);
+ *	g_autoptr(GArray) rows = threads_in_tree_order(model, &input->selection);
+ */
+#pragma once
+
+#include "cli/model/order.h"
+
+#define DEFAULT_TRACE "threadline.trace"
+
+struct input {
+	char *directory;
+	bool directory_given;
+	struct selection selection;
+	char *sysroot;
+	char **symbol_files;
+	/* During input_read(), for a sink that needs to intern or look up something. */
+	struct model *model;
+
+	struct symbols *symbols; /* the rest is its own */
+	bool warned;
+};
+
+struct input *input_create(void);
+void input_destroy(struct input *input);
+typedef struct input Input;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_destroy)
+
+/* Adds the shared options to CONTEXT, parses the command line, and takes the one TRACE operand. */
+bool input_parse(struct input *input, GOptionContext *context, int argc, char **argv,
+		 GError **error);
+/* For a command that goes on to read another trace with the same options. */
+void input_set_directory(struct input *input, const char *directory);
+
+/*
+ * One pass: gives SINK, which may be NULL, the selected events, and returns the finished model.
+ * The first pass over a directory warns of losses, and of a selection that matches nothing.
+ */
+struct model *input_read(struct input *input, struct sink *sink, GError **error);
