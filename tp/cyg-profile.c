@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* The probes of the direct encoding. */
+#define LTTNG_UST_TRACEPOINT_CREATE_PROBES
+#define LTTNG_UST_TRACEPOINT_DEFINE
+#define LTTNG_UST_TP_IP_PARAM func_addr
+#include "tp/cyg-profile.h"
+
+void cyg_profile_provider_withdraw(void)
+{
+	lttng_ust__events_exit__lttng_ust_cyg_profile();
+}
