@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/* Small things that session control needs from the system: time limits, /proc, directory trees. */
+#pragma once
+
+#include "cli/util/error.h"
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#define NS_PER_MS INT64_C(1000000)
+
+int64_t monotonic_ns(void);
+int64_t deadline_in(int milliseconds);
+/* For poll(): 0 once the deadline has passed. */
+int milliseconds_until(int64_t deadline);
+/* Sleeps for one short step of a polling loop; false, at once, if the deadline has passed. */
+bool pause_before(int64_t deadline);
+
+/* The first line of a small file such as a sysctl, or NULL. */
+char *read_first_line(const char *path);
+
+struct process_status {
+	pid_t pid, parent, group, session;
+	char state; /* as ps(1) shows it */
+	char name[16];
+};
+
+bool process_status_read(pid_t pid, struct process_status *status);
+/* A struct process_status for each child of this process, unreaped ones included. */
+GArray *process_children(void);
+/* The numbers in a directory such as /proc/PID/task, as pid_t. */
+GArray *list_ids(const char *directory);
+
+/* Calls VISIT for each regular file below a directory. Follows no symbolic link. */
+void walk_files(const char *directory, void (*visit)(const char *path, void *data), void *data);
+uint64_t tree_size(const char *directory);
+
+/* A place relative to the prefix that the running executable is in; NULL if nothing is there. */
+char *find_installed(const char *relative_path);
+
+/* Forks a helper that has its own process session and gets a signal when this process ends. */
+pid_t fork_helper(int death_signal);
+void close_descriptors_from(int first);
+void close_descriptor(int *fd);

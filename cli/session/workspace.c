@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: MIT */
+/* A recorder's private directory on tmpfs, and clearing those that killed recorders left. */
+#include "cli/session/workspace.h"
+
+#include "cli/session/control.h"
+#include "cli/session/system.h"
+#include "cli/util/output.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PREFIX "threadline-recorder-"
+#define SESSION_NOTE "session"
+/* Made once the lock is held. Without it, a directory is not ours or is still being set up. */
+#define MARKER ".threadline-workspace"
+
+static const char *base_directory(void)
+{
+	return access("/dev/shm", W_OK) == 0 ? "/dev/shm" : g_get_tmp_dir();
+}
+
+static int lock_directory(const char *path, int how)
+{
+	int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+
+	if (fd >= 0 && flock(fd, how) != 0)
+		close_descriptor(&fd);
+	return fd;
+}
+
+static bool is_workspace(const char *path)
+{
+	g_autofree char *marker = g_build_filename(path, MARKER, NULL);
+	struct stat status;
+
+	return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+	       access(marker, F_OK) == 0;
+}
+
+GPtrArray *workspace_list(void)
+{
+	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GDir) entries = g_dir_open(base_directory(), 0, NULL);
+
+	for (const char *name; entries && (name = g_dir_read_name(entries));) {
+		g_autofree char *path = g_build_filename(base_directory(), name, NULL);
+
+		if (g_str_has_prefix(name, PREFIX) && is_workspace(path))
+			g_ptr_array_add(paths, g_steal_pointer(&path));
+	}
+	return paths;
+}
+
+/* The note is the session's name, a newline, and the home of its daemon. */
+static void destroy_noted_session(const char *path)
+{
+	g_autofree char *file = g_build_filename(path, SESSION_NOTE, NULL);
+	g_autofree char *note = NULL;
+
+	if (!g_file_get_contents(file, &note, NULL, NULL))
+		return;
+
+	g_auto(GStrv) fields = g_strsplit(note, "\n", 2);
+
+	if (g_strv_length(fields) == 2)
+		control_discard(&(struct daemon){ .home = fields[1] }, fields[0]);
+}
+
+static void clear_stale_workspaces(void)
+{
+	g_autoptr(GPtrArray) paths = workspace_list();
+
+	for (guint i = 0; i < paths->len; i++) {
+		int lock = lock_directory(paths->pdata[i], LOCK_EX | LOCK_NB);
+
+		if (lock < 0)
+			continue;
+		destroy_noted_session(paths->pdata[i]);
+		remove_tree(paths->pdata[i], NULL);
+		close(lock);
+	}
+}
+
+static bool write_file(const struct workspace *workspace, const char *name, const char *text,
+		       GError **error)
+{
+	g_autofree char *path = workspace_file(workspace, name);
+
+	return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
+}
+
+bool workspace_create(struct workspace *workspace, GError **error)
+{
+	g_autofree char *path = g_build_filename(base_directory(), PREFIX "XXXXXX", NULL);
+
+	clear_stale_workspaces();
+	if (!g_mkdtemp_full(path, 0700))
+		return fail_errno(error, "cannot create a directory in %s", base_directory());
+	workspace->path = g_steal_pointer(&path);
+	workspace->id = strrchr(workspace->path, '-') + 1;
+	workspace->lock = lock_directory(workspace->path, LOCK_EX);
+	if (workspace->lock < 0)
+		return fail_errno(error, "cannot lock %s", workspace->path);
+	return write_file(workspace, MARKER, "", error);
+}
+
+char *workspace_file(const struct workspace *workspace, const char *name)
+{
+	return g_build_filename(workspace->path, name, NULL);
+}
+
+bool workspace_note_session(const struct workspace *workspace, const struct daemon *daemon,
+			    const char *session, GError **error)
+{
+	g_autofree char *note = g_strconcat(session, "\n", daemon->home, NULL);
+
+	return daemon->pid || write_file(workspace, SESSION_NOTE, note, error);
+}
+
+void workspace_remove(struct workspace *workspace)
+{
+	if (!workspace->path)
+		return;
+	remove_tree(workspace->path, NULL);
+	close_descriptor(&workspace->lock);
+	g_clear_pointer(&workspace->path, g_free);
+}
