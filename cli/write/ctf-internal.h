@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* What the CTF writer's streams and its metadata must agree on. */
+#pragma once
+
+#include "cli/write/ctf-writer.h"
+
+#define CTF_UUID_SIZE 16
+
+/* Header and context, as LTTng lays them out. */
+struct ctf_packet_start {
+	uint32_t magic;
+	uint8_t uuid[CTF_UUID_SIZE];
+	uint32_t stream_id;
+	uint64_t stream_instance_id;
+	uint64_t timestamp_begin, timestamp_end;
+	uint64_t content_size, packet_size; /* in bits */
+	uint64_t packet_seq_num, events_discarded;
+	uint32_t cpu_id;
+} __attribute__((packed));
+
+struct ctf_event_header {
+	uint32_t id;
+	uint64_t timestamp;
+} __attribute__((packed));
+
+/* The TSDL text, in the parts that grow separately. */
+struct ctf_metadata {
+	GString *head, *environment, *body;
+};
+
+void ctf_metadata_init(struct ctf_metadata *metadata, const char *trace_uuid,
+		       const struct ctf_clock *clock, const struct ctf_field *context);
+void ctf_metadata_deinit(struct ctf_metadata *metadata);
+void ctf_metadata_add_string(struct ctf_metadata *metadata, const char *key, const char *value);
+void ctf_metadata_add_integer(struct ctf_metadata *metadata, const char *key, int64_t value);
+void ctf_metadata_add_event(struct ctf_metadata *metadata, uint32_t id, const char *name,
+			    const struct ctf_field *fields);
+char *ctf_metadata_text(const struct ctf_metadata *metadata);
