@@ -74,6 +74,9 @@ GVariant *event_payload(const struct event *event);
  */
 struct thread *event_thread(const struct event *event);
 
+/* A handler that takes an event and does nothing. */
+bool event_ignore(void *state, const struct event *event);
+
 struct event_handler {
 	const char *name; /* '*' matches any text; a decoder's first match is the one used */
 	/* False passes the event on to the next decoder that has a handler for it. */

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds the CTF traces below a directory, and the stream files of a trace. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct found {
+	/* One GPtrArray of directories for each trace; rotated chunks make several. Sorted. */
+	GPtrArray *traces;
+	/* Texts that say which files seem to be missing. */
+	GPtrArray *warnings;
+};
+
+/* Fails unless there is at least one trace. */
+bool find_traces(const char *directory, struct found *found, GError **error);
+void found_clear(struct found *found);
+
+/* The sorted paths of the files that libbabeltrace2 takes for streams. */
+GPtrArray *find_stream_files(const char *directory);

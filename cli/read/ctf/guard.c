@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: MIT */
+/* Numbers the steps of parsing, and ends the parsing process when one runs away. */
+#include "cli/read/ctf/guard.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <glib.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+/* Ticks count CPU time, so a slow disk or a slow reader does not use them up. */
+#define TICK_US 20000
+/* The longest honest step indexes a whole trace, which takes about a second per million packets. */
+#define STEP_MAX_TICKS (20 * 1000000 / TICK_US)
+/* An honest step builds 15 events; a flipped bit in a sequence's length asks for gigabytes. */
+#define STEP_MAX_GROWTH_KIB (192L * 1024)
+
+static struct guard *watched;
+
+static void on_tick(int signal_number G_GNUC_UNUSED)
+{
+	static uint64_t step;
+	static long ticks, start_kib;
+	int saved_errno = errno;
+	struct rusage usage;
+
+	getrusage(RUSAGE_SELF, &usage);
+	if (!watched->in_step || watched->step != step) {
+		step = watched->step;
+		ticks = 0;
+		start_kib = usage.ru_maxrss;
+	} else if (++ticks > STEP_MAX_TICKS || usage.ru_maxrss - start_kib > STEP_MAX_GROWTH_KIB) {
+		_exit(EXIT_FAILURE);
+	}
+	errno = saved_errno;
+}
+
+void guard_watch(struct guard *guard)
+{
+	struct sigaction action = { .sa_handler = on_tick, .sa_flags = SA_RESTART };
+	struct itimerval timer = { { 0, TICK_US }, { 0, TICK_US } };
+
+	watched = guard;
+	guard->step = 0;
+	guard->in_step = false;
+	sigaction(SIGPROF, &action, NULL);
+	setitimer(ITIMER_PROF, &timer, NULL);
+}
+
+bool guard_enter(void)
+{
+	watched->step++;
+	for (unsigned int i = 0; i < watched->restarts; i++)
+		if (watched->fatal_steps[i] == watched->step)
+			return false;
+	watched->in_step = true;
+	return true;
+}
+
+void guard_leave(void)
+{
+	watched->in_step = false;
+}
+
+const char *guard_scratch(void)
+{
+	if (!watched->scratch[0]) {
+		g_autofree char *path = g_dir_make_tmp("threadline-XXXXXX", NULL);
+
+		if (!path)
+			return NULL;
+		g_strlcpy(watched->scratch, path, sizeof(watched->scratch));
+	}
+	return watched->scratch;
+}
+
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
+			int type G_GNUC_UNUSED, struct FTW *place)
+{
+	if (place->level > 0)
+		remove(path);
+	return 0;
+}
+
+void guard_clear_scratch(const char *path, bool itself)
+{
+	nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+	if (itself)
+		rmdir(path);
+}

@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: MIT */
+/* Magic numbers and fixed offsets of CTF 1.8 (sections 5 and 7.1) and of LTTng's index files. */
+#include "cli/read/ctf/layout.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PACKET_MAGIC 0xc1fc1fc1u
+#define METADATA_MAGIC 0x75d11d57u
+#define INDEX_MAGIC 0xc1f1dcc1u
+
+/* Magic, trace UUID, stream class and stream instance. The packet's begin time follows. */
+#define STREAM_HEADER_SIZE 32
+
+struct metadata_header {
+	uint32_t magic;
+	uint8_t uuid[16];
+	uint32_t checksum, content_bits, packet_bits;
+	uint8_t schemes_and_version[5];
+} __attribute__((packed));
+
+/* An index is big-endian. */
+struct index_header {
+	uint32_t magic, major, minor, entry_size;
+};
+
+struct index_entry {
+	uint64_t offset, packet_bits, content_bits, begin_clock, end_clock, discarded, stream_class;
+};
+
+static bool read_part(const char *path, off_t offset, void *data, size_t size)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	if (fd < 0)
+		return false;
+
+	bool whole = pread(fd, data, size, offset) == (ssize_t) size;
+
+	close(fd);
+	return whole;
+}
+
+static bool is_magic(uint32_t value, uint32_t magic)
+{
+	return value == magic || value == GUINT32_SWAP_LE_BE(magic);
+}
+
+bool layout_is_stream(const char *path)
+{
+	uint32_t magic;
+
+	return read_part(path, 0, &magic, sizeof(magic)) && is_magic(magic, PACKET_MAGIC);
+}
+
+bool layout_same_stream(const char *path, const char *other_path)
+{
+	char header[STREAM_HEADER_SIZE], other[STREAM_HEADER_SIZE];
+
+	return read_part(path, 0, header, sizeof(header)) &&
+	       read_part(other_path, 0, other, sizeof(other)) &&
+	       memcmp(header, other, sizeof(header)) == 0;
+}
+
+uint64_t layout_begin_clock(const char *path)
+{
+	uint64_t clock;
+	uint32_t magic;
+
+	if (!read_part(path, 0, &magic, sizeof(magic)) ||
+	    !read_part(path, STREAM_HEADER_SIZE, &clock, sizeof(clock)))
+		return 0;
+	return magic == PACKET_MAGIC ? clock : GUINT64_SWAP_LE_BE(clock);
+}
+
+size_t layout_find_packet(const char *data, size_t size, size_t from)
+{
+	/* In either byte order, the magic begins with this byte. */
+	const int first_byte = PACKET_MAGIC & 0xff;
+	uint32_t magic;
+
+	for (; from + sizeof(magic) <= size; from++) {
+		const char *place =
+			memchr(data + from, first_byte, size - sizeof(magic) + 1 - from);
+
+		if (!place)
+			break;
+		from = place - data;
+		memcpy(&magic, place, sizeof(magic));
+		if (is_magic(magic, PACKET_MAGIC))
+			return from;
+	}
+	return size;
+}
+
+char *layout_metadata_uuid(const char *path)
+{
+	struct metadata_header header;
+
+	if (!read_part(path, 0, &header, sizeof(header)) || !is_magic(header.magic, METADATA_MAGIC))
+		return NULL;
+
+	GString *text = g_string_new(NULL);
+
+	for (size_t i = 0; i < sizeof(header.uuid); i++)
+		g_string_append_printf(text, "%02x", header.uuid[i]);
+	return g_string_free(text, FALSE);
+}
+
+/* False if DATA is not in packets. */
+static bool unpack_metadata(const char *data, size_t size, GString *text)
+{
+	struct metadata_header header;
+	size_t offset = 0;
+
+	while (offset + sizeof(header) <= size) {
+		memcpy(&header, data + offset, sizeof(header));
+
+		bool swap = header.magic != METADATA_MAGIC;
+		size_t content =
+			(swap ? GUINT32_SWAP_LE_BE(header.content_bits) : header.content_bits) / 8;
+		size_t packet =
+			(swap ? GUINT32_SWAP_LE_BE(header.packet_bits) : header.packet_bits) / 8;
+
+		if (!is_magic(header.magic, METADATA_MAGIC) || content < sizeof(header) ||
+		    packet < content)
+			break;
+		g_string_append_len(text, data + offset + sizeof(header),
+				    MIN(content, size - offset) - sizeof(header));
+		offset += packet;
+	}
+	return offset > 0;
+}
+
+char *layout_whole_metadata(const char *path)
+{
+	/* LTTng indents whatever is inside a declaration. */
+	static const char declaration_end[] = "\n};\n";
+	g_autoptr(GString) text = g_string_new(NULL);
+	g_autofree char *data = NULL;
+	gsize size;
+
+	if (!g_file_get_contents(path, &data, &size, NULL))
+		return NULL;
+	if (!unpack_metadata(data, size, text))
+		g_string_append_len(text, data, size);
+
+	const char *end = g_strrstr(text->str, declaration_end);
+
+	return end ? g_strndup(text->str, end - text->str + strlen(declaration_end)) : NULL;
+}
+
+uint64_t layout_indexed_size(const char *index_path)
+{
+	struct index_header header;
+	struct index_entry last;
+	struct stat status;
+
+	if (stat(index_path, &status) != 0 || !read_part(index_path, 0, &header, sizeof(header)) ||
+	    GUINT32_FROM_BE(header.magic) != INDEX_MAGIC)
+		return 0;
+
+	uint64_t entry_size = GUINT32_FROM_BE(header.entry_size);
+	uint64_t entries = (status.st_size - sizeof(header)) / MAX(entry_size, sizeof(last));
+
+	if (entries == 0 || !read_part(index_path, sizeof(header) + (entries - 1) * entry_size,
+				       &last, sizeof(last)))
+		return 0;
+	return GUINT64_FROM_BE(last.offset) + GUINT64_FROM_BE(last.content_bits) / 8;
+}
+
+GByteArray *layout_index(const size_t *offsets, size_t count)
+{
+	struct index_header header = { GUINT32_TO_BE(INDEX_MAGIC), GUINT32_TO_BE(1), 0,
+				       GUINT32_TO_BE(sizeof(struct index_entry)) };
+	GByteArray *index = g_byte_array_new();
+
+	g_byte_array_append(index, (guint8 *) &header, sizeof(header));
+	for (size_t i = 0; i < count; i++) {
+		struct index_entry entry = {
+			.offset = GUINT64_TO_BE(offsets[i] - offsets[0]),
+			.packet_bits = GUINT64_TO_BE((offsets[i + 1] - offsets[i]) * 8),
+		};
+
+		g_byte_array_append(index, (guint8 *) &entry, sizeof(entry));
+	}
+	return index;
+}

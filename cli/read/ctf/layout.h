@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The little that can be known of a trace's files without parsing its metadata: magic numbers,
+ * and LTTng's packet index. It is enough to group chunks, and to find the packets around damage.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Whether the file begins as a CTF packet does. */
+bool layout_is_stream(const char *path);
+/* Whether two files begin with the same packet header, and so are parts of one stream. */
+bool layout_same_stream(const char *path, const char *other_path);
+/* When the file's first packet begins, if LTTng wrote it. */
+uint64_t layout_begin_clock(const char *path);
+/* The offset of the first packet at or after FROM; SIZE if there is none. */
+size_t layout_find_packet(const char *data, size_t size, size_t from);
+
+/* The trace's UUID in hexadecimal, if the metadata is in packets, as LTTng's is; else NULL. */
+char *layout_metadata_uuid(const char *path);
+/* The metadata's text up to the end of its last whole declaration; NULL if there is none. */
+char *layout_whole_metadata(const char *path);
+
+/* How long a stream must at least be, according to this index; 0 if that is unknown. */
+uint64_t layout_indexed_size(const char *index_path);
+/* An index for COUNT packets, which lie between COUNT + 1 offsets. The first one becomes 0. */
+GByteArray *layout_index(const size_t *offsets, size_t count);

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* Turns libbabeltrace2's objects into the records of wire.h, and writes them to the reader. */
+#pragma once
+
+#include "cli/read/ctf/wire.h"
+
+#include <babeltrace2/babeltrace.h>
+#include <glib.h>
+
+/* The first SKIP records are left out: an earlier parsing process sent them. */
+void send_start(int fd, uint64_t skip);
+void send_trace(const bt_trace *trace, const char *path, const char *host_name,
+		const char *clock_uuid, int64_t host_offset_ns);
+/* CLASSES remembers which event classes were sent; it frees its values with g_free(). */
+void send_event(GHashTable *classes, uint32_t trace, const bt_event *event, uint64_t clock,
+		int cpu);
+void send_loss(const struct wire_loss *loss);
+void send_warning(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Sends the last record, with ERROR if that is not NULL, and ends the process. */
+G_NORETURN void send_end(const GError *error);

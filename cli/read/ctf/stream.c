@@ -1,0 +1,244 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Follows one stream's messages, and places its losses in time.
+ *
+ * LTTng discards events while the next packet is not free, and keeps the current one open. So a
+ * packet's count stands for events after its last one; or before its first, if the packet before
+ * it had been closed early.
+ */
+#include "cli/read/ctf/stream.h"
+
+#include "cli/read/ctf/salvage.h"
+#include "cli/read/ctf/send.h"
+
+struct stream *stream_create(const char *const *directories, struct graph *graph, unsigned int port)
+{
+	struct stream *stream = g_new0(struct stream, 1);
+
+	stream->directories = directories;
+	stream->graph = graph ? graph_ref(graph) : NULL;
+	stream->port = port;
+	stream->cpu = -1;
+	return stream;
+}
+
+struct stream *stream_create_salvaged(const char *path)
+{
+	struct stream *stream = stream_create(NULL, NULL, 0);
+
+	stream->path = g_strdup(path);
+	stream->salvage = salvage_file(path);
+	return stream;
+}
+
+void stream_destroy(struct stream *stream)
+{
+	g_clear_pointer(&stream->graph, graph_unref);
+	g_clear_pointer(&stream->salvage, salvage_destroy);
+	g_free(stream->path);
+	g_free(stream);
+}
+
+/* Values that are out of range come out as WIRE_MAX_CLOCK. */
+static uint64_t clock_of(const struct stream *stream, const bt_clock_snapshot *snapshot)
+{
+	uint64_t value = bt_clock_snapshot_get_value(snapshot);
+
+	if (G_LIKELY(stream->frequency == NS_PER_SECOND))
+		return MIN(value, WIRE_MAX_CLOCK);
+	return MIN((long double) value * NS_PER_SECOND / stream->frequency, WIRE_MAX_CLOCK);
+}
+
+static void close_graph(struct stream *stream, bool failed)
+{
+	uint64_t packet = stream->packets;
+
+	g_clear_pointer(&stream->graph, graph_unref);
+	stream->description = NULL;
+	stream->packets = 0;
+	stream->port = 0;
+	if (!failed)
+		return;
+	stream->gap_before_next = true;
+	if (stream->salvage)
+		salvage_failed(stream->salvage, packet);
+	else if (stream->path)
+		stream->salvage = salvage_stream(stream->directories, stream->path, packet);
+	else
+		send_warning("%s: a stream cannot be read; its events are missing",
+			     stream->directories[0]);
+}
+
+static const bt_message *next_message(struct stream *stream)
+{
+	if (stream->held)
+		return g_steal_pointer(&stream->held);
+	for (;;) {
+		if (!stream->graph && stream->salvage)
+			stream->graph = salvage_next(stream->salvage, &stream->gap_before_next);
+		if (!stream->graph)
+			return NULL;
+
+		GError *error = NULL;
+		const bt_message *message = graph_next(stream->graph, stream->port, &error);
+
+		if (G_LIKELY(message))
+			return message;
+		close_graph(stream, error != NULL);
+		g_clear_error(&error);
+	}
+}
+
+/* False if its events have no time. */
+static bool begin_stream(struct stream *stream, const bt_stream *description)
+{
+	const bt_clock_class *clock = bt_stream_class_borrow_default_clock_class_const(
+		bt_stream_borrow_class_const(description));
+
+	stream->description = description;
+	if (!stream->path)
+		stream->path = g_strdup(bt_stream_get_name(description));
+	if (!clock) {
+		send_warning("%s has no timestamps, and is ignored", stream->path);
+		return false;
+	}
+	stream->frequency = bt_clock_class_get_frequency(clock);
+	return true;
+}
+
+static const bt_stream_class *class_of(const struct stream *stream)
+{
+	return bt_stream_borrow_class_const(stream->description);
+}
+
+static void begin_packet(struct stream *stream, const bt_message *message)
+{
+	const bt_field *context = bt_packet_borrow_context_field_const(
+		bt_message_packet_beginning_borrow_packet_const(message));
+	const bt_field *cpu =
+		context ? bt_field_structure_borrow_member_field_by_name_const(context, "cpu_id")
+			: NULL;
+
+	if (cpu && bt_field_class_type_is(bt_field_get_class_type(cpu),
+					  BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER))
+		stream->cpu = MIN(bt_field_integer_unsigned_get_value(cpu), INT32_MAX);
+	if (!bt_stream_class_packets_have_beginning_default_clock_snapshot(class_of(stream)))
+		return;
+	stream->packet_begin_clock = clock_of(
+		stream, bt_message_packet_beginning_borrow_default_clock_snapshot_const(message));
+	if (stream->discarded && stream->packet_begin_clock != stream->packet_end_clock)
+		stream->gap_before_next = true;
+}
+
+static bool deliver_loss(struct stream *stream, uint64_t to_clock, uint64_t count)
+{
+	/* Before a stream's first event, nothing is known of when the loss began. */
+	if (stream->clock == 0)
+		stream->clock = MIN(stream->packet_begin_clock, to_clock);
+	stream->event = NULL;
+	stream->gap_before_next = false;
+	stream->loss = (struct wire_loss){ .cpu = stream->cpu,
+					   .from_clock = stream->clock,
+					   .to_clock = MAX(to_clock, stream->clock),
+					   .count = count };
+	return true;
+}
+
+/* True if there is a loss to deliver. */
+static bool end_packet(struct stream *stream, const bt_message *message)
+{
+	uint64_t count = stream->discarded, previous_end = stream->packet_end_clock;
+
+	stream->packets++;
+	stream->discarded = 0;
+	if (bt_stream_class_packets_have_end_default_clock_snapshot(class_of(stream)))
+		stream->packet_end_clock = clock_of(
+			stream, bt_message_packet_end_borrow_default_clock_snapshot_const(message));
+	if (count == 0)
+		return false;
+	/* After a kill the counter may hold anything. No CPU makes an event every nanosecond. */
+	if (stream->packet_end_clock < previous_end ||
+	    count > stream->packet_end_clock - previous_end)
+		count = 1;
+	return deliver_loss(stream, stream->packet_end_clock, count);
+}
+
+static void note_discarded(struct stream *stream, const bt_message *message)
+{
+	if (bt_message_discarded_events_get_count(message, &stream->discarded) ==
+	    BT_PROPERTY_AVAILABILITY_AVAILABLE)
+		return;
+	/* A first packet has nothing to be compared with, and a run's count is an old one. */
+	stream->discarded = stream->salvage && stream->clock != 0 ? 0 : 1;
+}
+
+/* False if the event is dropped. */
+static bool take_event(struct stream *stream, const bt_message *message)
+{
+	uint64_t clock =
+		clock_of(stream, bt_message_event_borrow_default_clock_snapshot_const(message));
+
+	if (G_UNLIKELY(clock < stream->clock || clock == WIRE_MAX_CLOCK)) {
+		if (!stream->warned_of_time)
+			send_warning("%s is damaged: some of its timestamps are wrong",
+				     stream->path);
+		stream->warned_of_time = true;
+		if (clock == WIRE_MAX_CLOCK) {
+			stream->gap_before_next = true;
+			return false;
+		}
+	}
+	if (G_UNLIKELY(stream->gap_before_next)) {
+		stream->held = message;
+		return deliver_loss(stream, clock, stream->discarded ? 0 : 1);
+	}
+	stream->clock = clock;
+	stream->event = bt_message_event_borrow_event_const(message);
+	return true;
+}
+
+bool stream_advance(struct stream *stream)
+{
+	for (const bt_message *message; (message = next_message(stream));) {
+		switch (bt_message_get_type(message)) {
+		case BT_MESSAGE_TYPE_EVENT:
+			if (take_event(stream, message))
+				return true;
+			break;
+		case BT_MESSAGE_TYPE_STREAM_BEGINNING:
+			if (!begin_stream(stream,
+					  bt_message_stream_beginning_borrow_stream_const(message)))
+				return false;
+			break;
+		case BT_MESSAGE_TYPE_PACKET_BEGINNING:
+			begin_packet(stream, message);
+			break;
+		case BT_MESSAGE_TYPE_PACKET_END:
+			if (end_packet(stream, message))
+				return true;
+			break;
+		case BT_MESSAGE_TYPE_DISCARDED_EVENTS:
+			note_discarded(stream, message);
+			break;
+		case BT_MESSAGE_TYPE_DISCARDED_PACKETS:
+			stream->gap_before_next = true;
+			break;
+		default:
+			break;
+		}
+	}
+	/* Whatever followed the damage is gone. */
+	return stream->gap_before_next && stream->clock != 0 &&
+	       deliver_loss(stream, WIRE_MAX_CLOCK, 1);
+}
+
+void stream_send(struct stream *stream, uint32_t trace)
+{
+	if (G_LIKELY(stream->event)) {
+		send_event(graph_classes(stream->graph), trace, stream->event, stream->clock,
+			   stream->cpu);
+		return;
+	}
+	stream->loss.trace = trace;
+	send_loss(&stream->loss);
+}

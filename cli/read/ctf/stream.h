@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* One stream as a sequence of events and losses, in order of time and past any damage. */
+#pragma once
+
+#include "cli/read/ctf/graph.h"
+#include "cli/read/ctf/wire.h"
+
+#define NS_PER_SECOND INT64_C(1000000000)
+
+struct stream {
+	/* The item at hand: an event, or else `loss`. */
+	uint64_t clock;
+	const bt_event *event;
+	struct wire_loss loss;
+
+	const bt_stream *description; /* NULL until a message has been read */
+	const char *const *directories;
+	struct graph *graph;
+	unsigned int port;
+	struct salvage *salvage; /* once damage was found */
+	const bt_message *held;  /* an event that waits behind the loss at hand */
+	char *path;
+	uint64_t frequency, packets;
+	uint64_t packet_begin_clock, packet_end_clock;
+	uint64_t discarded; /* announced for the current packet, and not yet delivered */
+	bool gap_before_next, warned_of_time;
+	int cpu;
+};
+
+/* For a stream of GRAPH, which was opened from DIRECTORIES. */
+struct stream *stream_create(const char *const *directories, struct graph *graph,
+			     unsigned int port);
+/* For one file of a trace that cannot be opened whole. */
+struct stream *stream_create_salvaged(const char *path);
+void stream_destroy(struct stream *stream);
+
+/* Moves to the first or next item; false at the end. */
+bool stream_advance(struct stream *stream);
+void stream_send(struct stream *stream, uint32_t trace);

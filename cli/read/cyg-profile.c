@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: MIT */
+/* The calls that LTTng's own cyg-profile and cyg-profile-fast libraries record. */
+#include "cli/read/decoder.h"
+#include "cli/util/error.h"
+#include "cli/util/text.h"
+
+/*
+ * A thread with two events on one CPU within this time has not been away to another CPU and back,
+ * so it lost nothing there.
+ */
+#define SAME_CPU_NS 1000000
+
+enum {
+	ADDRESS,
+	CALL_SITE
+};
+
+struct caller {
+	const struct trace *trace;
+	const char *procname;
+	int64_t seen_ns;
+	int cpu;
+	guint next_loss; /* those before this index ended before its latest event */
+	bool known;
+};
+
+struct cyg_profile {
+	struct model *model;
+	GArray *callers; /* by thread id */
+	GArray *losses;
+	GHashTable *dumpers; /* process -> the vtid of the thread that wrote its state dump */
+	uint64_t calls, unattributed;
+	const char *unattributed_path;
+};
+
+static struct caller *caller_of(struct cyg_profile *self, const struct thread *thread)
+{
+	if (thread->id >= self->callers->len)
+		g_array_set_size(self->callers, thread->id + 1);
+	return &g_array_index(self->callers, struct caller, thread->id);
+}
+
+static bool loss_concerns(const struct loss *loss, const struct caller *caller,
+			  const struct event *event)
+{
+	bool stayed_elsewhere = event->cpu == caller->cpu && event->cpu != loss->cpu &&
+				event->time_ns - caller->seen_ns < SAME_CPU_NS;
+
+	return loss->trace == event->trace && !stayed_elsewhere;
+}
+
+/* Whether calls of this thread may be missing since its latest event. */
+static bool follows_loss(const struct cyg_profile *self, struct caller *caller,
+			 const struct event *event)
+{
+	bool lost = false, all_ended = true;
+
+	for (guint i = caller->next_loss; i < self->losses->len; i++) {
+		const struct loss *loss = &g_array_index(self->losses, struct loss, i);
+
+		lost |= caller->known && loss_concerns(loss, caller, event) &&
+			(loss->to_ns > caller->seen_ns || loss->from_ns >= caller->seen_ns);
+		all_ended &= loss->to_ns <= event->time_ns;
+		if (all_ended)
+			caller->next_loss = i + 1;
+	}
+	return lost;
+}
+
+/* The context keeps the name that a thread had at its first event: the kernel's may be newer. */
+static void follow_name(struct cyg_profile *self, struct thread *thread, struct caller *caller,
+			const char *procname)
+{
+	if (!procname || g_strcmp0(procname, caller->procname) == 0)
+		return;
+	if (caller->procname || !thread->name)
+		model_thread_rename(self->model, thread, procname);
+	caller->procname = model_intern(self->model, procname);
+}
+
+static struct thread *begin_event(struct cyg_profile *self, const struct event *event)
+{
+	struct thread *thread = event_thread(event);
+
+	if (!thread) {
+		self->unattributed++;
+		self->unattributed_path = event->trace->path;
+		return NULL;
+	}
+	if (thread->ended)
+		thread = model_thread_born(self->model, event->trace->host, event->vpid,
+					   thread->tid, event->time_ns);
+
+	struct caller *caller = caller_of(self, thread);
+
+	follow_name(self, thread, caller, event->procname);
+	if (follows_loss(self, caller, event))
+		model_gap(self->model, thread, event->time_ns);
+	caller->known = true;
+	caller->trace = event->trace;
+	caller->seen_ns = event->time_ns;
+	caller->cpu = event->cpu;
+	self->calls++;
+	return thread;
+}
+
+static bool is_made_up(const struct event *event)
+{
+	return event_has(event, CALL_SITE) && event_uint(event, CALL_SITE) == 0;
+}
+
+static bool on_entry(void *state, const struct event *event)
+{
+	struct cyg_profile *self = state;
+	struct thread *thread = begin_event(self, event);
+
+	if (thread)
+		model_enter(
+			self->model, thread,
+			model_function_at(self->model, thread->process, event_uint(event, ADDRESS)),
+			event->time_ns, is_made_up(event));
+	return true;
+}
+
+static bool on_exit_event(void *state, const struct event *event)
+{
+	struct cyg_profile *self = state;
+	struct thread *thread = begin_event(self, event);
+
+	if (!thread)
+		return true;
+	if (!event_has(event, ADDRESS))
+		model_leave(self->model, thread, event->time_ns, CALL_RETURNED);
+	else
+		model_leave_function(
+			self->model, thread,
+			model_function_at(self->model, thread->process, event_uint(event, ADDRESS)),
+			event->time_ns, is_made_up(event) ? CALL_UNWOUND : CALL_RETURNED);
+	return true;
+}
+
+/* One thread writes all of a program's state dumps, so another thread means that it called exec. */
+static bool on_dump_start(void *state, const struct event *event)
+{
+	struct cyg_profile *self = state;
+	struct thread *first = model_find_thread(event->trace->host, event->vpid);
+
+	if (event->vtid == ID_UNKNOWN || event->vpid == ID_UNKNOWN)
+		return false;
+
+	struct process *process = model_process(self->model, event->trace->host, event->vpid);
+	int64_t dumper = GPOINTER_TO_SIZE(g_hash_table_lookup(self->dumpers, process));
+
+	g_hash_table_insert(self->dumpers, process, GSIZE_TO_POINTER(event->vtid));
+	if (dumper && dumper != event->vtid && first && caller_of(self, first)->known)
+		model_unwind(self->model, first, 0, event->time_ns, CALL_UNWOUND);
+	return false;
+}
+
+static void lost(void *state, const struct loss *loss)
+{
+	struct cyg_profile *self = state;
+
+	g_array_append_val(self->losses, *loss);
+}
+
+/* A frame that is open after a loss may have ended in it. */
+static void close_frames_after_loss(struct cyg_profile *self)
+{
+	for (guint id = 1; id < self->callers->len; id++) {
+		const struct caller *caller = &g_array_index(self->callers, struct caller, id);
+		struct thread *thread = self->model->threads->pdata[id - 1];
+
+		for (guint i = caller->next_loss;
+		     caller->known && thread->stack->depth > 0 && i < self->losses->len; i++) {
+			const struct loss *loss = &g_array_index(self->losses, struct loss, i);
+
+			if (loss->trace == caller->trace && loss->to_ns >= caller->seen_ns)
+				model_gap(self->model, thread,
+					  MIN(loss->to_ns, self->model->end_ns));
+		}
+	}
+}
+
+static bool finish(void *state, GError **error)
+{
+	static const char fix[] =
+		"record with 'lttng add-context -u -t vtid -t vpid -t procname', or with a kernel trace of sched_switch beside it";
+	struct cyg_profile *self = state;
+
+	close_frames_after_loss(self);
+	if (self->unattributed > 0 && self->calls == 0)
+		return fail(error, "the calls in %s have no vtid, so their threads are unknown; %s",
+			    self->unattributed_path, fix);
+	if (self->unattributed > 0)
+		reader_warning(
+			"%s entries and exits in %s are left out, as their threads are unknown; %s",
+			format_count(self->unattributed).text, self->unattributed_path, fix);
+	return true;
+}
+
+static void *create(struct model *model)
+{
+	struct cyg_profile *self = g_new0(struct cyg_profile, 1);
+
+	self->model = model;
+	self->callers = g_array_new(FALSE, TRUE, sizeof(struct caller));
+	self->losses = g_array_new(FALSE, FALSE, sizeof(struct loss));
+	self->dumpers = g_hash_table_new(NULL, NULL);
+	return self;
+}
+
+static void destroy(void *state)
+{
+	struct cyg_profile *self = state;
+
+	g_array_unref(self->callers);
+	g_array_unref(self->losses);
+	g_hash_table_unref(self->dumpers);
+	g_free(self);
+}
+
+static const struct event_handler handlers[] = {
+	{ "lttng_ust_cyg_profile*:func_entry", on_entry, { "addr", "call_site" } },
+	{ "lttng_ust_cyg_profile*:func_exit", on_exit_event, { "addr", "call_site" } },
+	{ "lttng_ust_statedump:start", on_dump_start, { NULL } },
+	{ NULL },
+};
+
+const struct decoder cyg_profile_decoder = {
+	.handlers = handlers,
+	.create = create,
+	.destroy = destroy,
+	.lost = lost,
+	.finish = finish,
+};

@@ -1,0 +1,205 @@
+/* SPDX-License-Identifier: MIT */
+/* The scheduler events and the state dump of an LTTng kernel trace. */
+#include "cli/read/scheduler.h"
+
+/* The states in which a task sleeps or is dead. Higher bits mark pre-emption, by kernel version. */
+#define NOT_RUNNABLE_MASK 0xff
+
+static void switch_out(struct scheduler *self, const struct event *event, struct thread *thread,
+		       uint64_t kernel_state)
+{
+	struct task *task = scheduler_task(self, thread);
+	enum cpu_state state = CPU_PREEMPTED;
+
+	if (kernel_state & NOT_RUNNABLE_MASK)
+		state = task->exit_ns == TIME_UNKNOWN ? CPU_BLOCKED : CPU_UNKNOWN;
+	task->interrupt_depth = 0;
+	scheduler_set_state(self, thread, event->time_ns, state, event->cpu);
+}
+
+static bool on_switch(void *state, const struct event *event)
+{
+	enum {
+		PREV_TID,
+		PREV_NAME,
+		PREV_STATE,
+		NEXT_TID,
+		NEXT_NAME
+	};
+	struct thread *prev = scheduler_thread(state, event, ID_UNKNOWN, event_int(event, PREV_TID),
+					       event_string(event, PREV_NAME));
+	struct thread *next = scheduler_thread(state, event, ID_UNKNOWN, event_int(event, NEXT_TID),
+					       event_string(event, NEXT_NAME));
+
+	if (prev)
+		switch_out(state, event, prev, event_uint(event, PREV_STATE));
+	if (next)
+		scheduler_set_state(state, next, event->time_ns, CPU_RUNNING, event->cpu);
+	trace_set_running(event->trace, event->cpu, next);
+	return true;
+}
+
+static bool on_wakeup(void *state, const struct event *event)
+{
+	enum {
+		TID,
+		NAME,
+		TARGET_CPU
+	};
+	struct scheduler *self = state;
+	struct thread *waker = trace_running(event->trace, event->cpu);
+	struct thread *thread = scheduler_thread(self, event, ID_UNKNOWN, event_int(event, TID),
+						 event_string(event, NAME));
+	int cpu = event_has(event, TARGET_CPU) ? event_int(event, TARGET_CPU) : ID_UNKNOWN;
+	/* sched_wakeup may fire on the target's CPU, so it names the waker only as a last resort.
+	 */
+	bool names_waker = g_str_equal(event->name, "sched_waking") ||
+			   (g_str_equal(event->name, "sched_wakeup") &&
+			    !trace_declares(event->trace, "sched_waking"));
+
+	if (!thread)
+		return true;
+	if (names_waker && waker && waker != thread &&
+	    !scheduler_task(self, waker)->interrupt_depth)
+		model_point(self->model, waker,
+			    &(struct point){ .kind = POINT_LINK,
+					     .time_ns = event->time_ns,
+					     .link = { LINK_WAKEUP, thread, TIME_UNKNOWN,
+						       event->cpu, cpu, NULL } });
+	if (scheduler_task(self, thread)->state != CPU_RUNNING)
+		scheduler_set_state(self, thread, event->time_ns, CPU_PREEMPTED, cpu);
+	return true;
+}
+
+/* What an interrupt handler wakes is not woken by the thread that it interrupted. */
+static bool on_interrupt(void *state, const struct event *event)
+{
+	struct thread *thread = trace_running(event->trace, event->cpu);
+
+	if (thread) {
+		int *depth = &scheduler_task(state, thread)->interrupt_depth;
+
+		*depth = g_str_has_suffix(event->name, "_entry") ? *depth + 1 : MAX(*depth - 1, 0);
+	}
+	return true;
+}
+
+static int64_t optional_id(const struct event *event, unsigned int field)
+{
+	return event_has(event, field) ? event_int(event, field) : ID_UNKNOWN;
+}
+
+static bool on_fork(void *state, const struct event *event)
+{
+	enum {
+		PARENT_TID,
+		PARENT_PID,
+		PARENT_NAME,
+		CHILD_TID,
+		CHILD_PID
+	};
+	struct thread *creator =
+		scheduler_thread(state, event, optional_id(event, PARENT_PID),
+				 event_int(event, PARENT_TID), event_string(event, PARENT_NAME));
+
+	scheduler_fork(state, event, creator, optional_id(event, CHILD_PID),
+		       event_int(event, CHILD_TID));
+	return true;
+}
+
+static bool on_exec(void *state, const struct event *event)
+{
+	enum {
+		TID,
+		OLD_TID,
+		FILE_NAME
+	};
+	struct scheduler *self = state;
+	int64_t tid = event_int(event, TID);
+	struct thread *thread = scheduler_thread(self, event, tid, tid, "");
+	struct thread *caller = model_find_thread(event->trace->host, event_int(event, OLD_TID));
+
+	if (!thread)
+		return true;
+	thread->process->executable = model_intern(self->model, event_string(event, FILE_NAME));
+	/* A thread that calls exec takes over the tid of its process's first thread. */
+	if (caller && caller != thread) {
+		scheduler_set_state(self, caller, event->time_ns, CPU_UNKNOWN, event->cpu);
+		scheduler_exit(self, caller, event->time_ns);
+		scheduler_task(self, thread)->exit_ns = TIME_UNKNOWN;
+		scheduler_set_state(self, thread, event->time_ns, CPU_RUNNING, event->cpu);
+	}
+	trace_set_running(event->trace, event->cpu, thread);
+	return true;
+}
+
+static bool on_exit_or_free(void *state, const struct event *event)
+{
+	enum {
+		TID,
+		NAME
+	};
+	struct thread *thread = scheduler_thread(state, event, ID_UNKNOWN, event_int(event, TID),
+						 event_string(event, NAME));
+
+	/* Tasks are freed late, when another may have the tid; an exit is the better witness. */
+	if (thread && (g_str_equal(event->name, "sched_process_exit") ||
+		       !trace_declares(event->trace, "sched_process_exit")))
+		scheduler_exit(state, thread, event->time_ns);
+	return true;
+}
+
+/* The dump gives every thread its process's parent, which created only the first of them. */
+static bool on_dumped_task(void *state, const struct event *event)
+{
+	enum {
+		TID,
+		PID,
+		PPID,
+		NAME
+	};
+	int64_t ppid = event_int(event, PPID);
+	struct thread *thread = scheduler_thread(state, event, optional_id(event, PID),
+						 event_int(event, TID), event_string(event, NAME));
+
+	if (!thread || ppid <= 0)
+		return true;
+	if (thread->process->ppid == ID_UNKNOWN && thread->process->pid != ID_UNKNOWN)
+		thread->process->ppid = ppid;
+	if (thread->tid == thread->process->pid && thread->ptid == ID_UNKNOWN)
+		model_thread_set_parent(thread, scheduler_thread(state, event, ppid, ppid, ""));
+	return true;
+}
+
+static bool accepts(const struct trace *trace)
+{
+	return trace->kernel;
+}
+
+static const struct event_handler handlers[] = {
+	{ "sched_switch",
+	  on_switch,
+	  { "prev_tid", "prev_comm", "prev_state", "next_tid", "next_comm" } },
+	{ "sched_waking", on_wakeup, { "tid", "comm", "target_cpu" } },
+	{ "sched_wakeup*", on_wakeup, { "tid", "comm", "target_cpu" } },
+	{ "sched_process_fork",
+	  on_fork,
+	  { "parent_tid", "parent_pid", "parent_comm", "child_tid", "child_pid" } },
+	{ "sched_process_exec", on_exec, { "tid", "old_tid", "filename" } },
+	{ "sched_process_exit", on_exit_or_free, { "tid", "comm" } },
+	{ "sched_process_free", on_exit_or_free, { "tid", "comm" } },
+	{ "lttng_statedump_process_state", on_dumped_task, { "tid", "pid", "ppid", "name" } },
+	{ "irq_handler_e*", on_interrupt, { NULL } },
+	{ "*softirq_e*", on_interrupt, { NULL } },
+	{ "*hrtimer_expire_e*", on_interrupt, { NULL } },
+	{ NULL },
+};
+
+const struct decoder kernel_decoder = {
+	.handlers = handlers,
+	.create = scheduler_create,
+	.destroy = scheduler_destroy,
+	.accepts = accepts,
+	.lost = scheduler_lost,
+	.finish = scheduler_finish,
+};

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: MIT */
+/* Events that are passed on as they are: the program's own tracepoints, and a kernel's events. */
+#include "cli/read/marks.h"
+
+#include "cli/util/text.h"
+
+struct marks {
+	struct model *model;
+	uint64_t unattributed;
+};
+
+void marks_deliver(struct model *model, struct thread *thread, const struct event *event, int cpu)
+{
+	g_autoptr(GVariant) fields = model->sink->ops->point ? event_payload(event) : NULL;
+
+	model_point(model, thread,
+		    &(struct point){ .kind = POINT_MARK,
+				     .time_ns = event->time_ns,
+				     .mark = { event->name, cpu, fields } });
+}
+
+static bool on_user_event(void *state, const struct event *event)
+{
+	struct marks *self = state;
+	struct thread *thread = event_thread(event);
+
+	if (!thread) {
+		self->unattributed++;
+		return true;
+	}
+	if (!thread->name)
+		model_thread_rename(self->model, thread, event->procname);
+	marks_deliver(self->model, thread, event, event->cpu);
+	return true;
+}
+
+static bool on_kernel_event(void *state, const struct event *event)
+{
+	struct sink *sink = ((struct marks *) state)->model->sink;
+
+	if (sink->ops->kernel_event) {
+		g_autoptr(GVariant) fields = event_payload(event);
+
+		sink->ops->kernel_event(sink, event->trace->host, event->time_ns,
+					&(struct mark_event){ event->name, event->cpu, fields });
+	}
+	return false;
+}
+
+static bool finish(void *state, GError **error G_GNUC_UNUSED)
+{
+	const struct marks *self = state;
+
+	if (self->unattributed > 0)
+		reader_warning(
+			"%s user events are left out, as their threads are unknown; record with 'lttng add-context -u -t vtid -t vpid'",
+			format_count(self->unattributed).text);
+	return true;
+}
+
+static void *create(struct model *model)
+{
+	struct marks *self = g_new0(struct marks, 1);
+
+	self->model = model;
+	return self;
+}
+
+static bool is_user_trace(const struct trace *trace)
+{
+	return !trace->kernel;
+}
+
+static bool is_kernel_trace(const struct trace *trace)
+{
+	return trace->kernel;
+}
+
+static const struct event_handler user_handlers[] = {
+	{ "threadline:*", event_ignore, { NULL } },
+	{ "threadline_*:*", event_ignore, { NULL } },
+	{ "*", on_user_event, { NULL } },
+	{ NULL },
+};
+
+static const struct event_handler kernel_handlers[] = {
+	{ "*", on_kernel_event, { NULL } },
+	{ NULL },
+};
+
+const struct decoder marks_decoder = {
+	.handlers = user_handlers,
+	.create = create,
+	.destroy = g_free,
+	.accepts = is_user_trace,
+	.finish = finish,
+};
+
+const struct decoder kernel_copy_decoder = {
+	.handlers = kernel_handlers,
+	.create = create,
+	.destroy = g_free,
+	.accepts = is_kernel_trace,
+};

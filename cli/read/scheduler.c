@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: MIT */
+/* Births, ends and CPU states of threads, for the decoders of kernel and perf events. */
+#include "cli/read/scheduler.h"
+
+void *scheduler_create(struct model *model)
+{
+	struct scheduler *self = g_new0(struct scheduler, 1);
+
+	self->model = model;
+	self->tasks = g_array_new(FALSE, FALSE, sizeof(struct task));
+	return self;
+}
+
+void scheduler_destroy(void *state)
+{
+	struct scheduler *self = state;
+
+	g_array_unref(self->tasks);
+	g_free(self);
+}
+
+struct task *scheduler_task(struct scheduler *self, const struct thread *thread)
+{
+	static const struct task unseen = { .state = CPU_UNKNOWN,
+					    .cpu = ID_UNKNOWN,
+					    .exit_ns = TIME_UNKNOWN };
+
+	while (self->tasks->len <= thread->id)
+		g_array_append_val(self->tasks, unseen);
+	return &g_array_index(self->tasks, struct task, thread->id);
+}
+
+struct thread *scheduler_thread(struct scheduler *self, const struct event *event, int64_t pid,
+				int64_t tid, const char *name)
+{
+	if (tid <= 0)
+		return NULL;
+
+	struct thread *thread =
+		model_thread(self->model, event->trace->host, pid, tid, event->time_ns);
+
+	if (!name[0] || g_strcmp0(name, thread->name) == 0)
+		return thread;
+	model_thread_rename(self->model, thread, name);
+	/* So lttng-ust names its listener threads. */
+	thread->helper |= g_str_has_suffix(name, "-ust") && thread->process->pid != ID_UNKNOWN &&
+			  thread->process->pid != tid;
+	return thread;
+}
+
+/* A fork comes before all else of its child, so whatever holds these numbers is from earlier. */
+static void end_predecessor(struct scheduler *self, const struct event *event, int64_t tid)
+{
+	struct thread *thread = model_find_thread(event->trace->host, tid);
+
+	if (!thread)
+		return;
+
+	int64_t exit_ns = scheduler_task(self, thread)->exit_ns;
+	int64_t end_ns = exit_ns != TIME_UNKNOWN ? exit_ns : thread->now_ns;
+
+	model_thread_end(self->model, thread, end_ns);
+	if (thread->process->pid == tid)
+		model_process_end(self->model, thread->process, end_ns);
+}
+
+struct thread *scheduler_fork(struct scheduler *self, const struct event *event,
+			      struct thread *creator, int64_t pid, int64_t tid)
+{
+	if (tid <= 0)
+		return NULL;
+	end_predecessor(self, event, tid);
+
+	struct thread *child =
+		model_thread_born(self->model, event->trace->host, pid, tid, event->time_ns);
+
+	child->start_ns = event->time_ns;
+	if (!creator)
+		return child;
+	model_thread_set_parent(child, creator);
+	model_thread_rename(self->model, child, creator->name);
+	if (pid == tid) {
+		child->process->ppid = creator->process->pid;
+		child->process->executable = creator->process->executable;
+		model_inherit_mappings(child->process, creator->process);
+	}
+	return child;
+}
+
+void scheduler_exit(struct scheduler *self, struct thread *thread, int64_t time_ns)
+{
+	scheduler_task(self, thread)->exit_ns = time_ns;
+	/* Otherwise the library's events may yet bring its last calls, or say how it died. */
+	if (!thread->batched && thread->stack->depth == 0)
+		model_thread_end(self->model, thread, time_ns);
+}
+
+void scheduler_set_state(struct scheduler *self, struct thread *thread, int64_t time_ns,
+			 enum cpu_state state, int cpu)
+{
+	struct task *task = scheduler_task(self, thread);
+
+	if (task->state == state && (state != CPU_RUNNING || task->cpu == cpu))
+		return;
+	task->state = state;
+	task->cpu = cpu;
+	model_point(self->model, thread,
+		    &(struct point){
+			    .kind = POINT_SCHED, .time_ns = time_ns, .sched = { state, cpu } });
+}
+
+/* Any thread may have run there meanwhile, except those that are running elsewhere. */
+void scheduler_lost(void *state, const struct loss *loss)
+{
+	struct scheduler *self = state;
+
+	trace_set_running(loss->trace, loss->cpu, NULL);
+	for (guint id = 1; id < self->tasks->len; id++) {
+		struct thread *thread = self->model->threads->pdata[id - 1];
+		struct task *task = scheduler_task(self, thread);
+
+		if (thread->process->host != loss->trace->host ||
+		    (task->state == CPU_RUNNING && task->cpu != loss->cpu))
+			continue;
+		task->interrupt_depth = 0;
+		scheduler_set_state(self, thread, loss->from_ns, CPU_UNKNOWN, task->cpu);
+	}
+}
+
+bool scheduler_finish(void *state, GError **error G_GNUC_UNUSED)
+{
+	struct scheduler *self = state;
+
+	for (guint id = 1; id < self->tasks->len; id++) {
+		int64_t exit_ns = g_array_index(self->tasks, struct task, id).exit_ns;
+
+		if (exit_ns != TIME_UNKNOWN)
+			model_thread_end(self->model, self->model->threads->pdata[id - 1], exit_ns);
+	}
+	return true;
+}

@@ -1,0 +1,318 @@
+/* SPDX-License-Identifier: MIT */
+/* Receives the records of the parsing process, and hands their events to the decoders. */
+#include "cli/read/trace.h"
+
+#include "cli/read/ctf/find.h"
+#include "cli/read/ctf/parser.h"
+#include "cli/read/event-class.h"
+#include "cli/util/error.h"
+
+/* Linux's own limit is 8192. A higher number is damage, and must not size a table. */
+#define MAX_CPUS 65536
+
+struct reader {
+	struct model *model;
+	const struct decoder *const *decoders;
+	GPtrArray *states, *traces, *classes;
+	bool started; /* the hosts have their origins */
+};
+
+/* The strings after a record's fixed part. */
+struct strings {
+	const char *next, *end;
+};
+
+void reader_warning(const char *format, ...)
+{
+	g_autofree char *text = NULL;
+	va_list arguments;
+
+	va_start(arguments, format);
+	text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	/* GLib's table of quarks serves as the set of texts printed. */
+	if (g_quark_try_string(text))
+		return;
+	g_quark_from_string(text);
+	warning("%s", text);
+}
+
+bool trace_declares(const struct trace *trace, const char *event_name)
+{
+	return g_hash_table_contains(trace->declared, event_name);
+}
+
+const char *trace_env(const struct trace *trace, const char *key)
+{
+	return g_hash_table_lookup(trace->environment, key);
+}
+
+struct thread *trace_running(const struct trace *trace, int cpu)
+{
+	return (guint) cpu < trace->running->len ? trace->running->pdata[cpu] : NULL;
+}
+
+void trace_set_running(const struct trace *trace, int cpu, struct thread *thread)
+{
+	if (cpu < 0 || cpu >= MAX_CPUS)
+		return;
+	if ((guint) cpu >= trace->running->len)
+		g_ptr_array_set_size(trace->running, cpu + 1);
+	trace->running->pdata[cpu] = thread;
+}
+
+static struct strings strings_of(const struct wire_header *record, size_t fixed_size)
+{
+	return (struct strings){ (const char *) record + fixed_size,
+				 (const char *) record + record->size };
+}
+
+/* "" when there are no more. */
+static const char *take_string(struct strings *strings)
+{
+	const char *text = strings->next, *end = memchr(text, '\0', strings->end - text);
+
+	strings->next = end ? end + 1 : strings->end;
+	return end ? text : "";
+}
+
+static const char *take_interned(struct reader *reader, struct strings *strings)
+{
+	return model_intern(reader->model, take_string(strings));
+}
+
+static void trace_destroy(void *data)
+{
+	struct trace *trace = data;
+
+	g_hash_table_unref(trace->environment);
+	g_hash_table_unref(trace->declared);
+	g_ptr_array_unref(trace->running);
+	g_free(trace);
+}
+
+static GPtrArray *running_table(const struct reader *reader, const struct host *host)
+{
+	for (guint i = 0; i < reader->traces->len; i++) {
+		const struct trace *other = reader->traces->pdata[i];
+
+		if (other->host == host)
+			return g_ptr_array_ref(other->running);
+	}
+	return g_ptr_array_new();
+}
+
+static void add_trace(struct reader *reader, const struct wire_trace *record)
+{
+	struct strings strings = strings_of(&record->header, sizeof(*record));
+	struct trace *trace = g_new0(struct trace, 1);
+
+	trace->path = take_interned(reader, &strings);
+
+	const char *name = take_string(&strings), *uuid = take_string(&strings);
+
+	trace->id = reader->traces->len;
+	trace->model = reader->model;
+	trace->host = model_host(reader->model, name[0] ? name : NULL, uuid[0] ? uuid : NULL);
+	trace->host->clock_offset_ns = record->host_offset_ns;
+	trace->running = running_table(reader, trace->host);
+	trace->environment = g_hash_table_new(g_str_hash, g_str_equal);
+	trace->declared = g_hash_table_new(g_str_hash, g_str_equal);
+	for (uint32_t i = 0; i < record->entries && strings.next < strings.end; i++) {
+		void *key = (void *) take_interned(reader, &strings);
+
+		g_hash_table_insert(trace->environment, key,
+				    (void *) take_interned(reader, &strings));
+	}
+	for (uint32_t i = 0; i < record->classes && strings.next < strings.end; i++)
+		g_hash_table_add(trace->declared, (void *) take_interned(reader, &strings));
+
+	const char *vpid = trace_env(trace, "vpid");
+
+	trace->kernel = g_strcmp0(trace_env(trace, "domain"), "kernel") == 0;
+	trace->vpid = vpid ? g_ascii_strtoll(vpid, NULL, 10) : ID_UNKNOWN;
+	g_ptr_array_add(reader->traces, trace);
+}
+
+static void class_destroy(void *data)
+{
+	struct event_class *class = data;
+
+	g_array_unref(class->bindings);
+	g_free(class->fields);
+	g_free(class);
+}
+
+static bool add_class(struct reader *reader, const struct wire_class *record)
+{
+	struct strings strings = strings_of(&record->header, sizeof(*record));
+	uint64_t field_count = (uint64_t) record->context_fields + record->payload_fields;
+
+	if (record->trace >= reader->traces->len || field_count > record->header.size)
+		return false;
+
+	struct event_class *class = g_new0(struct event_class, 1);
+
+	class->trace = reader->traces->pdata[record->trace];
+	class->name = take_interned(reader, &strings);
+	class->context_count = record->context_fields;
+	class->field_count = field_count;
+	class->fields = g_new(struct field, field_count);
+	for (uint32_t i = 0; i < field_count; i++) {
+		const char *entry = take_string(&strings);
+		g_autofree char *name = g_utf8_make_valid(entry[0] ? entry + 1 : entry, -1);
+
+		class->fields[i] = (struct field){ model_intern(reader->model, name), entry[0] };
+	}
+	class->bindings = g_array_new(FALSE, FALSE, sizeof(struct binding));
+	event_class_find_context(class);
+	for (guint i = 0; reader->decoders[i]; i++)
+		event_class_bind(class, reader->decoders[i], reader->states->pdata[i]);
+	g_ptr_array_add(reader->classes, class);
+	return true;
+}
+
+/* Makes this clock value of one host time 0 for all. */
+static void set_origins(struct reader *reader, const struct host *first, uint64_t clock)
+{
+	for (guint i = 0; i < reader->model->hosts->len; i++) {
+		struct host *host = reader->model->hosts->pdata[i];
+
+		host->origin_ns = clock + first->clock_offset_ns - host->clock_offset_ns;
+	}
+	reader->started = true;
+}
+
+static inline bool take_event(struct reader *reader, const struct wire_event *record)
+{
+	if (G_UNLIKELY(record->class >= reader->classes->len))
+		return false;
+
+	const struct event_class *class = reader->classes->pdata[record->class];
+
+	if (G_UNLIKELY(record->header.size <
+		       sizeof(*record) + class->field_count * sizeof(uint64_t)))
+		return false;
+	if (G_UNLIKELY(!reader->started))
+		set_origins(reader, class->trace->host, record->clock);
+	event_class_dispatch(class, record);
+	return true;
+}
+
+static bool take_loss(struct reader *reader, const struct wire_loss *record)
+{
+	if (record->trace >= reader->traces->len)
+		return false;
+
+	struct loss loss = { .trace = reader->traces->pdata[record->trace], .cpu = record->cpu };
+
+	reader->model->lost_events += record->count;
+	/* Before the first event there is no state for a loss to spoil. */
+	if (!reader->started)
+		return true;
+	loss.from_ns = MAX(trace_time(loss.trace, record->from_clock), 0);
+	loss.to_ns = MAX(trace_time(loss.trace, record->to_clock), loss.from_ns);
+	/* The stream never resumes. Its threads may, on other CPUs. */
+	if (record->to_clock == WIRE_MAX_CLOCK)
+		loss.to_ns = loss.from_ns;
+	for (guint i = 0; reader->decoders[i]; i++)
+		if (reader->decoders[i]->lost &&
+		    (!reader->decoders[i]->accepts || reader->decoders[i]->accepts(loss.trace)))
+			reader->decoders[i]->lost(reader->states->pdata[i], &loss);
+	return true;
+}
+
+static const char *text_of(const struct wire_header *record)
+{
+	struct strings strings = strings_of(record, sizeof(*record));
+
+	return take_string(&strings);
+}
+
+/* False for a record that makes no sense, as when the trace changed while a parser was replaced. */
+static bool take_record(struct reader *reader, const struct wire_header *record)
+{
+	const void *body = record;
+
+	switch (record->kind) {
+	case WIRE_EVENT:
+		return record->size >= sizeof(struct wire_event) && take_event(reader, body);
+	case WIRE_LOSS:
+		return record->size >= sizeof(struct wire_loss) && take_loss(reader, body);
+	case WIRE_CLASS:
+		return record->size >= sizeof(struct wire_class) && add_class(reader, body);
+	case WIRE_TRACE:
+		if (record->size < sizeof(struct wire_trace))
+			return false;
+		add_trace(reader, body);
+		return true;
+	case WIRE_WARNING:
+		reader_warning("%s", text_of(record));
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool read_records(struct reader *reader, const char *directory, struct parser *parser,
+			 GError **error)
+{
+	g_autoptr(GError) failure = NULL;
+
+	while (!reader->model->sink->done) {
+		const struct wire_header *record = parser_next(parser, &failure);
+
+		if (record && record->kind == WIRE_END)
+			return true;
+		if (record && record->kind == WIRE_ERROR)
+			return fail(error, "cannot read %s: %s", directory, text_of(record));
+		if (record && take_record(reader, record))
+			continue;
+
+		const char *reason = failure ? failure->message : "it changed while it was read";
+
+		if (!reader->started)
+			return fail(error, "cannot read %s: %s", directory, reason);
+		reader_warning("%s is not read to its end: %s", directory, reason);
+		reader->model->lost_events++;
+		break;
+	}
+	return true;
+}
+
+static bool run_decoders(struct reader *reader, const char *directory, struct parser *parser,
+			 GError **error)
+{
+	const struct decoder *const *decoders = reader->decoders;
+
+	for (guint i = 0; decoders[i]; i++)
+		g_ptr_array_add(reader->states, decoders[i]->create(reader->model));
+
+	bool ok = read_records(reader, directory, parser, error);
+
+	for (guint i = 0; ok && !reader->model->sink->done && decoders[i]; i++)
+		ok = !decoders[i]->finish || decoders[i]->finish(reader->states->pdata[i], error);
+	for (guint i = 0; decoders[i]; i++)
+		decoders[i]->destroy(reader->states->pdata[i]);
+	if (ok && !reader->started)
+		reader_warning("%s holds no events", directory);
+	return ok;
+}
+
+bool trace_read(const char *directory, struct model *model, GError **error)
+{
+	__attribute__((cleanup(found_clear))) struct found found = { 0 };
+
+	if (!find_traces(directory, &found, error))
+		return false;
+	for (guint i = 0; i < found.warnings->len; i++)
+		reader_warning("%s", (char *) found.warnings->pdata[i]);
+
+	g_autoptr(Parser) parser = parser_start(found.traces, error);
+	g_autoptr(GPtrArray) states = g_ptr_array_new();
+	g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(trace_destroy);
+	g_autoptr(GPtrArray) classes = g_ptr_array_new_with_free_func(class_destroy);
+	struct reader reader = { model, decoders_list(), states, traces, classes, false };
+
+	return parser && run_decoders(&reader, directory, parser, error);
+}
