@@ -1,0 +1,326 @@
+/* SPDX-License-Identifier: MIT */
+/* Sorts the model's events into the profile, the rows of spans and the samples of links. */
+#include "cli/view/digest.h"
+
+/*
+ * Budgets, as divisors of the one for calls: what costs more bytes, or says less, gets less room.
+ */
+static const unsigned int span_divisors[SPAN_KINDS] = {
+	[SPANS_CALLS] = 1,  [SPANS_STATES] = 2, [SPANS_WAITS] = 10,
+	[SPANS_MARKS] = 10, [SPANS_GAPS] = 10,
+};
+#define LINK_DIVISOR 10
+/* However few calls are asked for, the totals should say something of paths and times. */
+#define NODE_BUDGET 500000
+#define SLICE_BUDGET 600000
+#define CAUSE_BUDGET 50000
+
+static struct digest *digest_of(struct sink *sink)
+{
+	return sink_owner(sink, struct digest, sink);
+}
+
+static void on_thread_seen(struct sink *sink, struct thread *thread)
+{
+	struct digest *digest = digest_of(sink);
+
+	g_array_set_size(digest->threads, MAX(digest->threads->len, thread->id + 1));
+	digest_thread(digest, thread)->last_call_ns = TIME_UNKNOWN;
+	digest_thread(digest, thread)->sched.state = CPU_UNKNOWN;
+}
+
+static struct digest_stack *stack_of(struct digest *digest, const struct thread *thread)
+{
+	uint32_t id = thread->stack->id;
+
+	if (id >= digest->stacks->len)
+		g_ptr_array_set_size(digest->stacks, id + 1);
+	if (!digest->stacks->pdata[id]) {
+		struct digest_stack *stack = g_new(struct digest_stack, 1);
+
+		profile_stack_init(&stack->profile, id);
+		stack->rows = g_ptr_array_new();
+		digest->stacks->pdata[id] = stack;
+	}
+	return digest->stacks->pdata[id];
+}
+
+static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
+{
+	struct digest *digest = digest_of(sink);
+	struct digest_stack *stack = stack_of(digest, thread);
+	uint32_t depth = stack->profile.depth;
+
+	if (depth == stack->rows->len && depth < PROFILE_MAX_DEPTH)
+		g_ptr_array_add(stack->rows,
+				spans_row(&digest->spans[SPANS_CALLS], thread->stack->id, depth));
+	profile_enter(&digest->profile, &stack->profile, frame->function);
+	if (!frame->inherited)
+		digest_thread(digest, thread)->last_call_ns = frame->start_ns;
+}
+
+static void on_call_merged(void *context, const struct span *span)
+{
+	struct profile *profile = context;
+
+	profile_add_to_slice(profile, profile->nodes->pdata[span->key], span->start_ns,
+			     span->end_ns - span->start_ns, span->flags & CALL_FLAG_INHERITED);
+}
+
+static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
+		     int64_t end_ns, enum call_end how)
+{
+	struct digest *digest = digest_of(sink);
+	struct digest_stack *stack = stack_of(digest, thread);
+	const struct span span = {
+		.start_ns = frame->start_ns,
+		.end_ns = end_ns,
+		.value_ns = end_ns - frame->start_ns - frame->child_ns,
+		.key = profile_leave(&stack->profile, frame, end_ns, how)->id,
+		.flags = how | (frame->inherited ? CALL_FLAG_INHERITED : 0),
+		/* However short, these show where a program crashed or hung. */
+		.pinned = how == CALL_OPEN,
+	};
+	uint32_t depth = stack->profile.depth;
+
+	if (how == CALL_RETURNED)
+		digest_thread(digest, thread)->last_call_ns = end_ns;
+	if (depth < PROFILE_MAX_DEPTH) {
+		spans_add(&digest->spans[SPANS_CALLS], stack->rows->pdata[depth], &span);
+	} else {
+		digest->deep_calls += !frame->inherited;
+		on_call_merged(&digest->profile, &span);
+	}
+}
+
+static void add_span(struct digest *digest, enum span_kind kind, const struct thread *thread,
+		     int32_t slot, struct span span)
+{
+	struct span_store *store = &digest->spans[kind];
+
+	span.end_ns = MAX(span.start_ns, span.end_ns);
+	spans_add(store, spans_row(store, thread->id - 1, slot), &span);
+}
+
+static void on_gap(struct sink *sink, struct thread *thread, int64_t from_ns, int64_t to_ns)
+{
+	add_span(digest_of(sink), SPANS_GAPS, thread, 0,
+		 (struct span){ .start_ns = from_ns, .end_ns = to_ns });
+}
+
+/* Each state and CPU has a row of its own, so that a merged run is still true of both. */
+static void end_state(struct digest *digest, const struct thread *thread, int64_t time_ns)
+{
+	const struct digest_thread *known = digest_thread(digest, thread);
+	enum cpu_state state = known->sched.state;
+
+	if (state == CPU_UNKNOWN || time_ns <= known->sched_ns)
+		return;
+	add_span(digest, SPANS_STATES, thread,
+		 state == CPU_RUNNING ? MAX(known->sched.cpu, ID_UNKNOWN) : -1 - (int) state,
+		 (struct span){ .start_ns = known->sched_ns, .end_ns = time_ns, .key = state });
+}
+
+static void change_state(struct digest *digest, const struct thread *thread,
+			 struct sched_event sched, int64_t time_ns)
+{
+	struct digest_thread *known = digest_thread(digest, thread);
+
+	if (sched.state == known->sched.state && sched.cpu == known->sched.cpu)
+		return;
+	end_state(digest, thread, time_ns);
+	known->sched = sched;
+	known->sched_ns = time_ns;
+}
+
+static guint cause_hash(const void *data)
+{
+	const struct wait_event *wait = &((const struct wait_cause *) data)->event;
+	guint hash = (guint) wait->address;
+
+	hash = hash * 31 + g_direct_hash(wait->stack);
+	hash = hash * 31 + g_direct_hash(wait->by);
+	return hash * 31 + g_direct_hash(wait->by_stack);
+}
+
+static gboolean cause_equal(const void *left, const void *right)
+{
+	const struct wait_event *a = &((const struct wait_cause *) left)->event;
+	const struct wait_event *b = &((const struct wait_cause *) right)->event;
+
+	return g_str_equal(a->kind, b->kind) && a->address == b->address && a->name == b->name &&
+	       a->stack == b->stack && a->by == b->by && a->by_stack == b->by_stack &&
+	       a->ongoing == b->ongoing && a->timed_out == b->timed_out;
+}
+
+static uint32_t cause_id(struct digest *digest, const struct wait_event *wait)
+{
+	struct wait_cause wanted = { digest->causes->len, *wait };
+	struct wait_cause *cause = g_hash_table_lookup(digest->cause_set, &wanted);
+
+	/* Heap addresses never run out. Without them, the program's text bounds the causes. */
+	if (!cause && digest->causes->len >= CAUSE_BUDGET) {
+		wanted.event.address = 0;
+		cause = g_hash_table_lookup(digest->cause_set, &wanted);
+	}
+	if (!cause) {
+		cause = g_memdup2(&wanted, sizeof(wanted));
+		g_ptr_array_add(digest->causes, cause);
+		g_hash_table_add(digest->cause_set, cause);
+	}
+	return cause->id;
+}
+
+static void add_wait(struct digest *digest, const struct thread *thread,
+		     const struct wait_event *wait, int64_t end_ns)
+{
+	bool woken = wait->by && !wait->ongoing && wait->by_ns >= 0 && wait->by_ns <= end_ns;
+
+	add_span(digest, SPANS_WAITS, thread, 0,
+		 (struct span){ .start_ns = MAX(wait->start_ns, 0),
+				.end_ns = end_ns,
+				.value_ns = woken ? end_ns - wait->by_ns : -1,
+				.key = cause_id(digest, wait),
+				.pinned = wait->ongoing });
+}
+
+/* A wait that a state dump found is held back, as its end may yet come and report it again. */
+static void on_wait(struct digest *digest, const struct thread *thread, const struct point *point)
+{
+	struct point *held = &digest_thread(digest, thread)->ongoing_wait;
+
+	if (held->wait.ongoing && point->wait.start_ns > held->time_ns)
+		add_wait(digest, thread, &held->wait, held->time_ns);
+	*held = *point;
+	if (!point->wait.ongoing)
+		add_wait(digest, thread, &point->wait, point->time_ns);
+}
+
+static uint32_t label_id(struct digest *digest, const char *label)
+{
+	void *id;
+
+	if (g_hash_table_lookup_extended(digest->label_ids, label, NULL, &id))
+		return GPOINTER_TO_UINT(id);
+	g_hash_table_insert(digest->label_ids, (char *) label,
+			    GUINT_TO_POINTER(digest->labels->len));
+	g_ptr_array_add(digest->labels, (char *) label);
+	return digest->labels->len - 1;
+}
+
+static void add_link(struct digest *digest, struct thread *thread, const struct point *point)
+{
+	struct link_sample *sample = &digest->links[point->link.kind];
+	const struct link link = { thread, point->time_ns, point->link };
+
+	if (sample->seen++ % sample->stride != 0)
+		return;
+	g_array_append_val(sample->links, link);
+	if (sample->links->len <= digest->link_budget)
+		return;
+
+	struct link *links = (struct link *) sample->links->data;
+	guint kept = 0;
+
+	for (guint i = 0; i < sample->links->len; i += 2)
+		links[kept++] = links[i];
+	g_array_set_size(sample->links, kept);
+	sample->stride *= 2;
+}
+
+static void on_point(struct sink *sink, struct thread *thread, const struct point *point)
+{
+	struct digest *digest = digest_of(sink);
+
+	switch (point->kind) {
+	case POINT_SCHED:
+		change_state(digest, thread, point->sched, point->time_ns);
+		break;
+	case POINT_LINK:
+		add_link(digest, thread, point);
+		break;
+	case POINT_WAIT:
+		on_wait(digest, thread, point);
+		break;
+	case POINT_MARK:
+		add_span(digest, SPANS_MARKS, thread, 0,
+			 (struct span){ .start_ns = point->time_ns,
+					.end_ns = point->time_ns,
+					.key = label_id(digest, point->mark.name) });
+		break;
+	}
+}
+
+static const struct sink_ops digest_ops = {
+	.thread_seen = on_thread_seen,
+	.enter = on_enter,
+	.leave = on_leave,
+	.gap = on_gap,
+	.point = on_point,
+};
+
+static void stack_destroy(void *data)
+{
+	struct digest_stack *stack = data;
+
+	if (!stack)
+		return;
+	profile_stack_deinit(&stack->profile);
+	g_ptr_array_unref(stack->rows);
+	g_free(stack);
+}
+
+struct digest *digest_create(size_t max_calls)
+{
+	struct digest *digest = g_new0(struct digest, 1);
+
+	digest->sink.ops = &digest_ops;
+	profile_init(&digest->profile, NODE_BUDGET, SLICE_BUDGET);
+	for (int kind = 0; kind < SPAN_KINDS; kind++)
+		spans_init(&digest->spans[kind], max_calls / span_divisors[kind]);
+	digest->spans[SPANS_CALLS].on_merge = on_call_merged;
+	digest->spans[SPANS_CALLS].context = &digest->profile;
+	for (size_t kind = 0; kind < G_N_ELEMENTS(digest->links); kind++) {
+		digest->links[kind].links = g_array_new(FALSE, FALSE, sizeof(struct link));
+		digest->links[kind].stride = 1;
+	}
+	digest->link_budget = max_calls / LINK_DIVISOR;
+	digest->stacks = g_ptr_array_new_with_free_func(stack_destroy);
+	digest->threads = g_array_new(FALSE, TRUE, sizeof(struct digest_thread));
+	digest->causes = g_ptr_array_new_with_free_func(g_free);
+	digest->cause_set = g_hash_table_new(cause_hash, cause_equal);
+	digest->labels = g_ptr_array_new();
+	digest->label_ids = g_hash_table_new(NULL, NULL);
+	return digest;
+}
+
+void digest_finish(struct digest *digest, const struct model *model)
+{
+	for (guint i = 0; i < model->threads->len; i++) {
+		const struct thread *thread = model->threads->pdata[i];
+		const struct wait_event *wait = &digest_thread(digest, thread)->ongoing_wait.wait;
+		int64_t end_ns = thread->ended ? MIN(thread->end_ns, model->end_ns) : model->end_ns;
+
+		end_state(digest, thread, end_ns);
+		if (wait->ongoing)
+			add_wait(digest, thread, wait, end_ns);
+	}
+}
+
+void digest_destroy(struct digest *digest)
+{
+	if (!digest)
+		return;
+	profile_deinit(&digest->profile);
+	for (int kind = 0; kind < SPAN_KINDS; kind++)
+		spans_deinit(&digest->spans[kind]);
+	for (size_t kind = 0; kind < G_N_ELEMENTS(digest->links); kind++)
+		g_array_unref(digest->links[kind].links);
+	g_ptr_array_unref(digest->stacks);
+	g_array_unref(digest->threads);
+	g_hash_table_unref(digest->cause_set);
+	g_ptr_array_unref(digest->causes);
+	g_hash_table_unref(digest->label_ids);
+	g_ptr_array_unref(digest->labels);
+	g_free(digest);
+}

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The sink behind `threadline view`: what the page needs of a trace, gathered in one pass. Its
+ * size follows the numbers of threads and functions, and not that of events.
+ */
+#pragma once
+
+#include "cli/model/model.h"
+#include "cli/view/profile.h"
+#include "cli/view/spans.h"
+
+/* Keeps the page of a trace of any length near 15 MB. The other budgets are fractions of it. */
+#define DIGEST_DEFAULT_CALLS 1000000
+
+/*
+ * Kind    Owner   Slot                       Key         Value
+ * calls   stack   depth                      node        self time
+ * states  thread  CPU, or below -1 if none   cpu_state
+ * waits   thread                             wait_cause  from the wake-up to the end, or -1
+ * marks   thread                             label
+ * gaps    thread
+ */
+enum span_kind {
+	SPANS_CALLS,
+	SPANS_STATES,
+	SPANS_WAITS,
+	SPANS_MARKS,
+	SPANS_GAPS,
+	SPAN_KINDS,
+};
+
+/* A call's flags are its enum call_end, and this. */
+#define CALL_FLAG_INHERITED 4
+
+struct digest_stack {
+	struct profile_stack profile;
+	GPtrArray *rows; /* of calls, by depth */
+};
+
+struct digest_thread {
+	int64_t last_call_ns; /* its latest entry or exit, or TIME_UNKNOWN */
+	struct sched_event sched;
+	int64_t sched_ns;
+	struct point ongoing_wait; /* if .wait.ongoing */
+};
+
+/* What waits may have in common. */
+struct wait_cause {
+	uint32_t id;
+	struct wait_event event; /* but for its times */
+};
+
+struct link {
+	struct thread *from;
+	int64_t sent_ns;
+	struct link_event event;
+};
+
+/* Every STRIDE-th link of one kind. */
+struct link_sample {
+	GArray *links;
+	uint64_t seen, stride;
+};
+
+struct digest {
+	struct sink sink;
+	struct profile profile;
+	struct span_store spans[SPAN_KINDS];
+	struct link_sample links[LINK_MESSAGE + 1];
+	size_t link_budget;
+	uint64_t deep_calls; /* beyond PROFILE_MAX_DEPTH */
+
+	GPtrArray *stacks; /* of struct digest_stack, by id; NULL for one without calls */
+	GArray *threads;   /* of struct digest_thread, by id, for every thread */
+	GPtrArray *causes, *labels;
+	GHashTable *cause_set, *label_ids;
+};
+
+/* Up to MAX_CALLS calls are kept one by one. */
+struct digest *digest_create(size_t max_calls);
+/* After the pass: ends the states and waits that are still going on. */
+void digest_finish(struct digest *digest, const struct model *model);
+void digest_destroy(struct digest *digest);
+typedef struct digest Digest;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Digest, digest_destroy)
+
+static inline struct digest_thread *digest_thread(const struct digest *digest,
+						  const struct thread *thread)
+{
+	return &g_array_index(digest->threads, struct digest_thread, thread->id);
+}

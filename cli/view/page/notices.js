@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: MIT
+// Says what a reader must know before trusting the picture: crashes, losses, and what was merged.
+
+import { SPAN_NOUNS, threadTitle } from "./describe.js";
+import { button, byId, make } from "./dom.js";
+import { counted, formatCount, formatDuration, formatOption, formatTime } from "./format.js";
+import { innermostOpenCall } from "./items.js";
+import { reveal } from "./reveal.js";
+import { Kind } from "./tables.js";
+
+/** @typedef {import("./main.js").Page} Page */
+/** @typedef {import("./trace.js").Trace} Trace */
+
+const MAX_CRASHES = 3;
+// Finding the window takes several passes over the spans, so it waits for the view to rest.
+const REST_MS = 200;
+
+/**
+ * @param {string} tone
+ * @param {...(Node | string)} parts
+ */
+function notice(tone, ...parts) {
+  byId("notices").append(make("p", { class: tone }, ...parts));
+}
+
+/** @param {Page} page */
+function reportCrashes(page) {
+  const { trace } = page;
+  const { processes, threads, spans, nodes, functions } = trace.tables;
+  // The trace does not say which thread took the signal, only which was the last to do anything.
+  const latest = trace.threads
+    .filter(({ selected, process }) => selected && processes.signal[process])
+    .filter(({ to, process }) => to >= processes.end[process])
+    .sort((a, b) => (threads.lastCall[a.id] || 0) - (threads.lastCall[b.id] || 0));
+  const crashed = [...new Map(latest.map((thread) => [thread.process, thread])).values()];
+  for (const thread of crashed.slice(0, MAX_CRASHES)) {
+    const { process } = thread;
+    const span = innermostOpenCall(trace, thread);
+    const text = `Process ${processes.pid[process]} was killed by ${processes.signal[process]}`;
+    const parts = [];
+    if (span !== undefined) {
+      const name = functions.name[nodes.fn[spans.key[span]]];
+      const link = button(name, () => reveal(page, `span${span}`), { class: "link" });
+      parts.push(` Its last active thread, ${threadTitle(trace, thread)}, was in `, link, ".");
+    }
+    notice("danger", `${text} at ${formatTime(processes.end[process], 1000)}.`, ...parts);
+  }
+  if (crashed.length > MAX_CRASHES)
+    notice("danger", `Signals killed ${counted(crashed.length - MAX_CRASHES, "more process")}.`);
+}
+
+/** @param {Trace} trace */
+function reportLosses({ tables: { trace, filters, nodes } }) {
+  const [lost, dropped, deep] = [trace.lostEvents[0], trace.droppedCalls[0], trace.deepCalls[0]];
+  if (lost)
+    notice("danger", `The recording lost ${counted(lost, "event")}, so totals are too low.`);
+  if (dropped) notice("danger", `The library could not record ${counted(dropped, "call")}.`);
+  if (deep) {
+    const calls = `${counted(deep, "call")} more than ${trace.maxDepth[0]} deep`;
+    notice("info", `The table counts ${calls}, which the charts do not show.`);
+  }
+  let loose = -deep;
+  for (let node = 0; node < nodes.length; node++) if (nodes.loose[node]) loose += nodes.calls[node];
+  if (loose > 0) {
+    const calls = counted(loose, "call");
+    notice(
+      "info",
+      `There are too many call paths: the flame graph leaves ${calls} in their callers.`,
+    );
+  }
+  if (filters.length) {
+    const options = filters.name.map((name, row) => `--${name} ${filters.value[row]}`);
+    notice("info", "Recorded with ", make("code", {}, options.join(" ")), ".");
+  }
+}
+
+/**
+ * @param {Trace} trace
+ * @param {number} from
+ * @param {number} to
+ * @returns {number} At most 1 if a page of only this time would merge nothing.
+ */
+function load(trace, from, to) {
+  const { spans, rows, stores, links, samples } = trace.tables;
+  const counts = new Float64Array(stores.length);
+  for (let span = 0; span < spans.length; span++) {
+    if (spans.start[span] <= to && spans.start[span] + spans.duration[span] >= from)
+      counts[rows.kind[trace.spanRow[span]]] += spans.merged[span] || 1;
+  }
+  // A sample may miss a stride of links at either end.
+  const sent = samples.stride.map((stride) => 2 * (stride - 1));
+  for (let link = 0; link < links.length; link++) {
+    const kind = links.kind[link];
+    if (links.sent[link] >= from && links.sent[link] <= to) sent[kind] += samples.stride[kind];
+  }
+  return Math.max(
+    ...counts.map((count, kind) => (stores.merged[kind] ? count / stores.budget[kind] : 0)),
+    ...sent.map((count, kind) => (samples.stride[kind] > 1 ? count / samples.budget[kind] : 0)),
+  );
+}
+
+/**
+ * @param {Trace} trace
+ * @param {number[]} view
+ * @returns {{since: number, until: number, whole: boolean}} The view, or as much of its middle as
+ *   a page can hold without merging.
+ */
+function unmergedWindow(trace, [from, to]) {
+  const middle = (from + to) / 2;
+  for (let length = to - from; ;) {
+    const step = 10 ** Math.max(0, Math.floor(Math.log10(length)) - 1);
+    const since = Math.max(0, Math.floor((middle - length / 2) / step) * step);
+    const until = Math.max(since + 1, Math.ceil((middle + length / 2) / step) * step);
+    const excess = load(trace, since, until);
+    if (excess <= 1 || length < 2) return { since, until, whole: length === to - from };
+    length /= Math.max(excess * 1.1, 1.25);
+  }
+}
+
+/** @param {Page} page */
+function reportMerging({ trace, store }) {
+  const { stores, samples } = trace.tables;
+  const parts = Object.values(Kind)
+    .filter((kind) => stores.merged[kind])
+    .map((kind) => {
+      const part = `${formatCount(stores.merged[kind])} of ${counted(stores.added[kind], SPAN_NOUNS[kind])}`;
+      return `${part} are shorter than ${formatDuration(stores.threshold[kind])} and drawn as density`;
+    });
+  ["wake-ups", "messages"].forEach((noun, kind) => {
+    const [stride, seen] = [samples.stride[kind], samples.seen[kind]].map(formatCount);
+    if (samples.stride[kind] > 1) parts.push(`1 in ${stride} of ${seen} ${noun} is kept`);
+  });
+  if (!parts.length) return;
+
+  const [extent, options] = [make("span"), make("code", { id: "window" })];
+  notice(
+    "info",
+    `${parts.join("; ")}. Totals are exact. To see all of `,
+    extent,
+    ", add ",
+    options,
+  );
+  const suggest = () => {
+    const { since, until, whole } = unmergedWindow(trace, store.state.view);
+    extent.textContent = whole ? "this view" : "this view’s middle";
+    options.textContent = `--since ${formatOption(since)} --until ${formatOption(until)}`;
+  };
+  let timer = 0;
+  store.watch(["view"], () => {
+    clearTimeout(timer);
+    if (options.textContent) timer = setTimeout(suggest, REST_MS);
+    else suggest();
+  });
+}
+
+/** @param {Page} page */
+export function startNotices(page) {
+  reportCrashes(page);
+  reportLosses(page.trace);
+  reportMerging(page);
+}

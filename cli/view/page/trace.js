@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: MIT
+// The tables of a trace, linked up into threads, stacks, cores and arrows.
+
+import { Band } from "./band.js";
+import { CpuState, Kind, LinkKind } from "./tables.js";
+
+/**
+ * @typedef {object} Thread
+ * @property {number} id Its row in the table.
+ * @property {string} name
+ * @property {number} process
+ * @property {number} from When the trace first has it.
+ * @property {number} to
+ * @property {boolean} selected By the command's options; the page shows no other.
+ * @property {Stack[]} stacks Those with calls: its own, and the coroutines that it ran last.
+ * @property {Band} [active] When it was running or pre-empted.
+ * @property {Band} [blocked]
+ * @property {Band} [waits]
+ * @property {Band} [marks]
+ * @property {Band} [gaps]
+ */
+
+/** @typedef {{id: number, number: number, thread: Thread, depths: Band[]}} Stack */
+/** @typedef {{host: number, cpu: number, running?: Band}} Core */
+
+/**
+ * @typedef {object} Arrow
+ * @property {number} kind A LinkKind.
+ * @property {Thread} from
+ * @property {Thread} to
+ * @property {number} sent
+ * @property {number} received NaN if unknown.
+ * @property {Core} [fromCore]
+ * @property {Core} [toCore]
+ * @property {string} [label]
+ */
+
+/**
+ * @template K, V
+ * @param {Map<K, V[]>} groups
+ * @param {K} key
+ * @param {V} value
+ */
+export function addToGroup(groups, key, value) {
+  const group = groups.get(key);
+  if (group) group.push(value);
+  else groups.set(key, [value]);
+}
+
+export class Trace {
+  /** @param {import("./tables.js").Tables} tables */
+  constructor(tables) {
+    this.tables = tables;
+    this.start = tables.trace.start[0];
+    this.end = Math.max(tables.trace.end[0], this.start + 1);
+    this.threads = Array.from({ length: tables.threads.length }, (_, id) => this.#thread(id));
+    /** @type {Stack[]} */
+    this.stacks = Array.from({ length: tables.stacks.length }, (_, id) => ({
+      id,
+      number: tables.stacks.number[id],
+      thread: this.threads[tables.stacks.thread[id]],
+      depths: [],
+    }));
+    /** @type {Map<string, Core>} */
+    this.cores = new Map();
+    /** The row of each span. */
+    this.spanRow = new Uint32Array(tables.spans.length);
+    this.#linkRows();
+    for (const stack of this.stacks) if (stack.depths.length) stack.thread.stacks.push(stack);
+    this.arrows = [...this.#creations(), ...this.#links(), ...this.#waitEnds()].filter(
+      (arrow) => arrow.from.selected && arrow.to.selected && arrow.sent >= this.start,
+    );
+    /** @type {Map<number, number[]>} */
+    this.paths = new Map();
+    for (let row = 0; row < tables.frames.length; row++)
+      addToGroup(this.paths, tables.frames.path[row], tables.frames.fn[row]);
+  }
+
+  /**
+   * @param {number} span
+   * @returns {Thread}
+   */
+  threadOf(span) {
+    const { kind, owner } = this.tables.rows;
+    const row = this.spanRow[span];
+    return kind[row] === Kind.CALLS ? this.stacks[owner[row]].thread : this.threads[owner[row]];
+  }
+
+  /**
+   * @param {number} node
+   * @returns {number[]} Its functions, outermost first; only the last if the node is loose.
+   */
+  pathOf(node) {
+    const { parent, fn } = this.tables.nodes;
+    const path = [];
+    for (let at = node; at >= 0; at = parent[at]) path.push(fn[at]);
+    return path.reverse();
+  }
+
+  /**
+   * @param {number} id
+   * @returns {Thread}
+   */
+  #thread(id) {
+    const { threads, processes } = this.tables;
+    const process = threads.process[id];
+    const from = isNaN(threads.start[id]) ? threads.first[id] : threads.start[id];
+    const to = [threads.end[id], processes.end[process], this.end].find((end) => !isNaN(end));
+    return {
+      id,
+      name: threads.name[id] || (isNaN(threads.tid[id]) ? "thread" : `thread ${threads.tid[id]}`),
+      process,
+      from: Math.max(from, this.start),
+      to: Math.min(to ?? this.end, this.end),
+      selected: threads.selected[id] === 1,
+      stacks: [],
+    };
+  }
+
+  /**
+   * @param {Thread} thread
+   * @param {number} cpu
+   * @returns {Core | undefined}
+   */
+  #core(thread, cpu) {
+    if (!(cpu >= 0)) return undefined;
+    const host = this.tables.processes.host[thread.process];
+    const key = `${host}.${cpu}`;
+    if (!this.cores.has(key)) this.cores.set(key, { host, cpu });
+    return this.cores.get(key);
+  }
+
+  #linkRows() {
+    const { rows, spans } = this.tables;
+    const ids = new Uint32Array(spans.length).map((_, id) => id);
+    /** @type {Map<Thread, Band[]>} */
+    const active = new Map();
+    /** @type {Map<Core, Band[]>} */
+    const running = new Map();
+
+    for (let row = 0, first = 0; row < rows.length; first += rows.spans[row++]) {
+      const band = new Band(spans, ids.subarray(first, first + rows.spans[row]));
+      this.spanRow.fill(row, first, first + rows.spans[row]);
+      const thread = this.threadOf(first);
+      const kind = rows.kind[row];
+      if (kind === Kind.CALLS) this.stacks[rows.owner[row]].depths[rows.slot[row]] = band;
+      else if (kind === Kind.WAITS) thread.waits = band;
+      else if (kind === Kind.MARKS) thread.marks = band;
+      else if (kind === Kind.GAPS) thread.gaps = band;
+      else if (spans.key[first] === CpuState.BLOCKED) thread.blocked = band;
+      else addToGroup(active, thread, band);
+      const core = kind === Kind.STATES && this.#core(thread, rows.slot[row]);
+      if (core) addToGroup(running, core, band);
+    }
+    for (const [thread, bands] of active) thread.active = Band.join(bands);
+    for (const [core, bands] of running) core.running = Band.join(bands);
+  }
+
+  /** @returns {Generator<Arrow>} */
+  *#creations() {
+    const { parent, start } = this.tables.threads;
+    for (const to of this.threads) {
+      const from = this.threads[parent[to.id]];
+      const sent = start[to.id];
+      if (from) yield { kind: LinkKind.CREATION, from, to, sent, received: sent };
+    }
+  }
+
+  /** @returns {Generator<Arrow>} */
+  *#links() {
+    const { links } = this.tables;
+    for (let row = 0; row < links.length; row++) {
+      const from = this.threads[links.from[row]];
+      const to = this.threads[links.to[row]];
+      const sent = links.sent[row];
+      yield {
+        kind: links.kind[row],
+        from,
+        to,
+        sent,
+        received: sent + links.delay[row],
+        fromCore: this.#core(from, links.cpu[row]),
+        toCore: this.#core(to, links.toCpu[row]),
+        label: links.label[row],
+      };
+    }
+  }
+
+  /** @returns {Generator<Arrow>} */
+  *#waitEnds() {
+    const { spans, causes } = this.tables;
+    for (const to of this.threads) {
+      for (const span of to.waits?.ids ?? []) {
+        if (spans.merged[span] || spans.value[span] < 0) continue;
+        const cause = spans.key[span];
+        const received = spans.start[span] + spans.duration[span];
+        yield {
+          kind: LinkKind.WAKEUP,
+          from: this.threads[causes.by[cause]],
+          to,
+          sent: received - spans.value[span],
+          received,
+          label: this.waitName(cause),
+        };
+      }
+    }
+  }
+
+  /**
+   * @param {number} cause
+   * @returns {string}
+   */
+  waitName(cause) {
+    const { kind, name } = this.tables.causes;
+    return `${kind[cause]} ${name[cause]}`.trim();
+  }
+}

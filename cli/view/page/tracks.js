@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: MIT
+// Where each row of the timeline lies, and each lane of spans within it.
+
+import { firstWhere } from "./band.js";
+import { coreHierarchy, threadHierarchy, walk } from "./hierarchy.js";
+
+/** @typedef {import("./hierarchy.js").Branch} Branch */
+/** @typedef {import("./band.js").Band} Band */
+
+/**
+ * @typedef {object} Lane
+ * @property {"calls" | "states" | "waits" | "marks" | "core"} kind
+ * @property {Band} band
+ * @property {number} y From the top of its track.
+ * @property {number} height
+ */
+
+/**
+ * @typedef {object} Track
+ * @property {Branch} branch
+ * @property {number} level From 1.
+ * @property {number} position Among its siblings, from 1.
+ * @property {number} siblings
+ * @property {number} top
+ * @property {number} height
+ * @property {number} callsY Where its flame chart begins.
+ * @property {Lane[]} lanes
+ */
+
+export const CALL_HEIGHT = 16;
+export const CALL_PITCH = CALL_HEIGHT + 1;
+/** The middle of a thread's lifeline, from the top of its track. */
+export const LIFE_Y = 8;
+export const MIN_TRACK_HEIGHT = 24;
+// Below the labelled depths, this many thin lanes sketch the rest of a deep stack.
+const SKETCH_LANES = 10;
+const SKETCH_HEIGHT = 2;
+// The bounds of the labelled depths that a track starts with.
+const FEWEST_DEPTHS = 3;
+const MOST_DEPTHS = 24;
+
+/**
+ * @param {Band[]} depths
+ * @param {number} labelled
+ * @param {number} top
+ * @returns {Lane[]}
+ */
+function callLanes(depths, labelled, top) {
+  const full = Math.min(labelled, depths.length);
+  const rest = depths.length - full;
+  const thin = Math.min(rest, SKETCH_LANES);
+  return Array.from({ length: full + thin }, (_, at) => {
+    const below = Math.max(0, at - full);
+    return {
+      kind: "calls",
+      band: depths[at < full ? at : full + Math.floor((below * rest) / thin)],
+      y: top + Math.min(at, full) * CALL_PITCH + below * SKETCH_HEIGHT,
+      height: at < full ? CALL_HEIGHT : SKETCH_HEIGHT,
+    };
+  });
+}
+
+/**
+ * @param {Branch} branch
+ * @param {number} labelled How many depths get their full height.
+ * @returns {{lanes: Lane[], callsY: number, height: number}}
+ */
+function layOutLanes({ thread, stack, core }, labelled) {
+  /** @type {Lane[]} */
+  const lanes = [];
+  let y = thread ? LIFE_Y + 5 : 4;
+  /** @type {(kind: Lane["kind"], band: Band | undefined, height: number) => void} */
+  const stackUp = (kind, band, height) => {
+    if (!band) return;
+    lanes.push({ kind, band, y, height });
+    y += height + 1;
+  };
+  if (thread?.blocked)
+    lanes.push({ kind: "states", band: thread.blocked, y: LIFE_Y - 1, height: 2 });
+  if (thread?.active) lanes.push({ kind: "states", band: thread.active, y: LIFE_Y - 3, height: 6 });
+  stackUp("core", core?.running, CALL_HEIGHT);
+  stackUp("marks", thread?.marks, 6);
+  stackUp("waits", thread?.waits, 14);
+  lanes.push(...callLanes(stack?.depths ?? [], labelled, y));
+  const bottom = Math.max(0, ...lanes.map((lane) => lane.y + lane.height));
+  return { lanes, callsY: y, height: Math.max(MIN_TRACK_HEIGHT, bottom + (core ? 4 : 6)) };
+}
+
+export class Layout {
+  /** @type {Track[]} */
+  tracks = [];
+  height = 0;
+  /**
+   * The track of each thread or core; for a hidden thread, that of its closed ancestor.
+   * @type {Map<object | undefined, Track>}
+   */
+  trackOf = new Map();
+
+  /**
+   * @param {import("./trace.js").Trace} trace
+   * @param {number} room The height that the tracks should fill at first.
+   */
+  constructor(trace, room) {
+    this.threadRoots = threadHierarchy(trace);
+    this.coreRoots = coreHierarchy(trace);
+    this.threadBranches = Array.from(walk(this.threadRoots), ({ branch }) => branch);
+    this.labelledDepths = FEWEST_DEPTHS;
+    while (this.labelledDepths < MOST_DEPTHS && this.#fits(this.labelledDepths + 1, room))
+      this.labelledDepths++;
+  }
+
+  /**
+   * @param {number} labelled
+   * @param {number} room
+   * @returns {boolean}
+   */
+  #fits(labelled, room) {
+    let height = 0;
+    return this.threadBranches.every((branch) => {
+      height += layOutLanes(branch, labelled).height;
+      return !branch.stack || height <= room;
+    });
+  }
+
+  /** @param {Pick<import("./state.js").State, "group" | "closed" | "deep">} state */
+  update({ group, closed, deep }) {
+    const [closedIds, deepIds] = [new Set(closed), new Set(deep)];
+    const roots = group === "cores" ? this.coreRoots : this.threadRoots;
+    this.tracks = [];
+    this.height = 0;
+    this.trackOf.clear();
+    for (const place of walk(roots, closedIds)) {
+      const { branch } = place;
+      const lanes = layOutLanes(branch, deepIds.has(branch.id) ? Infinity : this.labelledDepths);
+      const track = { ...place, ...lanes, top: this.height };
+      this.tracks.push(track);
+      this.height += track.height;
+      const hidden = closedIds.has(branch.id) ? [...walk(branch.children)] : [];
+      for (const { branch: owner } of [place, ...hidden])
+        this.trackOf.set(owner.thread ?? owner.core, track);
+    }
+    this.trackOf.delete(undefined);
+  }
+
+  /**
+   * @param {number} top
+   * @param {number} bottom
+   * @returns {Track[]}
+   */
+  between(top, bottom) {
+    const { tracks } = this;
+    const first = firstWhere(tracks.length, (at) => tracks[at].top + tracks[at].height > top);
+    const last = firstWhere(tracks.length, (at) => tracks[at].top > bottom);
+    return tracks.slice(first, last);
+  }
+}

@@ -1,0 +1,224 @@
+/* SPDX-License-Identifier: MIT */
+/* Exact totals by stack and call path, and by slice of time. */
+#include "cli/view/profile.h"
+
+/* Finer than a screen can show of the whole trace, and keeps an insertion cheap. */
+#define MAX_NODE_SLICES 8192
+/* With this shift, every time is in one of two slices. */
+#define MAX_SLICE_SHIFT 62
+
+static guint node_hash(const void *data)
+{
+	const struct node *node = data;
+
+	return (guint) (GPOINTER_TO_SIZE(node->parent) >> 4) * 2654435761u + node->function->id;
+}
+
+/* In the tree, `recursive` follows from the path. */
+static gboolean node_equal(const void *left, const void *right)
+{
+	const struct node *a = left, *b = right;
+
+	return a->parent == b->parent && a->function == b->function &&
+	       (!a->loose || a->recursive == b->recursive);
+}
+
+static void node_destroy(void *data)
+{
+	struct node *node = data;
+
+	if (node->slices)
+		g_array_unref(node->slices);
+	g_free(node);
+}
+
+void profile_init(struct profile *profile, size_t node_budget, size_t slice_budget)
+{
+	*profile = (struct profile){
+		.nodes = g_ptr_array_new_with_free_func(node_destroy),
+		.node_set = g_hash_table_new(node_hash, node_equal),
+		.node_budget = node_budget,
+		.slice_budget = slice_budget,
+	};
+}
+
+void profile_deinit(struct profile *profile)
+{
+	g_hash_table_unref(profile->node_set);
+	g_ptr_array_unref(profile->nodes);
+}
+
+void profile_stack_init(struct profile_stack *stack, uint32_t id)
+{
+	*stack = (struct profile_stack){ .root.stack = id, .loose_root.stack = id };
+}
+
+void profile_stack_deinit(struct profile_stack *stack)
+{
+	g_free(stack->frames);
+}
+
+static struct node *add_node(struct profile *profile, const struct node *wanted)
+{
+	struct node *node = g_memdup2(wanted, sizeof(*wanted));
+
+	node->id = profile->nodes->len;
+	node->stack = node->parent->stack;
+	node->max_ns = -1;
+	g_ptr_array_add(profile->nodes, node);
+	g_hash_table_add(profile->node_set, node);
+	return node;
+}
+
+/* The tree grows less deep as it fills, so that late threads still get their outer frames. */
+static bool tree_has_room(const struct profile *profile, uint32_t depth)
+{
+	double room = 1 - MIN(1, (double) profile->nodes->len / (double) profile->node_budget);
+
+	return depth < PROFILE_MAX_DEPTH * room * room;
+}
+
+static bool is_in_tree_frames(const struct profile_stack *stack, const struct function *function)
+{
+	for (uint32_t i = 0; i < stack->depth && !stack->frames[i]->loose; i++) {
+		if (stack->frames[i]->function == function)
+			return true;
+	}
+	return false;
+}
+
+static struct node *loose_node(struct profile *profile, struct profile_stack *stack,
+			       const struct function *function)
+{
+	struct node wanted = { .parent = &stack->loose_root, .function = function, .loose = true };
+	struct node *node = g_hash_table_lookup(profile->node_set, &wanted);
+
+	if ((node && node->open > 0) || is_in_tree_frames(stack, function)) {
+		wanted.recursive = true;
+		node = g_hash_table_lookup(profile->node_set, &wanted);
+	}
+	return node ? node : add_node(profile, &wanted);
+}
+
+static struct node *child_node(struct profile *profile, struct profile_stack *stack,
+			       struct node *parent, const struct function *function)
+{
+	if (parent->loose)
+		return loose_node(profile, stack, function);
+
+	struct node wanted = { .parent = parent, .function = function };
+	struct node *node = g_hash_table_lookup(profile->node_set, &wanted);
+
+	if (!node && !tree_has_room(profile, stack->depth))
+		return loose_node(profile, stack, function);
+	if (!node) {
+		wanted.recursive = is_in_tree_frames(stack, function);
+		node = add_node(profile, &wanted);
+	}
+	parent->last_child = node;
+	return node;
+}
+
+void profile_enter(struct profile *profile, struct profile_stack *stack,
+		   const struct function *function)
+{
+	struct node *parent = stack->depth > 0 ? stack->frames[stack->depth - 1] : &stack->root;
+	struct node *node = parent->last_child;
+
+	if (!node || node->function != function)
+		node = child_node(profile, stack, parent, function);
+	if (stack->depth == stack->capacity) {
+		stack->capacity = MAX(8, stack->capacity * 2);
+		stack->frames = g_renew(struct node *, stack->frames, stack->capacity);
+	}
+	stack->frames[stack->depth++] = node;
+	node->open++;
+}
+
+struct node *profile_leave(struct profile_stack *stack, const struct frame *frame, int64_t end_ns,
+			   enum call_end how)
+{
+	struct node *node = stack->frames[--stack->depth];
+	int64_t duration_ns = end_ns - frame->start_ns;
+
+	node->open--;
+	node->calls += !frame->inherited;
+	node->total_ns += duration_ns;
+	node->self_ns += duration_ns - frame->child_ns;
+	if (duration_ns > node->max_ns && !frame->inherited && how != CALL_GAP) {
+		node->max_ns = duration_ns;
+		node->max_start_ns = frame->start_ns;
+		node->max_self_ns = duration_ns - frame->child_ns;
+	}
+	return node;
+}
+
+static void widen_slices(struct profile *profile)
+{
+	profile->slice_shift++;
+	for (guint i = 0; i < profile->nodes->len; i++) {
+		GArray *array = ((struct node *) profile->nodes->pdata[i])->slices;
+		struct slice *slices = array ? (struct slice *) array->data : NULL;
+		guint kept = 0;
+
+		if (!array)
+			continue;
+		for (guint j = 0; j < array->len; j++) {
+			slices[j].index >>= 1;
+			if (kept > 0 && slices[kept - 1].index == slices[j].index) {
+				slices[kept - 1].calls += slices[j].calls;
+				slices[kept - 1].total_ns += slices[j].total_ns;
+				profile->slices_held--;
+			} else {
+				slices[kept++] = slices[j];
+			}
+		}
+		g_array_set_size(array, kept);
+	}
+}
+
+/* The position of the first slice that is not before INDEX. Nearly always it is at the end. */
+static guint find_slice(const GArray *array, int64_t index)
+{
+	const struct slice *slices = (const struct slice *) array->data;
+	guint low = 0, high = array->len;
+
+	if (high > 0 && slices[high - 1].index <= index)
+		return slices[high - 1].index == index ? high - 1 : high;
+	while (low < high) {
+		guint middle = low + (high - low) / 2;
+
+		if (slices[middle].index < index)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+void profile_add_to_slice(struct profile *profile, struct node *node, int64_t start_ns,
+			  int64_t duration_ns, bool inherited)
+{
+	struct slice added = { start_ns >> profile->slice_shift, !inherited, duration_ns };
+
+	if (!node->slices)
+		node->slices = g_array_new(FALSE, FALSE, sizeof(struct slice));
+
+	guint at = find_slice(node->slices, added.index);
+
+	if (at < node->slices->len) {
+		struct slice *slice = &g_array_index(node->slices, struct slice, at);
+
+		if (slice->index == added.index) {
+			slice->calls += added.calls;
+			slice->total_ns += added.total_ns;
+			return;
+		}
+	}
+	profile->slices_held += node->slices->len > 0;
+	g_array_insert_val(node->slices, at, added);
+	while ((profile->slices_held > profile->slice_budget ||
+		node->slices->len > MAX_NODE_SLICES) &&
+	       profile->slice_shift < MAX_SLICE_SHIFT)
+		widen_slices(profile);
+}

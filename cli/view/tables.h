@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: MIT */
+/* A digest and its model as the page's packed tables, which page/tables.js describes. */
+#pragma once
+
+#include "cli/model/selection.h"
+#include "cli/view/digest.h"
+
+GBytes *tables_pack(const struct digest *digest, const struct model *model,
+		    const struct selection *selection, const char *title);
