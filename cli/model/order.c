@@ -62,7 +62,9 @@ static uint32_t next_in_tree(const struct model *model, const struct node *nodes
 	return nodes[id].next_sibling;
 }
 
-GArray *threads_in_tree_order(const struct model *model, const struct selection *selection)
+GArray *threads_in_tree_order_if(const struct model *model,
+				 bool (*lists)(const struct thread *thread, const void *data),
+				 const void *data)
 {
 	GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct thread_row));
 	g_autofree struct node *nodes = link_nodes(model);
@@ -73,7 +75,7 @@ GArray *threads_in_tree_order(const struct model *model, const struct selection 
 					  .parent = nodes[parent_id(thread)].row };
 
 		nodes[id].row = row.parent;
-		if (!selection_shows(selection, thread))
+		if (!lists(thread, data))
 			continue;
 		if (row.parent >= 0)
 			row.depth = g_array_index(rows, struct thread_row, row.parent).depth + 1;
@@ -88,4 +90,14 @@ GArray *threads_in_tree_order(const struct model *model, const struct selection 
 				row->descendants + 1;
 	}
 	return rows;
+}
+
+static bool is_selected(const struct thread *thread, const void *selection)
+{
+	return selection_shows(selection, thread);
+}
+
+GArray *threads_in_tree_order(const struct model *model, const struct selection *selection)
+{
+	return threads_in_tree_order_if(model, is_selected, selection);
 }

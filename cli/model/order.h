@@ -18,3 +18,7 @@ struct thread_row {
 
 /* Of struct thread_row, for the threads that SELECTION shows, or with NULL for all. */
 GArray *threads_in_tree_order(const struct model *model, const struct selection *selection);
+/* The same, for the threads that a predicate lists. */
+GArray *threads_in_tree_order_if(const struct model *model,
+				 bool (*lists)(const struct thread *thread, const void *data),
+				 const void *data);

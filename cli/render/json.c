@@ -231,3 +231,24 @@ void json_variant(struct json *json, const char *key, GVariant *value)
 		json_null(json, key);
 	}
 }
+
+void json_source(struct json *json, const struct function *function)
+{
+	json_string(json, "file", function->file);
+	json_id(json, "line", function->line ? (int64_t) function->line : ID_UNKNOWN);
+}
+
+void json_thread(struct json *json, const struct thread *thread)
+{
+	json_uint(json, "id", thread->id);
+	json_id(json, "pid", thread->process->pid);
+	json_id(json, "tid", thread->tid);
+	json_string(json, "name", thread->name);
+	json_id(json, "ptid", thread->ptid);
+}
+
+void json_losses(struct json *json, const struct model *model)
+{
+	json_uint(json, "lost_events", model->lost_events);
+	json_uint(json, "dropped_calls", model->dropped_calls);
+}

@@ -2,7 +2,7 @@
 /* Streaming JSON that stays valid whatever bytes the names hold. */
 #pragma once
 
-#include "cli/model/objects.h"
+#include "cli/model/model.h"
 
 #include <stdio.h>
 
@@ -37,6 +37,11 @@ void json_path(struct json *json, const char *key, const struct call_path *path)
 void json_variant(struct json *json, const char *key, GVariant *value);
 /* A value that is JSON already. */
 void json_raw(struct json *json, const char *key, const char *text);
+
+/* Members that several commands share. */
+void json_source(struct json *json, const struct function *function); /* file, line */
+void json_thread(struct json *json, const struct thread *thread);     /* id, pid, tid, name, ptid */
+void json_losses(struct json *json, const struct model *model); /* lost_events, dropped_calls */
 
 /* TEXT as a JSON string with its quotes, for names that are written many times. */
 char *json_quote(const char *text, bool html_safe);

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: MIT */
+/* Copies a thread's stack just before the model closes its frames as still open. */
+#include "cli/analysis/stacks.h"
+
+static struct stacks *owner(struct sink *sink)
+{
+	return sink_owner(sink, struct stacks, sink);
+}
+
+static struct thread_stack *entry(const struct stacks *stacks, const struct thread *thread)
+{
+	return &g_array_index(stacks->threads, struct thread_stack, thread->id);
+}
+
+static void clear_entry(void *data)
+{
+	struct thread_stack *stack = data;
+
+	g_free(stack->frames);
+	*stack = (struct thread_stack){ 0 };
+}
+
+static void on_thread_seen(struct sink *sink, struct thread *thread)
+{
+	g_array_set_size(owner(sink)->threads, thread->id + 1);
+}
+
+static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
+{
+	struct thread_stack *stack = entry(owner(sink), thread);
+
+	owner(sink)->calls += !frame->inherited;
+	/* The thread goes on, as after a gap or when the session starts again. */
+	if (G_UNLIKELY(stack->stopped))
+		clear_entry(stack);
+}
+
+static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
+		     int64_t end_ns, enum call_end how)
+{
+	(void) frame;
+	(void) end_ns;
+	if (G_LIKELY(how != CALL_OPEN))
+		return;
+
+	struct thread_stack *stack = entry(owner(sink), thread);
+
+	if (stack->stopped)
+		return;
+	stack->stopped = true;
+	stack->depth = thread->stack->depth;
+	stack->number = thread->stack->number;
+	stack->frames = g_memdup2(thread->stack->frames, stack->depth * sizeof(struct frame));
+}
+
+static void on_gap(struct sink *sink, struct thread *thread, int64_t from_ns, int64_t to_ns)
+{
+	struct thread_stack *stack = entry(owner(sink), thread);
+
+	(void) from_ns;
+	(void) to_ns;
+	clear_entry(stack);
+	stack->stopped = stack->lost = true;
+}
+
+struct stacks *stacks_create(void)
+{
+	static const struct sink_ops ops = {
+		.thread_seen = on_thread_seen,
+		.enter = on_enter,
+		.leave = on_leave,
+		.gap = on_gap,
+	};
+	struct stacks *stacks = g_new0(struct stacks, 1);
+
+	stacks->sink.ops = &ops;
+	stacks->threads = g_array_new(FALSE, TRUE, sizeof(struct thread_stack));
+	g_array_set_clear_func(stacks->threads, clear_entry);
+	return stacks;
+}
+
+void stacks_destroy(struct stacks *stacks)
+{
+	if (!stacks)
+		return;
+	g_array_unref(stacks->threads);
+	g_free(stacks);
+}
+
+const struct thread_stack *stacks_of(const struct stacks *stacks, const struct thread *thread)
+{
+	return entry(stacks, thread);
+}
+
+bool thread_ended_with_process(const struct thread *thread)
+{
+	return thread->process->end_ns != TIME_UNKNOWN && thread->end_ns >= thread->process->end_ns;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* Where each thread was when the trace, the selected time range or its process ended. */
+#pragma once
+
+#include "cli/model/model.h"
+
+struct thread_stack {
+	struct frame *frames; /* outermost first */
+	uint32_t depth;
+	uint32_t number; /* of the coroutine, or 0 */
+	bool lost;       /* its latest calls are missing, so its stack is unknown */
+	bool stopped;    /* the rest is its own */
+};
+
+struct stacks {
+	struct sink sink;
+	uint64_t calls;
+	GArray *threads; /* of struct thread_stack, by id */
+};
+
+struct stacks *stacks_create(void);
+void stacks_destroy(struct stacks *stacks);
+typedef struct stacks Stacks;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stacks, stacks_destroy)
+
+const struct thread_stack *stacks_of(const struct stacks *stacks, const struct thread *thread);
+/* Whether the thread was still there when its process ended. */
+bool thread_ended_with_process(const struct thread *thread);

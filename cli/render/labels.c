@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: MIT */
+/* The words that all text output uses for the same things. */
+#include "cli/render/labels.h"
+
+#include "cli/util/names.h"
+#include "cli/util/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define MAX_FUNCTION_NAME 90
+/* Deeper levels of the tree are numbered instead, so that a long chain of threads stays narrow. */
+#define MAX_BRANCHES 16
+
+static const char *file_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+const char *thread_name(const struct thread *thread)
+{
+	if (thread->name && *thread->name)
+		return thread->name;
+	if (thread->tid == thread->process->pid && thread->process->executable)
+		return file_name(thread->process->executable);
+	return "thread";
+}
+
+char *thread_label(const struct thread *thread)
+{
+	return g_strdup_printf("%s (tid %" PRId64 ")", thread_name(thread), thread->tid);
+}
+
+char *function_label(const struct function *function)
+{
+	if (strlen(function->name) <= MAX_FUNCTION_NAME)
+		return g_strdup(function->name);
+
+	g_autofree char *bare = bare_function_name(function->name);
+
+	return g_strconcat(bare, g_str_equal(bare, function->name) ? "" : "(...)", NULL);
+}
+
+char *function_place(const struct function *function)
+{
+	if (!function->file)
+		return g_strdup("");
+	if (function->line == 0)
+		return g_strdup(file_name(function->file));
+	return g_strdup_printf("%s:%u", file_name(function->file), function->line);
+}
+
+char *path_label(const struct call_path *path, uint32_t limit)
+{
+	GString *text = g_string_new(path->depth > limit ? "..." : "");
+
+	for (uint32_t i = path->depth - MIN(path->depth, limit); i < path->depth; i++) {
+		g_autofree char *name = function_label(path->functions[i]);
+
+		g_string_append_printf(text, "%s%s", text->len ? " > " : "", name);
+	}
+	return g_string_free(text, FALSE);
+}
+
+char *signal_label(int signal)
+{
+	const char *name = sigabbrev_np(signal);
+
+	return name ? g_strconcat("SIG", name, NULL) : g_strdup_printf("signal %d", signal);
+}
+
+char *count_label(uint64_t count, const char *noun)
+{
+	const char *plural = g_str_has_suffix(noun, "s") ? "es" : "s";
+
+	return g_strdup_printf("%s %s%s", format_count(count).text, noun, count == 1 ? "" : plural);
+}
+
+static int compare_numbers(const void *left, const void *right)
+{
+	int64_t a = *(const int64_t *) left, b = *(const int64_t *) right;
+
+	return (a > b) - (a < b);
+}
+
+char *ranges_label(GArray *numbers, guint limit)
+{
+	GString *text = g_string_new(NULL);
+	const int64_t *values = (const int64_t *) numbers->data;
+
+	g_array_sort(numbers, compare_numbers);
+	for (guint first = 0, last; first < numbers->len; first = last + 1) {
+		last = first;
+		while (last + 1 < numbers->len &&
+		       (uint64_t) values[last + 1] - (uint64_t) values[last] <= 1)
+			last++;
+		if (first > 0)
+			g_string_append_c(text, ',');
+		if (limit-- == 0) {
+			g_string_append(text, "...");
+			break;
+		}
+		g_string_append_printf(text, "%" PRId64, values[first]);
+		if (values[last] != values[first])
+			g_string_append_printf(text, "-%" PRId64, values[last]);
+	}
+	return g_string_free(text, FALSE);
+}
+
+char *group_tids_label(const struct thread_group *group, guint limit)
+{
+	g_autoptr(GArray) tids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+
+	for (guint i = 0; i < group->threads->len; i++)
+		g_array_append_val(tids, ((const struct thread *) group->threads->pdata[i])->tid);
+	return ranges_label(tids, limit);
+}
+
+void append_branches(const struct terminal *terminal, GString *line,
+		     const struct thread_group *group, bool below)
+{
+	static const char *const glyphs[2][2][2] = {
+		/* ASCII or not; a branch or a line passing by; more siblings follow or not. */
+		{ { "|- ", "`- " }, { "|  ", "   " } },
+		{ { "├─ ", "└─ " }, { "│  ", "   " } },
+	};
+	g_autoptr(GString) text = g_string_new(NULL);
+	const struct thread_group *level = group;
+
+	for (int shown = 0; level->parent && shown < MAX_BRANCHES; shown++, level = level->parent)
+		g_string_prepend(text,
+				 glyphs[terminal->unicode][below || level != group][level->last]);
+	if (level->parent && !below)
+		g_string_append_printf(text, "[%u] ", group->depth);
+	styled_append(terminal, line, STYLE_FAINT, text->str);
+}
+
+static void append_process(const struct terminal *terminal, GString *line,
+			   const struct process *process)
+{
+	if (process->pid != ID_UNKNOWN)
+		styled_printf(terminal, line, STYLE_FAINT, " [pid %" PRId64 "]", process->pid);
+	if (process->signal) {
+		g_autofree char *signal = signal_label(process->signal);
+
+		styled_printf(terminal, line, STYLE_BAD, " killed by %s", signal);
+	} else if (process->exit_code > 0) {
+		styled_printf(terminal, line, STYLE_CAUTION, " exit %d", process->exit_code);
+	}
+}
+
+/* The name that all its threads share, else their common beginning and a star. */
+static char *common_name(const struct thread_group *group)
+{
+	const char *first = thread_name(group->threads->pdata[0]);
+	size_t length = strlen(first);
+	bool same = true;
+
+	for (guint i = 1; i < group->threads->len; i++) {
+		const char *name = thread_name(group->threads->pdata[i]);
+
+		same &= strcmp(name, first) == 0;
+		while (strncmp(name, first, length) != 0)
+			length--;
+	}
+	while (!same && length > 0 &&
+	       (g_ascii_isdigit(first[length - 1]) || (first[length] & 0xc0) == 0x80))
+		length--;
+	return g_strdup_printf("%.*s%s", (int) length, first, same ? "" : "*");
+}
+
+void append_group_name(const struct terminal *terminal, GString *line,
+		       const struct thread_group *group)
+{
+	const struct thread *first = group->threads->pdata[0];
+	const struct thread *above = group->parent ? group->parent->threads->pdata[0] : NULL;
+	bool begins_process =
+		!above || (first->parent ? first->parent : above)->process != first->process;
+	g_autofree char *name = common_name(group);
+
+	styled_append(terminal, line,
+		      first->helper    ? STYLE_FAINT
+		      : begins_process ? STYLE_STRONG
+				       : STYLE_PLAIN,
+		      name);
+	if (group->threads->len > 1) {
+		const struct thread *second = group->threads->pdata[1];
+		g_autofree char *size = count_label(
+			group->threads->len,
+			begins_process && second->process != first->process ? "process" : "thread");
+
+		styled_printf(terminal, line, STYLE_ACCENT, " (%s)", size);
+	}
+	if (begins_process && group->threads->len == 1)
+		append_process(terminal, line, first->process);
+}
