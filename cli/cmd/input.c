@@ -7,8 +7,6 @@
 #include "cli/symbols/symbols.h"
 #include "cli/util/text.h"
 
-#pragma weak trace_read
-
 struct input *input_create(void)
 {
 	struct input *input = g_new0(struct input, 1);
@@ -206,4 +204,14 @@ struct model *input_read(struct input *input, struct sink *sink, GError **error)
 	}
 	model->sink = sink;
 	return g_steal_pointer(&model);
+}
+
+void input_explain_no_calls(const struct input *input, const struct model *model)
+{
+	if (selection_is_narrow(&input->selection))
+		return;
+	notice("%s holds no calls; %s", input->directory,
+	       model->filters->len > 0
+		       ? "the recording's filters may have left out all of them"
+		       : "build the program with -finstrument-functions to get them");
 }

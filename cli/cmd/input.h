@@ -43,3 +43,5 @@ void input_set_directory(struct input *input, const char *directory);
  * The first pass over a directory warns of losses, and of a selection that matches nothing.
  */
 struct model *input_read(struct input *input, struct sink *sink, GError **error);
+/* For a command that found no call to show: says why that may be, unless the pass has. */
+void input_explain_no_calls(const struct input *input, const struct model *model);

@@ -8,8 +8,6 @@
 #include "cli/symbols/symbols.h"
 #include "cli/util/error.h"
 
-#pragma weak trace_read
-
 /* It should fit on a screen, below what the program printed. */
 #define MAX_STACK_LINES 12
 #define MAX_GROUPS 8

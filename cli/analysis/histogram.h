@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The distribution of a function's durations, in memory that does not follow their number.
+ * Up to HISTOGRAM_EXACT values are kept as they are. Beyond that, each power of two is divided
+ * into 32 buckets, and a percentile is a bucket's middle: within 1/64 (1.6%) of the true value.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+#define HISTOGRAM_EXACT 256
+#define HISTOGRAM_STEP_BITS 5
+
+/* Starts as all zeroes. */
+struct histogram {
+	uint64_t count;
+	int64_t min, max; /* exact; valid if there is a value */
+	uint64_t *cells;  /* the values while `buckets` is 0, else counts from bucket `first` on */
+	uint32_t first, buckets;
+};
+
+void histogram_clear(struct histogram *histogram);
+void histogram_merge(struct histogram *into, const struct histogram *from);
+/* The least value that PERCENT of the values do not exceed. There must be a value. */
+int64_t histogram_percentile(struct histogram *histogram, unsigned int percent);
+
+/* For histogram_add(). */
+void histogram_add_slowly(struct histogram *histogram, int64_t value);
+
+static inline uint32_t histogram_bucket(uint64_t value)
+{
+	unsigned int shift =
+		63 - HISTOGRAM_STEP_BITS - __builtin_clzll(value | 1 << HISTOGRAM_STEP_BITS);
+
+	return (shift << HISTOGRAM_STEP_BITS) + (uint32_t) (value >> shift);
+}
+
+/* VALUE is not negative. */
+static inline void histogram_add(struct histogram *histogram, int64_t value)
+{
+	uint32_t cell = histogram_bucket(value) - histogram->first;
+
+	if (G_UNLIKELY(cell >= histogram->buckets || value < histogram->min ||
+		       value > histogram->max)) {
+		histogram_add_slowly(histogram, value);
+		return;
+	}
+	histogram->cells[cell]++;
+	histogram->count++;
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Each thread's events in order of their beginning, every call with its end. A trace gives the
+ * end last and mixes the threads, so what outgrows a fixed amount of memory waits in a file.
+ */
+#pragma once
+
+#include "cli/model/model.h"
+
+enum record_kind {
+	RECORD_CALL,
+	RECORD_GAP,
+	RECORD_POINT,
+	RECORD_SWITCH, /* journal_next() takes these in, and does not return them */
+};
+
+struct record {
+	int64_t start_ns;
+	int64_t end_ns;      /* for a point, the journal's own */
+	uint32_t id;         /* of a call's function */
+	uint32_t depth : 24; /* how many calls it lies within */
+	uint32_t kind : 2;
+	uint32_t how : 2; /* enum call_end */
+	uint32_t inherited : 1;
+};
+
+/* Whether both ends of a call were seen, so that its duration is known. */
+static inline bool record_is_whole(const struct record *call)
+{
+	return !call->inherited && (call->how == CALL_RETURNED || call->how == CALL_UNWOUND);
+}
+
+struct journal_cursor {
+	struct record record;
+	uint32_t stack;     /* its number */
+	struct point point; /* for a RECORD_POINT: a mark, a wait or a message */
+
+	const struct thread *thread;
+
+	struct journal *journal; /* the rest is its own */
+	GArray *buffer;
+	guint position, buffer_size;
+	uint64_t next;
+};
+
+/* At most MEMORY bytes of records stay in memory. */
+struct journal *journal_create(size_t memory, bool with_points);
+void journal_destroy(struct journal *journal);
+typedef struct journal Journal;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Journal, journal_destroy)
+
+struct sink *journal_sink(struct journal *journal);
+/* False if the temporary file has failed; ask after the pass, and after the reading. */
+bool journal_check(struct journal *journal, GError **error);
+
+/* SHARE is how many cursors will be open at once. */
+struct journal_cursor *journal_open(struct journal *journal, const struct thread *thread,
+				    guint share);
+bool journal_next(struct journal_cursor *cursor);
+void journal_close(struct journal_cursor *cursor);

@@ -1,0 +1,353 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Sums calls into rows. This runs for every event of a report, so an entry or exit costs one probe
+ * of a small table that belongs to its stack, and scheduling costs nothing unless it was recorded.
+ */
+#include "cli/analysis/profile.h"
+
+#include <string.h>
+
+#define FIRST_CAPACITY 16
+
+/* A function on one stack. */
+struct slot {
+	const struct function *function; /* NULL for a free slot */
+	struct profile_row *row;
+	uint32_t active; /* its open frames: only the outermost adds to the total time */
+	bool is_copy;    /* then the frames are counted in the slot of row->function */
+	int64_t entered_ns[CPU_UNKNOWN]; /* the track's clocks when the outermost began */
+};
+
+/* What is kept for each stack. */
+struct track {
+	struct slot *slots; /* open addressing, by function id */
+	uint32_t mask, used;
+	bool scheduled;
+	enum cpu_state state;
+	int64_t now_ns;
+	int64_t clocks_ns[CPU_UNKNOWN]; /* the time that it has spent in each state */
+};
+
+struct thread_state {
+	bool scheduled;
+	enum cpu_state state;
+};
+
+static struct profile *owner(struct sink *sink)
+{
+	return sink_owner(sink, struct profile, sink);
+}
+
+static inline struct track *track_of(struct profile *profile, const struct call_stack *stack)
+{
+	if (G_UNLIKELY(stack->id >= profile->tracks->len))
+		g_array_set_size(profile->tracks, stack->id + 1);
+
+	struct track *track = &g_array_index(profile->tracks, struct track, stack->id);
+
+	if (G_UNLIKELY(!track->slots)) {
+		track->slots = g_new0(struct slot, FIRST_CAPACITY);
+		track->mask = FIRST_CAPACITY - 1;
+	}
+	return track;
+}
+
+/* The function's slot, or the free one where it belongs. */
+static inline struct slot *probe(const struct track *track, const struct function *function)
+{
+	struct slot *slot;
+
+	for (uint32_t i = function->id, step = 1;; i += step++) {
+		slot = &track->slots[i & track->mask];
+		if (G_LIKELY(slot->function == function) || !slot->function)
+			return slot;
+	}
+}
+
+static void grow(struct track *track)
+{
+	g_autofree struct slot *old = track->slots;
+	uint32_t capacity = track->mask + 1;
+
+	track->slots = g_new0(struct slot, 2 * capacity);
+	track->mask = 2 * capacity - 1;
+	for (uint32_t i = 0; i < capacity; i++)
+		if (old[i].function)
+			*probe(track, old[i].function) = old[i];
+}
+
+/* A static function in a header has a copy in each file that uses it; the first stands for all. */
+static const struct function *representative(struct profile *profile,
+					     const struct function *function)
+{
+	const struct function *first = g_hash_table_lookup(profile->definitions, function);
+
+	if (!first)
+		g_hash_table_add(profile->definitions, (void *) function);
+	return first ? first : function;
+}
+
+static struct profile_row *row_of(struct profile *profile, const struct thread *thread,
+				  const struct function *function)
+{
+	struct profile_row key = { .function = function,
+				   .thread = profile->by_thread ? thread : NULL };
+	struct profile_row *row = g_hash_table_lookup(profile->row_set, &key);
+
+	if (!row) {
+		row = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(profile->row_set, row);
+		g_ptr_array_add(profile->rows, row);
+	}
+	return row;
+}
+
+static struct slot *add_slot(struct track *track, const struct function *function,
+			     struct profile_row *row)
+{
+	struct slot *slot = probe(track, function);
+
+	if (slot->function)
+		return slot;
+	if (++track->used > track->mask / 2) {
+		grow(track);
+		slot = probe(track, function);
+	}
+	*slot = (struct slot){ .function = function,
+			       .row = row,
+			       .is_copy = row->function != function };
+	return slot;
+}
+
+G_GNUC_NO_INLINE static struct slot *find_slot_slowly(struct profile *profile, struct track *track,
+						      const struct thread *thread,
+						      const struct function *function)
+{
+	struct slot *slot = probe(track, function);
+
+	if (!slot->function) {
+		struct profile_row *row =
+			row_of(profile, thread, representative(profile, function));
+
+		profile->packed |= thread->batched;
+		add_slot(track, row->function, row);
+		slot = add_slot(track, function, row);
+	}
+	slot = probe(track, slot->row->function);
+	/* A coroutine has moved to another thread. */
+	if (slot->row->thread && slot->row->thread != thread)
+		slot->row = row_of(profile, thread, slot->function);
+	return slot;
+}
+
+static inline struct slot *find_slot(struct profile *profile, struct track *track,
+				     const struct thread *thread, const struct function *function)
+{
+	struct slot *slot = probe(track, function);
+
+	if (G_UNLIKELY(!slot->function || slot->is_copy ||
+		       (slot->row->thread && slot->row->thread != thread)))
+		return find_slot_slowly(profile, track, thread, function);
+	return slot;
+}
+
+/* Runs the clock of the track's state up to a time, during which its stack had DEPTH frames. */
+static void run_clock(struct profile *profile, const struct thread *thread,
+		      const struct call_stack *stack, uint32_t depth, int64_t time_ns)
+{
+	struct track *track = track_of(profile, stack);
+	int64_t elapsed_ns = MAX(time_ns - track->now_ns, 0);
+
+	track->now_ns += elapsed_ns;
+	if (!track->scheduled || track->state == CPU_UNKNOWN)
+		return;
+	track->clocks_ns[track->state] += elapsed_ns;
+	if (depth > 0)
+		find_slot(profile, track, thread, stack->frames[depth - 1].function)
+			->row->self_in_ns[track->state] += elapsed_ns;
+}
+
+static void set_state(struct profile *profile, const struct thread *thread,
+		      const struct call_stack *stack, enum cpu_state state, int64_t time_ns)
+{
+	run_clock(profile, thread, stack, stack->depth, time_ns);
+	track_of(profile, stack)->scheduled = true;
+	track_of(profile, stack)->state = state;
+}
+
+static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
+{
+	struct profile *profile = owner(sink);
+	struct track *track = track_of(profile, thread->stack);
+
+	if (G_UNLIKELY(track->scheduled))
+		run_clock(profile, thread, thread->stack, thread->stack->depth - 1,
+			  frame->start_ns);
+
+	struct slot *slot = find_slot(profile, track, thread, frame->function);
+
+	slot->row->calls += !frame->inherited;
+	if (slot->active++ == 0 && G_UNLIKELY(track->scheduled))
+		memcpy(slot->entered_ns, track->clocks_ns, sizeof(slot->entered_ns));
+}
+
+static void split_total(const struct track *track, const struct slot *slot)
+{
+	slot->row->scheduled = true;
+	for (int state = 0; state < CPU_UNKNOWN; state++)
+		slot->row->total_in_ns[state] += track->clocks_ns[state] - slot->entered_ns[state];
+}
+
+static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
+		     int64_t end_ns, enum call_end how)
+{
+	struct profile *profile = owner(sink);
+	struct track *track = track_of(profile, thread->stack);
+	int64_t duration_ns = end_ns - frame->start_ns;
+
+	if (G_UNLIKELY(track->scheduled))
+		run_clock(profile, thread, thread->stack, thread->stack->depth, end_ns);
+
+	struct slot *slot = find_slot(profile, track, thread, frame->function);
+	struct profile_row *row = slot->row;
+
+	row->self_ns += duration_ns - frame->child_ns;
+	if (--slot->active == 0) {
+		row->total_ns += duration_ns;
+		if (G_UNLIKELY(track->scheduled))
+			split_total(track, slot);
+	}
+	if (G_UNLIKELY(frame->inherited || how != CALL_RETURNED)) {
+		row->unwound += how == CALL_UNWOUND;
+		if (frame->inherited || how != CALL_UNWOUND) {
+			row->incomplete++;
+			return;
+		}
+	}
+	histogram_add(&row->durations, duration_ns);
+}
+
+static struct thread_state *state_of(struct profile *profile, const struct thread *thread)
+{
+	if (thread->id >= profile->threads->len)
+		g_array_set_size(profile->threads, thread->id + 1);
+	return &g_array_index(profile->threads, struct thread_state, thread->id);
+}
+
+static void on_stack_switched(struct sink *sink, struct thread *thread, struct call_stack *from,
+			      int64_t time_ns)
+{
+	struct profile *profile = owner(sink);
+	const struct thread_state *state = state_of(profile, thread);
+
+	if (!state->scheduled)
+		return;
+	set_state(profile, thread, from, CPU_BLOCKED, time_ns);
+	set_state(profile, thread, thread->stack, state->state, time_ns);
+}
+
+static void on_point(struct sink *sink, struct thread *thread, const struct point *point)
+{
+	if (point->kind != POINT_SCHED)
+		return;
+	*state_of(owner(sink), thread) = (struct thread_state){ true, point->sched.state };
+	set_state(owner(sink), thread, thread->stack, point->sched.state, point->time_ns);
+}
+
+static void clear_track(void *data)
+{
+	struct track *track = data;
+
+	g_clear_pointer(&track->slots, g_free);
+	track->used = 0;
+}
+
+static void on_thread_ended(struct sink *sink, struct thread *thread)
+{
+	clear_track(track_of(owner(sink), thread->stack));
+}
+
+static guint row_hash(const void *key)
+{
+	const struct profile_row *row = key;
+
+	return row->function->id + (row->thread ? row->thread->id * 65599 : 0);
+}
+
+static gboolean row_equal(const void *left, const void *right)
+{
+	const struct profile_row *a = left, *b = right;
+
+	return a->function == b->function && a->thread == b->thread;
+}
+
+static guint definition_hash(const void *key)
+{
+	return g_direct_hash(((const struct function *) key)->name);
+}
+
+/* The model interns these strings. */
+static gboolean definition_equal(const void *left, const void *right)
+{
+	const struct function *a = left, *b = right;
+
+	return a == b || (a->file && a->file == b->file && a->line == b->line &&
+			  a->name == b->name && a->symbol == b->symbol);
+}
+
+static void row_destroy(void *data)
+{
+	struct profile_row *row = data;
+
+	histogram_clear(&row->durations);
+	g_free(row);
+}
+
+struct profile *profile_create(bool by_thread)
+{
+	static const struct sink_ops ops = {
+		.thread_ended = on_thread_ended,
+		.enter = on_enter,
+		.leave = on_leave,
+		.stack_switched = on_stack_switched,
+		.point = on_point,
+	};
+	struct profile *profile = g_new0(struct profile, 1);
+
+	profile->sink.ops = &ops;
+	profile->by_thread = by_thread;
+	profile->rows = g_ptr_array_new_with_free_func(row_destroy);
+	profile->row_set = g_hash_table_new(row_hash, row_equal);
+	profile->definitions = g_hash_table_new(definition_hash, definition_equal);
+	profile->threads = g_array_new(FALSE, TRUE, sizeof(struct thread_state));
+	profile->tracks = g_array_new(FALSE, TRUE, sizeof(struct track));
+	g_array_set_clear_func(profile->tracks, clear_track);
+	return profile;
+}
+
+void profile_destroy(struct profile *profile)
+{
+	if (!profile)
+		return;
+	g_array_unref(profile->tracks);
+	g_array_unref(profile->threads);
+	g_hash_table_unref(profile->definitions);
+	g_hash_table_unref(profile->row_set);
+	g_ptr_array_unref(profile->rows);
+	g_free(profile);
+}
+
+void profile_row_merge(struct profile_row *into, const struct profile_row *from)
+{
+	into->calls += from->calls;
+	into->total_ns += from->total_ns;
+	into->self_ns += from->self_ns;
+	into->incomplete += from->incomplete;
+	into->unwound += from->unwound;
+	into->scheduled |= from->scheduled;
+	histogram_merge(&into->durations, &from->durations);
+	for (int state = 0; state < CPU_UNKNOWN; state++) {
+		into->total_in_ns[state] += from->total_in_ns[state];
+		into->self_in_ns[state] += from->self_in_ns[state];
+	}
+}

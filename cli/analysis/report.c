@@ -1,0 +1,222 @@
+/* SPDX-License-Identifier: MIT */
+/* Turns profile rows into the sorted lines of a report. */
+#include "cli/analysis/report.h"
+
+#include "cli/model/order.h"
+
+#include <string.h>
+
+const struct metric_name metric_names[METRIC_COUNT] = {
+	[METRIC_CALLS] = { "calls", "calls" },
+	[METRIC_TOTAL] = { "total_ns", "total" },
+	[METRIC_SELF] = { "self_ns", "self" },
+	[METRIC_MIN] = { "min_ns", "min" },
+	[METRIC_MAX] = { "max_ns", "max" },
+	[METRIC_P50] = { "p50_ns", "p50" },
+	[METRIC_P90] = { "p90_ns", "p90" },
+	[METRIC_P99] = { "p99_ns", "p99" },
+	[METRIC_INCOMPLETE] = { "incomplete", "incomplete" },
+	[METRIC_UNWOUND] = { "unwound", "unwound" },
+	[METRIC_ON_CPU] = { "on_cpu_ns", "on-cpu" },
+	[METRIC_PREEMPTED] = { "preempted_ns", "preempted" },
+	[METRIC_BLOCKED] = { "blocked_ns", "blocked" },
+	[METRIC_SELF_ON_CPU] = { "self_on_cpu_ns", "self-on-cpu" },
+	[METRIC_SELF_PREEMPTED] = { "self_preempted_ns", "self-preempted" },
+	[METRIC_SELF_BLOCKED] = { "self_blocked_ns", "self-blocked" },
+};
+
+/* The rows behind one line. */
+struct pair {
+	struct profile_row *own, *other;
+};
+
+static void measure(struct profile_row *row, int64_t *values)
+{
+	struct profile_row never_called = { 0 };
+
+	row = row ? row : &never_called;
+	for (int metric = 0; metric < METRIC_COUNT; metric++)
+		values[metric] = TIME_UNKNOWN;
+	values[METRIC_CALLS] = (int64_t) row->calls;
+	values[METRIC_TOTAL] = row->total_ns;
+	values[METRIC_SELF] = row->self_ns;
+	values[METRIC_INCOMPLETE] = (int64_t) row->incomplete;
+	values[METRIC_UNWOUND] = (int64_t) row->unwound;
+	if (row->durations.count > 0) {
+		values[METRIC_MIN] = row->durations.min;
+		values[METRIC_MAX] = row->durations.max;
+		values[METRIC_P50] = histogram_percentile(&row->durations, 50);
+		values[METRIC_P90] = histogram_percentile(&row->durations, 90);
+		values[METRIC_P99] = histogram_percentile(&row->durations, 99);
+	}
+	for (int state = 0; row->scheduled && state < CPU_UNKNOWN; state++) {
+		values[METRIC_ON_CPU + state] = row->total_in_ns[state];
+		values[METRIC_SELF_ON_CPU + state] = row->self_in_ns[state];
+	}
+}
+
+int64_t report_change(const struct report_line *line, enum metric metric)
+{
+	if (line->values[metric] == TIME_UNKNOWN || line->other[metric] == TIME_UNKNOWN)
+		return TIME_UNKNOWN;
+	return line->values[metric] - line->other[metric];
+}
+
+/* Adds a profile's rows to PAIRS. With INDEX, those of one name share a pair. */
+static void pair_up(GPtrArray *pairs, GHashTable *index, const struct profile *profile, bool other,
+		    const struct selection *selection)
+{
+	for (guint i = 0; i < profile->rows->len; i++) {
+		struct profile_row *row = profile->rows->pdata[i];
+
+		if (selection && !selection_matches_function(selection, row->function))
+			continue;
+
+		const char *thread = row->thread && row->thread->name ? row->thread->name : "";
+		g_autofree char *key = index ? g_strdup_printf("%zu %s%s", strlen(thread), thread,
+							       row->function->name)
+					     : NULL;
+		struct pair *pair = index ? g_hash_table_lookup(index, key) : NULL;
+
+		if (!pair) {
+			pair = g_new0(struct pair, 1);
+			g_ptr_array_add(pairs, pair);
+			if (index)
+				g_hash_table_insert(index, g_steal_pointer(&key), pair);
+		}
+
+		struct profile_row **side = other ? &pair->other : &pair->own;
+
+		if (*side)
+			profile_row_merge(*side, row);
+		else
+			*side = row;
+	}
+}
+
+/* Each thread's place in the tree, from 1. In a comparison, threads of one name are one. */
+static void rank_threads(struct report *report)
+{
+	g_autoptr(GArray) rows = threads_in_tree_order(report->own.model, NULL);
+	bool by_name = report->baseline.model;
+	g_autoptr(GHashTable) ranks =
+		by_name ? g_hash_table_new(g_str_hash, g_str_equal) : g_hash_table_new(NULL, NULL);
+
+	for (guint i = 0; i < rows->len + report->lines->len; i++) {
+		struct report_line *line =
+			i < rows->len
+				? NULL
+				: &g_array_index(report->lines, struct report_line, i - rows->len);
+		const struct thread *thread =
+			line ? line->thread : g_array_index(rows, struct thread_row, i).thread;
+
+		if (!thread)
+			continue;
+
+		const void *key =
+			by_name ? (const void *) (thread->name ? thread->name : "") : thread;
+
+		if (!g_hash_table_contains(ranks, key))
+			g_hash_table_insert(ranks, (void *) key, GUINT_TO_POINTER(i + 1));
+		if (line)
+			line->rank = GPOINTER_TO_UINT(g_hash_table_lookup(ranks, key));
+	}
+}
+
+struct order {
+	const struct report_options *options;
+	bool by_change;
+};
+
+static int64_t sort_value(const struct report_line *line, const struct order *order)
+{
+	enum metric metric = order->options->sort;
+
+	if (metric == METRIC_NAME)
+		return 0;
+	if (!order->by_change)
+		return line->values[metric];
+
+	int64_t change = report_change(line, metric);
+
+	return change == TIME_UNKNOWN ? change : ABS(change);
+}
+
+static int compare_lines(const void *left, const void *right, void *data)
+{
+	const struct report_line *a = left, *b = right;
+	const struct order *order = data;
+	int64_t first = sort_value(a, order), second = sort_value(b, order);
+	int result = first == second ? strcmp(a->function->name, b->function->name)
+				     : (first < second) - (first > second);
+
+	if (a->rank != b->rank)
+		return a->rank < b->rank ? -1 : 1;
+	return order->options->reverse ? -result : result;
+}
+
+static void apply_limit(struct report *report, guint limit)
+{
+	struct report_line *lines = (struct report_line *) report->lines->data;
+	guint kept = 0, of_thread = 0;
+	uint32_t rank = 0;
+
+	for (guint i = 0; i < report->lines->len; i++) {
+		of_thread = lines[i].rank == rank ? of_thread + 1 : 1;
+		rank = lines[i].rank;
+		if (!limit || of_thread <= limit)
+			lines[kept++] = lines[i];
+	}
+	report->left_out = report->lines->len - kept;
+	g_array_set_size(report->lines, kept);
+}
+
+static void add_lines(struct report *report, const GPtrArray *pairs)
+{
+	g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+
+	report->lines = g_array_new(FALSE, FALSE, sizeof(struct report_line));
+	for (guint i = 0; i < pairs->len; i++) {
+		const struct pair *pair = pairs->pdata[i];
+		const struct profile_row *row = pair->own ? pair->own : pair->other;
+		struct report_line line = { .function = row->function, .thread = row->thread };
+
+		measure(pair->own, line.values);
+		measure(pair->other, line.other);
+		g_array_append_val(report->lines, line);
+		report->calls += line.values[METRIC_CALLS];
+		if (pair->own)
+			g_hash_table_add(functions, (void *) row->function);
+	}
+	report->functions = g_hash_table_size(functions);
+}
+
+void report_build(struct report *report, const struct selection *selection,
+		  const struct report_options *options)
+{
+	g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func(g_free);
+	const GPtrArray *rows = report->own.profile->rows;
+	struct order order = { options, report->baseline.model != NULL };
+
+	for (guint i = 0; i < rows->len; i++)
+		report->self_ns += ((const struct profile_row *) rows->pdata[i])->self_ns;
+	if (options->callees)
+		selection = NULL;
+	pair_up(pairs, order.by_change ? index : NULL, report->own.profile, false, selection);
+	if (order.by_change)
+		pair_up(pairs, index, report->baseline.profile, true, selection);
+	add_lines(report, pairs);
+	rank_threads(report);
+	g_array_sort_with_data(report->lines, compare_lines, &order);
+	apply_limit(report, options->limit);
+}
+
+void report_clear(struct report *report)
+{
+	g_clear_pointer(&report->lines, g_array_unref);
+	profile_destroy(report->own.profile);
+	profile_destroy(report->baseline.profile);
+	model_destroy(report->own.model);
+	model_destroy(report->baseline.model);
+}

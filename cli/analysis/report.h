@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+/* A profile's rows as figures: chosen, compared with another trace's, and sorted. */
+#pragma once
+
+#include "cli/analysis/profile.h"
+#include "cli/model/selection.h"
+
+enum metric {
+	METRIC_CALLS,
+	METRIC_TOTAL,
+	METRIC_SELF,
+	METRIC_MIN,
+	METRIC_MAX,
+	METRIC_P50,
+	METRIC_P90,
+	METRIC_P99,
+	METRIC_INCOMPLETE,
+	METRIC_UNWOUND,
+	/* Twice in the order of enum cpu_state. */
+	METRIC_ON_CPU,
+	METRIC_PREEMPTED,
+	METRIC_BLOCKED,
+	METRIC_SELF_ON_CPU,
+	METRIC_SELF_PREEMPTED,
+	METRIC_SELF_BLOCKED,
+	METRIC_COUNT,
+	METRIC_NAME = METRIC_COUNT, /* only to sort by */
+};
+
+struct metric_name {
+	const char *key;  /* in JSON and CSV */
+	const char *word; /* for --sort */
+};
+
+extern const struct metric_name metric_names[METRIC_COUNT];
+
+struct report_line {
+	const struct function *function;
+	const struct thread *thread; /* NULL over all threads */
+	/* TIME_UNKNOWN where unknown. `other` is the baseline's, if there is one. */
+	int64_t values[METRIC_COUNT], other[METRIC_COUNT];
+	uint32_t rank; /* of its thread in the tree */
+};
+
+struct report_options {
+	enum metric sort;
+	bool reverse;
+	bool callees; /* list what the selected functions call, too */
+	guint limit;  /* of lines, for each thread if it is by thread; or 0 */
+};
+
+/* One trace, read. */
+struct report_source {
+	struct model *model;
+	struct profile *profile;
+};
+
+struct report {
+	struct report_source own, baseline; /* the second is empty without a comparison */
+	GArray *lines;                      /* of struct report_line */
+	guint left_out;                     /* by the limit */
+	/* Over every line, whether or not the limit left it in. */
+	uint64_t calls, functions;
+	int64_t self_ns;
+};
+
+/* With a baseline, functions and threads are matched by name, and sorted by how much they changed.
+ */
+void report_build(struct report *report, const struct selection *selection,
+		  const struct report_options *options);
+void report_clear(struct report *report);
+typedef struct report Report;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Report, report_clear)
+
+/* Its own value less the baseline's, or TIME_UNKNOWN. */
+int64_t report_change(const struct report_line *line, enum metric metric);

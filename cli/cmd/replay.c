@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: MIT */
+/* threadline replay: the calls in order, indented. */
+#include "cli/render/replay.h"
+
+#include "cli/cmd/command.h"
+#include "cli/cmd/input.h"
+#include "cli/util/text.h"
+
+/* Holds 700,000 calls, so most replays that anyone reads need no temporary file. */
+#define JOURNAL_MEMORY (16 << 20)
+
+struct player {
+	gboolean json, events, interleave;
+	int max_depth;
+	int64_t min_duration_ns;
+
+	const struct model *model;
+	struct journal *journal;
+	struct replay_text *text; /* NULL for JSON */
+	bool any_record;
+};
+
+static bool is_wanted(const struct player *player, const struct journal_cursor *cursor)
+{
+	const struct record *record = &cursor->record;
+	int64_t duration_ns = 0;
+
+	if (record->kind == RECORD_GAP)
+		return true;
+	if (player->max_depth &&
+	    record->depth >= player->max_depth + (record->kind == RECORD_POINT))
+		return false;
+	if (record->kind == RECORD_CALL && !record_is_whole(record))
+		return true;
+	if (record->kind == RECORD_CALL)
+		duration_ns = record->end_ns - record->start_ns;
+	else if (cursor->point.kind == POINT_WAIT)
+		duration_ns = cursor->point.time_ns - record->start_ns;
+	return duration_ns >= player->min_duration_ns;
+}
+
+/* Moves to the thread's next record to print. If there is none, closes the cursor. */
+static bool step(struct player *player, struct journal_cursor *cursor)
+{
+	while (!ferror_unlocked(stdout) && journal_next(cursor)) {
+		player->any_record = true;
+		if (is_wanted(player, cursor))
+			return true;
+	}
+	if (player->text)
+		replay_text_end_thread(player->text, cursor);
+	journal_close(cursor);
+	return false;
+}
+
+static void print(const struct player *player, const struct journal_cursor *cursor)
+{
+	if (player->text)
+		replay_text_put(player->text, cursor);
+	else
+		replay_json_put(stdout, player->model, cursor);
+}
+
+static void play_by_thread(struct player *player, const GArray *rows)
+{
+	for (guint i = 0; i < rows->len; i++) {
+		struct journal_cursor *cursor = journal_open(
+			player->journal, g_array_index(rows, struct thread_row, i).thread, 1);
+
+		while (step(player, cursor))
+			print(player, cursor);
+	}
+}
+
+static int compare_cursors(const void *left, const void *right, void *unused)
+{
+	const struct journal_cursor *a = left, *b = right;
+
+	(void) unused;
+	if (a->record.start_ns != b->record.start_ns)
+		return a->record.start_ns < b->record.start_ns ? -1 : 1;
+	return (a->thread->id > b->thread->id) - (a->thread->id < b->thread->id);
+}
+
+static void play_by_time(struct player *player, const GArray *rows)
+{
+	g_autoptr(GSequence) queue = g_sequence_new(NULL);
+
+	for (guint i = 0; i < rows->len; i++) {
+		struct journal_cursor *cursor =
+			journal_open(player->journal,
+				     g_array_index(rows, struct thread_row, i).thread, rows->len);
+
+		if (step(player, cursor))
+			g_sequence_insert_sorted(queue, cursor, compare_cursors, NULL);
+	}
+	while (!g_sequence_is_empty(queue)) {
+		GSequenceIter *first = g_sequence_get_begin_iter(queue);
+
+		print(player, g_sequence_get(first));
+		if (step(player, g_sequence_get(first)))
+			g_sequence_sort_changed(first, compare_cursors, NULL);
+		else
+			g_sequence_remove(first);
+	}
+}
+
+static bool parse_options(struct player *player, struct input *input, int argc, char **argv,
+			  GError **error)
+{
+	g_autofree char *min_duration = NULL;
+	const GOptionEntry entries[] = {
+		{ "interleave", 'i', 0, G_OPTION_ARG_NONE, &player->interleave,
+		  "Merge the threads in order of time", NULL },
+		{ "max-depth", 0, 0, G_OPTION_ARG_INT, &player->max_depth,
+		  "Only the outermost N levels of calls", "N" },
+		{ "min-duration", 0, 0, G_OPTION_ARG_FILENAME, &min_duration,
+		  "Only calls and waits that lasted this long", "T" },
+		{ "json", 0, 0, G_OPTION_ARG_NONE, &player->json,
+		  "Print one JSON object for each call", NULL },
+		{ "events", 0, 0, G_OPTION_ARG_NONE, &player->events,
+		  "With --json, also one for each tracepoint, wait, message and gap", NULL },
+		{ 0 },
+	};
+	g_autoptr(GOptionContext) context = g_option_context_new("[TRACE]");
+
+	g_option_context_set_summary(
+		context,
+		"Show each thread's calls in order, indented, with the program's own tracepoints,\n"
+		"waits and messages inside the calls where they happened.");
+	g_option_context_add_main_entries(context, entries, NULL);
+	if (!input_parse(input, context, argc, argv, error))
+		return false;
+	if (player->max_depth < 0)
+		return fail_usage(error, "--max-depth: give a number of levels, or 0 for all");
+	return !min_duration ||
+	       parse_duration("--min-duration", min_duration, &player->min_duration_ns, error);
+}
+
+static int run(int argc, char **argv, GError **error)
+{
+	const struct terminal terminal = terminal_for(stdout);
+	g_autoptr(Input) input = input_create();
+	struct player player = { 0 };
+
+	if (!parse_options(&player, input, argc, argv, error))
+		return STATUS_USAGE;
+
+	g_autoptr(Journal) journal = journal_create(JOURNAL_MEMORY, !player.json || player.events);
+	g_autoptr(Model) model = input_read(input, journal_sink(journal), error);
+
+	if (!model || !journal_check(journal, error))
+		return STATUS_FAILED;
+
+	g_autoptr(GArray) rows = threads_in_tree_order(model, &input->selection);
+
+	player.model = model;
+	player.journal = journal;
+	player.text = player.json ? NULL : replay_text_create(model, &terminal, player.interleave);
+	if (player.interleave)
+		play_by_time(&player, rows);
+	else
+		play_by_thread(&player, rows);
+	g_clear_pointer(&player.text, replay_text_destroy);
+	if (!player.any_record)
+		input_explain_no_calls(input, model);
+	return journal_check(journal, error) ? STATUS_DONE : STATUS_FAILED;
+}
+
+const struct command cmd_replay = { "replay", "Show the calls in order, indented", run };

@@ -1,0 +1,291 @@
+/* SPDX-License-Identifier: MIT */
+/* A report, a comparison and advice, for people. */
+#include "cli/render/columns.h"
+#include "cli/render/labels.h"
+#include "cli/render/report.h"
+#include "cli/util/text.h"
+
+#include <string.h>
+
+#define BAR_WIDTH 8
+#define MAX_BYSTANDERS 8
+/* Smaller changes between two runs are usually noise, and get no colour. */
+#define NOTABLE_CHANGE 0.05
+
+static char *shell_word(const char *text)
+{
+	static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-.,:=/+";
+
+	return *text && !text[strspn(text, plain)] ? g_strdup(text) : g_shell_quote(text);
+}
+
+static void print_filters(const struct terminal *terminal, const char *lead,
+			  const struct model *model)
+{
+	g_autoptr(GString) line = g_string_new(lead);
+
+	for (guint i = 0; i < model->filters->len; i++) {
+		const struct trace_filter *filter =
+			&g_array_index(model->filters, struct trace_filter, i);
+		g_autofree char *value = shell_word(filter->value);
+
+		styled_printf(terminal, line, STYLE_ACCENT, " --%s %s", filter->name, value);
+		if (!filter->matched)
+			styled_append(terminal, line, STYLE_CAUTION, " (matched nothing)");
+	}
+	if (model->filters->len > 0)
+		terminal_put_line(terminal, line);
+}
+
+static void print_title(const struct report *report, const struct terminal *terminal)
+{
+	const struct model *model = report->own.model;
+	g_autofree char *calls = count_label(report->calls, "call");
+	g_autofree char *functions = count_label(report->functions, "function");
+
+	terminal_say(terminal, STYLE_STRONG, "%s of %s", calls, functions);
+	print_filters(terminal, "Recorded with the filters", model);
+	if (report->baseline.model)
+		print_filters(terminal, "The other trace has the filters", report->baseline.model);
+	if (model->lost_events || model->dropped_calls)
+		terminal_say(terminal, STYLE_CAUTION,
+			     "Incomplete: %s events lost, %s calls dropped",
+			     format_count(model->lost_events).text,
+			     format_count(model->dropped_calls).text);
+}
+
+static void put_time(struct columns *columns, enum style style, int64_t ns)
+{
+	columns_put(columns, style, ns == TIME_UNKNOWN ? "" : format_duration(ns).text);
+}
+
+static void put_share(struct columns *columns, const struct terminal *terminal, double share)
+{
+	static const char *const eighths[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉" };
+	int length = (int) (CLAMP(share, 0, 1) * BAR_WIDTH * 8 + 0.5);
+	g_autoptr(GString) bar = g_string_new(NULL);
+
+	styled_printf(terminal, columns_next(columns), STYLE_PLAIN, "%.1f%%", 100 * share);
+	for (int i = 0; i < length / 8; i++)
+		g_string_append(bar, terminal->unicode ? "█" : "#");
+	if (terminal->unicode)
+		g_string_append(bar, eighths[length % 8]);
+	columns_put(columns, STYLE_ACCENT, bar->str);
+}
+
+static void put_function(struct columns *columns, const struct terminal *terminal,
+			 const struct report_line *line, bool with_notes)
+{
+	g_autofree char *name = function_label(line->function);
+	g_autofree char *place = function_place(line->function);
+	GString *cell = columns_next(columns);
+
+	styled_append(terminal, cell, STYLE_PLAIN, name);
+	if (*place)
+		styled_printf(terminal, cell, STYLE_FAINT, "  %s", place);
+	if (with_notes && line->values[METRIC_INCOMPLETE])
+		styled_printf(terminal, cell, STYLE_CAUTION, "  (%s incomplete)",
+			      format_count(line->values[METRIC_INCOMPLETE]).text);
+	if (with_notes && line->values[METRIC_UNWOUND])
+		styled_printf(terminal, cell, STYLE_CAUTION, "  (%s unwound)",
+			      format_count(line->values[METRIC_UNWOUND]).text);
+}
+
+static void print_profile(const struct terminal *terminal, const struct report_line *lines,
+			  guint count, int64_t self_ns)
+{
+	static const struct {
+		const char *heading;
+		enum metric metric;
+	} times[] = {
+		{ "ON CPU", METRIC_ON_CPU },   { "PREEMPTED", METRIC_PREEMPTED },
+		{ "BLOCKED", METRIC_BLOCKED }, { "P50", METRIC_P50 },
+		{ "P99", METRIC_P99 },         { "MAX", METRIC_MAX },
+	};
+	g_autoptr(Columns) columns = columns_create(terminal);
+
+	columns_add(columns, "SELF", ALIGN_RIGHT);
+	columns_add(columns, "", ALIGN_RIGHT);
+	columns_add(columns, "", ALIGN_LEFT);
+	columns_add(columns, "CALLS", ALIGN_RIGHT);
+	columns_add(columns, "TOTAL", ALIGN_RIGHT);
+	for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
+		columns_add(columns, times[i].heading, ALIGN_RIGHT);
+	columns_add(columns, "FUNCTION", ALIGN_LEFT);
+	for (const struct report_line *line = lines; line < lines + count; line++) {
+		put_time(columns, STYLE_PLAIN, line->values[METRIC_SELF]);
+		put_share(columns, terminal,
+			  (double) line->values[METRIC_SELF] / (double) MAX(self_ns, 1));
+		columns_put(columns, STYLE_PLAIN, format_count(line->values[METRIC_CALLS]).text);
+		put_time(columns, STYLE_PLAIN, line->values[METRIC_TOTAL]);
+		for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
+			put_time(columns, STYLE_PLAIN, line->values[times[i].metric]);
+		put_function(columns, terminal, line, true);
+	}
+	columns_print(columns);
+}
+
+/* Three cells: the value, its change, and that in percent. */
+static void put_change(struct columns *columns, const struct terminal *terminal,
+		       const struct report_line *line, enum metric metric)
+{
+	int64_t now = line->values[metric], before = line->other[metric], change = now - before;
+	struct quantity value = metric == METRIC_CALLS ? format_count(now) : format_duration(now);
+	struct quantity size =
+		metric == METRIC_CALLS ? format_count(ABS(change)) : format_duration(ABS(change));
+	double ratio = before ? (double) change / (double) before : 1;
+	enum style style = change == 0 || ABS(ratio) < NOTABLE_CHANGE ? STYLE_FAINT
+			   : change > 0                               ? STYLE_BAD
+								      : STYLE_GOOD;
+
+	columns_put(columns, STYLE_PLAIN, value.text);
+	styled_printf(terminal, columns_next(columns), style, "%s%s",
+		      change == 0  ? ""
+		      : change > 0 ? "+"
+				   : "-",
+		      size.text);
+	if (change == 0)
+		columns_put(columns, style, "");
+	else if (before == 0 || now == 0)
+		columns_put(columns, style, now ? "new" : "gone");
+	else
+		styled_printf(terminal, columns_next(columns), style, "%+.0f%%", 100 * ratio);
+}
+
+static void print_comparison(const struct terminal *terminal, const struct report_line *lines,
+			     guint count)
+{
+	static const enum metric metrics[] = { METRIC_SELF, METRIC_TOTAL, METRIC_CALLS };
+	static const char *const headings[] = { "SELF", "TOTAL", "CALLS" };
+	g_autoptr(Columns) columns = columns_create(terminal);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
+		columns_add(columns, headings[i], ALIGN_RIGHT);
+		columns_add(columns, "CHANGE", ALIGN_RIGHT);
+		columns_add(columns, "", ALIGN_RIGHT);
+	}
+	columns_add(columns, "FUNCTION", ALIGN_LEFT);
+	for (const struct report_line *line = lines; line < lines + count; line++) {
+		for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++)
+			put_change(columns, terminal, line, metrics[i]);
+		put_function(columns, terminal, line, false);
+	}
+	columns_print(columns);
+}
+
+static void print_section(const struct report *report, const struct terminal *terminal,
+			  const struct report_line *lines, guint count)
+{
+	fputc('\n', terminal->out);
+	if (lines->thread) {
+		g_autofree char *label = thread_label(lines->thread);
+
+		terminal_say(terminal, STYLE_STRONG, "%s",
+			     report->baseline.model ? thread_name(lines->thread) : label);
+	}
+	if (report->baseline.model)
+		print_comparison(terminal, lines, count);
+	else
+		print_profile(terminal, lines, count, report->self_ns);
+}
+
+void report_print_text(const struct report *report, const struct terminal *terminal)
+{
+	const struct report_line *lines = (const struct report_line *) report->lines->data;
+
+	print_title(report, terminal);
+	for (guint first = 0, end = 0; first < report->lines->len; first = end) {
+		while (end < report->lines->len && lines[end].rank == lines[first].rank)
+			end++;
+		print_section(report, terminal, &lines[first], end - first);
+	}
+	if (report->left_out)
+		terminal_say(terminal, STYLE_FAINT, "... and %s more; --top 0 lists all",
+			     format_count(report->left_out).text);
+}
+
+static void print_advised(const struct advice *advice, const struct report *report,
+			  const struct terminal *terminal)
+{
+	g_autoptr(Columns) columns = columns_create(terminal);
+
+	columns_add(columns, "CALLS", ALIGN_RIGHT);
+	columns_add(columns, "", ALIGN_RIGHT);
+	columns_add(columns, "", ALIGN_LEFT);
+	columns_add(columns, "P50", ALIGN_RIGHT);
+	columns_add(columns, "OVERHEAD", ALIGN_RIGHT);
+	columns_add(columns, "FUNCTION", ALIGN_LEFT);
+	for (guint i = 0; i < advice->lines->len; i++) {
+		const struct report_line *line = advice->lines->pdata[i];
+		int64_t calls = line->values[METRIC_CALLS];
+
+		columns_put(columns, STYLE_PLAIN, format_count(calls).text);
+		put_share(columns, terminal, (double) calls / (double) report->calls);
+		put_time(columns, STYLE_PLAIN, line->values[METRIC_P50]);
+		put_time(columns, STYLE_PLAIN, calls * advice->call_cost_ns);
+		put_function(columns, terminal, line, false);
+	}
+	columns_print(columns);
+}
+
+/* One line that a shell reads as WORDS, each after OPTION. */
+static void print_words(const struct terminal *terminal, const char *option, const GPtrArray *words)
+{
+	g_autoptr(GString) line = g_string_new("   ");
+
+	for (guint i = 0; i < words->len; i++) {
+		g_autofree char *word = shell_word(words->pdata[i]);
+
+		styled_printf(terminal, line, STYLE_ACCENT, " %s%s", option, word);
+	}
+	terminal_put_line(terminal, line);
+}
+
+static void print_bystanders(const struct terminal *terminal, const GPtrArray *names)
+{
+	g_autoptr(GString) line =
+		g_string_new("GCC matches parts of names and paths, so that also leaves out");
+
+	for (guint i = 0; i < MIN(names->len, MAX_BYSTANDERS); i++)
+		styled_printf(terminal, line, STYLE_CAUTION, "%s %s", i ? "," : "",
+			      (const char *) names->pdata[i]);
+	if (names->len > MAX_BYSTANDERS)
+		g_string_append_printf(line, " and %u more", names->len - MAX_BYSTANDERS);
+	g_string_append_c(line, '.');
+	terminal_put_line(terminal, line);
+}
+
+void advice_print_text(const struct advice *advice, const struct report *report,
+		       const struct terminal *terminal)
+{
+	g_autofree char *tiny = count_label(advice->lines->len, "tiny function");
+	FILE *out = terminal->out;
+
+	print_title(report, terminal);
+	fprintf(out, "Tracing cost an estimated %s, at about %s a call.\n\n",
+		format_duration(advice->overhead_ns).text,
+		format_duration(advice->call_cost_ns).text);
+	if (advice->lines->len == 0) {
+		fputs("No function is both tiny and hot, so there is nothing worth leaving out.\n",
+		      out);
+		return;
+	}
+	fprintf(out, "%.1f%% of that overhead, and of the trace's size, is in %s:\n\n",
+		100.0 * (double) advice->calls / (double) report->calls, tiny);
+	print_advised(advice, report, terminal);
+	if (advice->skip_globs->len == 0) {
+		fputs("\nFilters need names: record a binary that is not stripped.\n", out);
+		return;
+	}
+	fprintf(out, "\nTo save about %s with no rebuild, record with:\n",
+		format_duration(advice->skip_saving_ns).text);
+	print_words(terminal, "--skip ", advice->skip_globs);
+	fprintf(out, "\nTo save about %s, build with GCC and:\n",
+		format_duration(advice->exclude_saving_ns).text);
+	print_words(terminal, "", advice->gcc_flags);
+	if (advice->bystanders->len > 0)
+		print_bystanders(terminal, advice->bystanders);
+	fputs("\nWith Clang, mark them __attribute__((no_instrument_function)), or trace only what\n"
+	      "is not inlined with -finstrument-functions-after-inlining.\n",
+	      out);
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* A report as text, JSON and CSV. */
+#pragma once
+
+#include "cli/analysis/advice.h"
+#include "cli/render/terminal.h"
+
+/* report-text.c */
+void report_print_text(const struct report *report, const struct terminal *terminal);
+void advice_print_text(const struct advice *advice, const struct report *report,
+		       const struct terminal *terminal);
+
+/* report-data.c. ADVICE may be NULL. */
+void report_print_json(const struct report *report, const struct advice *advice, FILE *out);
+void report_print_csv(const struct report *report, FILE *out);
