@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Sorts the model's events into the profile, the rows of spans and the samples of links. */
+/* Sorts the model's events into the tally, the rows of spans and the samples of links. */
 #include "cli/view/digest.h"
 
 /*
@@ -38,7 +38,7 @@ static struct digest_stack *stack_of(struct digest *digest, const struct thread 
 	if (!digest->stacks->pdata[id]) {
 		struct digest_stack *stack = g_new(struct digest_stack, 1);
 
-		profile_stack_init(&stack->profile, id);
+		tally_stack_init(&stack->tally, id);
 		stack->rows = g_ptr_array_new();
 		digest->stacks->pdata[id] = stack;
 	}
@@ -49,22 +49,22 @@ static void on_enter(struct sink *sink, struct thread *thread, const struct fram
 {
 	struct digest *digest = digest_of(sink);
 	struct digest_stack *stack = stack_of(digest, thread);
-	uint32_t depth = stack->profile.depth;
+	uint32_t depth = stack->tally.depth;
 
-	if (depth == stack->rows->len && depth < PROFILE_MAX_DEPTH)
+	if (depth == stack->rows->len && depth < TALLY_MAX_DEPTH)
 		g_ptr_array_add(stack->rows,
 				spans_row(&digest->spans[SPANS_CALLS], thread->stack->id, depth));
-	profile_enter(&digest->profile, &stack->profile, frame->function);
+	tally_enter(&digest->tally, &stack->tally, frame->function);
 	if (!frame->inherited)
 		digest_thread(digest, thread)->last_call_ns = frame->start_ns;
 }
 
 static void on_call_merged(void *context, const struct span *span)
 {
-	struct profile *profile = context;
+	struct tally *tally = context;
 
-	profile_add_to_slice(profile, profile->nodes->pdata[span->key], span->start_ns,
-			     span->end_ns - span->start_ns, span->flags & CALL_FLAG_INHERITED);
+	tally_add_to_slice(tally, tally->nodes->pdata[span->key], span->start_ns,
+			   span->end_ns - span->start_ns, span->flags & CALL_FLAG_INHERITED);
 }
 
 static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
@@ -76,20 +76,20 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 		.start_ns = frame->start_ns,
 		.end_ns = end_ns,
 		.value_ns = end_ns - frame->start_ns - frame->child_ns,
-		.key = profile_leave(&stack->profile, frame, end_ns, how)->id,
+		.key = tally_leave(&stack->tally, frame, end_ns, how)->id,
 		.flags = how | (frame->inherited ? CALL_FLAG_INHERITED : 0),
 		/* However short, these show where a program crashed or hung. */
 		.pinned = how == CALL_OPEN,
 	};
-	uint32_t depth = stack->profile.depth;
+	uint32_t depth = stack->tally.depth;
 
 	if (how == CALL_RETURNED)
 		digest_thread(digest, thread)->last_call_ns = end_ns;
-	if (depth < PROFILE_MAX_DEPTH) {
+	if (depth < TALLY_MAX_DEPTH) {
 		spans_add(&digest->spans[SPANS_CALLS], stack->rows->pdata[depth], &span);
 	} else {
 		digest->deep_calls += !frame->inherited;
-		on_call_merged(&digest->profile, &span);
+		on_call_merged(&digest->tally, &span);
 	}
 }
 
@@ -265,7 +265,7 @@ static void stack_destroy(void *data)
 
 	if (!stack)
 		return;
-	profile_stack_deinit(&stack->profile);
+	tally_stack_deinit(&stack->tally);
 	g_ptr_array_unref(stack->rows);
 	g_free(stack);
 }
@@ -275,11 +275,11 @@ struct digest *digest_create(size_t max_calls)
 	struct digest *digest = g_new0(struct digest, 1);
 
 	digest->sink.ops = &digest_ops;
-	profile_init(&digest->profile, NODE_BUDGET, SLICE_BUDGET);
+	tally_init(&digest->tally, NODE_BUDGET, SLICE_BUDGET);
 	for (int kind = 0; kind < SPAN_KINDS; kind++)
 		spans_init(&digest->spans[kind], max_calls / span_divisors[kind]);
 	digest->spans[SPANS_CALLS].on_merge = on_call_merged;
-	digest->spans[SPANS_CALLS].context = &digest->profile;
+	digest->spans[SPANS_CALLS].context = &digest->tally;
 	for (size_t kind = 0; kind < G_N_ELEMENTS(digest->links); kind++) {
 		digest->links[kind].links = g_array_new(FALSE, FALSE, sizeof(struct link));
 		digest->links[kind].stride = 1;
@@ -311,7 +311,7 @@ void digest_destroy(struct digest *digest)
 {
 	if (!digest)
 		return;
-	profile_deinit(&digest->profile);
+	tally_deinit(&digest->tally);
 	for (int kind = 0; kind < SPAN_KINDS; kind++)
 		spans_deinit(&digest->spans[kind]);
 	for (size_t kind = 0; kind < G_N_ELEMENTS(digest->links); kind++)

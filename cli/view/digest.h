@@ -6,8 +6,8 @@
 #pragma once
 
 #include "cli/model/model.h"
-#include "cli/view/profile.h"
 #include "cli/view/spans.h"
+#include "cli/view/tally.h"
 
 /* Keeps the page of a trace of any length near 15 MB. The other budgets are fractions of it. */
 #define DIGEST_DEFAULT_CALLS 1000000
@@ -33,7 +33,7 @@ enum span_kind {
 #define CALL_FLAG_INHERITED 4
 
 struct digest_stack {
-	struct profile_stack profile;
+	struct tally_stack tally;
 	GPtrArray *rows; /* of calls, by depth */
 };
 
@@ -64,11 +64,11 @@ struct link_sample {
 
 struct digest {
 	struct sink sink;
-	struct profile profile;
+	struct tally tally;
 	struct span_store spans[SPAN_KINDS];
 	struct link_sample links[LINK_MESSAGE + 1];
 	size_t link_budget;
-	uint64_t deep_calls; /* beyond PROFILE_MAX_DEPTH */
+	uint64_t deep_calls; /* beyond TALLY_MAX_DEPTH */
 
 	GPtrArray *stacks; /* of struct digest_stack, by id; NULL for one without calls */
 	GArray *threads;   /* of struct digest_thread, by id, for every thread */

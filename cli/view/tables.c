@@ -48,8 +48,8 @@ static void pack_trace(struct tables *tables, const char *title)
 	pack_number(pack, "lostEvents", model->lost_events);
 	pack_number(pack, "droppedCalls", model->dropped_calls);
 	pack_number(pack, "deepCalls", tables->digest->deep_calls);
-	pack_number(pack, "maxDepth", PROFILE_MAX_DEPTH);
-	pack_number(pack, "sliceWidth", INT64_C(1) << tables->digest->profile.slice_shift);
+	pack_number(pack, "maxDepth", TALLY_MAX_DEPTH);
+	pack_number(pack, "sliceWidth", INT64_C(1) << tables->digest->tally.slice_shift);
 	pack_end_row(pack);
 
 	pack_table(pack, "filters");
@@ -318,7 +318,7 @@ GBytes *tables_pack(const struct digest *digest, const struct model *model,
 	pack_processes(pack, model);
 	pack_threads(&tables);
 	pack_functions(pack, model);
-	pack_nodes(pack, digest->profile.nodes);
+	pack_nodes(pack, digest->tally.nodes);
 	pack_rows(pack, digest->spans);
 	pack_table(pack, "spans");
 	for (int kind = 0; kind < SPAN_KINDS; kind++)

@@ -214,7 +214,7 @@ function describeArrow({ trace, colors }, { kind, from, to, sent, received, labe
     color: colors.arrows[kind],
     facts: [
       ["From", threadTitle(trace, from) + (cores.fromCore ? ` on CPU ${cores.fromCore.cpu}` : "")],
-      ["To", threadTitle(trace, to) + (cores.toCore ? ` on CPU ${cores.toCore.cpu}` : "")],
+      ["To", threadTitle(trace, to) + (cores.toCore ? `, next on CPU ${cores.toCore.cpu}` : "")],
       ["Time", formatTime(sent)],
       ["Took", received > sent && formatDuration(received - sent)],
     ],

@@ -32,7 +32,7 @@ function addKeptCalls({ tables: { spans } }, totals, stacks, [from, to]) {
       totals.total[node] += Math.max(0, Math.min(end, to) - Math.max(start, from));
       if (start < from || spans.flags[span] & CALL_INHERITED) continue;
       totals.calls[node]++;
-      const whole = end <= to && (spans.flags[span] & CALL_END_MASK) !== CallEnd.GAP;
+      const whole = end <= to && (spans.flags[span] & CALL_END_MASK) < CallEnd.OPEN;
       if (whole && !(end - start <= totals.max[node])) {
         totals.max[node] = end - start;
         totals.maxSpan.set(node, span);

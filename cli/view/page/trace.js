@@ -31,7 +31,7 @@ import { CpuState, Kind, LinkKind } from "./tables.js";
  * @property {number} sent
  * @property {number} received NaN if unknown.
  * @property {Core} [fromCore]
- * @property {Core} [toCore]
+ * @property {Core} [toCore] Where the receiver ran next.
  * @property {string} [label]
  */
 
@@ -70,6 +70,10 @@ export class Trace {
     this.arrows = [...this.#creations(), ...this.#links(), ...this.#waitEnds()].filter(
       (arrow) => arrow.from.selected && arrow.to.selected && arrow.sent >= this.start,
     );
+    for (const arrow of this.arrows) {
+      arrow.fromCore ??= this.#coreAt(arrow.from, arrow.sent, arrow.sent);
+      arrow.toCore ??= this.#coreAt(arrow.to, arrow.received || arrow.sent, Infinity);
+    }
     /** @type {Map<number, number[]>} */
     this.paths = new Map();
     for (let row = 0; row < tables.frames.length; row++)
@@ -130,6 +134,18 @@ export class Trace {
     return this.cores.get(key);
   }
 
+  /**
+   * @param {Thread} thread
+   * @param {number} from
+   * @param {number} to
+   * @returns {Core | undefined} The first that it ran on between these times.
+   */
+  #coreAt(thread, from, to) {
+    const { rows, spans } = this.tables;
+    const span = thread.active?.between(from, to).find((id) => spans.key[id] === CpuState.RUNNING);
+    return span === undefined ? undefined : this.#core(thread, rows.slot[this.spanRow[span]]);
+  }
+
   #linkRows() {
     const { rows, spans } = this.tables;
     const ids = new Uint32Array(spans.length).map((_, id) => id);
@@ -149,7 +165,7 @@ export class Trace {
       else if (kind === Kind.GAPS) thread.gaps = band;
       else if (spans.key[first] === CpuState.BLOCKED) thread.blocked = band;
       else addToGroup(active, thread, band);
-      const core = kind === Kind.STATES && this.#core(thread, rows.slot[row]);
+      const core = kind === Kind.STATES && thread.selected && this.#core(thread, rows.slot[row]);
       if (core) addToGroup(running, core, band);
     }
     for (const [thread, bands] of active) thread.active = Band.join(bands);

@@ -40,13 +40,22 @@ const FEWEST_DEPTHS = 3;
 const MOST_DEPTHS = 24;
 
 /**
+ * @param {number} depths
+ * @param {number} labelled
+ * @returns {boolean} False too where a sketch would save next to no room.
+ */
+export function isSketched(depths, labelled) {
+  return depths > labelled + 2;
+}
+
+/**
  * @param {Band[]} depths
  * @param {number} labelled
  * @param {number} top
  * @returns {Lane[]}
  */
 function callLanes(depths, labelled, top) {
-  const full = Math.min(labelled, depths.length);
+  const full = isSketched(depths.length, labelled) ? labelled : depths.length;
   const rest = depths.length - full;
   const thin = Math.min(rest, SKETCH_LANES);
   return Array.from({ length: full + thin }, (_, at) => {

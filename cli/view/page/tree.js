@@ -3,7 +3,7 @@
 
 import { byId, make } from "./dom.js";
 import { toggled } from "./state.js";
-import { MIN_TRACK_HEIGHT } from "./tracks.js";
+import { MIN_TRACK_HEIGHT, isSketched } from "./tracks.js";
 
 /** @typedef {import("./tracks.js").Track} Track */
 /** @typedef {import("./hierarchy.js").Branch} Branch */
@@ -97,14 +97,15 @@ export class Tree {
       "aria-posinset": String(position),
       "aria-setsize": String(siblings),
     });
-    row.append(line);
+    const head = make("div", { class: "head" }, line);
+    row.append(head);
     if (branch.children.length) row.ariaExpanded = String(!store.state.closed.includes(branch.id));
     if (branch.threads.length)
       line.append(control("tick", "", "Limit the totals to this", () => this.#toggleTick(branch)));
     const depth = branch.stack?.depths.length ?? 0;
-    if (depth > layout.labelledDepths) {
+    if (isSketched(depth, layout.labelledDepths)) {
       const text = store.state.deep.includes(branch.id) ? "fewer levels" : `all ${depth} levels`;
-      row.append(control("depth", text, "", () => this.#toggleDepth(branch)));
+      head.append(control("depth", text, "", () => this.#toggleDepth(branch)));
     }
     row.addEventListener("click", () => this.#choose(branch));
     return row;

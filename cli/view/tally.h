@@ -8,7 +8,7 @@
 #include "cli/model/sink.h"
 
 /* Calls deeper than this are counted, but not drawn. */
-#define PROFILE_MAX_DEPTH 512
+#define TALLY_MAX_DEPTH 512
 
 struct slice {
 	int64_t index; /* a time, shifted right by slice_shift */
@@ -31,18 +31,18 @@ struct node {
 
 	uint64_t calls;
 	int64_t total_ns, self_ns;
-	int64_t max_ns, max_start_ns, max_self_ns; /* its longest call; max_ns is -1 if none */
+	int64_t max_ns, max_start_ns, max_self_ns; /* its longest whole call, or max_ns is -1 */
 	GArray *slices;                            /* in order of time, or NULL */
 };
 
-/* The part of the profile that belongs to one call stack. It must stay at one address. */
-struct profile_stack {
+/* The part of the tally that belongs to one call stack. It must stay at one address. */
+struct tally_stack {
 	struct node root, loose_root;
 	struct node **frames;
 	uint32_t depth, capacity;
 };
 
-struct profile {
+struct tally {
 	GPtrArray *nodes; /* by id; a parent comes before its children */
 	unsigned int slice_shift;
 
@@ -51,15 +51,14 @@ struct profile {
 	size_t slices_held; /* the first slice of each node is not counted */
 };
 
-void profile_init(struct profile *profile, size_t node_budget, size_t slice_budget);
-void profile_deinit(struct profile *profile);
-void profile_stack_init(struct profile_stack *stack, uint32_t id);
-void profile_stack_deinit(struct profile_stack *stack);
+void tally_init(struct tally *tally, size_t node_budget, size_t slice_budget);
+void tally_deinit(struct tally *tally);
+void tally_stack_init(struct tally_stack *stack, uint32_t id);
+void tally_stack_deinit(struct tally_stack *stack);
 
-void profile_enter(struct profile *profile, struct profile_stack *stack,
-		   const struct function *function);
+void tally_enter(struct tally *tally, struct tally_stack *stack, const struct function *function);
 /* Returns the node of the frame that was left. */
-struct node *profile_leave(struct profile_stack *stack, const struct frame *frame, int64_t end_ns,
-			   enum call_end how);
-void profile_add_to_slice(struct profile *profile, struct node *node, int64_t start_ns,
-			  int64_t duration_ns, bool inherited);
+struct node *tally_leave(struct tally_stack *stack, const struct frame *frame, int64_t end_ns,
+			 enum call_end how);
+void tally_add_to_slice(struct tally *tally, struct node *node, int64_t start_ns,
+			int64_t duration_ns, bool inherited);

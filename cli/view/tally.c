@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Exact totals by stack and call path, and by slice of time. */
-#include "cli/view/profile.h"
+#include "cli/view/tally.h"
 
 /* Finer than a screen can show of the whole trace, and keeps an insertion cheap. */
 #define MAX_NODE_SLICES 8192
@@ -32,9 +32,9 @@ static void node_destroy(void *data)
 	g_free(node);
 }
 
-void profile_init(struct profile *profile, size_t node_budget, size_t slice_budget)
+void tally_init(struct tally *tally, size_t node_budget, size_t slice_budget)
 {
-	*profile = (struct profile){
+	*tally = (struct tally){
 		.nodes = g_ptr_array_new_with_free_func(node_destroy),
 		.node_set = g_hash_table_new(node_hash, node_equal),
 		.node_budget = node_budget,
@@ -42,43 +42,43 @@ void profile_init(struct profile *profile, size_t node_budget, size_t slice_budg
 	};
 }
 
-void profile_deinit(struct profile *profile)
+void tally_deinit(struct tally *tally)
 {
-	g_hash_table_unref(profile->node_set);
-	g_ptr_array_unref(profile->nodes);
+	g_hash_table_unref(tally->node_set);
+	g_ptr_array_unref(tally->nodes);
 }
 
-void profile_stack_init(struct profile_stack *stack, uint32_t id)
+void tally_stack_init(struct tally_stack *stack, uint32_t id)
 {
-	*stack = (struct profile_stack){ .root.stack = id, .loose_root.stack = id };
+	*stack = (struct tally_stack){ .root.stack = id, .loose_root.stack = id };
 }
 
-void profile_stack_deinit(struct profile_stack *stack)
+void tally_stack_deinit(struct tally_stack *stack)
 {
 	g_free(stack->frames);
 }
 
-static struct node *add_node(struct profile *profile, const struct node *wanted)
+static struct node *add_node(struct tally *tally, const struct node *wanted)
 {
 	struct node *node = g_memdup2(wanted, sizeof(*wanted));
 
-	node->id = profile->nodes->len;
+	node->id = tally->nodes->len;
 	node->stack = node->parent->stack;
 	node->max_ns = -1;
-	g_ptr_array_add(profile->nodes, node);
-	g_hash_table_add(profile->node_set, node);
+	g_ptr_array_add(tally->nodes, node);
+	g_hash_table_add(tally->node_set, node);
 	return node;
 }
 
 /* The tree grows less deep as it fills, so that late threads still get their outer frames. */
-static bool tree_has_room(const struct profile *profile, uint32_t depth)
+static bool tree_has_room(const struct tally *tally, uint32_t depth)
 {
-	double room = 1 - MIN(1, (double) profile->nodes->len / (double) profile->node_budget);
+	double room = 1 - MIN(1, (double) tally->nodes->len / (double) tally->node_budget);
 
-	return depth < PROFILE_MAX_DEPTH * room * room;
+	return depth < TALLY_MAX_DEPTH * room * room;
 }
 
-static bool is_in_tree_frames(const struct profile_stack *stack, const struct function *function)
+static bool is_in_tree_frames(const struct tally_stack *stack, const struct function *function)
 {
 	for (uint32_t i = 0; i < stack->depth && !stack->frames[i]->loose; i++) {
 		if (stack->frames[i]->function == function)
@@ -87,46 +87,45 @@ static bool is_in_tree_frames(const struct profile_stack *stack, const struct fu
 	return false;
 }
 
-static struct node *loose_node(struct profile *profile, struct profile_stack *stack,
+static struct node *loose_node(struct tally *tally, struct tally_stack *stack,
 			       const struct function *function)
 {
 	struct node wanted = { .parent = &stack->loose_root, .function = function, .loose = true };
-	struct node *node = g_hash_table_lookup(profile->node_set, &wanted);
+	struct node *node = g_hash_table_lookup(tally->node_set, &wanted);
 
 	if ((node && node->open > 0) || is_in_tree_frames(stack, function)) {
 		wanted.recursive = true;
-		node = g_hash_table_lookup(profile->node_set, &wanted);
+		node = g_hash_table_lookup(tally->node_set, &wanted);
 	}
-	return node ? node : add_node(profile, &wanted);
+	return node ? node : add_node(tally, &wanted);
 }
 
-static struct node *child_node(struct profile *profile, struct profile_stack *stack,
-			       struct node *parent, const struct function *function)
+static struct node *child_node(struct tally *tally, struct tally_stack *stack, struct node *parent,
+			       const struct function *function)
 {
 	if (parent->loose)
-		return loose_node(profile, stack, function);
+		return loose_node(tally, stack, function);
 
 	struct node wanted = { .parent = parent, .function = function };
-	struct node *node = g_hash_table_lookup(profile->node_set, &wanted);
+	struct node *node = g_hash_table_lookup(tally->node_set, &wanted);
 
-	if (!node && !tree_has_room(profile, stack->depth))
-		return loose_node(profile, stack, function);
+	if (!node && !tree_has_room(tally, stack->depth))
+		return loose_node(tally, stack, function);
 	if (!node) {
 		wanted.recursive = is_in_tree_frames(stack, function);
-		node = add_node(profile, &wanted);
+		node = add_node(tally, &wanted);
 	}
 	parent->last_child = node;
 	return node;
 }
 
-void profile_enter(struct profile *profile, struct profile_stack *stack,
-		   const struct function *function)
+void tally_enter(struct tally *tally, struct tally_stack *stack, const struct function *function)
 {
 	struct node *parent = stack->depth > 0 ? stack->frames[stack->depth - 1] : &stack->root;
 	struct node *node = parent->last_child;
 
 	if (!node || node->function != function)
-		node = child_node(profile, stack, parent, function);
+		node = child_node(tally, stack, parent, function);
 	if (stack->depth == stack->capacity) {
 		stack->capacity = MAX(8, stack->capacity * 2);
 		stack->frames = g_renew(struct node *, stack->frames, stack->capacity);
@@ -135,17 +134,18 @@ void profile_enter(struct profile *profile, struct profile_stack *stack,
 	node->open++;
 }
 
-struct node *profile_leave(struct profile_stack *stack, const struct frame *frame, int64_t end_ns,
-			   enum call_end how)
+struct node *tally_leave(struct tally_stack *stack, const struct frame *frame, int64_t end_ns,
+			 enum call_end how)
 {
 	struct node *node = stack->frames[--stack->depth];
 	int64_t duration_ns = end_ns - frame->start_ns;
+	bool whole = !frame->inherited && (how == CALL_RETURNED || how == CALL_UNWOUND);
 
 	node->open--;
 	node->calls += !frame->inherited;
 	node->total_ns += duration_ns;
 	node->self_ns += duration_ns - frame->child_ns;
-	if (duration_ns > node->max_ns && !frame->inherited && how != CALL_GAP) {
+	if (duration_ns > node->max_ns && whole) {
 		node->max_ns = duration_ns;
 		node->max_start_ns = frame->start_ns;
 		node->max_self_ns = duration_ns - frame->child_ns;
@@ -153,11 +153,11 @@ struct node *profile_leave(struct profile_stack *stack, const struct frame *fram
 	return node;
 }
 
-static void widen_slices(struct profile *profile)
+static void widen_slices(struct tally *tally)
 {
-	profile->slice_shift++;
-	for (guint i = 0; i < profile->nodes->len; i++) {
-		GArray *array = ((struct node *) profile->nodes->pdata[i])->slices;
+	tally->slice_shift++;
+	for (guint i = 0; i < tally->nodes->len; i++) {
+		GArray *array = ((struct node *) tally->nodes->pdata[i])->slices;
 		struct slice *slices = array ? (struct slice *) array->data : NULL;
 		guint kept = 0;
 
@@ -168,7 +168,7 @@ static void widen_slices(struct profile *profile)
 			if (kept > 0 && slices[kept - 1].index == slices[j].index) {
 				slices[kept - 1].calls += slices[j].calls;
 				slices[kept - 1].total_ns += slices[j].total_ns;
-				profile->slices_held--;
+				tally->slices_held--;
 			} else {
 				slices[kept++] = slices[j];
 			}
@@ -196,10 +196,10 @@ static guint find_slice(const GArray *array, int64_t index)
 	return low;
 }
 
-void profile_add_to_slice(struct profile *profile, struct node *node, int64_t start_ns,
-			  int64_t duration_ns, bool inherited)
+void tally_add_to_slice(struct tally *tally, struct node *node, int64_t start_ns,
+			int64_t duration_ns, bool inherited)
 {
-	struct slice added = { start_ns >> profile->slice_shift, !inherited, duration_ns };
+	struct slice added = { start_ns >> tally->slice_shift, !inherited, duration_ns };
 
 	if (!node->slices)
 		node->slices = g_array_new(FALSE, FALSE, sizeof(struct slice));
@@ -215,10 +215,9 @@ void profile_add_to_slice(struct profile *profile, struct node *node, int64_t st
 			return;
 		}
 	}
-	profile->slices_held += node->slices->len > 0;
+	tally->slices_held += node->slices->len > 0;
 	g_array_insert_val(node->slices, at, added);
-	while ((profile->slices_held > profile->slice_budget ||
-		node->slices->len > MAX_NODE_SLICES) &&
-	       profile->slice_shift < MAX_SLICE_SHIFT)
-		widen_slices(profile);
+	while ((tally->slices_held > tally->slice_budget || node->slices->len > MAX_NODE_SLICES) &&
+	       tally->slice_shift < MAX_SLICE_SHIFT)
+		widen_slices(tally);
 }
