@@ -1,37 +1,277 @@
 /* SPDX-License-Identifier: MIT */
-/* threadline record: runs a program in an LTTng session. */
+/* threadline record: runs a program in an LTTng session, or attaches one to a running process. */
+#include "cli/cmd/closing.h"
 #include "cli/cmd/command.h"
-#include "cli/session/recorder.h"
+#include "cli/cmd/input.h"
+#include "cli/session/profiles.h"
+#include "cli/session/script.h"
+#include "cli/session/target.h"
+#include "cli/util/text.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#define KERNEL_PROFILE "control_flow"
+/* LTTng has room for 254 characters, with our ending and its date. */
+#define MAX_NAME_LENGTH 128
+
+struct options {
+	struct record_request request;
+	char *pid, *duration, *list_profile;
+	char **profiles, **events;
+	gboolean kernel, all, stateless, list_profiles, dry_run, verbose;
+};
+
+static void options_deinit(struct options *options)
+{
+	settings_deinit(&options->request.settings);
+	g_free(options->request.directory);
+	g_free(options->request.name);
+	g_free(options->request.url);
+	g_free(options->pid);
+	g_free(options->duration);
+	g_free(options->list_profile);
+	g_strfreev(options->profiles);
+	g_strfreev(options->events);
+}
+
+static void add_recording_options(struct options *options, GOptionContext *context)
+{
+	struct settings *settings = &options->request.settings;
+	const GOptionEntry entries[] = {
+		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &options->request.directory,
+		  "Write to DIR (default: " DEFAULT_TRACE "); an earlier one moves to DIR.old",
+		  "DIR" },
+		{ "pid", 0, 0, G_OPTION_ARG_FILENAME, &options->pid,
+		  "Record a running process that has the library", "PID" },
+		{ "duration", 0, 0, G_OPTION_ARG_FILENAME, &options->duration,
+		  "End the recording after T; the program goes on", "T" },
+		{ "direct", 0, 0, G_OPTION_ARG_NONE, &settings->direct,
+		  "Write an LTTng event for each entry and exit: slower, but any CTF viewer reads it",
+		  NULL },
+		{ "lossy", 0, 0, G_OPTION_ARG_NONE, &settings->lossy,
+		  "When a buffer is full, drop and count events instead of waiting", NULL },
+		{ "buffer-size", 0, 0, G_OPTION_ARG_FILENAME, &settings->buffer_size,
+		  "The buffer of each process, for each CPU (default: up to 4M)", "SIZE" },
+		{ "flight", 0, 0, G_OPTION_ARG_FILENAME, &settings->flight,
+		  "Keep only the latest SIZE of calls in memory, and save that at the end",
+		  "SIZE" },
+		{ "trigger-slow", 0, 0, G_OPTION_ARG_FILENAME, &settings->trigger_slow,
+		  "With --flight, save DIR.slow-N when a matching call takes longer than T",
+		  "GLOB:T" },
+		{ "sched", 0, 0, G_OPTION_ARG_NONE, &settings->sched,
+		  "Record when and where each thread runs; needs no modules and no root", NULL },
+		{ "kernel", 0, 0, G_OPTION_ARG_NONE, &options->kernel,
+		  "Add an LTTng kernel trace; needs lttng-modules, and root or the tracing group",
+		  NULL },
+		{ "url", 0, 0, G_OPTION_ARG_FILENAME, &options->request.url,
+		  "Stream to the lttng-relayd at net://HOST[:CONTROL_PORT[:DATA_PORT]]", "URL" },
+		{ 0 },
+	};
+
+	g_option_context_add_main_entries(context, entries, NULL);
+}
+
+static void add_profile_options(struct options *options, GOptionContext *context)
+{
+	const GOptionEntry entries[] = {
+		{ "event", 'e', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->events,
+		  "Also record these tracepoints of the program's own", "GLOB,..." },
+		{ "enable-profile", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->profiles,
+		  "Take events and settings from these profiles, given by name or path", "A,B" },
+		{ "list-profiles", 0, 0, G_OPTION_ARG_NONE, &options->list_profiles,
+		  "List the profiles, and where they are looked for", NULL },
+		{ "list-profile", 0, 0, G_OPTION_ARG_FILENAME, &options->list_profile,
+		  "Show all that these profiles enable", "A,B" },
+		{ "all", 'a', 0, G_OPTION_ARG_NONE, &options->all,
+		  "Record every user-space event, and every kernel event if that is possible",
+		  NULL },
+		{ "stateless", 0, 0, G_OPTION_ARG_NONE, &options->stateless,
+		  "Add pid, tid and procname to each kernel event", NULL },
+		{ "name", 0, 0, G_OPTION_ARG_FILENAME, &options->request.name,
+		  "Name the session, and make NAME.trace the default DIR", "NAME" },
+		{ "dry-run", 'n', 0, G_OPTION_ARG_NONE, &options->dry_run,
+		  "Print a shell script of plain lttng commands, and record nothing", NULL },
+		{ "verbose", 'v', 0, G_OPTION_ARG_NONE, &options->verbose,
+		  "Print that script on standard error, and record", NULL },
+		{ 0 },
+	};
+
+	g_option_context_add_main_entries(context, entries, NULL);
+}
+
+static void add_split(char ***list, char *const *arguments)
+{
+	for (; arguments && *arguments; arguments++) {
+		g_auto(GStrv) items = g_strsplit(*arguments, ",", -1);
+
+		list_add_all(list, items);
+	}
+}
+
+static bool gather_settings(struct options *options, GError **error)
+{
+	struct settings *settings = &options->request.settings;
+	g_auto(GStrv) profiles = NULL;
+
+	add_split(&settings->ust, options->events);
+	add_split(&profiles, options->profiles);
+	if (!profiles_apply(settings, profiles, error) ||
+	    (options->kernel &&
+	     !profiles_apply(settings, (char *[]){ KERNEL_PROFILE, NULL }, error)))
+		return false;
+	if (options->all) {
+		options->request.kernel_optional = !settings->kernel;
+		list_add(&settings->ust, "*");
+		list_add_all(&settings->kernel, (char *[]){ "*", "syscall", NULL });
+	}
+	/* Without the switches, nothing else says whose event it is. */
+	if (options->stateless || !(list_has(settings->kernel, "sched_switch") || options->all))
+		list_add_all(&settings->kernel_contexts,
+			     (char *[]){ "pid", "tid", "procname", NULL });
+	return settings_check(settings, error);
+}
+
+static bool check_subject(const struct record_request *request, GError **error)
+{
+	const struct settings *settings = &request->settings;
+
+	if (request->pid && request->argv)
+		return fail_usage(error, "give either --pid or a program, not both");
+	if (request->argv)
+		return true;
+	if (settings_have_filters(settings))
+		return fail_usage(error, "filters are set when a program starts, so they cannot be "
+					 "given for a running one; give them to 'threadline run'");
+	if (settings->trigger_slow)
+		return fail_usage(error, "--trigger-slow is set when a program starts, so it needs "
+					 "a program to run");
+	if (settings->sched && !request->pid)
+		return fail_usage(error, "--sched needs a program or --pid; --kernel covers the "
+					 "whole machine");
+	if (settings->preload)
+		warning("the profile's preloads are left out, as no program is started");
+	return true;
+}
+
+static bool check_destination(struct record_request *request, GError **error)
+{
+	const char *name = request->name, *url = request->url;
+
+	if (name && (!g_ascii_isalnum(*name) || strlen(name) > MAX_NAME_LENGTH ||
+		     name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-+")]))
+		return fail_usage(
+			error, "--name needs a word of letters, digits and ._-+, not '%s'", name);
+	if (url && !g_regex_match_simple("^net6?://[^/:]", url, 0, 0))
+		return fail_usage(error, "--url needs net://HOST, not '%s'", url);
+	if (url && request->settings.flight)
+		return fail_usage(error,
+				  "--flight saves to a directory, so it cannot go with --url");
+	if (!request->directory)
+		request->directory =
+			name ? g_strconcat(name, ".trace", NULL) : g_strdup(DEFAULT_TRACE);
+	return true;
+}
+
+static bool complete_request(struct options *options, GError **error)
+{
+	struct record_request *request = &options->request;
+
+	if (options->pid && !parse_pid(options->pid, &request->pid, error))
+		return false;
+	if (options->duration &&
+	    !parse_duration("--duration", options->duration, &request->duration_ns, error))
+		return false;
+	if (options->duration && request->duration_ns <= 0)
+		return fail_usage(error, "--duration must be more than 0");
+	return gather_settings(options, error) && check_subject(request, error) &&
+	       check_destination(request, error);
+}
+
+static bool print_script(const struct record_request *request, FILE *out, GError **error)
+{
+	g_autofree char *script = script_for(request, error);
+
+	if (script)
+		fputs(script, out);
+	return script != NULL;
+}
+
+static void close_slow_snapshot(const char *directory)
+{
+	notice("a call was slow; saved the recent past in %s", directory);
+	close_recording(directory, NULL, 0, false);
+}
+
+static int record(struct record_request *request, GError **error)
+{
+	struct record_result result = { 0 };
+
+	request->snapshot_saved = close_slow_snapshot;
+
+	bool whole = recorder_run(request, &result, error);
+
+	/* The terminal may be gone by now, and the program's status must still get through. */
+	signal(SIGPIPE, SIG_IGN);
+	if (result.saved && request->url)
+		notice("streamed to %s; %s has what LTTng does not carry, such as exit statuses: "
+		       "copy it beside the relay's files",
+		       request->url, request->directory);
+	else if (result.saved)
+		close_recording(request->directory, &request->settings, result.killed_pid, !whole);
+	return result.exit_status;
+}
+
+static int act(struct options *options, GError **error)
+{
+	g_auto(GStrv) listed = NULL;
+
+	if (options->list_profiles)
+		profiles_print_all();
+	add_split(&listed, (char *[]){ options->list_profile, NULL });
+	for (char **name = listed; name && *name; name++)
+		if (!profiles_print_one(*name, error))
+			return STATUS_FAILED;
+	if (options->list_profiles || options->list_profile || !complete_request(options, error))
+		return STATUS_DONE;
+	if ((options->dry_run || options->verbose) &&
+	    !print_script(&options->request, options->dry_run ? stdout : stderr, error))
+		return STATUS_FAILED;
+	return options->dry_run ? STATUS_DONE : record(&options->request, error);
+}
 
 static int run(int argc, char **argv, GError **error)
 {
-	g_autoptr(GOptionContext) context = g_option_context_new("[--] PROGRAM [ARG]...");
-	g_autofree char *directory = NULL;
-	struct record_request request = { 0 };
-	const GOptionEntry entries[] = {
-		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &directory, "Write to DIR", "DIR" },
-		{ "direct", 0, 0, G_OPTION_ARG_NONE, &request.settings.direct,
-		  "Write one LTTng event for each entry and exit", NULL },
-		{ "lossy", 0, 0, G_OPTION_ARG_NONE, &request.settings.lossy,
-		  "Drop and count events when a buffer is full", NULL },
-		{ "buffer-size", 0, 0, G_OPTION_ARG_FILENAME, &request.settings.buffer_size,
-		  "The buffer of each process, for each CPU", "SIZE" },
-		{ 0 },
-	};
+	g_autoptr(GOptionContext) context = g_option_context_new("[--] [PROGRAM [ARG]...]");
+	struct options options = { 0 };
 	int status = STATUS_USAGE;
 
-	g_option_context_add_main_entries(context, entries, NULL);
-	settings_add_library_options(&request.settings, context);
+	g_option_context_set_summary(
+		context,
+		"Run PROGRAM in an LTTng session, and record its threads and calls and those of every\n"
+		"process that it starts. With --pid, record a running process instead. With neither,\n"
+		"record all that the session daemon knows, until Ctrl-C.");
+	g_option_context_set_description(
+		context,
+		"T is a number with a unit, such as 250us or 1.5s; SIZE is like 64M.\n"
+		"The exit status is the program's, or 125 if recording failed, 126 if the\n"
+		"program cannot be run and 127 if it was not found.");
 	g_option_context_set_strict_posix(context, true);
-	if (command_parse(context, &argc, &argv, error) &&
-	    settings_check(&request.settings, error) &&
-	    (argc > 1 || fail_usage(error, "name the program to record"))) {
-		request.argv = argv + 1;
-		request.directory = directory ? directory : "threadline.trace";
-		recorder_run(&request, &status, error);
+	add_recording_options(&options, context);
+	settings_add_library_options(&options.request.settings, context);
+	add_profile_options(&options, context);
+	if (command_parse(context, &argc, &argv, error)) {
+		options.request.argv = argc > 1 ? argv + 1 : NULL;
+		status = act(&options, error);
 	}
-	settings_deinit(&request.settings);
+	/* 1 could be the program's own status. */
+	if (*error && ((*error)->domain != THREADLINE_ERROR || (*error)->code == STATUS_FAILED)) {
+		(*error)->domain = THREADLINE_ERROR;
+		(*error)->code = options.request.argv ? STATUS_OWN_FAILURE : STATUS_FAILED;
+	}
+	options_deinit(&options);
 	return status;
 }
 
-const struct command cmd_record = { "record", "Run a program in an LTTng session", run };
+const struct command cmd_record = { "record", "Record a program, or a running process", run };

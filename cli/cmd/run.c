@@ -2,6 +2,7 @@
 /* threadline run: becomes a program, with the library loaded and nothing recorded yet. */
 #include "cli/cmd/command.h"
 #include "cli/session/environment.h"
+#include "cli/session/isolation.h"
 #include "cli/session/program.h"
 
 static int run(int argc, char **argv, GError **error)
@@ -34,6 +35,7 @@ static int run(int argc, char **argv, GError **error)
 
 	g_auto(GStrv) environment = environment_build(additions);
 
+	isolation_create_futexes();
 	program_execute(path, argv + 1, environment, error);
 	return STATUS_CANNOT_RUN;
 }

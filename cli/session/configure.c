@@ -76,11 +76,6 @@ static bool enable_channel(Handle *handle, const struct plan *plan, const struct
 		return fail(error, "no relay answers at %s; start lttng-relayd there", plan->url);
 	if (result == -LTTNG_ERR_NOMEM)
 		return fail(error, "there is not enough memory for buffers of this size");
-	if (result < 0 && from->kernel)
-		return fail(error,
-			    "cannot trace the kernel: %s; --sched records scheduling without "
-			    "lttng-modules or root",
-			    lttng_strerror(result));
 	return control_succeeded(result, "create an LTTng channel", error);
 }
 

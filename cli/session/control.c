@@ -13,6 +13,7 @@
 #define REQUEST_LIMIT_MS 10000
 #define START_LIMIT_MS 60000
 #define SNAPSHOT_LIMIT_MS 60000
+#define CHECK_LIMIT_MS 15000
 #define DRAIN_LIMIT_MS 10000
 /* An application that has lost a daemon before sleeps 5 s, up to twice, until it tries again. */
 #define REGISTRATION_LIMIT_MS 11000
@@ -124,6 +125,16 @@ bool control_snapshot(const struct daemon *daemon, const char *session, const ch
 	return daemon_call(daemon, snapshot, &request, SNAPSHOT_LIMIT_MS, error);
 }
 
+static bool consumer_answers(void)
+{
+	struct lttng_health *health = lttng_health_create_consumerd(
+		sizeof(long) == 8 ? LTTNG_HEALTH_CONSUMERD_UST_64 : LTTNG_HEALTH_CONSUMERD_UST_32);
+	bool answers = !health || lttng_health_query(health) == 0;
+
+	lttng_health_destroy(health);
+	return answers;
+}
+
 static bool check(const void *session, GError **error)
 {
 	struct lttng_session *sessions = NULL;
@@ -135,12 +146,34 @@ static bool check(const void *session, GError **error)
 	free(sessions);
 	if (count < 0)
 		return fail(error, "the LTTng session daemon has ended");
-	return found || fail(error, "the LTTng session was destroyed");
+	if (!found)
+		return fail(error, "the LTTng session was destroyed");
+	return consumer_answers() || fail(error, "LTTng's consumer daemon has ended");
 }
 
 bool control_check(const struct daemon *daemon, const char *session, GError **error)
 {
-	return daemon_call(daemon, check, session, START_LIMIT_MS, error);
+	return daemon_call(daemon, check, session, CHECK_LIMIT_MS, error);
+}
+
+static bool probe_kernel(G_GNUC_UNUSED const void *data, GError **error)
+{
+	struct lttng_domain domain = { .type = LTTNG_DOMAIN_KERNEL };
+	struct lttng_handle *handle = lttng_create_handle(NULL, &domain);
+	struct lttng_event *events = NULL;
+	int result = handle ? lttng_list_tracepoints(handle, &events) : -LTTNG_ERR_NOMEM;
+
+	free(events);
+	lttng_destroy_handle(handle);
+	if (result == -LTTNG_ERR_KERN_NA)
+		return fail(error, "LTTng cannot load its modules into this kernel; install "
+				   "lttng-modules-dkms and the kernel's headers");
+	return result >= 0 || fail(error, "%s", lttng_strerror(result));
+}
+
+bool control_probe_kernel(const struct daemon *daemon, GError **error)
+{
+	return daemon_call(daemon, probe_kernel, NULL, START_LIMIT_MS, error);
 }
 
 /* lttng_stop_tracing() does the same, but without limit and in steps of 200 ms. */

@@ -15,7 +15,9 @@ bool control_track(const struct daemon *daemon, const char *session, pid_t pid, 
 bool control_dump(const struct daemon *daemon, const char *session, GError **error);
 bool control_snapshot(const struct daemon *daemon, const char *session, const char *directory,
 		      GError **error);
-/* Whether the session still exists and records. */
+/* Whether the daemon can trace the kernel; the error is the reason alone. */
+bool control_probe_kernel(const struct daemon *daemon, GError **error);
+/* Whether the session still exists, and its daemons still work. */
 bool control_check(const struct daemon *daemon, const char *session, GError **error);
 /* Stops the session, waits until all of it is written, and destroys it. */
 bool control_finish(const struct daemon *daemon, const struct plan *plan, GError **error);

@@ -207,7 +207,7 @@ pid_t daemon_spawn(const struct daemon *daemon, bool is_private, bool kernel, GE
 	return child;
 }
 
-static bool system_daemon_takes_requests(void)
+bool daemon_of_root_takes_requests(void)
 {
 	return access(SYSTEM_RUN_DIRECTORY "/client-lttng-sessiond", W_OK) == 0 &&
 	       daemon_answers(&(struct daemon){ .home = "/nonexistent" });
@@ -217,17 +217,13 @@ bool daemon_can_be_private(bool kernel, bool isolated)
 {
 	if (getuid() == 0)
 		return isolated;
-	return !kernel && (isolated || !system_daemon_takes_requests());
+	return !kernel && (isolated || !daemon_of_root_takes_requests());
 }
 
 bool daemon_start_private(struct daemon *daemon, const char *home, bool kernel, bool isolated,
 			  GError **error)
 {
-	g_autofree char *run_directory = g_build_filename(home, HOME_RUN_DIRECTORY, NULL);
-
 	*daemon = (struct daemon){ .home = g_strdup(home), .isolated = isolated, .in_use = -1 };
-	if (mkdir(run_directory, 0700) != 0)
-		return fail_errno(error, "cannot create %s", run_directory);
 
 	pid_t pid = daemon_spawn(daemon, true, kernel, error);
 

@@ -21,6 +21,8 @@ struct daemon {
 	int in_use;    /* a shared daemon that we started stays while this is open */
 };
 
+/* True for root, and for members of the tracing group, while root's daemon runs. */
+bool daemon_of_root_takes_requests(void);
 /* False where only a shared daemon can do the job. */
 bool daemon_can_be_private(bool kernel, bool isolated);
 bool daemon_start_private(struct daemon *daemon, const char *home, bool kernel, bool isolated,

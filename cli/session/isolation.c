@@ -67,19 +67,33 @@ bool isolation_enter_as_root_client(const char *home)
 	return enter_namespace() && mount(own, SYSTEM_RUN_DIRECTORY, NULL, MS_BIND, NULL) == 0;
 }
 
-static char *futex_path(void)
+static char *user_futex_path(void)
 {
-	return getuid() == 0 ? g_strdup(FUTEX_FILE) : g_strdup_printf(FUTEX_FILE "-%u", getuid());
+	return g_strdup_printf(FUTEX_FILE "-%u", getuid());
 }
 
-/* A file of zeros says that no daemon runs. LTTng creates the same when it finds none. */
-static void create_futex_file(const char *path)
+static char *daemon_futex_path(void)
+{
+	return getuid() == 0 ? g_strdup(FUTEX_FILE) : user_futex_path();
+}
+
+/* A file of zeros says that no daemon runs. */
+static void create_futex_file(const char *path, mode_t mode)
 {
 	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
-	if (fd >= 0 && ftruncate(fd, sysconf(_SC_PAGESIZE)) == 0 && getuid() == 0)
-		fchmod(fd, 0644);
+	if (fd >= 0 && ftruncate(fd, sysconf(_SC_PAGESIZE)) == 0)
+		fchmod(fd, mode);
 	close_descriptor(&fd);
+}
+
+void isolation_create_futexes(void)
+{
+	g_autofree char *own = user_futex_path();
+
+	/* Every application must read root's. Root's daemon makes itself the owner. */
+	create_futex_file(FUTEX_FILE, getuid() == 0 ? 0644 : 0666);
+	create_futex_file(own, 0600);
 }
 
 /*
@@ -88,12 +102,11 @@ static void create_futex_file(const char *path)
  */
 static void hide_futex(const char *home)
 {
-	g_autofree char *shared = futex_path();
+	g_autofree char *shared = daemon_futex_path();
 	g_autofree char *own = g_build_filename(home, "futex", NULL);
 	struct stat status;
 
-	create_futex_file(shared);
-	create_futex_file(own);
+	create_futex_file(own, 0600);
 	if (lstat(shared, &status) == 0 && S_ISREG(status.st_mode))
 		mount(own, shared, NULL, MS_BIND, NULL);
 }
@@ -111,7 +124,7 @@ bool isolation_enter_as_daemon(const char *home)
 
 void isolation_reset_futex(void)
 {
-	g_autofree char *path = futex_path();
+	g_autofree char *path = daemon_futex_path();
 
 	overwrite(path, &(int32_t){ 0 }, sizeof(int32_t));
 }

@@ -15,6 +15,8 @@
 
 /* Whether the kernel grants the namespace. An ordinary user needs a user namespace around it. */
 bool isolation_available(void);
+/* Where these are missing, lttng-ust forks inside the program to create them. */
+void isolation_create_futexes(void);
 /* These change the calling process for good, so call them in a child. */
 bool isolation_enter_as_daemon(const char *home);
 bool isolation_enter_as_root_client(const char *home);

@@ -72,7 +72,6 @@ static struct channel_plan *add_channel(struct plan *plan, const char *name, uin
 	return channel;
 }
 
-/* Two rules that match one event would be harmless, but two channels would record it twice. */
 static void add_user_events(struct channel_plan *channel, const struct settings *settings)
 {
 	if (settings->direct) {
@@ -82,12 +81,8 @@ static void add_user_events(struct channel_plan *channel, const struct settings 
 		list_add(&channel->excluded, PACKED_EVENT);
 	}
 	list_add_all(&channel->events, settings->ust);
-	if (settings->direct || settings->ust) {
-		list_add(&channel->contexts, "vpid");
-		list_add(&channel->contexts, "vtid");
-	}
-	if (settings->direct)
-		list_add(&channel->contexts, "procname");
+	if (settings->direct || settings->ust)
+		list_add_all(&channel->contexts, (char *[]){ "vpid", "vtid", "procname", NULL });
 	list_add_all(&channel->contexts, settings->contexts);
 	/* Under a wide pattern, the library would write every call in both encodings. */
 	if (!settings->direct && list_has(settings->ust, "*"))
@@ -158,9 +153,26 @@ void plan_dump(struct plan *plan)
 	list_add(&channel->excluded, PACKED_EVENT);
 }
 
-bool plan_has_kernel(const struct plan *plan)
+char **plan_kernel_events(const struct plan *plan)
 {
-	return plan->channels[plan->channel_count - 1].kernel;
+	const struct channel_plan *last = &plan->channels[plan->channel_count - 1];
+
+	return last->kernel ? last->events : NULL;
+}
+
+static void drop_last_channel(struct plan *plan)
+{
+	struct channel_plan *last = &plan->channels[--plan->channel_count];
+
+	g_strfreev(last->events);
+	g_strfreev(last->excluded);
+	g_strfreev(last->contexts);
+}
+
+void plan_drop_kernel(struct plan *plan)
+{
+	if (plan_kernel_events(plan))
+		drop_last_channel(plan);
 }
 
 char **plan_exclusions(const struct channel_plan *channel, const char *event)
@@ -177,11 +189,8 @@ char **plan_exclusions(const struct channel_plan *channel, const char *event)
 
 void plan_deinit(struct plan *plan)
 {
-	for (size_t i = 0; i < plan->channel_count; i++) {
-		g_strfreev(plan->channels[i].events);
-		g_strfreev(plan->channels[i].excluded);
-		g_strfreev(plan->channels[i].contexts);
-	}
+	while (plan->channel_count > 0)
+		drop_last_channel(plan);
 	g_free(plan->session);
 	g_free(plan->directory);
 	g_free(plan->url);

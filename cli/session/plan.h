@@ -43,7 +43,9 @@ struct plan {
 void plan_recording(struct plan *plan, const struct settings *settings);
 /* The same for a session that takes one state dump and no calls. */
 void plan_dump(struct plan *plan);
-bool plan_has_kernel(const struct plan *plan);
+/* NULL if the kernel is not traced. */
+char **plan_kernel_events(const struct plan *plan);
+void plan_drop_kernel(struct plan *plan);
 /* Those of the channel's exclusions that apply to one of its events, or NULL. */
 char **plan_exclusions(const struct channel_plan *channel, const char *event);
 void plan_deinit(struct plan *plan);

@@ -1,104 +1,309 @@
 /* SPDX-License-Identifier: MIT */
-/* One recording, from the start of its daemon to the last byte on disk. */
-#include "cli/session/recorder.h"
-
+/* Watches over a recording until its end, and finishes it. */
 #include "cli/session/control.h"
-#include "cli/session/environment.h"
-#include "cli/session/family.h"
-#include "cli/session/isolation.h"
-#include "cli/session/program.h"
+#include "cli/session/recording.h"
+#include "cli/session/repair.h"
+#include "cli/session/scheduling.h"
 #include "cli/session/system.h"
-#include "cli/session/workspace.h"
-#include "cli/util/output.h"
 #include "cli/util/text.h"
 
 #include <poll.h>
-#include <sys/stat.h>
+#include <string.h>
+#include <sys/wait.h>
 
-struct recorder {
-	const struct record_request *request;
-	struct plan plan;
-	struct signals signals;
-	struct workspace workspace;
-	struct daemon daemon;
-	struct output_directory *output;
-	struct family family;
+/* How soon the end of an attached process is noticed. */
+#define TICK_MS 100
+#define CHECK_INTERVAL_MS 1000
+/* A child often outlives its parent by a moment: that is not worth a message. */
+#define SURVIVOR_NOTICE_MS 200
+/* After a signal, for the processes that the program left behind to end. */
+#define SURVIVOR_GRACE_MS 2000
+#define NEVER INT64_MAX
+
+/* The session can end before the family does, which is then still waited for. */
+struct watch {
+	struct recording *recording;
+	bool active; /* the session records */
+	bool saved;
+	bool stop_requested, survivors_announced;
+	int64_t stop_ns, check_ns, survivor_notice_ns, give_up_ns;
+	GError *failure; /* the first */
 };
 
-static bool start(struct recorder *recorder, GError **error)
+static void note_failure(struct watch *watch, GError *error)
 {
-	const struct record_request *request = recorder->request;
-	g_autofree char *path = program_find(request->argv[0], error);
+	if (!watch->failure)
+		watch->failure = error;
+	else if (error)
+		g_error_free(error);
+}
 
-	plan_recording(&recorder->plan, &request->settings);
+/* These reach only the log: the daemon goes on without the buffer or the file. */
+static bool check_daemon_log(const struct recording *recording, GError **error)
+{
+	static const char *const causes[] = { "No space left on device", "Disk quota exceeded",
+					      "File too large", "Too many open files" };
+	g_autofree char *log = recording->daemon.pid ? daemon_log(&recording->daemon) : NULL;
 
-	g_auto(GStrv) additions =
-		path ? environment_additions(&request->settings, &recorder->plan, error) : NULL;
+	for (size_t i = 0; log && i < G_N_ELEMENTS(causes); i++)
+		if (strstr(log, causes[i]))
+			return fail(error, "LTTng could not write to %s or /dev/shm: %s",
+				    recording->request->directory, causes[i]);
+	return true;
+}
 
-	if (!additions || !workspace_create(&recorder->workspace, error) ||
-	    !daemon_start_private(&recorder->daemon, recorder->workspace.path, false,
-				  isolation_available(), error) ||
-	    !(recorder->output = output_directory_claim(request->directory, error)))
+static bool end_session(struct watch *watch, GError **error)
+{
+	struct recording *recording = watch->recording;
+	g_autoptr(GError) cause = NULL;
+
+	if (recording->plan.flight)
+		return flight_save(recording, recording->output->path, error);
+	/* Without a spool, a thread's latest calls are only in its own memory. */
+	if (!recording->spool && !watch->failure &&
+	    !control_dump(&recording->daemon, recording->plan.session, &cause))
+		warning("the last calls may be missing: %s", cause->message);
+	return control_finish(&recording->daemon, &recording->plan, error) &&
+	       (!disk_guard_overrun(&recording->disk) ||
+		fail(error, "the disk that holds %s is full", recording->request->directory)) &&
+	       check_daemon_log(recording, error);
+}
+
+static void repair(const struct recording *recording)
+{
+	unsigned int removed = repair_recording(recording->output->path);
+
+	if (removed)
+		warning("the traces of %u processes were cut off before their metadata, and are lost",
+			removed);
+}
+
+/* With DAEMON_WORKS false, what is on disk is all that there will be. */
+static void finish(struct watch *watch, bool daemon_works)
+{
+	struct recording *recording = watch->recording;
+	const char *directory = recording->output->path;
+	GError *error = NULL;
+	bool whole = daemon_works && end_session(watch, &error);
+
+	watch->active = false;
+	note_failure(watch, g_steal_pointer(&error));
+	if (recording->sched)
+		sched_collect(recording->sched);
+	recording_release_daemon(recording);
+	disk_guard_deinit(&recording->disk);
+	if (!whole)
+		repair(recording);
+	if (!recording->plan.flight && !recording_recover(recording, directory, &error))
+		note_failure(watch, g_steal_pointer(&error));
+	if (!recording->plan.flight && recording->sched &&
+	    !sched_stream(recording->sched, directory, true, &error))
+		note_failure(watch, g_steal_pointer(&error));
+	g_clear_pointer(&recording->sched, sched_destroy);
+	watch->saved = output_directory_commit(recording->output, &error);
+	note_failure(watch, error);
+}
+
+static void abort_recording(struct watch *watch, GError *cause, bool daemon_works)
+{
+	if (watch->recording->family.program && !watch->recording->family.program_ended)
+		warning("%s; the program goes on unrecorded", cause->message);
+	note_failure(watch, cause);
+	finish(watch, daemon_works);
+}
+
+static bool check_session(struct recording *recording, GError **error)
+{
+	if (!control_check(&recording->daemon, recording->plan.session, error))
 		return false;
-	recorder->plan.session = g_strconcat("threadline-", recorder->workspace.id, NULL);
-	recorder->plan.directory = g_strdup(recorder->output->path);
-
-	g_autofree char *spool = workspace_file(&recorder->workspace, "spool");
-
-	mkdir(spool, 0700);
-	environment_add(&additions, "THREADLINE_SPOOL", spool);
-	environment_add(&additions, "LTTNG_HOME", recorder->daemon.home);
-
-	g_auto(GStrv) environment = environment_build(additions);
-
-	return control_start(&recorder->daemon, &recorder->plan, error) &&
-	       family_prepare(&recorder->family, path, request->argv, environment,
-			      &recorder->signals, error);
+	doorbell_prune(&recording->doorbell, &recording->daemon, recording->plan.session);
+	return true;
 }
 
-static void follow(struct recorder *recorder)
+static bool check_files(struct recording *recording, GError **error)
 {
+	return check_daemon_log(recording, error) &&
+	       (!recording->sched || recording->plan.flight ||
+		sched_stream(recording->sched, recording->output->path, false, error));
+}
+
+/* Returns how long it can be left alone. */
+static int supervise(struct watch *watch)
+{
+	struct recording *recording = watch->recording;
+	int wait_ms = MIN(TICK_MS, milliseconds_until(watch->stop_ns));
+	GError *error = NULL;
+
+	if (recording->sched)
+		sched_collect(recording->sched);
+	if (!disk_guard_check(&recording->disk, &wait_ms)) {
+		g_set_error(&error, THREADLINE_ERROR, STATUS_FAILED,
+			    "the disk that holds %s is full", recording->request->directory);
+		abort_recording(watch, error, true);
+	} else if (monotonic_ns() >= watch->check_ns) {
+		if (!check_session(recording, &error))
+			abort_recording(watch, error, false);
+		else if (!check_files(recording, &error))
+			abort_recording(watch, error, true);
+		watch->check_ns = deadline_in(CHECK_INTERVAL_MS);
+	}
+	if (watch->active && monotonic_ns() >= watch->stop_ns)
+		finish(watch, true);
+	return wait_ms;
+}
+
+static void take_signals(struct watch *watch)
+{
+	struct recording *recording = watch->recording;
 	struct signalfd_siginfo info;
-	bool announced = false;
 
-	family_release(&recorder->family);
-	for (;;) {
-		poll(&(struct pollfd){ recorder->signals.fd, POLLIN, 0 }, 1, -1);
-		while (signals_next(&recorder->signals, &info))
-			if (info.ssi_signo != SIGCHLD)
-				family_forward(&recorder->family, &info);
-		family_reap(&recorder->family, 0);
-		if (!recorder->family.program_ended)
+	while (signals_next(&recording->signals, &info)) {
+		if (info.ssi_signo == SIGCHLD)
 			continue;
-
-		g_autoptr(GArray) survivors = family_survivors(&recorder->family);
-
-		if (survivors->len == 0)
-			return;
-		if (!announced)
-			notice("the program has ended; waiting for the processes that it left");
-		announced = true;
+		watch->stop_requested |= signal_is_stop_request(info.ssi_signo);
+		if (recording->family.program)
+			family_forward(&recording->family, &info);
 	}
+	if (family_reap(&recording->family, recording->daemon.pid))
+		watch->check_ns = 0;
 }
 
-bool recorder_run(const struct record_request *request, int *exit_status, GError **error)
+static void announce_survivors(const GArray *survivors)
 {
-	struct recorder recorder = { .request = request };
-	bool done = signals_init(&recorder.signals, error) && start(&recorder, error);
+	const struct process_status *first = &g_array_index(survivors, struct process_status, 0);
+	g_autofree char *others =
+		survivors->len > 1 ? g_strdup_printf(" and %u more", survivors->len - 1) : NULL;
 
-	if (done) {
-		follow(&recorder);
-		*exit_status = family_exit_status(&recorder.family);
-		done = control_finish(&recorder.daemon, &recorder.plan, error);
-		output_directory_commit(recorder.output, NULL);
-		notice("%s in %s", format_size(tree_size(request->directory)).text,
-		       request->directory);
+	notice("the program has ended; waiting for %s (pid %d)%s, which it left running. "
+	       "Ctrl-C ends that",
+	       first->name, first->pid, others ? others : "");
+}
+
+static bool family_is_over(struct watch *watch)
+{
+	const struct family *family = &watch->recording->family;
+
+	if (!family->program_ended)
+		return false;
+	if (!watch->active)
+		return true;
+
+	g_autoptr(GArray) survivors = family_survivors(family);
+
+	if (survivors->len == 0)
+		return true;
+	watch->survivor_notice_ns = MIN(watch->survivor_notice_ns, deadline_in(SURVIVOR_NOTICE_MS));
+	if (watch->stop_requested) {
+		watch->give_up_ns = MIN(watch->give_up_ns, deadline_in(SURVIVOR_GRACE_MS));
+	} else if (!watch->survivors_announced && monotonic_ns() >= watch->survivor_notice_ns) {
+		announce_survivors(survivors);
+		watch->survivors_announced = true;
 	}
-	family_deinit(&recorder.family);
-	daemon_release(&recorder.daemon, false);
-	g_clear_pointer(&recorder.output, output_directory_destroy);
-	workspace_remove(&recorder.workspace);
-	plan_deinit(&recorder.plan);
-	signals_deinit(&recorder.signals);
-	return done;
+	if (monotonic_ns() < watch->give_up_ns)
+		return false;
+	notice("leaving %s (pid %d) running, unrecorded from now on",
+	       g_array_index(survivors, struct process_status, 0).name,
+	       g_array_index(survivors, struct process_status, 0).pid);
+	return true;
+}
+
+static bool is_over(struct watch *watch)
+{
+	const struct recording *recording = watch->recording;
+
+	if (recording->family.program)
+		return family_is_over(watch);
+	return !watch->active || watch->stop_requested ||
+	       (recording->target.pid && !process_is_running(recording->target.pid));
+}
+
+static void wait_and_serve(struct watch *watch, int wait_ms)
+{
+	struct recording *recording = watch->recording;
+	enum {
+		SIGNALS,
+		SCHED,
+		DOORBELL,
+		TRIGGER,
+		REQUESTS,
+		SOURCES
+	};
+	struct pollfd sources[SOURCES] = {
+		[SIGNALS].fd = recording->signals.fd,
+		[SCHED].fd = recording->sched ? sched_descriptor(recording->sched) : -1,
+		[DOORBELL].fd = recording->doorbell.members ? recording->doorbell.socket : -1,
+		[TRIGGER].fd = recording->trigger.listener ? recording->trigger.fd : -1,
+		[REQUESTS].fd = recording->snapshot_requests,
+	};
+	GError *error = NULL;
+
+	for (int i = 0; i < SOURCES; i++)
+		sources[i].events = POLLIN;
+	poll(sources, SOURCES, wait_ms);
+	if (sources[TRIGGER].revents)
+		flight_serve_trigger(recording);
+	if (sources[REQUESTS].revents)
+		flight_serve_request(recording);
+	if (sources[DOORBELL].revents && !doorbell_answer(&recording->doorbell, &recording->daemon,
+							  recording->plan.session, &error))
+		abort_recording(watch, error, true);
+	take_signals(watch);
+}
+
+static void announce_start(const struct recording *recording)
+{
+	const struct record_request *request = recording->request;
+	g_autofree char *whom = request->pid
+					? g_strdup_printf("process %d", recording->target.pid)
+					: g_strdup("every process that the session daemon knows");
+
+	if (request->duration_ns)
+		notice("recording %s for %s", whom, format_duration(request->duration_ns).text);
+	else
+		notice("recording %s; Ctrl-C ends the recording", whom);
+}
+
+static void watch_over(struct watch *watch)
+{
+	struct recording *recording = watch->recording;
+	int64_t duration_ns = recording->request->duration_ns;
+
+	watch->active = true;
+	watch->check_ns = deadline_in(CHECK_INTERVAL_MS);
+	watch->stop_ns = duration_ns ? monotonic_ns() + MIN(duration_ns, NEVER / 2) : NEVER;
+	watch->survivor_notice_ns = watch->give_up_ns = NEVER;
+	if (recording->family.program)
+		family_release(&recording->family);
+	else
+		announce_start(recording);
+	while (!is_over(watch)) {
+		int wait_ms = watch->active ? supervise(watch) : -1;
+
+		wait_and_serve(watch, watch->active || wait_ms < 0 ? wait_ms : 0);
+	}
+	if (watch->active)
+		finish(watch, true);
+}
+
+bool recorder_run(const struct record_request *request, struct record_result *result,
+		  GError **error)
+{
+	struct recording recording = { .request = request };
+	struct watch watch = { .recording = &recording };
+
+	if (!signals_init(&recording.signals, error))
+		return false;
+	if (recording_set_up(&recording, &watch.failure))
+		watch_over(&watch);
+	*result = (struct record_result){
+		.saved = watch.saved,
+		.exit_status = family_exit_status(&recording.family),
+		.killed_pid =
+			WIFSIGNALED(recording.family.program_status) ? recording.family.program : 0,
+	};
+	recording_tear_down(&recording);
+	signals_deinit(&recording.signals);
+	if (watch.failure)
+		g_propagate_error(error, watch.failure);
+	return !watch.failure;
 }

@@ -8,9 +8,23 @@
 
 struct record_request {
 	struct settings settings;
-	const char *directory;
-	char **argv; /* the program to start, or NULL */
+	char *directory;
+	char *name, *url; /* or NULL */
+	/* With neither of these, every process that the daemon knows is recorded. */
+	char **argv;
+	pid_t pid;
+	int64_t duration_ns; /* or 0 */
+	/* Where the kernel cannot be traced, leave its events out instead of failing. */
+	bool kernel_optional;
+	/* Called for each snapshot that a slow call caused, once it is on disk. */
+	void (*snapshot_saved)(const char *directory);
 };
 
-/* Sets *exit_status to the program's. */
-bool recorder_run(const struct record_request *request, int *exit_status, GError **error);
+struct record_result {
+	bool saved;       /* there is a recording, perhaps besides an error */
+	int exit_status;  /* the program's, or 0 */
+	pid_t killed_pid; /* the program, if a signal ended it */
+};
+
+bool recorder_run(const struct record_request *request, struct record_result *result,
+		  GError **error);

@@ -114,6 +114,14 @@ const struct setting setting_table[] = {
 	{ 0 },
 };
 
+const struct setting *setting_find(const char *key)
+{
+	for (const struct setting *setting = setting_table; setting->key; setting++)
+		if (strcmp(setting->key, key) == 0)
+			return setting;
+	return NULL;
+}
+
 void settings_add_library_options(struct settings *settings, GOptionContext *context)
 {
 	const GOptionEntry entries[] = {

@@ -36,6 +36,8 @@ struct setting {
 /* Ends with a NULL key. */
 extern const struct setting setting_table[];
 
+const struct setting *setting_find(const char *key);
+
 static inline void *setting_field(const struct settings *settings, const struct setting *setting)
 {
 	return (char *) settings + setting->offset;

@@ -56,13 +56,6 @@ static pid_t any_application(void)
 	return pid;
 }
 
-static bool is_running(pid_t pid)
-{
-	struct process_status status;
-
-	return pid > 0 && process_status_read(pid, &status) && status.state != 'Z';
-}
-
 /* Asking for the applications wakes each of them, so that is done only when one has ended. */
 static void keep(const struct daemon *daemon, pid_t child, pid_t application)
 {
@@ -70,7 +63,7 @@ static void keep(const struct daemon *daemon, pid_t child, pid_t application)
 
 	daemon_enter(daemon, NULL);
 	while (waitpid(child, NULL, WNOHANG) == 0) {
-		if (!is_running(application) && flock(lock, LOCK_EX | LOCK_NB) == 0) {
+		if (!process_is_running(application) && flock(lock, LOCK_EX | LOCK_NB) == 0) {
 			if (!has_sessions() && (application = any_application()) == 0) {
 				daemon_terminate(child);
 				return;

@@ -2,17 +2,29 @@
 /* Small things that session control needs from the system: time limits, /proc, directory trees. */
 #include "cli/session/system.h"
 
+#include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <time.h>
 #include <unistd.h>
 
 /* Short against anything that a user notices, long against one request to a daemon. */
 #define POLL_STEP_US 2000
+
+/* The fields of /proc/PID/stat, counted from the one after the name. */
+enum {
+	STAT_STATE = 0,
+	STAT_PARENT = 1,
+	STAT_SESSION = 3,
+	STAT_CPU = 36,
+};
 
 int64_t monotonic_ns(void)
 {
@@ -54,7 +66,12 @@ char *read_first_line(const char *path)
 
 bool process_status_read(pid_t pid, struct process_status *status)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
+	return thread_status_read(pid, pid, status);
+}
+
+bool thread_status_read(pid_t pid, pid_t tid, struct process_status *status)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/stat", pid, tid);
 	g_autofree char *text = NULL;
 
 	if (!g_file_get_contents(path, &text, NULL, NULL))
@@ -63,16 +80,24 @@ bool process_status_read(pid_t pid, struct process_status *status)
 	/* The name may hold any character, parentheses too. */
 	char *open = strchr(text, '('), *close = strrchr(text, ')');
 
-	if (!open || !close)
+	if (!open || !close || !close[1])
 		return false;
 	*close = '\0';
-	status->pid = pid;
+	status->pid = tid;
 	g_strlcpy(status->name, open + 1, sizeof(status->name));
-	return sscanf(close + 1, " %c %d %d %d", &status->state, &status->parent, &status->group,
-		      &status->session) == 4;
+
+	g_auto(GStrv) fields = g_strsplit(close + 2, " ", -1);
+
+	if (g_strv_length(fields) <= STAT_CPU)
+		return false;
+	status->state = fields[STAT_STATE][0];
+	status->parent = strtol(fields[STAT_PARENT], NULL, 10);
+	status->session = strtol(fields[STAT_SESSION], NULL, 10);
+	status->cpu = strtol(fields[STAT_CPU], NULL, 10);
+	return true;
 }
 
-GArray *list_ids(const char *directory)
+static GArray *list_ids(const char *directory)
 {
 	GArray *ids = g_array_new(false, false, sizeof(pid_t));
 	g_autoptr(GDir) entries = g_dir_open(directory, 0, NULL);
@@ -84,6 +109,41 @@ GArray *list_ids(const char *directory)
 			g_array_append_val(ids, id);
 	}
 	return ids;
+}
+
+GArray *process_threads(pid_t pid)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
+
+	return list_ids(path);
+}
+
+bool process_is_running(pid_t pid)
+{
+	struct process_status status;
+
+	return pid > 0 && process_status_read(pid, &status) &&
+	       (status.state != 'Z' || process_status_number(pid, "Threads") > 1);
+}
+
+long process_status_number(pid_t pid, const char *key)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
+	g_autofree char *start = g_strdup_printf("\n%s:\t", key);
+	g_autofree char *text = NULL;
+	char *line = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, start) : NULL;
+
+	if (!line)
+		return -1;
+	line[1 + strcspn(line + 1, "\n")] = '\0';
+	return strtol(strrchr(line, '\t'), NULL, 10);
+}
+
+pid_t process_inner_pid(pid_t pid)
+{
+	long inner = process_status_number(pid, "NSpid");
+
+	return inner > 0 ? inner : pid;
 }
 
 GArray *process_children(void)
@@ -177,4 +237,41 @@ void close_descriptor(int *fd)
 	if (*fd >= 0)
 		close(*fd);
 	*fd = -1;
+}
+
+static int open_socket(const char *path, int type, bool listening)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	const struct sockaddr *generic = (const struct sockaddr *) &address;
+
+	if (g_strlcpy(address.sun_path, path, sizeof(address.sun_path)) >=
+	    sizeof(address.sun_path)) {
+		errno = ENAMETOOLONG;
+		return -1;
+	}
+
+	int fd = socket(AF_UNIX, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+
+	if (fd < 0)
+		return -1;
+	if (listening ? bind(fd, generic, sizeof(address)) != 0 || listen(fd, SOMAXCONN) != 0
+		      : connect(fd, generic, sizeof(address)) != 0)
+		close_descriptor(&fd);
+	return fd;
+}
+
+int socket_listen(const char *path, int type)
+{
+	return open_socket(path, type, true);
+}
+
+int socket_connect(const char *path, int type)
+{
+	return open_socket(path, type, false);
+}
+
+ssize_t socket_receive(int fd, void *buffer, size_t size, int limit_ms)
+{
+	poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, limit_ms);
+	return recv(fd, buffer, size, MSG_DONTWAIT);
 }

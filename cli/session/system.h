@@ -20,16 +20,24 @@ bool pause_before(int64_t deadline);
 char *read_first_line(const char *path);
 
 struct process_status {
-	pid_t pid, parent, group, session;
+	pid_t pid, parent, session;
 	char state; /* as ps(1) shows it */
 	char name[16];
+	int cpu; /* that it last ran on */
 };
 
 bool process_status_read(pid_t pid, struct process_status *status);
+bool thread_status_read(pid_t pid, pid_t tid, struct process_status *status);
+/* True for as long as any of its threads is. */
+bool process_is_running(pid_t pid);
+/* The last number on the line that starts with KEY in /proc/PID/status, or -1. */
+long process_status_number(pid_t pid, const char *key);
+/* The pid that a process sees for itself, which is what LTTng knows it by. */
+pid_t process_inner_pid(pid_t pid);
 /* A struct process_status for each child of this process, unreaped ones included. */
 GArray *process_children(void);
-/* The numbers in a directory such as /proc/PID/task, as pid_t. */
-GArray *list_ids(const char *directory);
+/* The tids of a process, as pid_t. */
+GArray *process_threads(pid_t pid);
 
 /* Calls VISIT for each regular file below a directory. Follows no symbolic link. */
 void walk_files(const char *directory, void (*visit)(const char *path, void *data), void *data);
@@ -42,3 +50,9 @@ char *find_installed(const char *relative_path);
 pid_t fork_helper(int death_signal);
 void close_descriptors_from(int first);
 void close_descriptor(int *fd);
+
+/* Unix sockets that never block. Each returns a descriptor, or -1 with errno. */
+int socket_listen(const char *path, int type);
+int socket_connect(const char *path, int type);
+/* Like recv(), with a time limit. */
+ssize_t socket_receive(int fd, void *buffer, size_t size, int limit_ms);

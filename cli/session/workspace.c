@@ -3,6 +3,7 @@
 #include "cli/session/workspace.h"
 
 #include "cli/session/control.h"
+#include "cli/session/isolation.h"
 #include "cli/session/system.h"
 #include "cli/util/output.h"
 
@@ -12,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define PREFIX "threadline-recorder-"
+#define PREFIX "threadline-"
 #define SESSION_NOTE "session"
 /* Made once the lock is held. Without it, a directory is not ours or is still being set up. */
 #define MARKER ".threadline-workspace"
@@ -20,6 +21,29 @@
 static const char *base_directory(void)
 {
 	return access("/dev/shm", W_OK) == 0 ? "/dev/shm" : g_get_tmp_dir();
+}
+
+/*
+ * Root's programs may start others under another user, who cannot enter the workspace. So root has
+ * an annex, which others can pass through but not list; see workspace_program_home().
+ */
+static char *annex_of(const char *path)
+{
+	return geteuid() == 0 ? g_strconcat("/run", strrchr(path, '/'), NULL) : NULL;
+}
+
+static void remove_with_annex(const char *path)
+{
+	g_autofree char *annex = annex_of(path);
+
+	if (annex)
+		remove_tree(annex, NULL);
+	remove_tree(path, NULL);
+}
+
+static bool make_directory(const char *path, mode_t mode)
+{
+	return mkdir(path, 0700) == 0 && chmod(path, mode) == 0;
 }
 
 static int lock_directory(const char *path, int how)
@@ -79,7 +103,7 @@ static void clear_stale_workspaces(void)
 		if (lock < 0)
 			continue;
 		destroy_noted_session(paths->pdata[i]);
-		remove_tree(paths->pdata[i], NULL);
+		remove_with_annex(paths->pdata[i]);
 		close(lock);
 	}
 }
@@ -92,6 +116,18 @@ static bool write_file(const struct workspace *workspace, const char *name, cons
 	return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
+static bool make_daemon_home(struct workspace *workspace, GError **error)
+{
+	g_autofree char *annex = annex_of(workspace->path);
+	const char *parent = annex && make_directory(annex, 0711) ? annex : workspace->path;
+
+	workspace->daemon_home = g_build_filename(parent, "daemon", NULL);
+
+	g_autofree char *run = g_build_filename(workspace->daemon_home, HOME_RUN_DIRECTORY, NULL);
+
+	return g_mkdir_with_parents(run, 0700) == 0 || fail_errno(error, "cannot create %s", run);
+}
+
 bool workspace_create(struct workspace *workspace, GError **error)
 {
 	g_autofree char *path = g_build_filename(base_directory(), PREFIX "XXXXXX", NULL);
@@ -100,16 +136,41 @@ bool workspace_create(struct workspace *workspace, GError **error)
 	if (!g_mkdtemp_full(path, 0700))
 		return fail_errno(error, "cannot create a directory in %s", base_directory());
 	workspace->path = g_steal_pointer(&path);
-	workspace->id = strrchr(workspace->path, '-') + 1;
 	workspace->lock = lock_directory(workspace->path, LOCK_EX);
 	if (workspace->lock < 0)
 		return fail_errno(error, "cannot lock %s", workspace->path);
-	return write_file(workspace, MARKER, "", error);
+	return write_file(workspace, MARKER, "", error) && make_daemon_home(workspace, error);
 }
 
 char *workspace_file(const struct workspace *workspace, const char *name)
 {
 	return g_build_filename(workspace->path, name, NULL);
+}
+
+/* A link to the socket, under a random name that is known only from the program's environment. */
+char *workspace_program_home(const struct workspace *workspace)
+{
+	g_autofree char *annex = annex_of(workspace->path);
+
+	if (!annex)
+		return g_strdup(workspace->daemon_home);
+
+	g_autofree char *secret = g_uuid_string_random();
+	g_autofree char *home = g_build_filename(annex, secret, NULL);
+	g_autofree char *run = g_build_filename(home, HOME_RUN_DIRECTORY, NULL);
+	g_autofree char *to = g_build_filename(run, APPLICATION_SOCKET, NULL);
+	g_autofree char *from = g_build_filename(workspace->daemon_home, HOME_RUN_DIRECTORY,
+						 APPLICATION_SOCKET, NULL);
+
+	if (make_directory(home, 0711) && make_directory(run, 0711) && link(from, to) == 0 &&
+	    chmod(to, 0666) == 0)
+		return g_steal_pointer(&home);
+	return g_strdup(workspace->daemon_home);
+}
+
+char *workspace_session_name(const struct workspace *workspace, const char *name)
+{
+	return g_strconcat(name ? name : "threadline", strrchr(workspace->path, '-'), NULL);
 }
 
 bool workspace_note_session(const struct workspace *workspace, const struct daemon *daemon,
@@ -124,7 +185,8 @@ void workspace_remove(struct workspace *workspace)
 {
 	if (!workspace->path)
 		return;
-	remove_tree(workspace->path, NULL);
+	remove_with_annex(workspace->path);
+	g_clear_pointer(&workspace->daemon_home, g_free);
 	close_descriptor(&workspace->lock);
 	g_clear_pointer(&workspace->path, g_free);
 }

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: MIT */
+/* What `record` and `snapshot` do and say once a recording is on disk. */
+#include "cli/cmd/closing.h"
+
+#include "cli/cmd/input.h"
+#include "cli/cmd/summary.h"
+#include "cli/render/labels.h"
+#include "cli/session/script.h"
+#include "cli/session/system.h"
+#include "cli/util/text.h"
+
+#include <string.h>
+
+/* Reading this much takes a few seconds. */
+#define LARGE_RECORDING (256u << 20)
+
+static void warn_of_filters(const struct model *model)
+{
+	for (guint i = 0; i < model->filters->len; i++) {
+		const struct trace_filter *filter =
+			&g_array_index(model->filters, struct trace_filter, i);
+
+		if (!filter->matched)
+			warning("--%s '%s' matched no function", filter->name, filter->value);
+	}
+}
+
+static void explain_emptiness(const struct summary *summary, const struct settings *settings)
+{
+	if (summary->threads == 0)
+		notice("no process with the library was recorded; 'threadline doctor PROGRAM' "
+		       "looks for the reason");
+	else if (summary->calls == 0 && summary->model->filters->len == 0 && settings)
+		notice("no calls were recorded; they need a build with -finstrument-functions");
+}
+
+static const char *next_command(const struct summary *summary, const struct settings *settings)
+{
+	if (settings && settings->waits)
+		return "waits";
+	return summary->calls > 0 ? "report" : "tree";
+}
+
+static void append_count(GString *line, uint64_t count, const char *noun)
+{
+	g_autofree char *label = count_label(count, noun);
+
+	g_string_append(line, label);
+}
+
+static void append_losses(GString *line, const struct model *model)
+{
+	if (!model->lost_events && !model->dropped_calls)
+		g_string_append(line, ", nothing lost");
+	if (model->lost_events) {
+		g_string_append(line, ", ");
+		append_count(line, model->lost_events, "event");
+		g_string_append(line, " lost");
+	}
+	if (model->dropped_calls) {
+		g_string_append(line, ", ");
+		append_count(line, model->dropped_calls, "call");
+		g_string_append(line, " dropped");
+	}
+}
+
+void close_recording(const char *directory, const struct settings *settings, pid_t killed_pid,
+		     bool cut_short)
+{
+	g_autoptr(GError) error = NULL;
+	uint64_t size = tree_size(directory);
+
+	if (size >= LARGE_RECORDING)
+		notice("reading %s to save the names of its functions", format_size(size).text);
+
+	g_autoptr(Summary) summary = summarize_recording(directory, &error);
+	g_autoptr(GString) line = g_string_new(NULL);
+
+	if (!summary) {
+		warning("%s", size ? error->message : "nothing was recorded");
+		return;
+	}
+	summary_print_deaths(summary, killed_pid ? killed_pid : ID_UNKNOWN, stderr);
+	warn_of_filters(summary->model);
+	if (!cut_short)
+		explain_emptiness(summary, settings);
+	append_count(line, summary->threads, "thread");
+	g_string_append(line, ", ");
+	append_count(line, summary->calls, "call");
+	g_string_append_printf(line, ", %s", format_size(size).text);
+	if (cut_short)
+		g_string_append(line, ", cut short");
+	else
+		append_losses(line, summary->model);
+	g_string_append_printf(line, "; next: threadline %s", next_command(summary, settings));
+	if (strcmp(directory, DEFAULT_TRACE) != 0)
+		shell_append_word(line, " ", directory);
+	notice("%s", line->str);
+}

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: MIT */
+/* The flight recorder's snapshots: on request, after a slow call, and at the end. */
+#include "cli/session/control.h"
+#include "cli/session/recording.h"
+#include "cli/session/scheduling.h"
+#include "cli/session/snapshot-request.h"
+#include "cli/session/system.h"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* A program that is always slow must neither fill the disk nor keep the recorder busy. */
+#define SLOW_SNAPSHOT_INTERVAL_MS 1000
+#define MAX_SLOW_SNAPSHOTS 32
+#define REQUEST_LIMIT_MS 1000
+
+bool flight_set_up(struct recording *recording, GError **error)
+{
+	g_autofree char *path = workspace_file(&recording->workspace, SNAPSHOT_SOCKET);
+
+	recording->snapshot_requests = socket_listen(path, SOCK_SEQPACKET);
+	if (recording->snapshot_requests < 0)
+		return fail_errno(error, "cannot listen at %s", path);
+	return !recording->request->settings.trigger_slow ||
+	       trigger_start(&recording->trigger, &recording->daemon, recording->plan.session,
+			     error);
+}
+
+bool flight_save(struct recording *recording, const char *directory, GError **error)
+{
+	const char *session = recording->plan.session;
+
+	if (!control_dump(&recording->daemon, session, error) ||
+	    !control_snapshot(&recording->daemon, session, directory, error) ||
+	    !recording_recover(recording, directory, error))
+		return false;
+	if (!recording->sched)
+		return true;
+	sched_collect(recording->sched);
+	return sched_save(recording->sched, directory, error);
+}
+
+/* The recorder adopts orphans, so it is an ancestor of the whole family. */
+static bool is_ours(const struct recording *recording, pid_t pid)
+{
+	struct process_status status;
+
+	if (pid == recording->target.pid)
+		return true;
+	while (pid != getpid() && pid > 1 && process_status_read(pid, &status))
+		pid = status.parent;
+	return pid == getpid();
+}
+
+void flight_serve_request(struct recording *recording)
+{
+	int client = accept4(recording->snapshot_requests, NULL, NULL, SOCK_CLOEXEC);
+	struct snapshot_request request = { 0 };
+	struct snapshot_reply reply = { .outcome = SNAPSHOT_NOT_MINE };
+	g_autoptr(GError) error = NULL;
+
+	if (client < 0)
+		return;
+	if (socket_receive(client, &request, sizeof(request) - 1, REQUEST_LIMIT_MS) > 0 &&
+	    is_ours(recording, request.pid))
+		reply.outcome = flight_save(recording, request.directory, &error) ? SNAPSHOT_SAVED
+										  : SNAPSHOT_FAILED;
+	if (error)
+		g_strlcpy(reply.message, error->message, sizeof(reply.message));
+	send(client, &reply, sizeof(reply), MSG_NOSIGNAL);
+	close(client);
+}
+
+/* Beside the recording, not in it: snapshots overlap, and readers would add them up. */
+static bool save_slow_snapshot(struct recording *recording, GError **error)
+{
+	g_autofree char *path =
+		g_strdup_printf("%s.slow-%u", recording->output->path, ++recording->slow_snapshots);
+	g_autoptr(OutputDirectory) output = output_directory_stage(path, error);
+
+	if (!output || !flight_save(recording, output->path, error) ||
+	    !output_directory_commit(output, error))
+		return false;
+	recording->request->snapshot_saved(path);
+	return true;
+}
+
+void flight_serve_trigger(struct recording *recording)
+{
+	pid_t pid = trigger_next(&recording->trigger);
+	g_autoptr(GError) error = NULL;
+
+	/* In a shared daemon, a trigger hears everybody. */
+	if (!pid || (!recording->daemon.pid && !is_ours(recording, pid)) ||
+	    monotonic_ns() < recording->next_slow_snapshot_ns)
+		return;
+	recording->next_slow_snapshot_ns = deadline_in(SLOW_SNAPSHOT_INTERVAL_MS);
+	if (!save_slow_snapshot(recording, &error))
+		warning("no snapshot of the slow call: %s", error->message);
+	if (recording->slow_snapshots < MAX_SLOW_SNAPSHOTS)
+		return;
+	warning("that makes %d snapshots of slow calls; no more are saved", MAX_SLOW_SNAPSHOTS);
+	trigger_stop(&recording->trigger);
+}

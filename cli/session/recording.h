@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* The state of a recording, which setup.c, recorder.c and flight.c share. */
+#pragma once
+
+#include "cli/session/disk.h"
+#include "cli/session/doorbell.h"
+#include "cli/session/family.h"
+#include "cli/session/plan.h"
+#include "cli/session/recorder.h"
+#include "cli/session/target.h"
+#include "cli/session/trigger.h"
+#include "cli/session/workspace.h"
+#include "cli/util/output.h"
+
+struct recording {
+	const struct record_request *request;
+	struct plan plan;
+	struct signals signals;
+	struct workspace workspace;
+	struct daemon daemon;
+	struct output_directory *output;
+	struct disk_guard disk;
+	struct sched *sched; /* or NULL */
+
+	struct family family; /* when we start a program, with its spool */
+	char *spool;
+	struct doorbell doorbell;
+	struct target target; /* when we attach */
+
+	/* For a flight recorder. */
+	struct trigger trigger;
+	int snapshot_requests; /* a listening socket, or -1 */
+	unsigned int slow_snapshots;
+	int64_t next_slow_snapshot_ns;
+};
+
+/* Starts the session, with the program waiting at its gate. Tear down whatever the result. */
+bool recording_set_up(struct recording *recording, GError **error);
+/* Ends the session and all that feeds it, if that is not done yet. The family goes on. */
+void recording_release_daemon(struct recording *recording);
+void recording_tear_down(struct recording *recording);
+/* Adds to a trace the calls and threads that are still in the program's own buffers. */
+bool recording_recover(const struct recording *recording, const char *directory, GError **error);
+
+bool flight_set_up(struct recording *recording, GError **error);
+bool flight_save(struct recording *recording, const char *directory, GError **error);
+/* Call these when their descriptors are readable. A snapshot that fails ends nothing. */
+void flight_serve_request(struct recording *recording);
+void flight_serve_trigger(struct recording *recording);

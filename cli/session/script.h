@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+/* A recording as a POSIX shell script of plain lttng(1) commands. */
+#pragma once
+
+#include "cli/session/recorder.h"
+
+/* NULL with an error if a library is missing. */
+char *script_for(const struct record_request *request, GError **error);
+/* Appends PREFIX as it is, and TEXT in quotes if a shell would need them. */
+void shell_append_word(GString *out, const char *prefix, const char *text);

@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: MIT
+desc: Hardware and software interrupts
+kernel:
+  - irq_handler_*
+  - irq_softirq_*
