@@ -2,6 +2,7 @@
 /* Starts and ends session daemons, and runs requests to them under a time limit. */
 #include "cli/session/daemon.h"
 
+#include "cli/session/environment.h"
 #include "cli/session/isolation.h"
 #include "cli/session/system.h"
 
@@ -133,6 +134,7 @@ G_GNUC_NORETURN static void execute_daemon(const struct daemon *daemon, const ch
 					   bool is_private, bool kernel)
 {
 	g_autofree char *log = g_build_filename(daemon->home, LOG_FILE, NULL);
+	g_autofree char *preload = library_find("libthreadline-consumerd.so", NULL);
 	const char *argv[6] = { program, "--sig-parent" };
 	size_t count = 2;
 	sigset_t none;
@@ -147,7 +149,7 @@ G_GNUC_NORETURN static void execute_daemon(const struct daemon *daemon, const ch
 	redirect_streams(is_private ? log : NULL);
 	close_descriptors_from(STDERR_FILENO + 1);
 	g_setenv("LTTNG_HOME", daemon->home, true);
-	g_unsetenv("LD_PRELOAD");
+	g_setenv("LD_PRELOAD", preload ? preload : "", true);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	/* A limit on file size then shows as a write error, as a full disk does. */

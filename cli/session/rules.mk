@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
-# The bundled profiles go where the command looks for them, as it would once installed.
+# What session control needs beside the command.
 
+# The bundled profiles go where the command looks for them, as it would once installed.
 PROFILES := $(patsubst scripts/%,$(O)/share/threadline/%,$(wildcard scripts/profiles/*.profile))
 
 cli: $(PROFILES)
@@ -8,3 +9,12 @@ cli: $(PROFILES)
 $(O)/share/threadline/profiles/%: scripts/profiles/%
 	@mkdir -p $(@D)
 	$(Q)cp $< $@
+
+# For LTTng's daemons, which cannot load a library that is built with a sanitizer.
+cli: $(O)/lib/libthreadline-consumerd.so
+
+$(O)/lib/libthreadline-consumerd.so: lib/consumerd/short-sleeps.c
+	$(call say,LD,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(BASE_CFLAGS) $(filter-out -fsanitize%,$(CPPFLAGS) $(CFLAGS) $(LDFLAGS)) \
+		-shared -fPIC -o $@ $<
