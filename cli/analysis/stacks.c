@@ -30,9 +30,11 @@ static void on_enter(struct sink *sink, struct thread *thread, const struct fram
 	struct thread_stack *stack = entry(owner(sink), thread);
 
 	owner(sink)->calls += !frame->inherited;
-	/* The thread goes on, as after a gap or when the session starts again. */
-	if (G_UNLIKELY(stack->stopped))
+	/* The thread begins, or goes on after a gap or when the session starts again. */
+	if (G_UNLIKELY(!stack->moving)) {
 		clear_entry(stack);
+		stack->called = stack->moving = true;
+	}
 }
 
 static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
@@ -45,12 +47,23 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 
 	struct thread_stack *stack = entry(owner(sink), thread);
 
-	if (stack->stopped)
+	if (!stack->moving)
 		return;
-	stack->stopped = true;
+	stack->moving = false;
 	stack->depth = thread->stack->depth;
 	stack->number = thread->stack->number;
 	stack->frames = g_memdup2(thread->stack->frames, stack->depth * sizeof(struct frame));
+}
+
+/* A thread may resume a coroutine without ever having made a call of its own. */
+static void on_stack_switched(struct sink *sink, struct thread *thread, struct call_stack *from, int64_t time_ns)
+{
+	struct thread_stack *stack = entry(owner(sink), thread);
+
+	(void) from;
+	(void) time_ns;
+	if (!stack->called)
+		stack->called = stack->moving = true;
 }
 
 static void on_gap(struct sink *sink, struct thread *thread, int64_t from_ns, int64_t to_ns)
@@ -60,7 +73,7 @@ static void on_gap(struct sink *sink, struct thread *thread, int64_t from_ns, in
 	(void) from_ns;
 	(void) to_ns;
 	clear_entry(stack);
-	stack->stopped = stack->lost = true;
+	stack->called = stack->lost = true;
 }
 
 struct stacks *stacks_create(void)
@@ -69,6 +82,7 @@ struct stacks *stacks_create(void)
 		.thread_seen = on_thread_seen,
 		.enter = on_enter,
 		.leave = on_leave,
+		.stack_switched = on_stack_switched,
 		.gap = on_gap,
 	};
 	struct stacks *stacks = g_new0(struct stacks, 1);

@@ -9,7 +9,8 @@ struct thread_stack {
 	uint32_t depth;
 	uint32_t number; /* of the coroutine, or 0 */
 	bool lost;       /* its latest calls are missing, so its stack is unknown */
-	bool stopped;    /* the rest is its own */
+	bool called;     /* it was in a call at some time */
+	bool moving; /* its own: what is above has to be taken again */
 };
 
 struct stacks {

@@ -17,6 +17,7 @@ struct query {
 
 	struct stacks *stacks;
 	struct model *model;
+	GHashTable *traced; /* the processes that made calls */
 	int64_t last_exit_ns; /* when the last process ended */
 };
 
@@ -89,35 +90,53 @@ static bool is_there(const struct query *query, const struct thread *thread)
 		(thread->process->signal || thread->process->end_ns >= query->last_exit_ns));
 }
 
+/* A kernel trace adds every process of the machine, with nothing to say of their stacks. */
+static bool is_of_interest(const struct query *query, const struct thread *thread)
+{
+	const struct selection *selection = &query->input->selection;
+
+	if (!selection_shows(selection, thread))
+		return false;
+	return !query->model->has_sched || g_hash_table_size(query->traced) == 0 ||
+	       selection->pids->len > 0 || selection->tids->len > 0 ||
+	       g_hash_table_contains(query->traced, thread->process);
+}
+
 static bool is_listed(const struct thread *thread, const void *data)
 {
 	const struct query *query = data;
 
-	return selection_shows(&query->input->selection, thread) && is_there(query, thread) &&
+	return is_of_interest(query, thread) && is_there(query, thread) &&
 	       is_in_matching_call(query, thread);
 }
 
-static int64_t find_last_exit(const struct query *query)
+static GArray *list_threads(struct query *query)
 {
-	int64_t last_ns = INT64_MIN;
+	g_autoptr(GHashTable) traced = g_hash_table_new(NULL, NULL);
+	const GPtrArray *threads = query->model->threads;
 
-	for (guint i = 0; i < query->model->threads->len; i++) {
-		const struct thread *thread = query->model->threads->pdata[i];
+	query->traced = traced;
+	query->last_exit_ns = INT64_MIN;
+	for (guint i = 0; i < threads->len; i++) {
+		const struct thread *thread = threads->pdata[i];
 
-		if (selection_shows(&query->input->selection, thread))
-			last_ns = MAX(last_ns, thread->process->end_ns);
+		if (stacks_of(query->stacks, thread)->called)
+			g_hash_table_add(traced, thread->process);
 	}
-	return last_ns;
+	for (guint i = 0; i < threads->len; i++) {
+		const struct thread *thread = threads->pdata[i];
+
+		if (is_of_interest(query, thread))
+			query->last_exit_ns = MAX(query->last_exit_ns, thread->process->end_ns);
+	}
+	return threads_in_tree_order_if(query->model, is_listed, query);
 }
 
 static void print(struct query *query)
 {
 	const struct terminal terminal = terminal_for(stdout);
 	int64_t at_ns = query->input->selection.until_ns, end_ns = query->model->end_ns;
-
-	query->last_exit_ns = find_last_exit(query);
-
-	g_autoptr(GArray) rows = threads_in_tree_order_if(query->model, is_listed, query);
+	g_autoptr(GArray) rows = list_threads(query);
 	const struct stacks_view view = { .model = query->model,
 					  .stacks = query->stacks,
 					  .rows = rows,

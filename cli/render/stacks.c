@@ -156,8 +156,6 @@ static void print_stack(struct printer *printer, const struct thread *thread)
 
 	if (stack->lost) {
 		print_note(printer, STYLE_CAUTION, "unknown: its calls were lost here");
-	} else if (stack->depth == 0) {
-		print_note(printer, STYLE_FAINT, "in no traced function");
 	} else if (twin && stack->depth > 1 && !printer->view->every_thread) {
 		g_autofree char *label = thread_label(twin);
 		g_autofree char *inner = function_label(path->functions[path->depth - 1]);
@@ -175,16 +173,18 @@ static void print_group(struct printer *printer)
 {
 	const struct thread_group *group = printer->group;
 	const struct thread *thread = group->threads->pdata[0];
-	uint32_t coroutine = stacks_of(printer->view->stacks, thread)->number;
+	const struct thread_stack *stack = stacks_of(printer->view->stacks, thread);
 	g_autofree char *tids = group_tids_label(group, MAX_TID_RANGES);
 
 	append_branches(printer->terminal, printer->line, group, false);
 	append_group_name(printer->terminal, printer->line, group);
 	styled_printf(printer->terminal, printer->line, STYLE_FAINT, "  %s %s",
 		      group->threads->len > 1 ? "tids" : "tid", tids);
-	if (coroutine && group->threads->len == 1)
+	if (stack->number && group->threads->len == 1)
 		styled_printf(printer->terminal, printer->line, STYLE_ACCENT, "  on coroutine %u",
-			      coroutine);
+			      stack->number);
+	if (stack->depth == 0 && !stack->lost)
+		styled_append(printer->terminal, printer->line, STYLE_FAINT, "  in no traced function");
 	terminal_put_line(printer->terminal, printer->line);
 	print_stack(printer, thread);
 }
