@@ -56,7 +56,8 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 }
 
 /* A thread may resume a coroutine without ever having made a call of its own. */
-static void on_stack_switched(struct sink *sink, struct thread *thread, struct call_stack *from, int64_t time_ns)
+static void on_stack_switched(struct sink *sink, struct thread *thread, struct call_stack *from,
+			      int64_t time_ns)
 {
 	struct thread_stack *stack = entry(owner(sink), thread);
 

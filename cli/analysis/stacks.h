@@ -10,7 +10,7 @@ struct thread_stack {
 	uint32_t number; /* of the coroutine, or 0 */
 	bool lost;       /* its latest calls are missing, so its stack is unknown */
 	bool called;     /* it was in a call at some time */
-	bool moving; /* its own: what is above has to be taken again */
+	bool moving;     /* its own: what is above has to be taken again */
 };
 
 struct stacks {

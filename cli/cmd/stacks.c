@@ -17,7 +17,7 @@ struct query {
 
 	struct stacks *stacks;
 	struct model *model;
-	GHashTable *traced; /* the processes that made calls */
+	GHashTable *traced;   /* the processes that made calls */
 	int64_t last_exit_ns; /* when the last process ended */
 };
 

@@ -184,7 +184,8 @@ static void print_group(struct printer *printer)
 		styled_printf(printer->terminal, printer->line, STYLE_ACCENT, "  on coroutine %u",
 			      stack->number);
 	if (stack->depth == 0 && !stack->lost)
-		styled_append(printer->terminal, printer->line, STYLE_FAINT, "  in no traced function");
+		styled_append(printer->terminal, printer->line, STYLE_FAINT,
+			      "  in no traced function");
 	terminal_put_line(printer->terminal, printer->line);
 	print_stack(printer, thread);
 }

@@ -23,7 +23,7 @@ enum form {
 
 static const char *const patterns[FORM_COUNT] = {
 	[FORM_NM] = OWNER HEX("start") "\\s+(?:(?=\\S\\S)" HEX(
-		"size") "\\s+)?" TYPE "\\s+(?<name>[^\\t]+)" PLACE "(?:\\t.*)?$",
+		"size") "\\s+)?" TYPE "\\s+(?<name>[^\\s\\d][^\\t]*)" PLACE "(?:\\t.*)?$",
 	[FORM_PERF] = "^" HEX("start") "\\s+" HEX("size") "\\s+(?<name>.+)$",
 	[FORM_POSIX] =
 		OWNER "(?<name>.+?) " TYPE " " HEX("start") "(?: " HEX("size") ")?\\s*" PLACE "$",
