@@ -186,6 +186,7 @@ struct model *input_read(struct input *input, struct sink *sink, GError **error)
 	struct filter *filter = filter_attach(&input->selection, model);
 
 	input->model = model;
+	symbols_set_processes(input->symbols, model->processes);
 
 	bool read = trace_read(input->directory, model, error);
 
@@ -195,6 +196,7 @@ struct model *input_read(struct input *input, struct sink *sink, GError **error)
 	}
 	filter_detach(filter);
 	input->model = NULL;
+	symbols_set_processes(input->symbols, NULL);
 	if (!read)
 		return NULL;
 	if (!input->warned && !model->sink->done) {

@@ -4,6 +4,7 @@
 
 #include "cli/cmd/command.h"
 #include "cli/cmd/input.h"
+#include "cli/session/dump.h"
 #include "cli/util/text.h"
 
 #define MAX_STACK_LINES 64
@@ -46,11 +47,14 @@ static bool parse_options(struct query *query, int argc, char **argv, GError **e
 		return false;
 	query->functions.function_globs = g_steal_pointer(&selection->function_globs);
 	query->live = selection->pids->len > 0 && !query->input->directory_given;
+
+	int64_t pid = query->live ? g_array_index(selection->pids, int64_t, 0) : 0;
+
 	if (query->live &&
 	    (at || selection->until_ns != INT64_MAX || selection->since_ns != INT64_MIN))
 		return fail_usage(error, "a running process is shown as it is now; "
 					 "to look at another time, name a TRACE");
-	if (query->live && selection->pids->len > 1)
+	if (query->live && (selection->pids->len > 1 || pid < 1 || pid > INT32_MAX))
 		return fail_usage(error, "--pid: give one running process, or name a TRACE");
 	if (at && selection->until_ns != INT64_MAX)
 		return fail_usage(error, "--at and --until mean the same here; give one");
@@ -58,11 +62,8 @@ static bool parse_options(struct query *query, int argc, char **argv, GError **e
 	return !at || parse_duration("--at", at, &selection->until_ns, error);
 }
 
-static bool read_stacks(const char *directory, void *data, GError **error)
+static bool read_stacks(struct query *query, GError **error)
 {
-	struct query *query = data;
-
-	input_set_directory(query->input, directory);
 	query->model = input_read(query->input, &query->stacks->sink, error);
 	return query->model;
 }
@@ -156,11 +157,24 @@ static void print(struct query *query)
 		       format_duration(end_ns).text);
 }
 
+static bool read_dump(const char *directory, void *data, GError **error)
+{
+	struct query *query = data;
+
+	/* In a container, the process knows itself by another pid. */
+	g_array_set_size(query->input->selection.pids, 0);
+	input_set_directory(query->input, directory);
+	return read_stacks(query, error);
+}
+
 static bool capture(struct query *query, GError **error)
 {
+	const GArray *pids = query->input->selection.pids;
+
 	if (query->live)
-		return fail(error, "cannot take a state dump");
-	return read_stacks(query->input->directory, query, error);
+		return dump_capture((pid_t) g_array_index(pids, int64_t, 0), read_dump, query,
+				    error);
+	return read_stacks(query, error);
 }
 
 static int run(int argc, char **argv, GError **error)

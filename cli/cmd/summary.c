@@ -20,6 +20,7 @@ struct summary *summarize_recording(const char *directory, GError **error)
 
 	summary->stacks = stacks_create();
 	summary->model = model_create(&summary->stacks->sink, symbols_resolver(symbols));
+	symbols_set_processes(symbols, summary->model->processes);
 	if (!trace_read(directory, summary->model, error))
 		return NULL;
 	model_finish(summary->model);

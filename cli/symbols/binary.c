@@ -8,9 +8,9 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -19,21 +19,21 @@ struct binary {
 	Elf *elf;
 	Elf *debug; /* or NULL */
 	struct table *table;
-	bool stripped;
+	bool stripped, instrumented;
 	struct lines *lines; /* read when the first function is found */
 };
 
 /* The file is mapped and closed, so that thousands of modules need no descriptors. */
 static Elf *open_elf(const char *path)
 {
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	struct stat status;
-	Elf *elf = NULL;
+	/* The path comes from the trace, and merely to open a device or a pipe has effects. */
+	int fd = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 
 	if (fd < 0)
 		return NULL;
-	if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
-		elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+
+	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+
 	if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0))
 		g_clear_pointer(&elf, elf_end);
 	close(fd);
@@ -142,9 +142,31 @@ static GPtrArray *candidate_paths(const char *path, const char *sysroot)
 	return paths;
 }
 
-static bool find_files(struct binary *binary, const struct module *module, const char *sysroot,
-		       GError **error)
+/* For a program that was rebuilt or upgraded while it runs, or that runs in a container. */
+static Elf *open_through_process(const struct module *module, const GPtrArray *processes)
 {
+	for (guint i = 0; module->build_id && processes && i < processes->len; i++) {
+		const struct process *process = processes->pdata[i];
+		const char *places[][2] = { { "exe", "" }, { "root", module->path } };
+
+		for (size_t j = 0; process->end_ns == TIME_UNKNOWN && j < G_N_ELEMENTS(places);
+		     j++) {
+			g_autofree char *path = g_strdup_printf(
+				"/proc/%" PRId64 "/%s%s", process->pid, places[j][0], places[j][1]);
+			Elf *elf = open_elf(path);
+
+			if (elf && has_build_id(elf, module->build_id))
+				return elf;
+			elf_end(elf);
+		}
+	}
+	return NULL;
+}
+
+static bool find_files(struct binary *binary, const struct module *module,
+		       const struct search *search, GError **error)
+{
+	const char *sysroot = search->sysroot;
 	g_autoptr(GPtrArray) paths = candidate_paths(module->path, sysroot);
 	const char *path = NULL, *other_build = NULL;
 
@@ -157,6 +179,8 @@ static bool find_files(struct binary *binary, const struct module *module, const
 			other_build = other_build ? other_build : path;
 		}
 	}
+	if (!binary->elf)
+		binary->elf = open_through_process(module, search->processes);
 
 	g_autofree char *own_id = binary->elf ? build_id_of(binary->elf) : NULL;
 
@@ -171,11 +195,13 @@ static bool find_files(struct binary *binary, const struct module *module, const
 	return fail(error, "%s is missing or not a readable ELF file", (char *) paths->pdata[0]);
 }
 
-static void add_symbol(struct table *table, const GElf_Sym *symbol, const char *name, bool thumb)
+static void add_symbol(struct binary *binary, const GElf_Sym *symbol, const char *name, bool thumb)
 {
 	int type = GELF_ST_TYPE(symbol->st_info);
 	bool function = type == STT_FUNC || type == STT_GNU_IFUNC;
 
+	if (symbol->st_shndx == SHN_UNDEF && g_strcmp0(name, "__cyg_profile_func_enter") == 0)
+		binary->instrumented = true;
 	/*
 	 * An undefined function with an address is kept. That is its PLT entry in a program that
 	 * is not position-independent, and the address by which the whole process knows it.
@@ -194,11 +220,11 @@ static void add_symbol(struct table *table, const GElf_Sym *symbol, const char *
 		entry.start--;
 		entry.size = MAX(entry.size, 2);
 	}
-	table_add(table, function ? SYMBOL_FUNCTION : SYMBOL_DATA, &entry);
+	table_add(binary->table, function ? SYMBOL_FUNCTION : SYMBOL_DATA, &entry);
 }
 
 /* False if the file has no section of this type. */
-static bool add_symbols(struct table *table, Elf *elf, GElf_Word type)
+static bool add_symbols(struct binary *binary, Elf *elf, GElf_Word type)
 {
 	bool found = false;
 	GElf_Ehdr file;
@@ -215,26 +241,26 @@ static bool add_symbols(struct table *table, Elf *elf, GElf_Word type)
 		Elf_Data *data = elf_getdata(section, NULL);
 
 		for (int i = 0; data && gelf_getsym(data, i, &symbol); i++)
-			add_symbol(table, &symbol, elf_strptr(elf, header.sh_link, symbol.st_name),
+			add_symbol(binary, &symbol, elf_strptr(elf, header.sh_link, symbol.st_name),
 				   file.e_machine == EM_ARM);
 		found = true;
 	}
 	return found;
 }
 
-struct binary *binary_open(const struct module *module, const char *sysroot, GError **error)
+struct binary *binary_open(const struct module *module, const struct search *search, GError **error)
 {
 	struct binary *binary = g_new0(struct binary, 1);
 
 	elf_version(EV_CURRENT);
-	if (!find_files(binary, module, sysroot, error)) {
+	if (!find_files(binary, module, search ? search : &(struct search){ 0 }, error)) {
 		binary_close(binary);
 		return NULL;
 	}
 	binary->table = table_create();
-	binary->stripped = !add_symbols(binary->table, binary->debug, SHT_SYMTAB) &&
-			   !add_symbols(binary->table, binary->elf, SHT_SYMTAB);
-	add_symbols(binary->table, binary->elf, SHT_DYNSYM);
+	binary->stripped = !add_symbols(binary, binary->debug, SHT_SYMTAB) &&
+			   !add_symbols(binary, binary->elf, SHT_SYMTAB);
+	add_symbols(binary, binary->elf, SHT_DYNSYM);
 	return binary;
 }
 
@@ -265,4 +291,9 @@ const struct table_entry *binary_find(struct binary *binary, enum symbol_kind ki
 bool binary_is_stripped(const struct binary *binary)
 {
 	return binary->stripped;
+}
+
+bool binary_is_instrumented(const struct binary *binary)
+{
+	return binary->instrumented;
 }

@@ -6,11 +6,21 @@
 
 struct binary;
 
-/* Fails, saying why, unless it finds the very build that was traced. SYSROOT may be NULL. */
-struct binary *binary_open(const struct module *module, const char *sysroot, GError **error);
+/* Where to look besides a module's own path. Either may be NULL. */
+struct search {
+	char *sysroot;
+	const GPtrArray
+		*processes; /* of the trace: those that still run hold their binaries open */
+};
+
+/* Fails, saying why, unless it finds the very build that was traced. SEARCH may be NULL. */
+struct binary *binary_open(const struct module *module, const struct search *search,
+			   GError **error);
 void binary_close(struct binary *binary);
 /* ADDRESS is as in the ELF file. A function comes with its source line, if DWARF has it. */
 const struct table_entry *binary_find(struct binary *binary, enum symbol_kind kind,
 				      uint64_t address);
 /* Whether only the exported symbols are left. */
 bool binary_is_stripped(const struct binary *binary);
+/* Whether it calls the hooks of -finstrument-functions. */
+bool binary_is_instrumented(const struct binary *binary);

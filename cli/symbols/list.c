@@ -7,8 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HEX(name) "(?:0[xX])?(?<" name ">[[:xdigit:]]{1,16})"
+#define START "(?:0[xX])?(?<start>[[:xdigit:]]{1,16})"
+#define SIZE "(?:0[xX])?(?<size>[[:xdigit:]]{1,16})"
 #define TYPE "(?<type>[A-Za-z?-])"
+#define NAME "(?<name>[^\\s\\d][^\\t]*)"
 #define OWNER "^(?:(?<owner>[^\\s:]+):\\s*)?"
 #define PLACE "(?:\\t(?<file>.+):(?<line>\\d+))?"
 
@@ -22,11 +24,9 @@ enum form {
 };
 
 static const char *const patterns[FORM_COUNT] = {
-	[FORM_NM] = OWNER HEX("start") "\\s+(?:(?=\\S\\S)" HEX(
-		"size") "\\s+)?" TYPE "\\s+(?<name>[^\\s\\d][^\\t]*)" PLACE "(?:\\t.*)?$",
-	[FORM_PERF] = "^" HEX("start") "\\s+" HEX("size") "\\s+(?<name>.+)$",
-	[FORM_POSIX] =
-		OWNER "(?<name>.+?) " TYPE " " HEX("start") "(?: " HEX("size") ")?\\s*" PLACE "$",
+	[FORM_NM] = OWNER START "\\s+(?:" SIZE "\\s+)??" TYPE "\\s+" NAME PLACE "(?:\\t.*)?$",
+	[FORM_PERF] = "^" START "\\s+" SIZE "\\s+(?<name>.+)$",
+	[FORM_POSIX] = OWNER "(?<name>.+?) " TYPE " " START "(?: " SIZE ")?\\s*" PLACE "$",
 	[FORM_UNDEFINED] = OWNER "(?:[Uvw]\\s+.+|.+ [Uvw])$",
 	[FORM_HEADING] = "^(?<owner>.+):$",
 };

@@ -22,7 +22,7 @@ struct source {
 
 struct symbols {
 	struct resolver resolver;
-	char *sysroot;
+	struct search search;
 	GPtrArray *lists;    /* of struct symbol_list */
 	GHashTable *loaded;  /* saved with the recording */
 	GHashTable *found;   /* in binaries: what symbols_save() writes */
@@ -47,7 +47,7 @@ static struct source *source_of(struct symbols *symbols, const struct module *mo
 
 	if (!source) {
 		source = g_new0(struct source, 1);
-		source->binary = binary_open(module, symbols->sysroot, &source->problem);
+		source->binary = binary_open(module, &symbols->search, &source->problem);
 		module_map_insert(symbols->sources, module, source);
 	}
 	return source;
@@ -109,10 +109,10 @@ static const struct table_entry *find_in_module(struct symbols *symbols, struct 
 	const struct table_entry *entry = find_in(saved, query, query->file_address);
 
 	/* The user who gives a sysroot may have debug files that the traced machine lacked. */
-	if (entry && (entry->file || !symbols->sysroot || !query->module->build_id))
+	if (entry && (entry->file || !symbols->search.sysroot || !query->module->build_id))
 		return entry;
 	/* Without a build id, nothing shows that the file is still the one that was traced. */
-	if (saved && !query->module->build_id && !symbols->sysroot)
+	if (saved && !query->module->build_id && !symbols->search.sysroot)
 		return NULL;
 
 	struct binary *binary = source_of(symbols, query->module)->binary;
@@ -143,13 +143,19 @@ static void explain_missing_name(struct symbols *symbols, const struct module *m
 
 	struct source *source = g_hash_table_lookup(symbols->sources, module);
 
-	/* What the recorder could not name in the right binary either is no news. */
-	if (!source || source->warned || !source->problem || saved_find(symbols->loaded, module))
+	if (!source || source->warned)
 		return;
 	source->warned = true;
-	warning("%s, so its functions are shown as addresses; "
-		"point to the traced binary with --sysroot DIR, or give --symbols FILE",
-		source->problem->message);
+	/* What the recorder could not name in the right binary either is no news. */
+	if (source->problem && !saved_find(symbols->loaded, module))
+		warning("%s, so its functions are shown as addresses; "
+			"point to the traced binary with --sysroot DIR, or give --symbols FILE",
+			source->problem->message);
+	else if (source->binary && binary_is_stripped(source->binary) &&
+		 binary_is_instrumented(source->binary))
+		warning("%s is stripped, so some of its functions are shown as addresses; install its debug "
+			"file, or point to a copy with symbols with --sysroot DIR",
+			module->path);
 }
 
 /* Drops what the linker and link-time optimisation append: "@@GLIBC_2.34", ".lto_priv.0". */
@@ -200,7 +206,7 @@ struct symbols *symbols_create(const char *sysroot)
 	struct symbols *symbols = g_new0(struct symbols, 1);
 
 	symbols->resolver.lookup = lookup;
-	symbols->sysroot = g_strdup(sysroot);
+	symbols->search.sysroot = g_strdup(sysroot);
 	symbols->lists = g_ptr_array_new_with_free_func((GDestroyNotify) symbol_list_destroy);
 	symbols->loaded = saved_create();
 	symbols->found = saved_create();
@@ -218,7 +224,7 @@ void symbols_destroy(struct symbols *symbols)
 	g_hash_table_unref(symbols->found);
 	g_hash_table_unref(symbols->loaded);
 	g_ptr_array_unref(symbols->lists);
-	g_free(symbols->sysroot);
+	g_free(symbols->search.sysroot);
 	g_free(symbols->linkage_name);
 	free(symbols->name);
 	g_free(symbols);
@@ -227,6 +233,11 @@ void symbols_destroy(struct symbols *symbols)
 struct resolver *symbols_resolver(struct symbols *symbols)
 {
 	return &symbols->resolver;
+}
+
+void symbols_set_processes(struct symbols *symbols, const GPtrArray *processes)
+{
+	symbols->search.processes = processes;
 }
 
 bool symbols_add_list(struct symbols *symbols, const char *path, GError **error)

@@ -18,6 +18,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Symbols, symbols_destroy)
 /* For model_create(). It warns, once for each module, when it has to do without names. */
 struct resolver *symbols_resolver(struct symbols *symbols);
 
+/* The processes of the model being read. Those that still run are searched for lost binaries. */
+void symbols_set_processes(struct symbols *symbols, const GPtrArray *processes);
+
 /* Adds the output of nm, or a perf map. */
 bool symbols_add_list(struct symbols *symbols, const char *path, GError **error);
 /* Adds what was saved with the recordings below DIRECTORY, and with one that holds DIRECTORY. */
