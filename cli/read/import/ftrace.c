@@ -1,0 +1,258 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * ftrace's function_graph text. Its durations are exact and its indentation gives the stack, but
+ * its timestamps are coarse or absent. So calls keep their durations, and start as near to their
+ * timestamps as nesting allows: one pass pushes them later, and a backward pass pulls them earlier.
+ */
+#include "cli/read/import/ftrace-line.h"
+#include "cli/read/import/stages.h"
+
+#include <string.h>
+
+struct level {
+	struct record call; /* its name is 0 if its entry is not in the log */
+	int64_t floor_ns;   /* it cannot start earlier */
+	int64_t child_ns;
+	int64_t limit_ns; /* in the backward pass: where the next call of this depth ends at most */
+};
+
+struct task {
+	GArray *levels;
+	uint32_t depth;
+	int64_t now_ns;
+};
+
+struct ftrace {
+	struct log *log;
+	struct ftrace_syntax *syntax;
+	struct sorter *calls;
+	GArray *tasks;                               /* by the index of their threads */
+	struct log_thread *running[LOG_MAX_CPU + 1]; /* or NULL */
+	uint32_t exits;
+	bool untimed;
+};
+
+static bool exits_later(const struct record *first, const struct record *second)
+{
+	return first->exit_order > second->exit_order;
+}
+
+static struct level *level_at(struct task *task, uint32_t depth)
+{
+	if (depth >= task->levels->len)
+		g_array_set_size(task->levels, depth + 1);
+	return &g_array_index(task->levels, struct level, depth);
+}
+
+static struct task *task_of(struct ftrace *ftrace, uint32_t index)
+{
+	while (index >= ftrace->tasks->len) {
+		struct task task = { g_array_new(FALSE, TRUE, sizeof(struct level)), 0, 0 };
+
+		g_array_append_val(ftrace->tasks, task);
+	}
+	return &g_array_index(ftrace->tasks, struct task, index);
+}
+
+/* Every CPU has an idle task, and they all have the tid 0. */
+static struct log_thread *find_thread(struct log *log, const struct ftrace_task *task, int cpu)
+{
+	bool idle = task->tid && strcmp(task->tid, "0") == 0;
+	g_autofree char *stand_in = !task->tid ? g_strdup_printf("task on CPU %d", cpu)
+				    : idle     ? g_strdup_printf("swapper/%d", cpu)
+					       : NULL;
+	struct log_thread *thread =
+		log_thread(log, NULL, log_id(log, stand_in ? stand_in : task->tid));
+
+	if (thread && !stand_in && strcmp(task->name, "<...>") != 0)
+		log_name_thread(thread, log_word(log, task->name), 0);
+	return thread;
+}
+
+/* Without funcgraph-proc, only a CPU's first switch says whose lines came before it. */
+static bool find_first_tasks(struct ftrace *ftrace)
+{
+	size_t length;
+	char *text;
+
+	while (!ftrace->log->error && (text = source_line(ftrace->log->source, &length))) {
+		if (!strstr(text, " => "))
+			continue;
+
+		struct ftrace_line line = ftrace_line_parse(ftrace->syntax, text);
+
+		if (line.kind == FTRACE_SWITCH && !ftrace->running[line.cpu])
+			ftrace->running[line.cpu] = find_thread(ftrace->log, &line.task, line.cpu);
+	}
+	return !ftrace->log->error && source_rewind(ftrace->log->source);
+}
+
+static void push_level(struct ftrace *ftrace, struct task *task, uint32_t thread, int64_t time_ns)
+{
+	struct level *level = level_at(task, task->depth);
+
+	*level = (struct level){ .call = log_begin_row(ftrace->log, ftrace->log->source->line),
+				 .floor_ns = task->now_ns };
+	level->call.kind = RECORD_CALL;
+	level->call.thread = thread;
+	level->call.depth = task->depth++;
+	level->call.time_ns = MAX(time_ns, task->now_ns);
+}
+
+static void pop_level(struct ftrace *ftrace, struct task *task, int64_t duration_ns,
+		      enum call_end how)
+{
+	struct level *level = level_at(task, --task->depth);
+	struct record *call = &level->call;
+
+	/* A long duration is printed without its last digits, and may fall short of its parts. */
+	duration_ns = MAX(duration_ns, level->child_ns);
+	call->end_ns = task->now_ns = call->time_ns + duration_ns;
+	call->how = how;
+	call->exit_order = ftrace->exits++;
+	if (call->end_ns > FTRACE_MAX_NS) {
+		log_fail(ftrace->log, call, "the durations add up to over 73 years");
+		task->depth = 0;
+	} else if (task->depth > 0) {
+		level[-1].child_ns += duration_ns;
+		level[-1].call.time_ns = MIN(level[-1].call.time_ns, call->time_ns);
+	}
+	sorter_add(ftrace->calls, call);
+}
+
+static void abandon_levels(struct ftrace *ftrace, struct task *task, uint32_t depth,
+			   enum call_end how)
+{
+	while (task->depth > depth)
+		pop_level(ftrace, task,
+			  task->now_ns - level_at(task, task->depth - 1)->call.time_ns, how);
+}
+
+/* Its entry was overwritten, or under tracing_thresh never written: the duration says when. */
+static void supply_entry(struct ftrace *ftrace, struct level *level, const struct ftrace_line *line,
+			 struct word *name)
+{
+	if (!name)
+		name = log_word(ftrace->log, "??");
+	level->call.name = name ? name->id : 0;
+	if (line->time_ns != TIME_UNKNOWN)
+		level->call.time_ns = CLAMP(line->time_ns - line->duration_ns, level->floor_ns,
+					    level->call.time_ns);
+}
+
+static void take_call(struct ftrace *ftrace, struct log_thread *thread,
+		      const struct ftrace_line *line)
+{
+	struct task *task = task_of(ftrace, thread->index);
+	struct word *name = line->function ? log_word(ftrace->log, line->function) : NULL;
+	uint32_t open_name = line->depth < task->depth ? level_at(task, line->depth)->call.name : 0;
+	bool returns_here =
+		line->kind == FTRACE_RETURN && (!name || !open_name || open_name == name->id);
+
+	ftrace->untimed |= line->time_ns == TIME_UNKNOWN;
+	abandon_levels(ftrace, task, line->depth + returns_here, CALL_GAP);
+	while (task->depth <= line->depth)
+		push_level(ftrace, task, thread->index, line->time_ns);
+
+	struct level *level = level_at(task, line->depth);
+
+	if (line->kind != FTRACE_RETURN) {
+		level->call.name = name ? name->id : 0;
+		task->now_ns = level->call.time_ns;
+	} else if (!level->call.name) {
+		supply_entry(ftrace, level, line, name);
+	}
+	if (line->kind != FTRACE_ENTRY)
+		pop_level(ftrace, task, line->duration_ns, CALL_RETURNED);
+}
+
+static void take_line(struct ftrace *ftrace, const struct ftrace_line *line)
+{
+	struct log *log = ftrace->log;
+	struct log_thread **running = &ftrace->running[line->cpu];
+	struct record at = { .line = log->source->line };
+
+	if (line->kind == FTRACE_MALFORMED) {
+		log_fault(
+			log, &at, "skip the line",
+			"this is not a line of the function_graph tracer with its DURATION column");
+	} else if (line->kind == FTRACE_SWITCH) {
+		*running = find_thread(log, &line->next, line->cpu);
+	} else if (line->kind == FTRACE_LOST) {
+		log->lost_events += line->lost;
+		if (*running)
+			abandon_levels(ftrace, task_of(ftrace, (*running)->index), 0, CALL_GAP);
+	} else if (line->depth >= LOG_MAX_DEPTH) {
+		log_fail_depth(log, &at);
+	} else if (line->kind != FTRACE_OTHER) {
+		if (line->task.tid || !*running)
+			*running = find_thread(log, &line->task, line->cpu);
+		if (*running)
+			take_call(ftrace, *running, line);
+	}
+}
+
+/* Last to first, so each call comes after its caller and after the call that follows it. */
+static bool fit_calls(struct ftrace *ftrace)
+{
+	const struct record *next;
+
+	for (guint i = 0; i < ftrace->tasks->len; i++)
+		level_at(task_of(ftrace, i), 0)->limit_ns = INT64_MAX;
+	for (sorter_start(ftrace->calls); (next = sorter_peek(ftrace->calls));
+	     sorter_next(ftrace->calls)) {
+		struct record call = *next;
+		struct task *task = task_of(ftrace, call.thread);
+		int64_t excess_ns = MAX(0, call.end_ns - level_at(task, call.depth)->limit_ns);
+
+		call.time_ns -= excess_ns;
+		call.end_ns -= excess_ns;
+		call.cpu = call.end_cpu = CPU_NONE;
+		level_at(task, call.depth)->limit_ns = call.time_ns;
+		level_at(task, call.depth + 1)->limit_ns = call.end_ns;
+		if (call.name)
+			log_add(ftrace->log, &call);
+	}
+	return !ftrace->log->error;
+}
+
+static bool read_lines(struct ftrace *ftrace)
+{
+	struct log *log = ftrace->log;
+	size_t length;
+	char *text;
+
+	while (!log->error && (text = source_line(log->source, &length))) {
+		struct ftrace_line line = ftrace_line_parse(ftrace->syntax, text);
+
+		take_line(ftrace, &line);
+	}
+	for (guint i = 0; i < ftrace->tasks->len; i++)
+		abandon_levels(ftrace, task_of(ftrace, i), 0, CALL_OPEN);
+	if (ftrace->untimed)
+		log_note(log,
+			 "the lines have no timestamps, so each task's calls are laid end to end; "
+			 "the funcgraph-abstime option adds them");
+	if (log->lost_events > 0)
+		log_note(log, "the kernel lost %s", counted(log->lost_events, "event").text);
+	return !log->error && !log->source->error;
+}
+
+bool ftrace_read(struct log *log)
+{
+	g_autoptr(FtraceSyntax) syntax = ftrace_syntax_create();
+	g_autoptr(Sorter) calls = log_sorter(log, exits_later);
+	g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(struct task));
+	g_autofree struct ftrace *ftrace = g_new0(struct ftrace, 1);
+
+	ftrace->log = log;
+	ftrace->syntax = syntax;
+	ftrace->calls = calls;
+	ftrace->tasks = tasks;
+
+	bool done = find_first_tasks(ftrace) && read_lines(ftrace) && fit_calls(ftrace);
+
+	for (guint i = 0; i < tasks->len; i++)
+		g_array_unref(g_array_index(tasks, struct task, i).levels);
+	return done;
+}

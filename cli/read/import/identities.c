@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: MIT */
+/* A trace needs numbers for threads and processes, where a log may have words or repeats. */
+#include "cli/read/import/stages.h"
+
+/* Hands out the numbers above all that the log uses, or if none are left, the gaps. */
+struct numbers {
+	GHashTable *used;
+	int64_t next;
+};
+
+static void reserve(struct numbers *numbers, const struct word *word)
+{
+	if (!word || word->number == ID_UNKNOWN)
+		return;
+	g_hash_table_add(numbers->used, GSIZE_TO_POINTER(word->number));
+	numbers->next = MAX(numbers->next, word->number + 1);
+}
+
+static int64_t fresh_number(struct numbers *numbers)
+{
+	while (numbers->next > INT32_MAX ||
+	       g_hash_table_contains(numbers->used, GSIZE_TO_POINTER(numbers->next)))
+		numbers->next = numbers->next > INT32_MAX ? 1 : numbers->next + 1;
+	return numbers->next++;
+}
+
+struct log_thread *identities_find(struct log *log, const struct log_thread *from,
+				   struct word *word)
+{
+	struct log_thread *thread = log_find_thread(log, from->pid, word);
+
+	return thread ? thread : word->thread ? word->thread : word->named;
+}
+
+/* Makes sure that the log has the thread which a row refers to, even if it has no rows itself. */
+static struct log_thread *require(struct log *log, const struct log_thread *from, struct word *word)
+{
+	struct log_thread *thread = identities_find(log, from, word);
+
+	return thread ? thread : log_thread(log, from->pid, word);
+}
+
+static void find_relatives(struct log *log)
+{
+	for (guint i = 1; i < log->words->len; i++) {
+		struct word *word = log->words->pdata[i];
+
+		if (word->first_sender)
+			require(log, word->first_sender, word);
+	}
+	for (guint i = 0; i < log->threads->len; i++) {
+		struct log_thread *thread = log->threads->pdata[i];
+
+		/* A creator of 0, or the thread itself, is how many logs say that there is none. */
+		if (!thread->ptid || (thread->ptid->number == 0 && !thread->ptid->thread))
+			continue;
+		thread->parent = require(log, thread, thread->ptid);
+		if (thread->parent == thread)
+			thread->parent = NULL;
+	}
+}
+
+static bool break_cycles(struct log *log)
+{
+	/* For each thread, one more than the index of the walk that reached it first. */
+	g_autofree guint *walks = g_new0(guint, log->threads->len);
+
+	for (guint i = 0; i < log->threads->len; i++) {
+		struct log_thread *thread = log->threads->pdata[i];
+
+		for (; thread && !walks[thread->index]; thread = thread->parent)
+			walks[thread->index] = i + 1;
+		if (!thread || walks[thread->index] != i + 1)
+			continue;
+
+		struct record at = { .line = thread->ptid_line };
+
+		if (!log_fault(log, &at, "forget its creator",
+			       "thread %s is among its own creators",
+			       excerpt(thread->tid->text).text))
+			return false;
+		thread->parent = NULL;
+	}
+	return true;
+}
+
+static void number_threads(struct log *log)
+{
+	g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
+	struct numbers numbers = { used, 1 };
+	uint64_t repeats = 0;
+
+	for (guint i = 0; i < log->threads->len; i++) {
+		const struct log_thread *thread = log->threads->pdata[i];
+
+		reserve(&numbers, thread->tid);
+		reserve(&numbers, thread->pid);
+	}
+	for (guint i = 0; i < log->threads->len; i++) {
+		struct log_thread *thread = log->threads->pdata[i];
+		struct word *ids[] = { thread->pid, thread->tid };
+
+		for (size_t j = 0; j < G_N_ELEMENTS(ids); j++)
+			if (ids[j] && ids[j]->number == ID_UNKNOWN && !ids[j]->stand_in)
+				ids[j]->stand_in = fresh_number(&numbers);
+		thread->number = thread->tid->thread == thread ? word_number(thread->tid)
+							       : fresh_number(&numbers);
+		repeats += thread->tid->thread != thread && thread->tid->number != ID_UNKNOWN;
+	}
+	if (repeats > 0)
+		log_note(log, "gave a new tid to %s that shared one with another process",
+			 counted(repeats, "thread").text);
+}
+
+bool identities_resolve(struct log *log)
+{
+	find_relatives(log);
+	if (log->error || !break_cycles(log))
+		return false;
+	number_threads(log);
+	log->summary.threads = log->threads->len;
+	return true;
+}

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Reads a call log that another tool wrote. import_read() parses and sorts it, and import_feed()
+ * gives it to a model, all threads together in order of time.
+ */
+#pragma once
+
+#include "cli/model/model.h"
+
+#include <stdio.h>
+
+enum import_format {
+	IMPORT_DETECT,
+	IMPORT_CSV, /* with any separator */
+	IMPORT_TSV,
+	IMPORT_JSONL,
+	IMPORT_CHROME,
+	IMPORT_FTRACE,
+	IMPORT_PATTERN,
+};
+
+/* All zeros are the defaults. */
+struct import_options {
+	enum import_format format;
+	const char *const *patterns; /* NULL-terminated */
+	const char *const *columns;  /* NULL-terminated, each "COLUMN=HEADER" */
+	int64_t time_unit_ns;
+	char decimal_mark;
+	bool lenient;
+	bool detail;       /* add args.detail to the names of Chrome events */
+	size_t run_length; /* records sorted in memory at a time */
+};
+
+struct import_summary {
+	enum import_format format;
+	uint64_t threads, calls, messages;
+	GPtrArray *notes;    /* of text: what was assumed or left out */
+	uint64_t repairs;    /* under `lenient` */
+	GPtrArray *repaired; /* of text: the first few of those */
+};
+
+struct import;
+
+/* NAME stands for the file in messages. It and the options must outlast the result. */
+struct import *import_read(FILE *file, const char *name, const struct import_options *options,
+			   GError **error);
+void import_destroy(struct import *import);
+typedef struct import Import;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Import, import_destroy)
+
+/* Once only. Calls that do not nest are found here. The caller then calls model_finish(). */
+bool import_feed(struct import *import, struct model *model, GError **error);
+/* Complete after import_feed(). */
+const struct import_summary *import_summary(const struct import *import);
+
+/* These two fail with a usage error. */
+bool import_parse_format(const char *name, enum import_format *format, GError **error);
+bool import_parse_time_unit(const char *name, int64_t *ns, GError **error);
+const char *import_format_title(enum import_format format);
+
+/* Short enough for a message: printf("%s", excerpt(text).text). */
+struct excerpt {
+	char text[128];
+};
+
+struct excerpt excerpt(const char *text);
+struct excerpt counted(uint64_t count, const char *noun); /* "1 line", "1,024 lines" */

@@ -1,0 +1,311 @@
+/* SPDX-License-Identifier: MIT */
+/* Follows yajl's callbacks to find a log's objects, and picks up again after a damaged one. */
+#include "cli/read/import/json-objects.h"
+
+#include <string.h>
+#include <yajl/yajl_parse.h>
+
+#define MAX_NESTING 1000
+#define NO_VALUE G_MAXUINT
+
+/* An object under construction. */
+struct builder {
+	GString *text;   /* keys and values, each with its NUL */
+	GArray *offsets; /* into that, of a key and then of its value */
+	uint32_t line;
+	unsigned int depth; /* of its members; 0 while there is no object */
+	bool held_list;
+};
+
+struct reader {
+	struct log *log;
+	const char *list_key;
+	json_object_handler *handler;
+	void *data;
+	yajl_handle parser;
+	unsigned int depth;
+	unsigned int list_depth; /* of the elements of the open array of objects, or 0 */
+	bool in_member_object;
+	struct builder outer, element;
+	GString *key, *inner_key;
+	GArray *members;
+	size_t pending; /* bytes that yajl holds of an unfinished token */
+};
+
+static struct builder *current(struct reader *reader)
+{
+	return reader->list_depth ? &reader->element : &reader->outer;
+}
+
+static bool fail_here(struct reader *reader, const char *what)
+{
+	struct record at = { .line = reader->log->source->line };
+
+	return log_fail(reader->log, &at, "%s", what);
+}
+
+static int on_value(struct reader *reader, const char *value, size_t length)
+{
+	struct builder *builder = current(reader);
+	bool nested = reader->depth == builder->depth + 1 && reader->in_member_object;
+	guint offsets[2] = { builder->text->len, NO_VALUE };
+	struct record at = { .line = reader->log->source->line };
+
+	reader->pending = 0;
+	if (reader->depth == reader->list_depth)
+		return log_fault(reader->log, &at, "skip it", "expected a JSON object, {...}");
+	if (!builder->depth || (reader->depth != builder->depth && !nested))
+		return true;
+	g_string_append_len(builder->text, reader->key->str, reader->key->len);
+	if (nested)
+		g_string_append(g_string_append_c(builder->text, '.'), reader->inner_key->str);
+	g_string_append_c(builder->text, '\0');
+	if (value) {
+		offsets[1] = builder->text->len;
+		g_string_append_c(g_string_append_len(builder->text, value, length), '\0');
+	}
+	g_array_append_vals(builder->offsets, offsets, 2);
+	return builder->text->len <= SOURCE_MAX_LINE ||
+	       fail_here(reader, "the object is larger than the limit of 1 MiB");
+}
+
+static int on_null(void *data)
+{
+	return on_value(data, NULL, 0);
+}
+
+static int on_boolean(void *data, int value)
+{
+	return on_value(data, value ? "true" : "false", value ? 4 : 5);
+}
+
+static int on_number(void *data, const char *text, size_t length)
+{
+	return on_value(data, text, length);
+}
+
+static int on_string(void *data, const unsigned char *text, size_t length)
+{
+	return on_value(data, length ? (const char *) text : "", length);
+}
+
+static int on_key(void *data, const unsigned char *text, size_t length)
+{
+	struct reader *reader = data;
+	GString *key = reader->depth == current(reader)->depth ? reader->key : reader->inner_key;
+
+	g_string_append_len(g_string_truncate(key, 0), (const char *) text, length);
+	return true;
+}
+
+static int descend(struct reader *reader)
+{
+	reader->pending = 0;
+	return ++reader->depth <= MAX_NESTING ||
+	       fail_here(reader, "the JSON is nested deeper than the limit of 1,000");
+}
+
+static int on_start_map(void *data)
+{
+	struct reader *reader = data;
+	struct builder *builder = current(reader);
+
+	if (reader->depth == reader->list_depth) {
+		g_string_truncate(builder->text, 0);
+		g_array_set_size(builder->offsets, 0);
+		builder->line = reader->log->source->line;
+		builder->depth = reader->depth + 1;
+		builder->held_list = false;
+	} else if (reader->depth == builder->depth) {
+		reader->in_member_object = true;
+	}
+	return descend(reader);
+}
+
+static int on_end_map(void *data)
+{
+	struct reader *reader = data;
+	struct builder *builder = current(reader);
+	const guint *offsets = (const guint *) (void *) builder->offsets->data;
+
+	if (reader->depth-- != builder->depth)
+		return true;
+	builder->depth = 0;
+	g_array_set_size(reader->members, builder->offsets->len / 2);
+
+	struct json_member *members = (struct json_member *) (void *) reader->members->data;
+	struct json_object object = { builder->line, builder->held_list, members,
+				      reader->members->len };
+
+	for (size_t i = 0; i < object.count; i++, offsets += 2) {
+		members[i].key = builder->text->str + offsets[0];
+		members[i].value = offsets[1] == NO_VALUE ? NULL : builder->text->str + offsets[1];
+	}
+	return reader->handler(reader->data, &object);
+}
+
+static int on_start_array(void *data)
+{
+	struct reader *reader = data;
+	bool is_keyed_list = reader->depth == 1 && !reader->list_depth &&
+			     g_strcmp0(reader->key->str, reader->list_key) == 0;
+
+	if (reader->depth == 0 || is_keyed_list) {
+		reader->outer.held_list = true;
+		reader->list_depth = reader->depth + 1;
+	} else if (reader->depth == reader->list_depth && !on_value(reader, NULL, 0)) {
+		return false;
+	} else if (reader->depth == current(reader)->depth) {
+		reader->in_member_object = false;
+	}
+	return descend(reader);
+}
+
+static int on_end_array(void *data)
+{
+	struct reader *reader = data;
+
+	if (reader->depth-- == reader->list_depth)
+		reader->list_depth = 0;
+	return true;
+}
+
+/* A new parser, in the same kind of container as the old one. */
+static void restart(struct reader *reader)
+{
+	static const yajl_callbacks callbacks = {
+		.yajl_null = on_null,
+		.yajl_boolean = on_boolean,
+		.yajl_number = on_number,
+		.yajl_string = on_string,
+		.yajl_start_map = on_start_map,
+		.yajl_map_key = on_key,
+		.yajl_end_map = on_end_map,
+		.yajl_start_array = on_start_array,
+		.yajl_end_array = on_end_array,
+	};
+	bool was_in_list = reader->list_depth != 0;
+
+	g_clear_pointer(&reader->parser, yajl_free);
+	reader->parser = yajl_alloc(&callbacks, NULL, reader);
+	yajl_config(reader->parser, yajl_allow_comments, 1);
+	yajl_config(reader->parser, yajl_allow_multiple_values, 1);
+	yajl_config(reader->parser, yajl_dont_validate_strings, 1);
+	reader->depth = reader->list_depth = reader->outer.depth = reader->element.depth = 0;
+	reader->pending = 0;
+	if (was_in_list)
+		yajl_parse(reader->parser, (const unsigned char *) "[", 1);
+}
+
+static bool report_syntax(struct reader *reader)
+{
+	const struct builder *builder = current(reader);
+	struct source *source = reader->log->source;
+	struct record at = { .line = builder->depth ? builder->line : source->line };
+	unsigned char *message = yajl_get_error(reader->parser, 0, NULL, 0);
+	g_autofree char *cause = g_strchomp(g_strdup((char *) message));
+
+	yajl_free_error(reader->parser, message);
+	if (g_str_has_suffix(cause, "."))
+		cause[strlen(cause) - 1] = '\0';
+	if (at.line != source->line)
+		return log_fault(reader->log, &at, "skip it",
+				 "the object that starts here is not JSON on line %u (%s)",
+				 source->line, cause);
+	return log_fault(reader->log, &at, "skip the rest of the line", "this is not JSON (%s)",
+			 cause);
+}
+
+enum progress {
+	GOING,
+	FINISHED,
+	STOPPED,
+};
+
+static enum progress parse_piece(struct reader *reader, const char *piece, size_t length)
+{
+	struct source *source = reader->log->source;
+
+	if (reader->pending > SOURCE_MAX_LINE) {
+		fail_here(reader, "a value is longer than the limit of 1 MiB");
+		return STOPPED;
+	}
+	reader->pending += length;
+
+	yajl_status status = yajl_parse(reader->parser, (const unsigned char *) piece, length);
+
+	if (status != yajl_status_error)
+		return status == yajl_status_ok ? GOING : STOPPED;
+
+	size_t consumed = yajl_get_bytes_consumed(reader->parser);
+	const struct builder *builder = current(reader);
+	bool broke_earlier = builder->depth && builder->line != source->line && piece[0] == '{';
+
+	/* Programs that print an event and a comma at a time leave one before the bracket. */
+	if (reader->list_depth && !builder->depth && consumed > 0 && consumed <= length &&
+	    piece[consumed - 1] == ']')
+		return FINISHED;
+	if (!report_syntax(reader))
+		return STOPPED;
+	restart(reader);
+	if (broke_earlier)
+		return parse_piece(reader, piece, length);
+	while (source->in_line && source_piece(source, &length))
+		;
+	return GOING;
+}
+
+static bool parse_all(struct reader *reader)
+{
+	enum progress progress = GOING;
+	const char *piece;
+	size_t length;
+
+	restart(reader);
+	while (progress == GOING && (piece = source_piece(reader->log->source, &length)))
+		progress = parse_piece(reader, piece, length);
+	if (progress == STOPPED || reader->log->source->error)
+		return false;
+
+	const struct builder *builder = current(reader);
+	struct record at = { .line = builder->line };
+
+	return progress == FINISHED || !builder->depth || builder->held_list ||
+	       log_fault(reader->log, &at, "skip it", "the file ends inside this object");
+}
+
+static void builder_init(struct builder *builder)
+{
+	builder->text = g_string_new(NULL);
+	builder->offsets = g_array_new(FALSE, FALSE, sizeof(guint));
+}
+
+static void builder_deinit(struct builder *builder)
+{
+	g_string_free(builder->text, TRUE);
+	g_array_unref(builder->offsets);
+}
+
+bool json_objects_read(struct log *log, const char *list_key, json_object_handler *handler,
+		       void *data)
+{
+	g_autoptr(GString) key = g_string_new(NULL), inner_key = g_string_new(NULL);
+	g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(struct json_member));
+	struct reader reader = { .log = log,
+				 .list_key = list_key,
+				 .handler = handler,
+				 .data = data,
+				 .key = key,
+				 .inner_key = inner_key,
+				 .members = members };
+
+	builder_init(&reader.outer);
+	builder_init(&reader.element);
+
+	bool done = parse_all(&reader);
+
+	yajl_free(reader.parser);
+	builder_deinit(&reader.outer);
+	builder_deinit(&reader.element);
+	return done;
+}

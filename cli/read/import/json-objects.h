@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Streams the objects of a JSON log as flat lists of members. They may stand one after another, in
+ * an array that need not be closed, or in the array under one key of an outer object.
+ */
+#pragma once
+
+#include "cli/read/import/log.h"
+
+struct json_member {
+	const char *key; /* a member of a member is "args.name"; anything deeper is left out */
+	char *value;     /* as text, numbers digit for digit; NULL for null */
+};
+
+struct json_object {
+	uint32_t line;
+	bool is_outer; /* it held the array, and comes after that */
+	const struct json_member *members;
+	size_t count;
+};
+
+/* False to stop. */
+typedef bool json_object_handler(void *data, const struct json_object *object);
+
+/* LIST_KEY may be NULL. */
+bool json_objects_read(struct log *log, const char *list_key, json_object_handler *handler,
+		       void *data);

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: MIT */
+/* A log as its parser builds it up: words, threads, records, and what the user must be told. */
+#pragma once
+
+#include "cli/read/import/import.h"
+#include "cli/read/import/sorter.h"
+#include "cli/read/import/source.h"
+
+#define LOG_MAX_DEPTH 100000    /* as deep as Trace Compass goes */
+#define LOG_MAX_THREADS 1000000 /* a few hundred bytes each */
+#define LOG_MAX_WORD_BYTES (256u << 20)
+#define LOG_MAX_CPU 8191 /* Linux's own limit */
+#define LOG_EXAMPLES 5   /* of like faults, the user is shown this many */
+
+/* Any text of the log, stored once. */
+struct word {
+	uint32_t id;                     /* from 1 */
+	int64_t number;                  /* if it can serve as a pid or tid, else ID_UNKNOWN */
+	struct log_thread *thread;       /* the first with this tid */
+	struct log_thread *named;        /* the first with this name */
+	const struct word *process_name; /* of the process with this pid */
+	struct log_thread *first_sender; /* of a message to this tid or name */
+	int64_t stand_in; /* the number that it has in the trace if it has none itself */
+	const struct function *function; /* in the model that is being fed */
+	char text[];
+};
+
+struct log_thread {
+	struct word *pid; /* or NULL */
+	struct word *tid;
+	uint32_t index;
+	const struct word *name; /* or NULL */
+	int64_t named_ns;
+	struct word *ptid; /* or NULL */
+	uint32_t ptid_line;
+	bool lacks_entries; /* its tracer is known to write exits without them */
+
+	/* Set by identities_resolve(). */
+	int64_t number;
+	struct log_thread *parent;
+};
+
+struct log {
+	const struct import_options *options;
+	struct source *source;
+	const char *name;
+	GError *error; /* once set, every stage stops */
+	struct import_summary summary;
+
+	GPtrArray *words, *threads;
+	GHashTable *word_set, *id_set, *thread_set;
+	size_t word_bytes;
+
+	struct sorter *events; /* entries and exits, until they are paired */
+	struct sorter *calls;
+	struct sorter *spans; /* and messages and marks */
+	uint32_t order;       /* of the latest row */
+	int64_t first_ns, last_ns;
+	int64_t epoch_ns; /* the time of day at which the log's clock was 0, if known */
+	uint64_t lost_events;
+	bool counts_events; /* one line may hold many, so messages give their number too */
+
+	/* Whether rows list a call before or after those inside it, which settles equal spans. */
+	struct record last_span;
+	int64_t callers_first;
+};
+
+void log_init(struct log *log, struct source *source, const struct import_options *options);
+void log_deinit(struct log *log);
+struct sorter *log_sorter(struct log *log, record_order *before);
+
+/* A fault that ends the import. Always false. AT gives the place, or is NULL for the file. */
+bool log_fail(struct log *log, const struct record *at, const char *format, ...)
+	G_GNUC_PRINTF(3, 4);
+bool log_fail_depth(struct log *log, const struct record *at);
+/* As log_fail(), but under --lenient it is counted and the result is true: apply the REMEDY. */
+bool log_fault(struct log *log, const struct record *at, const char *remedy, const char *format,
+	       ...) G_GNUC_PRINTF(4, 5);
+void log_note(struct log *log, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* An empty record for the row that starts on this line. */
+struct record log_begin_row(struct log *log, uint32_t line);
+bool log_add(struct log *log, const struct record *record);
+
+/* These are NULL for empty text, and past a limit, which sets log->error. */
+struct word *log_word(struct log *log, const char *text);
+/* For a pid or tid: "007" and "7.0" are the word "7". */
+struct word *log_id(struct log *log, const char *text);
+/* PID may be NULL, and be given by a later call. NULL past the limit. */
+struct log_thread *log_thread(struct log *log, struct word *pid, struct word *tid);
+struct log_thread *log_find_thread(struct log *log, struct word *pid, struct word *tid);
+/* The name with the latest time wins. */
+void log_name_thread(struct log_thread *thread, struct word *name, int64_t time_ns);
+
+static inline int64_t word_number(const struct word *word)
+{
+	return word->number != ID_UNKNOWN ? word->number : word->stand_in;
+}
+
+static inline struct word *log_word_at(const struct log *log, uint32_t id)
+{
+	return log->words->pdata[id];
+}
+
+static inline struct excerpt log_excerpt(const struct log *log, uint32_t id)
+{
+	return excerpt(id ? log_word_at(log, id)->text : "");
+}

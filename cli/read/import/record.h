@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* What every imported format is reduced to: records of one size, which can be sorted on disk. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define CPU_NONE (-1)
+
+enum record_kind {
+	RECORD_ENTER,
+	RECORD_EXIT,    /* its name may be 0, for "whatever is innermost" */
+	RECORD_SPAN,    /* a call whose place in the stack follows from its times alone */
+	RECORD_CALL,    /* a call whose depth is known too, which settles equal times */
+	RECORD_MESSAGE, /* `other` is the word that names the receiver */
+	RECORD_ARROW,   /* a message whose `other` is the receiving thread */
+	RECORD_MARK,
+	/* The points of a Chrome flow, in their order. */
+	RECORD_FLOW_START,
+	RECORD_FLOW_STEP,
+	RECORD_FLOW_END,
+};
+
+struct record {
+	int64_t time_ns;
+	union {
+		int64_t end_ns; /* of a message: when it was received, or TIME_UNKNOWN */
+		uint64_t flow;
+	};
+	uint32_t line;
+	uint32_t order; /* of reading */
+	uint32_t name;  /* of a word, or 0 */
+	union {
+		uint32_t other;
+		uint32_t depth;
+	};
+	union {
+		struct {
+			int16_t cpu, end_cpu;
+		};
+		uint32_t exit_order; /* while ftrace calls are being fitted together */
+	};
+	uint32_t thread : 24;
+	uint32_t kind : 4;
+	uint32_t how : 4; /* enum call_end */
+};
+
+/* A strict total order. */
+typedef bool record_order(const struct record *first, const struct record *second);

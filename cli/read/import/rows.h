@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/* Rows of named columns, as CSV, JSON Lines and patterns all give them, turned into records. */
+#pragma once
+
+#include "cli/read/import/columns.h"
+#include "cli/read/import/log.h"
+
+/*
+ * How a file writes its numbers. "2" means two seconds if "1.5" comes further down, so a lesson
+ * that changes the meaning of earlier rows has the file read again.
+ */
+struct habits {
+	bool decimals; /* among the times that have no unit */
+	char mark;     /* the decimal mark, or 0 if not known */
+	bool changed;  /* stop, and read the file again */
+};
+
+struct row {
+	uint32_t line;
+	unsigned int present;          /* a bit for each column that the row has, even if empty */
+	char *cells[COLUMN_COUNT];     /* NULL if absent; rows_add() trims them in place */
+	int64_t unit_ns[TIME_COLUMNS]; /* from the headings, or 0 */
+};
+
+#define ROWS_KNOWN_KEYWORDS 8
+
+struct rows {
+	struct log *log;
+	struct habits *habits;
+	char likely_mark; /* for "1,234" where nothing else tells; 0 to refuse it */
+
+	bool used_default, used_neighbour, used_function, used_name, used_no_tid, used_tid;
+	struct record guess; /* the first row with a number such as 1,234 */
+	struct excerpt guess_text;
+	char guess_mark;
+	struct {
+		char text[16];
+		int kind;
+	} keywords[ROWS_KNOWN_KEYWORDS];
+	unsigned int keyword_count;
+};
+
+/* False to stop reading: log->error or habits->changed says why. */
+bool rows_add(struct rows *rows, struct row *row);
+/* Notes what was assumed, or fails where that would be a guess. */
+bool rows_finish(struct rows *rows);

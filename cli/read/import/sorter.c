@@ -1,0 +1,216 @@
+/* SPDX-License-Identifier: MIT */
+/* An external merge sort that does little work on input that is almost in order. */
+#include "cli/read/import/sorter.h"
+
+#include "cli/read/import/heap.h"
+#include "cli/read/import/source.h"
+#include "cli/util/error.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define WINDOW_LENGTH 512 /* records read from a run at a time */
+#define SHORT_LENGTH 8    /* below this, insertion beats merging */
+
+struct run {
+	record_order *before;
+	const struct record *next, *end;
+	uint64_t position, limit; /* in the file, in records */
+	struct record window[];
+};
+
+struct sorter {
+	record_order *before;
+	GError **error;
+	struct record *records; /* not yet in the file */
+	size_t count, capacity, run_length;
+	FILE *file; /* of sorted runs, each of run_length records */
+	uint64_t spilled;
+	GPtrArray *runs;
+	GArray *heap; /* of the runs that have records left */
+};
+
+struct sorter *sorter_create(record_order *before, size_t run_length, GError **error)
+{
+	struct sorter *sorter = g_new0(struct sorter, 1);
+
+	sorter->before = before;
+	sorter->error = error;
+	sorter->run_length = run_length;
+	sorter->runs = g_ptr_array_new_with_free_func(g_free);
+	sorter->heap = heap_create();
+	return sorter;
+}
+
+void sorter_destroy(struct sorter *sorter)
+{
+	if (!sorter)
+		return;
+	g_clear_pointer(&sorter->file, fclose);
+	g_ptr_array_unref(sorter->runs);
+	g_array_unref(sorter->heap);
+	g_free(sorter->records);
+	g_free(sorter);
+}
+
+static void insertion_sort(struct record *records, size_t count, record_order *before)
+{
+	for (size_t i = 1; i < count; i++) {
+		struct record moving = records[i];
+		size_t at = i;
+
+		for (; at > 0 && before(&moving, &records[at - 1]); at--)
+			records[at] = records[at - 1];
+		records[at] = moving;
+	}
+}
+
+/* Touches only the part where the two halves overlap. */
+static void merge(struct record *records, size_t middle, size_t count, struct record *scratch,
+		  record_order *before)
+{
+	size_t out = 0, right = middle;
+
+	for (size_t high = middle; out < high;) {
+		size_t probe = out + (high - out) / 2;
+
+		if (before(&records[middle], &records[probe]))
+			high = probe;
+		else
+			out = probe + 1;
+	}
+	memcpy(scratch, records + out, (middle - out) * sizeof(*records));
+	for (const struct record *left = scratch; out < right; out++) {
+		if (right < count && before(&records[right], left))
+			records[out] = records[right++];
+		else
+			records[out] = *left++;
+	}
+}
+
+static void merge_sort(struct record *records, size_t count, struct record *scratch,
+		       record_order *before)
+{
+	size_t middle = count / 2;
+
+	if (count <= SHORT_LENGTH) {
+		insertion_sort(records, count, before);
+		return;
+	}
+	merge_sort(records, middle, scratch, before);
+	merge_sort(records + middle, count - middle, scratch, before);
+	if (before(&records[middle], &records[middle - 1]))
+		merge(records, middle, count, scratch, before);
+}
+
+static void sort_records(struct sorter *sorter)
+{
+	g_autofree struct record *scratch = g_new(struct record, sorter->count / 2);
+
+	merge_sort(sorter->records, sorter->count, scratch, sorter->before);
+}
+
+static bool fail_file(struct sorter *sorter)
+{
+	return !*sorter->error &&
+	       fail_errno(sorter->error, "cannot sort through a temporary file in %s (set TMPDIR)",
+			  g_get_tmp_dir());
+}
+
+static bool spill(struct sorter *sorter)
+{
+	if (*sorter->error || (!sorter->file && !(sorter->file = temporary_file(sorter->error))))
+		return false;
+	sort_records(sorter);
+	if (fwrite(sorter->records, sizeof(struct record), sorter->count, sorter->file) !=
+		    sorter->count ||
+	    fflush(sorter->file) != 0)
+		return fail_file(sorter);
+	sorter->spilled += sorter->count;
+	sorter->count = 0;
+	return true;
+}
+
+bool sorter_add(struct sorter *sorter, const struct record *record)
+{
+	if (sorter->count == sorter->run_length && !spill(sorter))
+		return false;
+	if (sorter->count == sorter->capacity) {
+		sorter->capacity = MAX(WINDOW_LENGTH, 2 * sorter->capacity);
+		sorter->records = g_renew(struct record, sorter->records, sorter->capacity);
+	}
+	sorter->records[sorter->count++] = *record;
+	return true;
+}
+
+static bool run_before(const struct heap_entry *first, const struct heap_entry *second)
+{
+	const struct run *one = first->item, *other = second->item;
+
+	return one->before(one->next, other->next);
+}
+
+/* False if the run has no more. */
+static bool load_window(struct sorter *sorter, struct run *run)
+{
+	size_t count = MIN(WINDOW_LENGTH, run->limit - run->position);
+	ssize_t size = count * sizeof(struct record);
+
+	if (count == 0)
+		return false;
+	if (pread(fileno(sorter->file), run->window, size, run->position * sizeof(struct record)) !=
+	    size)
+		return fail_file(sorter);
+	run->position += count;
+	run->next = run->window;
+	run->end = run->window + count;
+	return true;
+}
+
+static struct run *add_run(struct sorter *sorter, size_t window_length)
+{
+	struct run *run = g_malloc0(sizeof(*run) + window_length * sizeof(struct record));
+
+	run->before = sorter->before;
+	g_ptr_array_add(sorter->runs, run);
+	return run;
+}
+
+void sorter_start(struct sorter *sorter)
+{
+	g_array_set_size(sorter->heap, 0);
+	g_ptr_array_set_size(sorter->runs, 0);
+	for (uint64_t position = 0; position < sorter->spilled; position += sorter->run_length) {
+		struct run *run = add_run(sorter, WINDOW_LENGTH);
+
+		run->position = position;
+		run->limit = position + sorter->run_length;
+		if (load_window(sorter, run))
+			heap_push(sorter->heap, (struct heap_entry){ .item = run }, run_before);
+	}
+	if (sorter->count > 0) {
+		struct run *run = add_run(sorter, 0);
+
+		sort_records(sorter);
+		run->next = sorter->records;
+		run->end = sorter->records + sorter->count;
+		heap_push(sorter->heap, (struct heap_entry){ .item = run }, run_before);
+	}
+}
+
+const struct record *sorter_peek(const struct sorter *sorter)
+{
+	const struct heap_entry *top = heap_top(sorter->heap);
+
+	return top && !*sorter->error ? ((const struct run *) top->item)->next : NULL;
+}
+
+void sorter_next(struct sorter *sorter)
+{
+	struct run *run = heap_top(sorter->heap)->item;
+
+	if (++run->next < run->end || load_window(sorter, run))
+		heap_settle(sorter->heap, run_before);
+	else
+		heap_pop(sorter->heap, run_before);
+}
