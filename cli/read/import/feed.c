@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Plays the sorted calls and messages to a model, and checks that the calls nest. */
 #include "cli/read/import/cores.h"
-#include "cli/read/import/heap.h"
 #include "cli/read/import/stages.h"
+#include "cli/util/heap.h"
 #include "cli/util/text.h"
 
 struct feed_thread {
@@ -17,15 +17,10 @@ struct feed {
 	struct host *host;
 	struct cores *cores;
 	struct feed_thread *threads;
-	GArray *ends;    /* a heap of the times at which threads have calls to leave */
+	struct heap ends; /* the times at which threads have calls to leave */
 	GArray *equal;   /* spans of one thread with the same start and end */
 	GPtrArray *line; /* a thread and its creators */
 };
-
-static bool end_before(const struct heap_entry *first, const struct heap_entry *second)
-{
-	return first->key < second->key;
-}
 
 static char *thread_name(const struct log_thread *thread)
 {
@@ -103,14 +98,11 @@ static void leave_call(struct feed *feed, struct feed_thread *state, bool contin
 
 static void leave_calls_before(struct feed *feed, int64_t time_ns)
 {
-	const struct heap_entry *top;
+	for (; feed->ends.count > 0 && feed->ends.entries->time < time_ns; heap_pop(&feed->ends)) {
+		struct feed_thread *state = feed->ends.entries->item;
 
-	while ((top = heap_top(feed->ends)) && top->key < time_ns) {
-		struct feed_thread *state = top->item;
-
-		while (innermost(state) && innermost(state)->end_ns <= top->key)
+		while (innermost(state) && innermost(state)->end_ns <= feed->ends.entries->time)
 			leave_call(feed, state, false);
-		heap_pop(feed->ends, end_before);
 	}
 }
 
@@ -146,7 +138,7 @@ static bool enter_call(struct feed *feed, struct record *call)
 	cores_observe(feed->cores, state->thread, call->cpu, call->time_ns);
 	model_enter(feed->model, state->thread, name->function, call->time_ns, false);
 	if (state->queued_ns != call->end_ns)
-		heap_push(feed->ends, (struct heap_entry){ call->end_ns, state }, end_before);
+		heap_push(&feed->ends, (struct heap_entry){ call->end_ns, call->thread, state });
 	state->queued_ns = call->end_ns;
 	g_array_append_val(state->open, *call);
 	feed->log->summary.calls++;
@@ -255,11 +247,9 @@ bool feed_run(struct log *log, struct model *model)
 {
 	g_autofree struct feed_thread *threads = g_new0(struct feed_thread, log->threads->len);
 	g_autoptr(Cores) cores = cores_create(model, log->threads->len);
-	g_autoptr(GArray) ends = heap_create();
 	g_autoptr(GArray) equal = g_array_new(FALSE, FALSE, sizeof(struct record));
 	g_autoptr(GPtrArray) line = g_ptr_array_new();
-	struct feed feed = { log,   model, model_host(model, NULL, NULL), cores, threads, ends,
-			     equal, line };
+	struct feed feed = { .log = log, .model = model, .host = model_host(model, NULL, NULL), .cores = cores, .threads = threads, .equal = equal, .line = line };
 
 	/* A trace's clock cannot be negative. */
 	feed.host->origin_ns = MAX(log->first_ns, 0);
@@ -272,5 +262,6 @@ bool feed_run(struct log *log, struct model *model)
 		get_thread(&feed, i, model->end_ns);
 	for (guint i = 0; i < log->threads->len; i++)
 		g_array_unref(threads[i].open);
+	heap_clear(&feed.ends);
 	return done;
 }

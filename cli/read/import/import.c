@@ -59,7 +59,7 @@ static enum import_format detect(const char *text)
 			       ? IMPORT_CHROME
 			       : IMPORT_JSONL;
 	if (looks_like(text, "^# tracer: | funcgraph_e(?:ntry|xit): |"
-			     "(?: us +|  )\\|  +(?:[\\w.]+(?: \\[\\w+\\])?\\(\\)(?: \\{|;)|\\}$)"))
+			     "(?: us +|  )\\|  +(?:[\\w.]+(?: \\[\\w+\\])?\\([^|\\n]*\\)(?: \\{|;)|\\}(?:$| /\\*))"))
 		return IMPORT_FTRACE;
 	return IMPORT_CSV;
 }

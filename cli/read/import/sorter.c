@@ -2,7 +2,6 @@
 /* An external merge sort that does little work on input that is almost in order. */
 #include "cli/read/import/sorter.h"
 
-#include "cli/read/import/heap.h"
 #include "cli/read/import/source.h"
 #include "cli/util/error.h"
 
@@ -13,7 +12,7 @@
 #define SHORT_LENGTH 8    /* below this, insertion beats merging */
 
 struct run {
-	record_order *before;
+	size_t index;
 	const struct record *next, *end;
 	uint64_t position, limit; /* in the file, in records */
 	struct record window[];
@@ -27,7 +26,8 @@ struct sorter {
 	FILE *file; /* of sorted runs, each of run_length records */
 	uint64_t spilled;
 	GPtrArray *runs;
-	GArray *heap; /* of the runs that have records left */
+	/* A tournament: node N holds the lesser of 2N and 2N + 1, and the leaves are the runs. */
+	struct run **winners;
 };
 
 struct sorter *sorter_create(record_order *before, size_t run_length, GError **error)
@@ -38,7 +38,6 @@ struct sorter *sorter_create(record_order *before, size_t run_length, GError **e
 	sorter->error = error;
 	sorter->run_length = run_length;
 	sorter->runs = g_ptr_array_new_with_free_func(g_free);
-	sorter->heap = heap_create();
 	return sorter;
 }
 
@@ -48,7 +47,7 @@ void sorter_destroy(struct sorter *sorter)
 		return;
 	g_clear_pointer(&sorter->file, fclose);
 	g_ptr_array_unref(sorter->runs);
-	g_array_unref(sorter->heap);
+	g_free(sorter->winners);
 	g_free(sorter->records);
 	g_free(sorter);
 }
@@ -143,13 +142,6 @@ bool sorter_add(struct sorter *sorter, const struct record *record)
 	return true;
 }
 
-static bool run_before(const struct heap_entry *first, const struct heap_entry *second)
-{
-	const struct run *one = first->item, *other = second->item;
-
-	return one->before(one->next, other->next);
-}
-
 /* False if the run has no more. */
 static bool load_window(struct sorter *sorter, struct run *run)
 {
@@ -171,46 +163,54 @@ static struct run *add_run(struct sorter *sorter, size_t window_length)
 {
 	struct run *run = g_malloc0(sizeof(*run) + window_length * sizeof(struct record));
 
-	run->before = sorter->before;
+	run->index = sorter->runs->len;
 	g_ptr_array_add(sorter->runs, run);
 	return run;
 }
 
+static void play_match(struct sorter *sorter, size_t node)
+{
+	struct run *left = sorter->winners[2 * node], *right = sorter->winners[2 * node + 1];
+
+	sorter->winners[node] =
+		!left || (right && sorter->before(right->next, left->next)) ? right : left;
+}
+
 void sorter_start(struct sorter *sorter)
 {
-	g_array_set_size(sorter->heap, 0);
-	g_ptr_array_set_size(sorter->runs, 0);
-	for (uint64_t position = 0; position < sorter->spilled; position += sorter->run_length) {
-		struct run *run = add_run(sorter, WINDOW_LENGTH);
+	size_t count = sorter->spilled / sorter->run_length + 1;
+	struct run *run;
 
+	sorter->winners = g_new0(struct run *, 2 * count);
+	for (uint64_t position = 0; position < sorter->spilled; position += sorter->run_length) {
+		run = add_run(sorter, WINDOW_LENGTH);
 		run->position = position;
 		run->limit = position + sorter->run_length;
-		if (load_window(sorter, run))
-			heap_push(sorter->heap, (struct heap_entry){ .item = run }, run_before);
+		sorter->winners[count + run->index] = load_window(sorter, run) ? run : NULL;
 	}
+	run = add_run(sorter, 0);
 	if (sorter->count > 0) {
-		struct run *run = add_run(sorter, 0);
-
 		sort_records(sorter);
 		run->next = sorter->records;
 		run->end = sorter->records + sorter->count;
-		heap_push(sorter->heap, (struct heap_entry){ .item = run }, run_before);
+		sorter->winners[count + run->index] = run;
 	}
+	for (size_t node = count - 1; node > 0; node--)
+		play_match(sorter, node);
 }
 
 const struct record *sorter_peek(const struct sorter *sorter)
 {
-	const struct heap_entry *top = heap_top(sorter->heap);
-
-	return top && !*sorter->error ? ((const struct run *) top->item)->next : NULL;
+	return sorter->winners[1] && !*sorter->error ? sorter->winners[1]->next : NULL;
 }
 
 void sorter_next(struct sorter *sorter)
 {
-	struct run *run = heap_top(sorter->heap)->item;
+	struct run *run = sorter->winners[1];
+	size_t leaf = sorter->runs->len + run->index;
 
-	if (++run->next < run->end || load_window(sorter, run))
-		heap_settle(sorter->heap, run_before);
-	else
-		heap_pop(sorter->heap, run_before);
+	if (++run->next == run->end && !load_window(sorter, run))
+		sorter->winners[leaf] = NULL;
+	for (size_t node = leaf / 2; node > 0; node /= 2)
+		play_match(sorter, node);
 }

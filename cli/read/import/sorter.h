@@ -19,7 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sorter, sorter_destroy)
 
 bool sorter_add(struct sorter *sorter, const struct record *record);
 
-/* After the last record was added; call it again to read them again. */
+/* Once, after the last record was added. */
 void sorter_start(struct sorter *sorter);
 /* The least record not yet passed, valid until sorter_next(). NULL at the end or on a failure. */
 const struct record *sorter_peek(const struct sorter *sorter);
