@@ -18,8 +18,8 @@ struct feed {
 	struct cores *cores;
 	struct feed_thread *threads;
 	struct heap ends; /* the times at which threads have calls to leave */
-	GArray *equal;   /* spans of one thread with the same start and end */
-	GPtrArray *line; /* a thread and its creators */
+	GArray *equal;    /* spans of one thread with the same start and end */
+	GPtrArray *line;  /* a thread and its creators */
 };
 
 static char *thread_name(const struct log_thread *thread)
@@ -249,7 +249,13 @@ bool feed_run(struct log *log, struct model *model)
 	g_autoptr(Cores) cores = cores_create(model, log->threads->len);
 	g_autoptr(GArray) equal = g_array_new(FALSE, FALSE, sizeof(struct record));
 	g_autoptr(GPtrArray) line = g_ptr_array_new();
-	struct feed feed = { .log = log, .model = model, .host = model_host(model, NULL, NULL), .cores = cores, .threads = threads, .equal = equal, .line = line };
+	struct feed feed = { .log = log,
+			     .model = model,
+			     .host = model_host(model, NULL, NULL),
+			     .cores = cores,
+			     .threads = threads,
+			     .equal = equal,
+			     .line = line };
 
 	/* A trace's clock cannot be negative. */
 	feed.host->origin_ns = MAX(log->first_ns, 0);

@@ -58,8 +58,10 @@ static enum import_format detect(const char *text)
 					looks_like(text, "\"(?:ts|args)\"\\s*:"))
 			       ? IMPORT_CHROME
 			       : IMPORT_JSONL;
-	if (looks_like(text, "^# tracer: | funcgraph_e(?:ntry|xit): |"
-			     "(?: us +|  )\\|  +(?:[\\w.]+(?: \\[\\w+\\])?\\([^|\\n]*\\)(?: \\{|;)|\\}(?:$| /\\*))"))
+	if (looks_like(
+		    text,
+		    "^# tracer: | funcgraph_e(?:ntry|xit): |"
+		    "(?: us +|  )\\|  +(?:[\\w.]+(?: \\[\\w+\\])?\\([^|\\n]*\\)(?: \\{|;)|\\}(?:$| /\\*))"))
 		return IMPORT_FTRACE;
 	return IMPORT_CSV;
 }

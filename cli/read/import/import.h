@@ -57,11 +57,3 @@ const struct import_summary *import_summary(const struct import *import);
 bool import_parse_format(const char *name, enum import_format *format, GError **error);
 bool import_parse_time_unit(const char *name, int64_t *ns, GError **error);
 const char *import_format_title(enum import_format format);
-
-/* Short enough for a message: printf("%s", excerpt(text).text). */
-struct excerpt {
-	char text[128];
-};
-
-struct excerpt excerpt(const char *text);
-struct excerpt counted(uint64_t count, const char *noun); /* "1 line", "1,024 lines" */

@@ -90,28 +90,6 @@ void log_deinit(struct log *log)
 	g_clear_error(&log->error);
 }
 
-struct excerpt excerpt(const char *text)
-{
-	struct excerpt out;
-	size_t room = sizeof(out.text) - sizeof("...");
-
-	if (g_strlcpy(out.text, text, sizeof(out.text)) > room) {
-		while (room > 0 && (out.text[room] & 0xc0) == 0x80)
-			room--;
-		memcpy(out.text + room, "...", sizeof("..."));
-	}
-	return out;
-}
-
-struct excerpt counted(uint64_t count, const char *noun)
-{
-	struct excerpt out;
-
-	snprintf(out.text, sizeof(out.text), "%s %s%s", format_count(count).text, noun,
-		 count == 1 ? "" : "s");
-	return out;
-}
-
 G_GNUC_PRINTF(3, 0)
 static char *describe(const struct log *log, const struct record *at, const char *format,
 		      va_list arguments)

@@ -5,6 +5,7 @@
 #include "cli/read/import/import.h"
 #include "cli/read/import/sorter.h"
 #include "cli/read/import/source.h"
+#include "cli/util/phrase.h"
 
 #define LOG_MAX_DEPTH 100000    /* as deep as Trace Compass goes */
 #define LOG_MAX_THREADS 1000000 /* a few hundred bytes each */
