@@ -9,6 +9,8 @@
 #include "cli/model/model.h"
 
 #define HANDLER_MAX_FIELDS 16
+/* Linux's own limit is 8192. A far higher number is damage, and must not size a table. */
+#define TRACE_MAX_CPUS 65536
 
 /* One CTF trace: one metadata file, or the rotated chunks that share a UUID. */
 struct trace {

@@ -90,7 +90,7 @@ void event_class_dispatch(const struct event_class *class, const struct wire_eve
 			       .name = class->name,
 			       .time_ns = MAX(trace_time(class->trace, record->clock), 0),
 			       .clock = record->clock,
-			       .cpu = record->cpu,
+			       .cpu = record->cpu < TRACE_MAX_CPUS ? record->cpu : ID_UNKNOWN,
 			       .class = class,
 			       .slots = record->slots,
 			       .size = record->header.size - sizeof(*record) };

@@ -1,23 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* Events that are passed on as they are: the program's own tracepoints, and a kernel's events. */
-#include "cli/read/marks.h"
-
+#include "cli/model/exported.h"
+#include "cli/read/decoder.h"
 #include "cli/util/text.h"
 
 struct marks {
 	struct model *model;
 	uint64_t unattributed;
 };
-
-void marks_deliver(struct model *model, struct thread *thread, const struct event *event, int cpu)
-{
-	g_autoptr(GVariant) fields = model->sink->ops->point ? event_payload(event) : NULL;
-
-	model_point(model, thread,
-		    &(struct point){ .kind = POINT_MARK,
-				     .time_ns = event->time_ns,
-				     .mark = { event->name, cpu, fields } });
-}
 
 static bool on_user_event(void *state, const struct event *event)
 {
@@ -30,7 +20,10 @@ static bool on_user_event(void *state, const struct event *event)
 	}
 	if (!thread->name)
 		model_thread_rename(self->model, thread, event->procname);
-	marks_deliver(self->model, thread, event, event->cpu);
+
+	g_autoptr(GVariant) fields = self->model->sink->ops->point ? event_payload(event) : NULL;
+
+	model_point(self->model, thread, &(struct point){ .kind = POINT_MARK, .time_ns = event->time_ns, .mark = { event->name, event->cpu, fields } });
 	return true;
 }
 
@@ -71,9 +64,9 @@ static bool is_user_trace(const struct trace *trace)
 	return !trace->kernel;
 }
 
-static bool is_kernel_trace(const struct trace *trace)
+static bool is_from_kernel(const struct trace *trace)
 {
-	return trace->kernel;
+	return trace->kernel && g_strcmp0(trace_env(trace, EXPORT_ENV_KERNEL), "derived") != 0;
 }
 
 static const struct event_handler user_handlers[] = {
@@ -100,5 +93,5 @@ const struct decoder kernel_copy_decoder = {
 	.handlers = kernel_handlers,
 	.create = create,
 	.destroy = g_free,
-	.accepts = is_kernel_trace,
+	.accepts = is_from_kernel,
 };

@@ -7,9 +7,6 @@
 #include "cli/read/event-class.h"
 #include "cli/util/error.h"
 
-/* Linux's own limit is 8192. A higher number is damage, and must not size a table. */
-#define MAX_CPUS 65536
-
 struct reader {
 	struct model *model;
 	const struct decoder *const *decoders;
@@ -54,7 +51,7 @@ struct thread *trace_running(const struct trace *trace, int cpu)
 
 void trace_set_running(const struct trace *trace, int cpu, struct thread *thread)
 {
-	if (cpu < 0 || cpu >= MAX_CPUS)
+	if (cpu < 0 || cpu >= TRACE_MAX_CPUS)
 		return;
 	if ((guint) cpu >= trace->running->len)
 		g_ptr_array_set_size(trace->running, cpu + 1);

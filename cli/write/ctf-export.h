@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "cli/model/model.h"
+#include "cli/model/selection.h"
 
 struct ctf_export;
 
@@ -18,6 +18,8 @@ struct ctf_export;
  * Trace Compass finds the function names by an absolute path.
  */
 struct ctf_export *ctf_export_create(const char *directory, const char *final_path, GError **error);
+/* If the sink is behind a selection's filter; before the first event. */
+void ctf_export_select(struct ctf_export *export, const struct selection *selection);
 /* For model_create(). It sets `done` after a write error, which ctf_export_finish() reports. */
 struct sink *ctf_export_sink(struct ctf_export *export);
 /* After model_finish(). */

@@ -116,6 +116,12 @@ void ctf_writer_env_int(struct ctf_writer *writer, const char *key, int64_t valu
 	writer->metadata_changed = true;
 }
 
+void ctf_writer_omit_cpu(struct ctf_writer *writer)
+{
+	g_string_replace(writer->metadata.body, " cpu_id;", " reserved;", 1);
+	writer->metadata_changed = true;
+}
+
 uint32_t ctf_writer_declare(struct ctf_writer *writer, const char *name,
 			    const struct ctf_field *fields)
 {

@@ -32,6 +32,8 @@ struct ctf_field {
 	uint32_t length;
 };
 
+#define CTF_FIELD(name, type) { name, CTF_##type, 0 }
+
 union ctf_value {
 	uint64_t u;
 	int64_t s;
@@ -63,6 +65,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CtfWriter, ctf_writer_destroy)
 /* Entries of the environment, such as domain, hostname and tracer_name. */
 void ctf_writer_env(struct ctf_writer *writer, const char *key, const char *value);
 void ctf_writer_env_int(struct ctf_writer *writer, const char *key, int64_t value);
+
+/* For a trace whose events belong to no CPU: its streams' `cpu` is then not called cpu_id. */
+void ctf_writer_omit_cpu(struct ctf_writer *writer);
 
 /* Returns the id of the new event class. FIELDS may be NULL. */
 uint32_t ctf_writer_declare(struct ctf_writer *writer, const char *name,

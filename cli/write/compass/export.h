@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: MIT */
+/* What the parts of the CTF export share. */
+#pragma once
+
+#include "cli/model/exported.h"
+#include "cli/model/selection.h"
+#include "cli/write/ctf-writer.h"
+#include "cli/write/labels.h"
+#include "cli/write/sorter.h"
+
+#define SYMBOLS_ELF "symbols.elf"
+#define SYMBOLS_TEXT "symbols.txt"
+
+/* Declares a class for each name and shape of event that is passed on as it is (variants.c). */
+struct variant_writer {
+	struct ctf_writer *writer;
+	GHashTable *classes;
+};
+
+void variant_writer_init(struct variant_writer *self, struct ctf_writer *writer);
+void variant_writer_deinit(struct variant_writer *self);
+void variant_write(struct variant_writer *self, struct ctf_stream *stream, uint64_t clock,
+		   const union ctf_value *context, size_t context_count,
+		   const struct mark_event *event);
+
+/* Values of `status` in a kernel's dump of processes. */
+#define DUMP_STATUS_UNKNOWN 0
+#define DUMP_STATUS_WAIT 5
+
+/* One host's kernel-domain trace. */
+struct kernel_trace {
+	struct ctf_writer *writer;
+	GHashTable *streams; /* by CPU */
+
+	/* If the input has a kernel trace (recorded-kernel.c). These are sets of tids. */
+	bool recorded;
+	struct variant_writer variants;
+	GHashTable *forked, *scheduled, *asleep;
+};
+
+struct ctf_export {
+	struct sorter events;     /* its sink is the export's */
+	struct sorter scheduling; /* what the derived scheduler events are made from */
+	struct sink_ops ops;
+	char *directory, *final_path;
+	const struct selection *selection; /* or NULL */
+	int64_t begin_ns, until_ns;
+	const struct model *model; /* once it is finished, as are the labels */
+	struct labels labels;
+	GHashTable *kernels; /* by host */
+	GError *failure;
+};
+
+/* The trace in the host's directory DOMAIN, "ust" or "kernel", with its environment. */
+struct ctf_writer *export_create_trace(const struct ctf_export *export, const struct host *host,
+				       const char *domain, const struct ctf_field *context,
+				       GError **error);
+
+static inline uint64_t export_clock(const struct ctf_export *export, const struct host *host,
+				    int64_t time_ns)
+{
+	return host->origin_ns + MAX(time_ns, export->begin_ns);
+}
+
+/* names.c */
+bool export_write_names(const struct ctf_export *export, GError **error);
+
+/* user.c */
+bool export_write_user_traces(struct ctf_export *export, GError **error);
+
+/* recorded-kernel.c */
+struct kernel_trace *export_kernel_trace(struct ctf_export *export, const struct host *host);
+void kernel_trace_destroy(void *data);
+struct ctf_stream *kernel_trace_stream(struct kernel_trace *trace, int cpu);
+void export_copy_kernel_event(struct ctf_export *export, const struct host *host, int64_t time_ns,
+			      const struct mark_event *event);
+
+/* derived-kernel.c */
+bool export_write_kernel_traces(struct ctf_export *export, GError **error);

@@ -1,0 +1,291 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Each host's user-space trace, in one stream: first the functions, processes and threads, then
+ * every thread's events in order of time. Times in fields count from the trace's first event.
+ */
+#include "cli/write/compass/export.h"
+#include "cli/write/compass/user-events.h"
+
+struct user_trace {
+	struct ctf_writer *writer;
+	struct ctf_stream *stream;
+	struct variant_writer variants;
+	uint64_t clock; /* of its latest event */
+};
+
+struct row {
+	struct user_trace *trace; /* NULL if the thread is left out */
+	union ctf_value values[USER_CONTEXT_FIELDS + USER_MAX_FIELDS];
+	uint64_t free_clock; /* after its latest entry or exit */
+};
+
+struct user {
+	struct sink sink;
+	const struct ctf_export *export;
+	struct user_trace *traces; /* by host */
+	struct row *rows;          /* by thread */
+	GArray *addresses[2];      /* for the paths of one event */
+};
+
+enum {
+	SHIFT = USER_CONTEXT_FIELDS - 1
+};
+
+/* The arguments after TIME_NS initialize the event's fields. */
+#define EMIT(user, thread, event, time_ns, ...) \
+	do { \
+		const union ctf_value given[] = { __VA_ARGS__ }; \
+		emit(user, thread, event, time_ns, given, sizeof(given)); \
+	} while (0)
+
+static struct user *user_of(struct sink *sink)
+{
+	return sink_owner(sink, struct user, sink);
+}
+
+/* Trace Compass drops a call of no length, so a thread's entries and exits get distinct times. */
+static inline uint64_t place(struct user *user, const struct thread *thread, int64_t time_ns, bool is_call)
+{
+	struct row *row = &user->rows[thread->id];
+	uint64_t wanted = export_clock(user->export, thread->process->host, time_ns);
+	uint64_t clock = MAX(wanted, MAX(row->trace->clock, is_call ? row->free_clock : 0));
+
+	if (is_call)
+		row->free_clock = clock + 1;
+	row->values[SHIFT].u = MIN(clock - wanted, UINT32_MAX);
+	return row->trace->clock = clock;
+}
+
+static inline void emit(struct user *user, const struct thread *thread, enum user_event event,
+			int64_t time_ns, const union ctf_value *fields, size_t size)
+{
+	struct row *row = &user->rows[thread->id];
+
+	if (G_UNLIKELY(!row->trace))
+		return;
+	memcpy(row->values + USER_CONTEXT_FIELDS, fields, size);
+	ctf_write(row->trace->stream, event, place(user, thread, time_ns, event <= USER_EXIT), row->values);
+	user->sink.done |= ctf_writer_failed(row->trace->writer);
+}
+
+static union ctf_value moment(const struct user *user, int64_t time_ns)
+{
+	return (union ctf_value){ .s = time_ns == TIME_UNKNOWN ? time_ns : time_ns - user->export->begin_ns };
+}
+
+static union ctf_value path_value(GArray *addresses, const struct call_path *path)
+{
+	g_array_set_size(addresses, path ? path->depth : 0);
+	for (guint i = 0; i < addresses->len; i++)
+		g_array_index(addresses, uint64_t, i) = EXPORT_ADDRESS(path->functions[i]->id);
+	return (union ctf_value){ .words = (uint64_t *) addresses->data, .count = addresses->len };
+}
+
+static inline void emit_frame(struct user *user, const struct thread *thread, enum user_event event,
+			      int64_t time_ns, const struct frame *frame, enum exported_kind kind)
+{
+	EMIT(user, thread, event, time_ns,
+	     { .u = frame ? EXPORT_ADDRESS(frame->function->id) : EXPORT_GAP_ADDRESS }, { .u = kind });
+}
+
+static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
+{
+	emit_frame(user_of(sink), thread, USER_ENTRY, frame->start_ns, frame,
+		   frame->inherited ? EXPORTED_INHERITED : EXPORTED_CALL);
+}
+
+static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame, int64_t end_ns,
+		     enum call_end how)
+{
+	static const enum exported_kind kinds[] = { [CALL_RETURNED] = EXPORTED_CALL,
+						    [CALL_UNWOUND] = EXPORTED_UNWOUND,
+						    [CALL_OPEN] = EXPORTED_OPEN,
+						    [CALL_GAP] = EXPORTED_END_LOST };
+
+	emit_frame(user_of(sink), thread, USER_EXIT, end_ns, frame, kinds[how]);
+}
+
+/* A thread has one row, which shows the stack that it is on. */
+static void on_stack_switched(struct sink *sink, struct thread *thread, struct call_stack *from,
+			      int64_t time_ns)
+{
+	struct user *user = user_of(sink);
+	const struct call_stack *to = thread->stack;
+
+	for (uint32_t i = from->depth; i-- > 0;)
+		emit_frame(user, thread, USER_EXIT, time_ns, &from->frames[i], EXPORTED_SWITCHED);
+	EMIT(user, thread, USER_SWITCH_STACK, time_ns, { .u = to->number });
+	for (uint32_t i = 0; i < to->depth; i++)
+		emit_frame(user, thread, USER_ENTRY, time_ns, &to->frames[i], EXPORTED_SWITCHED);
+}
+
+static void on_gap(struct sink *sink, struct thread *thread, int64_t from_ns, int64_t to_ns)
+{
+	bool begins = to_ns == TIME_UNKNOWN;
+
+	emit_frame(user_of(sink), thread, begins ? USER_ENTRY : USER_EXIT, begins ? from_ns : to_ns, NULL, EXPORTED_GAP);
+}
+
+static void on_thread_ended(struct sink *sink, struct thread *thread)
+{
+	struct user *user = user_of(sink);
+
+	if (thread->end_ns <= user->export->until_ns)
+		EMIT(user, thread, USER_THREAD_END, thread->now_ns, moment(user, thread->end_ns));
+}
+
+static void write_wait(struct user *user, const struct thread *thread, int64_t time_ns,
+		       const struct wait_event *wait)
+{
+	EMIT(user, thread, USER_WAIT, time_ns, { .text = wait->kind }, { .u = wait->address },
+	     { .text = wait->name }, moment(user, wait->start_ns), { .u = wait->ongoing },
+	     { .u = wait->timed_out }, path_value(user->addresses[0], wait->stack),
+	     { .u = wait->by ? wait->by->id : 0 }, moment(user, wait->by_ns),
+	     path_value(user->addresses[1], wait->by_stack));
+}
+
+static void on_point(struct sink *sink, struct thread *thread, const struct point *point)
+{
+	struct user *user = user_of(sink);
+	struct row *row = &user->rows[thread->id];
+	const struct link_event *link = &point->link;
+
+	if (point->kind == POINT_SCHED)
+		EMIT(user, thread, USER_SCHED, point->time_ns, { .u = point->sched.state },
+		     { .s = point->sched.cpu });
+	else if (point->kind == POINT_LINK)
+		EMIT(user, thread, USER_LINK, point->time_ns, { .u = link->kind }, { .u = link->to->id },
+		     { .s = link->to->tid }, moment(user, link->received_ns), { .s = link->cpu },
+		     { .s = link->to_cpu }, { .text = link->label });
+	else if (point->kind == POINT_WAIT)
+		write_wait(user, thread, point->time_ns, &point->wait);
+	else if (row->trace)
+		variant_write(&row->trace->variants, row->trace->stream,
+			      place(user, thread, point->time_ns, false), row->values,
+			      USER_CONTEXT_FIELDS, &point->mark);
+}
+
+/* These speak of no thread; SPEAKER only lends them a context. */
+static void describe_trace(struct user *user, const struct thread *speaker, bool first_host)
+{
+	const struct model *model = user->export->model;
+
+	EMIT(user, speaker, USER_START, 0, moment(user, model->end_ns),
+	     { .u = first_host ? model->lost_events : 0 }, { .u = first_host ? model->dropped_calls : 0 });
+	for (guint i = 0; i < model->filters->len; i++) {
+		const struct trace_filter *filter = &g_array_index(model->filters, struct trace_filter, i);
+
+		EMIT(user, speaker, USER_FILTER, 0, { .text = filter->name }, { .text = filter->value },
+		     { .u = filter->matched });
+	}
+	for (guint id = 0; id < model->functions->len; id++) {
+		const struct function *function = model->functions->pdata[id];
+
+		EMIT(user, speaker, USER_FUNCTION, 0, { .u = EXPORT_ADDRESS(id) }, { .text = function->name },
+		     { .text = function->file }, { .u = function->line });
+	}
+}
+
+static void describe_process(struct user *user, const struct thread *thread)
+{
+	const struct ctf_export *export = user->export;
+	const struct process *process = thread->process;
+	g_autofree char *names = g_build_filename(export->final_path, SYMBOLS_ELF, NULL);
+	bool ended = process->end_ns <= export->until_ns;
+
+	EMIT(user, thread, USER_BIN_INFO, 0, { .u = EXPORT_GAP_ADDRESS },
+	     { .u = EXPORT_ADDRESS(export->model->functions->len) - EXPORT_GAP_ADDRESS }, { .text = names },
+	     { .u = false }, { .u = false }, { .u = false });
+	EMIT(user, thread, USER_PROCESS, 0, { .u = process->id }, { .s = process->pid }, { .s = process->ppid },
+	     { .text = process->executable }, moment(user, ended ? process->end_ns : TIME_UNKNOWN),
+	     { .s = ended ? process->exit_code : -1 }, { .s = ended ? process->signal : 0 });
+}
+
+static bool open_trace(struct user *user, const struct host *host, GError **error)
+{
+	struct user_trace *trace = &user->traces[host->id];
+
+	trace->writer = export_create_trace(user->export, host, "ust", user_context, error);
+	if (!trace->writer)
+		return false;
+	ctf_writer_omit_cpu(trace->writer);
+	user_events_declare(trace->writer);
+	trace->stream = ctf_writer_stream(trace->writer, "threads", 0);
+	variant_writer_init(&trace->variants, trace->writer);
+	return true;
+}
+
+static void add_row(struct user *user, const struct thread *thread)
+{
+	const struct label *label = &user->export->labels.threads[thread->id];
+
+	user->rows[thread->id] = (struct row){
+		.trace = &user->traces[thread->process->host->id],
+		.values = { { .s = label->tid }, { .s = label->pid }, { .text = label->name }, { .u = thread->id } },
+	};
+}
+
+static void describe_threads(struct user *user)
+{
+	const struct model *model = user->export->model;
+	g_autofree bool *has_host = g_new0(bool, model->hosts->len);
+	g_autofree bool *has_process = g_new0(bool, model->processes->len);
+	bool first_host = true;
+
+	for (guint i = 0; i < model->threads->len; i++) {
+		const struct thread *thread = model->threads->pdata[i];
+		const struct process *process = thread->process;
+
+		if (!selection_shows(user->export->selection, thread))
+			continue;
+		add_row(user, thread);
+		if (!has_host[process->host->id])
+			describe_trace(user, thread, first_host);
+		if (!has_process[process->id])
+			describe_process(user, thread);
+		has_host[process->host->id] = has_process[process->id] = true;
+		first_host = false;
+		EMIT(user, thread, USER_THREAD, 0, { .u = process->id }, { .s = thread->tid },
+		     { .text = thread->name }, moment(user, thread->start_ns), moment(user, thread->first_ns),
+		     { .u = thread->helper });
+	}
+	/* Apart, as a creator may be found later than its child. */
+	for (guint i = 0; i < model->threads->len; i++) {
+		const struct thread *thread = model->threads->pdata[i];
+
+		EMIT(user, thread, USER_CREATOR, 0, { .u = thread->parent ? thread->parent->id : 0 },
+		     { .s = thread->ptid },
+		     { .u = thread->start_routine ? EXPORT_ADDRESS(thread->start_routine->id) : 0 },
+		     path_value(user->addresses[0], thread->created_at));
+	}
+}
+
+bool export_write_user_traces(struct ctf_export *export, GError **error)
+{
+	static const struct sink_ops ops = { .thread_ended = on_thread_ended,
+					     .enter = on_enter,
+					     .leave = on_leave,
+					     .stack_switched = on_stack_switched,
+					     .gap = on_gap,
+					     .point = on_point };
+	const GPtrArray *hosts = export->model->hosts;
+	g_autofree struct user_trace *traces = g_new0(struct user_trace, hosts->len);
+	g_autofree struct row *rows = g_new0(struct row, export->labels.count);
+	g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	g_autoptr(GArray) other_path = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	struct user user = { { .ops = &ops }, export, traces, rows, { path, other_path } };
+	bool ok = true;
+
+	for (guint i = 0; ok && i < hosts->len; i++)
+		ok = open_trace(&user, hosts->pdata[i], error);
+	if (ok) {
+		describe_threads(&user);
+		ok = sorter_replay(&export->events, &user.sink, true, error);
+	}
+	for (guint i = 0; i < hosts->len; i++) {
+		ok = ok && ctf_writer_flush(traces[i].writer, error);
+		variant_writer_deinit(&traces[i].variants);
+		ctf_writer_destroy(traces[i].writer);
+	}
+	return ok;
+}
