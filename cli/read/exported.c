@@ -28,7 +28,7 @@ struct export_state {
 
 struct exported {
 	struct model *model;
-	GPtrArray *traces;    /* of struct export_state, by id */
+	GPtrArray *traces; /* of struct export_state, by id */
 	int64_t end_ns;
 };
 
@@ -58,7 +58,8 @@ static void *key_at(const struct event *event, unsigned int field)
 }
 
 /* NULL for 0, and for a thread that was left out. */
-static struct thread *thread_at(struct exported *self, const struct event *event, unsigned int field)
+static struct thread *thread_at(struct exported *self, const struct event *event,
+				unsigned int field)
 {
 	return g_hash_table_lookup(state_of(self, event)->threads, key_at(event, field));
 }
@@ -83,15 +84,18 @@ static const char *text_at(struct exported *self, const struct event *event, uns
 	return text[0] ? model_intern(self->model, text) : NULL;
 }
 
-static const struct function *function_of(struct exported *self, const struct event *event, uint64_t address)
+static const struct function *function_of(struct exported *self, const struct event *event,
+					  uint64_t address)
 {
 	const GPtrArray *functions = state_of(self, event)->functions;
 	uint64_t id = (address - EXPORT_ADDRESS(0)) / EXPORT_FUNCTION_SIZE;
 
-	return id < functions->len ? functions->pdata[id] : model_function_named(self->model, "??", NULL, 0);
+	return id < functions->len ? functions->pdata[id]
+				   : model_function_named(self->model, "??", NULL, 0);
 }
 
-static const struct call_path *path_at(struct exported *self, const struct event *event, unsigned int field)
+static const struct call_path *path_at(struct exported *self, const struct event *event,
+				       unsigned int field)
 {
 	size_t depth;
 	const uint64_t *addresses = event_words(event, field, &depth);
@@ -104,12 +108,18 @@ static const struct call_path *path_at(struct exported *self, const struct event
 
 static bool on_start(void *state, const struct event *event)
 {
-	enum { END = FIRST, LOST_EVENTS, DROPPED_CALLS };
+	enum {
+		END = FIRST,
+		LOST_EVENTS,
+		DROPPED_CALLS
+	};
 	struct exported *self = state;
 	const char *version = trace_env(event->trace, EXPORT_ENV_VERSION);
 
 	if (g_ascii_strtoll(version, NULL, 10) > EXPORT_VERSION)
-		reader_warning("%s was exported by a newer Threadline, so parts of it may be misread", event->trace->path);
+		reader_warning(
+			"%s was exported by a newer Threadline, so parts of it may be misread",
+			event->trace->path);
 	self->end_ns = MAX(self->end_ns, time_at(self, event, END));
 	self->model->lost_events += event_uint(event, LOST_EVENTS);
 	self->model->dropped_calls += event_uint(event, DROPPED_CALLS);
@@ -118,7 +128,11 @@ static bool on_start(void *state, const struct event *event)
 
 static bool on_filter(void *state, const struct event *event)
 {
-	enum { NAME = FIRST, VALUE, MATCHED };
+	enum {
+		NAME = FIRST,
+		VALUE,
+		MATCHED
+	};
 
 	model_add_filter(((struct exported *) state)->model, event_string(event, NAME),
 			 event_string(event, VALUE), event_uint(event, MATCHED));
@@ -128,20 +142,34 @@ static bool on_filter(void *state, const struct event *event)
 /* They come in the order of their addresses. */
 static bool on_function(void *state, const struct event *event)
 {
-	enum { NAME = FIRST, FILE_NAME, LINE };
+	enum {
+		NAME = FIRST,
+		FILE_NAME,
+		LINE
+	};
 	struct exported *self = state;
 
 	g_ptr_array_add(state_of(self, event)->functions,
 			(void *) model_function_named(self->model, event_string(event, NAME),
-						      text_at(self, event, FILE_NAME), event_uint(event, LINE)));
+						      text_at(self, event, FILE_NAME),
+						      event_uint(event, LINE)));
 	return true;
 }
 
 static bool on_process(void *state, const struct event *event)
 {
-	enum { ID = FIRST, PID, PPID, EXECUTABLE, END, EXIT_CODE, SIGNAL };
+	enum {
+		ID = FIRST,
+		PID,
+		PPID,
+		EXECUTABLE,
+		END,
+		EXIT_CODE,
+		SIGNAL
+	};
 	struct exported *self = state;
-	struct process *process = model_process_born(self->model, event->trace->host, event_int(event, PID));
+	struct process *process =
+		model_process_born(self->model, event->trace->host, event_int(event, PID));
 
 	process->ppid = event_int(event, PPID);
 	process->executable = text_at(self, event, EXECUTABLE);
@@ -154,7 +182,14 @@ static bool on_process(void *state, const struct event *event)
 
 static bool on_thread(void *state, const struct event *event)
 {
-	enum { PROCESS = FIRST, TID, NAME, START, FIRST_SEEN, HELPER };
+	enum {
+		PROCESS = FIRST,
+		TID,
+		NAME,
+		START,
+		FIRST_SEEN,
+		HELPER
+	};
 	struct exported *self = state;
 	struct export_state *trace = state_of(self, event);
 	struct process *process = g_hash_table_lookup(trace->processes, key_at(event, PROCESS));
@@ -174,7 +209,12 @@ static bool on_thread(void *state, const struct event *event)
 
 static bool on_creator(void *state, const struct event *event)
 {
-	enum { CREATOR = FIRST, PTID, START_ROUTINE, CREATED_AT };
+	enum {
+		CREATOR = FIRST,
+		PTID,
+		START_ROUTINE,
+		CREATED_AT
+	};
 	struct thread *thread = thread_at(state, event, THREAD_ID);
 	struct thread *creator = thread_at(state, event, CREATOR);
 
@@ -191,19 +231,25 @@ static bool on_creator(void *state, const struct event *event)
 
 static bool on_thread_end(void *state, const struct event *event)
 {
-	enum { END = FIRST };
+	enum {
+		END = FIRST
+	};
 	struct exported *self = state;
 	struct thread *thread = thread_at(self, event, THREAD_ID);
 	int64_t end_ns = time_at(self, event, END);
 
 	if (thread)
-		model_thread_end(self->model, thread, end_ns != TIME_UNKNOWN ? end_ns : time_of(event));
+		model_thread_end(self->model, thread,
+				 end_ns != TIME_UNKNOWN ? end_ns : time_of(event));
 	return true;
 }
 
 static bool on_entry(void *state, const struct event *event)
 {
-	enum { ADDRESS = FIRST, KIND };
+	enum {
+		ADDRESS = FIRST,
+		KIND
+	};
 	struct exported *self = state;
 	struct thread *thread = thread_at(self, event, THREAD_ID);
 	uint64_t kind = event_uint(event, KIND);
@@ -211,8 +257,9 @@ static bool on_entry(void *state, const struct event *event)
 	if (thread && kind == EXPORTED_GAP)
 		thread->now_ns = MAX(thread->now_ns, time_of(event));
 	else if (thread && kind != EXPORTED_SWITCHED)
-		model_enter(self->model, thread, function_of(self, event, event_uint(event, ADDRESS)),
-			    time_of(event), kind == EXPORTED_INHERITED);
+		model_enter(self->model, thread,
+			    function_of(self, event, event_uint(event, ADDRESS)), time_of(event),
+			    kind == EXPORTED_INHERITED);
 	return true;
 }
 
@@ -222,7 +269,9 @@ static bool on_exit_event(void *state, const struct event *event)
 					      [EXPORTED_UNWOUND] = CALL_UNWOUND,
 					      [EXPORTED_OPEN] = CALL_OPEN,
 					      [EXPORTED_END_LOST] = CALL_GAP };
-	enum { KIND = FIRST };
+	enum {
+		KIND = FIRST
+	};
 	struct exported *self = state;
 	struct thread *thread = thread_at(self, event, THREAD_ID);
 	uint64_t kind = event_uint(event, KIND);
@@ -251,14 +300,17 @@ static struct call_stack *coroutine_of(struct exported *self, const struct event
 
 static bool on_switch_stack(void *state, const struct event *event)
 {
-	enum { STACK = FIRST };
+	enum {
+		STACK = FIRST
+	};
 	struct exported *self = state;
 	struct thread *thread = thread_at(self, event, THREAD_ID);
 	uint32_t number = event_uint(event, STACK);
 
 	if (thread)
 		model_switch_stack(self->model, thread,
-				   number ? coroutine_of(self, event, thread->process, number) : &thread->own_stack,
+				   number ? coroutine_of(self, event, thread->process, number)
+					  : &thread->own_stack,
 				   time_of(event));
 	return true;
 }
@@ -275,7 +327,10 @@ static bool deliver(struct exported *self, const struct event *event, struct poi
 
 static bool on_sched(void *state, const struct event *event)
 {
-	enum { STATE = FIRST, CPU };
+	enum {
+		STATE = FIRST,
+		CPU
+	};
 	struct sched_event sched = { MIN(event_uint(event, STATE), CPU_UNKNOWN),
 				     CLAMP(event_int(event, CPU), ID_UNKNOWN, TRACE_MAX_CPUS - 1) };
 
@@ -284,7 +339,14 @@ static bool on_sched(void *state, const struct event *event)
 
 static bool on_link(void *state, const struct event *event)
 {
-	enum { KIND = FIRST, TO, RECEIVED, FROM_CPU, TO_CPU, LABEL };
+	enum {
+		KIND = FIRST,
+		TO,
+		RECEIVED,
+		FROM_CPU,
+		TO_CPU,
+		LABEL
+	};
 	struct link_event link = { .kind = MIN(event_uint(event, KIND), LINK_MESSAGE),
 				   .to = thread_at(state, event, TO),
 				   .received_ns = time_at(state, event, RECEIVED),
@@ -292,12 +354,24 @@ static bool on_link(void *state, const struct event *event)
 				   .to_cpu = event_int(event, TO_CPU),
 				   .label = text_at(state, event, LABEL) };
 
-	return !link.to || deliver(state, event, &(struct point){ .kind = POINT_LINK, .link = link });
+	return !link.to ||
+	       deliver(state, event, &(struct point){ .kind = POINT_LINK, .link = link });
 }
 
 static bool on_wait(void *state, const struct event *event)
 {
-	enum { KIND = FIRST, OBJECT, NAME, START, ONGOING, TIMED_OUT, STACK, BY, BY_TIME, BY_STACK };
+	enum {
+		KIND = FIRST,
+		OBJECT,
+		NAME,
+		START,
+		ONGOING,
+		TIMED_OUT,
+		STACK,
+		BY,
+		BY_TIME,
+		BY_STACK
+	};
 	struct wait_event wait = { .kind = text_at(state, event, KIND),
 				   .address = event_uint(event, OBJECT),
 				   .name = text_at(state, event, NAME),
@@ -316,11 +390,14 @@ static bool on_wait(void *state, const struct event *event)
 static bool on_other(void *state, const struct event *event)
 {
 	struct exported *self = state;
-	g_autoptr(GVariant) fields =
-		!event->trace->kernel && self->model->sink->ops->point ? event_payload(event) : NULL;
+	g_autoptr(GVariant) fields = !event->trace->kernel && self->model->sink->ops->point
+					     ? event_payload(event)
+					     : NULL;
 
 	return event->trace->kernel ||
-	       deliver(self, event, &(struct point){ .kind = POINT_MARK, .mark = { event->name, ID_UNKNOWN, fields } });
+	       deliver(self, event,
+		       &(struct point){ .kind = POINT_MARK,
+					.mark = { event->name, ID_UNKNOWN, fields } });
 }
 
 /* The one stream holds every thread's events. */
@@ -381,20 +458,31 @@ static const struct event_handler handlers[] = {
 	{ "lttng_ust_cyg_profile:func_entry", on_entry, { CONTEXT, "addr", "kind" } },
 	{ "lttng_ust_cyg_profile:func_exit", on_exit_event, { CONTEXT, "kind" } },
 	{ "lttng_ust_statedump:bin_info", event_ignore, { NULL } },
-	{ "threadline_export:start", on_start, { CONTEXT, "end_ns", "lost_events", "dropped_calls" } },
+	{ "threadline_export:start",
+	  on_start,
+	  { CONTEXT, "end_ns", "lost_events", "dropped_calls" } },
 	{ "threadline_export:filter", on_filter, { CONTEXT, "name", "value", "matched" } },
 	{ "threadline_export:function", on_function, { CONTEXT, "name", "file", "line" } },
-	{ "threadline_export:process", on_process,
-	  { CONTEXT, "process_id", "process_pid", "process_ppid", "executable", "end_ns", "exit_code", "signal" } },
-	{ "threadline_export:thread", on_thread,
+	{ "threadline_export:process",
+	  on_process,
+	  { CONTEXT, "process_id", "process_pid", "process_ppid", "executable", "end_ns",
+	    "exit_code", "signal" } },
+	{ "threadline_export:thread",
+	  on_thread,
 	  { CONTEXT, "process_id", "thread_tid", "name", "start_ns", "first_ns", "helper" } },
-	{ "threadline_export:creator", on_creator, { CONTEXT, "creator_id", "ptid", "start_routine", "created_at" } },
+	{ "threadline_export:creator",
+	  on_creator,
+	  { CONTEXT, "creator_id", "ptid", "start_routine", "created_at" } },
 	{ "threadline_export:thread_end", on_thread_end, { CONTEXT, "end_ns" } },
 	{ "threadline_export:switch_stack", on_switch_stack, { CONTEXT, "stack" } },
 	{ "threadline_export:sched", on_sched, { CONTEXT, "state", "on_cpu" } },
-	{ "threadline_export:link", on_link, { CONTEXT, "kind", "to_id", "received_ns", "from_cpu", "to_cpu", "label" } },
-	{ "threadline_export:wait", on_wait,
-	  { CONTEXT, "kind", "object", "name", "start_ns", "ongoing", "timed_out", "stack", "by_id", "by_ns", "by_stack" } },
+	{ "threadline_export:link",
+	  on_link,
+	  { CONTEXT, "kind", "to_id", "received_ns", "from_cpu", "to_cpu", "label" } },
+	{ "threadline_export:wait",
+	  on_wait,
+	  { CONTEXT, "kind", "object", "name", "start_ns", "ongoing", "timed_out", "stack", "by_id",
+	    "by_ns", "by_stack" } },
 	{ "*", on_other, { CONTEXT } },
 	{ NULL },
 };

@@ -23,7 +23,10 @@ static bool on_user_event(void *state, const struct event *event)
 
 	g_autoptr(GVariant) fields = self->model->sink->ops->point ? event_payload(event) : NULL;
 
-	model_point(self->model, thread, &(struct point){ .kind = POINT_MARK, .time_ns = event->time_ns, .mark = { event->name, event->cpu, fields } });
+	model_point(self->model, thread,
+		    &(struct point){ .kind = POINT_MARK,
+				     .time_ns = event->time_ns,
+				     .mark = { event->name, event->cpu, fields } });
 	return true;
 }
 

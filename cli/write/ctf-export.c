@@ -20,7 +20,8 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 	struct sorter *scheduling = &export_of(sink)->scheduling;
 
 	sorter_ops.point(sink, thread, point);
-	if (point->kind == POINT_SCHED || (point->kind == POINT_LINK && point->link.kind == LINK_WAKEUP))
+	if (point->kind == POINT_SCHED ||
+	    (point->kind == POINT_LINK && point->link.kind == LINK_WAKEUP))
 		sorter_ops.point(&scheduling->sink, thread, point);
 	if (point->kind == POINT_WAIT && point->wait.by && !point->wait.ongoing &&
 	    point->wait.by_ns != TIME_UNKNOWN) {
@@ -69,7 +70,8 @@ struct sink *ctf_export_sink(struct ctf_export *export)
 }
 
 /* The first host's traces are "ust" and "kernel"; another's are "ust-2-NAME" and so on. */
-static char *trace_path(const struct ctf_export *export, const struct host *host, const char *domain)
+static char *trace_path(const struct ctf_export *export, const struct host *host,
+			const char *domain)
 {
 	if (host->id == 0)
 		return g_build_filename(export->directory, domain, NULL);
@@ -86,7 +88,8 @@ static char *made_up_uuid(const struct ctf_export *export, const struct host *ho
 	g_autofree char *seed = g_strdup_printf("%s %u", export->final_path, host->id);
 	g_autofree char *hex = g_compute_checksum_for_string(G_CHECKSUM_SHA256, seed, -1);
 
-	return g_strdup_printf("%.8s-%.4s-%.4s-%.4s-%.12s", hex, hex + 8, hex + 12, hex + 16, hex + 20);
+	return g_strdup_printf("%.8s-%.4s-%.4s-%.4s-%.12s", hex, hex + 8, hex + 12, hex + 16,
+			       hex + 20);
 }
 
 struct ctf_writer *export_create_trace(const struct ctf_export *export, const struct host *host,
@@ -94,16 +97,18 @@ struct ctf_writer *export_create_trace(const struct ctf_export *export, const st
 				       GError **error)
 {
 	g_autofree char *path = trace_path(export, host, domain);
-	g_autofree char *uuid = host->clock_uuid ? g_strdup(host->clock_uuid) : made_up_uuid(export, host);
-	struct ctf_writer *writer =
-		ctf_writer_create(path, &(struct ctf_clock){ uuid, host->clock_offset_ns }, context, error);
+	g_autofree char *uuid =
+		host->clock_uuid ? g_strdup(host->clock_uuid) : made_up_uuid(export, host);
+	struct ctf_writer *writer = ctf_writer_create(
+		path, &(struct ctf_clock){ uuid, host->clock_offset_ns }, context, error);
 
 	if (!writer)
 		return NULL;
 	if (host->name)
 		ctf_writer_env(writer, "hostname", host->name);
 	ctf_writer_env(writer, "domain", domain);
-	ctf_writer_env(writer, "tracer_name", g_str_equal(domain, "ust") ? "lttng-ust" : "lttng-modules");
+	ctf_writer_env(writer, "tracer_name",
+		       g_str_equal(domain, "ust") ? "lttng-ust" : "lttng-modules");
 	ctf_writer_env_int(writer, "tracer_major", TRACER_MAJOR);
 	ctf_writer_env_int(writer, "tracer_minor", TRACER_MINOR);
 	ctf_writer_env_int(writer, "tracer_patchlevel", 0);
@@ -118,8 +123,8 @@ bool ctf_export_finish(struct ctf_export *export, const struct model *model, GEr
 		return fail(error, "%s", export->failure->message);
 	export->model = model;
 	labels_init(&export->labels, model, LABELS_AS_A_KERNEL);
-	return export_write_kernel_traces(export, error) && export_write_user_traces(export, error) &&
-	       export_write_names(export, error);
+	return export_write_kernel_traces(export, error) &&
+	       export_write_user_traces(export, error) && export_write_names(export, error);
 }
 
 void ctf_export_destroy(struct ctf_export *export)

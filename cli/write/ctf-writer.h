@@ -32,7 +32,10 @@ struct ctf_field {
 	uint32_t length;
 };
 
-#define CTF_FIELD(name, type) { name, CTF_##type, 0 }
+#define CTF_FIELD(name, type)       \
+	{                           \
+		name, CTF_##type, 0 \
+	}
 
 union ctf_value {
 	uint64_t u;

@@ -54,7 +54,8 @@ static int32_t choose_pid(struct labels *labels, GHashTable *taken, enum label_s
 
 void labels_init(struct labels *labels, const struct model *model, enum label_scope scope)
 {
-	g_autoptr(GHashTable) holders = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+	g_autoptr(GHashTable) holders =
+		g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 	g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
 	g_autofree int32_t *pids = g_new0(int32_t, model->processes->len);
 

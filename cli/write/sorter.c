@@ -80,8 +80,8 @@ static inline struct lane *lane_of(struct sorter *sorter, struct thread *thread,
 	if (G_UNLIKELY(index >= sorter->lanes->len))
 		g_ptr_array_set_size(sorter->lanes, index + 1);
 	if (G_UNLIKELY(!sorter->lanes->pdata[index]))
-		sorter->lanes->pdata[index] =
-			g_memdup2(&(struct lane){ .thread = thread, .first_ns = -1 }, sizeof(struct lane));
+		sorter->lanes->pdata[index] = g_memdup2(
+			&(struct lane){ .thread = thread, .first_ns = -1 }, sizeof(struct lane));
 	return sorter->lanes->pdata[index];
 }
 
@@ -90,7 +90,8 @@ static struct sorted_stack *stack_of(struct sorter *sorter, const struct call_st
 	if (stack->id >= sorter->stacks->len)
 		g_ptr_array_set_size(sorter->stacks, stack->id + 1);
 	if (!sorter->stacks->pdata[stack->id]) {
-		struct sorted_stack copy = { .stack = { .id = stack->id, .number = stack->number } };
+		struct sorted_stack copy = { .stack = { .id = stack->id,
+							.number = stack->number } };
 
 		sorter->stacks->pdata[stack->id] = g_memdup2(&copy, sizeof(copy));
 	}
@@ -98,8 +99,8 @@ static struct sorted_stack *stack_of(struct sorter *sorter, const struct call_st
 }
 
 /* Returns where EXTRA more bytes go. */
-static inline uint8_t *store(struct sorter *sorter, struct lane *lane, enum tag tag, int64_t time_ns,
-			     uint64_t number, size_t extra)
+static inline uint8_t *store(struct sorter *sorter, struct lane *lane, enum tag tag,
+			     int64_t time_ns, uint64_t number, size_t extra)
 {
 	uint8_t *out = spill_reserve(&sorter->spill, &lane->track, RECORD_MAX + extra);
 
@@ -128,8 +129,8 @@ static void on_enter(struct sink *sink, struct thread *thread, const struct fram
 	      frame->function->id, 0);
 }
 
-static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame G_GNUC_UNUSED,
-		     int64_t end_ns, enum call_end how)
+static void on_leave(struct sink *sink, struct thread *thread,
+		     const struct frame *frame G_GNUC_UNUSED, int64_t end_ns, enum call_end how)
 {
 	struct sorter *sorter = sorter_of(sink);
 
@@ -174,7 +175,9 @@ static void store_point(struct sorter *sorter, struct lane *lane, const struct p
 {
 	if (point->kind == POINT_SCHED) {
 		store(sorter, lane, TAG_SCHED, point->time_ns,
-		      (uint64_t) ((uint32_t) point->sched.cpu + 1) * SCHED_STATES + point->sched.state, 0);
+		      (uint64_t) ((uint32_t) point->sched.cpu + 1) * SCHED_STATES +
+			      point->sched.state,
+		      0);
 		return;
 	}
 
@@ -237,7 +240,8 @@ void sorter_deinit(struct sorter *sorter)
 	spill_close(&sorter->spill);
 }
 
-static inline void replay_enter(const struct replay *replay, struct lane *lane, uint64_t function_id)
+static inline void replay_enter(const struct replay *replay, struct lane *lane,
+				uint64_t function_id)
 {
 	struct call_stack *stack = lane->thread->stack;
 
@@ -276,7 +280,8 @@ static void replay_switch(const struct replay *replay, struct lane *lane, uint64
 static void replay_point(const struct replay *replay, struct lane *lane, uint64_t number)
 {
 	struct point point = { .kind = POINT_SCHED,
-			       .sched = { number % SCHED_STATES, (int) (number / SCHED_STATES - 1) } };
+			       .sched = { number % SCHED_STATES,
+					  (int) (number / SCHED_STATES - 1) } };
 	g_autoptr(GVariant) fields = NULL;
 
 	if (lane->tag == TAG_POINT) {
@@ -370,7 +375,8 @@ bool sorter_replay(struct sorter *sorter, struct sink *sink, bool strict, GError
 		if (G_LIKELY(lane->next)) {
 			replay_record(&replay, lane);
 			if (strict)
-				lane->free_ns = heap.entries->time + (lane->tag <= TAG_ENTER_INHERITED);
+				lane->free_ns =
+					heap.entries->time + (lane->tag <= TAG_ENTER_INHERITED);
 		}
 		if (G_LIKELY(advance(sorter, lane))) {
 			heap_retime(&heap, MAX(lane->time_ns, lane->free_ns));

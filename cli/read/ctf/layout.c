@@ -9,6 +9,8 @@
 #define PACKET_MAGIC 0xc1fc1fc1u
 #define METADATA_MAGIC 0x75d11d57u
 #define INDEX_MAGIC 0xc1f1dcc1u
+/* Metadata that is not in packets must begin so. */
+#define TEXT_SIGNATURE "/* CTF 1.8"
 
 /* Magic, trace UUID, stream class and stream instance. The packet's begin time follows. */
 #define STREAM_HEADER_SIZE 32
@@ -145,6 +147,8 @@ char *layout_whole_metadata(const char *path)
 		return NULL;
 	if (!unpack_metadata(data, size, text))
 		g_string_append_len(text, data, size);
+	else if (!g_str_has_prefix(text->str, TEXT_SIGNATURE))
+		g_string_prepend(text, TEXT_SIGNATURE " */\n");
 
 	const char *end = g_strrstr(text->str, declaration_end);
 

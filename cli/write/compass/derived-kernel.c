@@ -35,17 +35,22 @@ static const struct {
 	[KERNEL_DUMP] = { "lttng_statedump_process_state",
 			  { CTF_FIELD("tid", S32), CTF_FIELD("pid", S32), CTF_FIELD("ppid", S32),
 			    CTF_FIELD("name", STRING), CTF_FIELD("status", S32) } },
-	[KERNEL_FREE] = { "sched_process_free", { CTF_FIELD("comm", STRING), CTF_FIELD("tid", S32) } },
+	[KERNEL_FREE] = { "sched_process_free",
+			  { CTF_FIELD("comm", STRING), CTF_FIELD("tid", S32) } },
 	[KERNEL_FORK] = { "sched_process_fork",
-			  { CTF_FIELD("parent_comm", STRING), CTF_FIELD("parent_tid", S32), CTF_FIELD("parent_pid", S32),
-			    CTF_FIELD("child_comm", STRING), CTF_FIELD("child_tid", S32), CTF_FIELD("child_pid", S32) } },
+			  { CTF_FIELD("parent_comm", STRING), CTF_FIELD("parent_tid", S32),
+			    CTF_FIELD("parent_pid", S32), CTF_FIELD("child_comm", STRING),
+			    CTF_FIELD("child_tid", S32), CTF_FIELD("child_pid", S32) } },
 	[KERNEL_WAKEUP_NEW] = { "sched_wakeup_new",
-				{ CTF_FIELD("comm", STRING), CTF_FIELD("tid", S32), CTF_FIELD("target_cpu", S32) } },
+				{ CTF_FIELD("comm", STRING), CTF_FIELD("tid", S32),
+				  CTF_FIELD("target_cpu", S32) } },
 	[KERNEL_WAKING] = { "sched_waking",
-			    { CTF_FIELD("comm", STRING), CTF_FIELD("tid", S32), CTF_FIELD("target_cpu", S32) } },
+			    { CTF_FIELD("comm", STRING), CTF_FIELD("tid", S32),
+			      CTF_FIELD("target_cpu", S32) } },
 	[KERNEL_SWITCH] = { "sched_switch",
-			    { CTF_FIELD("prev_comm", STRING), CTF_FIELD("prev_tid", S32), CTF_FIELD("prev_state", S64),
-			      CTF_FIELD("next_comm", STRING), CTF_FIELD("next_tid", S32) } },
+			    { CTF_FIELD("prev_comm", STRING), CTF_FIELD("prev_tid", S32),
+			      CTF_FIELD("prev_state", S64), CTF_FIELD("next_comm", STRING),
+			      CTF_FIELD("next_tid", S32) } },
 };
 
 struct host_output {
@@ -103,7 +108,8 @@ static bool is_running(const struct task *task)
 }
 
 /* Equal times in two streams may be read in either order. */
-static int64_t after_latest(const struct task *task, const struct ctf_stream *stream, int64_t time_ns)
+static int64_t after_latest(const struct task *task, const struct ctf_stream *stream,
+			    int64_t time_ns)
 {
 	if (!task || !task->written_to)
 		return time_ns;
@@ -111,8 +117,8 @@ static int64_t after_latest(const struct task *task, const struct ctf_stream *st
 }
 
 /* The event concerns one or two tasks. */
-static void emit(struct derived *self, struct ctf_stream *stream, enum kernel_event event, int64_t time_ns,
-		 struct task *const tasks[2], const union ctf_value *values)
+static void emit(struct derived *self, struct ctf_stream *stream, enum kernel_event event,
+		 int64_t time_ns, struct task *const tasks[2], const union ctf_value *values)
 {
 	const struct host_output *output = (tasks[0] ? tasks[0] : tasks[1])->output;
 
@@ -123,7 +129,8 @@ static void emit(struct derived *self, struct ctf_stream *stream, enum kernel_ev
 			tasks[i]->written_to = stream;
 		}
 	}
-	ctf_write(stream, output->first_class + event, export_clock(self->export, output->host, time_ns), values);
+	ctf_write(stream, output->first_class + event,
+		  export_clock(self->export, output->host, time_ns), values);
 	self->sink.done |= ctf_writer_failed(output->trace->writer);
 }
 
@@ -137,8 +144,10 @@ static void write_switches(struct derived *self)
 		if (core->leaving != core->running)
 			emit(self, core->stream, KERNEL_SWITCH, self->now_ns,
 			     (struct task *[]){ core->leaving, core->running },
-			     (union ctf_value[]){ { .text = prev->name }, { .s = prev->tid },
-						  { .s = core->leaving_state }, { .text = next->name },
+			     (union ctf_value[]){ { .text = prev->name },
+						  { .s = prev->tid },
+						  { .s = core->leaving_state },
+						  { .text = next->name },
 						  { .s = next->tid } });
 		core->switching = false;
 	}
@@ -162,7 +171,8 @@ static struct core *core_of(struct host_output *output, int number)
 
 	if (!core) {
 		core = g_new0(struct core, 1);
-		*core = (struct core){ .stream = kernel_trace_stream(output->trace, number), .number = number };
+		*core = (struct core){ .stream = kernel_trace_stream(output->trace, number),
+				       .number = number };
 		g_hash_table_insert(output->cores, GINT_TO_POINTER(number), core);
 	}
 	return core;
@@ -172,8 +182,10 @@ static void change_state(struct derived *self, struct task *task, struct sched_e
 {
 	if (is_running(task))
 		set_running(self, task->core, NULL);
-	if (task->core && task->core->switching && task->core->leaving == task && sched.state != CPU_UNKNOWN)
-		task->core->leaving_state = sched.state == CPU_BLOCKED ? STATE_SLEEPING : STATE_RUNNABLE;
+	if (task->core && task->core->switching && task->core->leaving == task &&
+	    sched.state != CPU_UNKNOWN)
+		task->core->leaving_state =
+			sched.state == CPU_BLOCKED ? STATE_SLEEPING : STATE_RUNNABLE;
 	if (sched.state == CPU_RUNNING && sched.cpu >= 0) {
 		task->core = core_of(task->output, sched.cpu);
 		set_running(self, task->core, task);
@@ -181,13 +193,15 @@ static void change_state(struct derived *self, struct task *task, struct sched_e
 }
 
 /* Trace Compass takes for the waker whoever runs on the event's CPU. */
-static void wake(struct derived *self, enum kernel_event event, const struct task *waker, struct task *task)
+static void wake(struct derived *self, enum kernel_event event, const struct task *waker,
+		 struct task *task)
 {
 	if (!is_running(waker) || task->output != waker->output || task->gone || is_running(task))
 		return;
 	write_switches(self);
 	emit(self, waker->core->stream, event, self->now_ns, (struct task *[]){ task, NULL },
-	     (union ctf_value[]){ { .text = task->label->name }, { .s = task->label->tid },
+	     (union ctf_value[]){ { .text = task->label->name },
+				  { .s = task->label->tid },
 				  { .s = (task->core ? task : waker)->core->number } });
 }
 
@@ -213,19 +227,27 @@ static void begin_row(struct derived *self, struct task *task)
 
 	if (thread->start_ns >= self->export->begin_ns && g_hash_table_contains(trace->forked, key))
 		return;
-	if (is_running(creator) && thread->start_ns == self->now_ns && creator->output == task->output) {
-		emit(self, creator->core->stream, KERNEL_FORK, self->now_ns, (struct task *[]){ task, NULL },
-		     (union ctf_value[]){ { .text = creator->label->name }, { .s = creator->label->tid },
-					  { .s = creator->label->pid }, { .text = label->name },
-					  { .s = label->tid }, { .s = label->pid } });
+	if (is_running(creator) && thread->start_ns == self->now_ns &&
+	    creator->output == task->output) {
+		emit(self, creator->core->stream, KERNEL_FORK, self->now_ns,
+		     (struct task *[]){ task, NULL },
+		     (union ctf_value[]){ { .text = creator->label->name },
+					  { .s = creator->label->tid },
+					  { .s = creator->label->pid },
+					  { .text = label->name },
+					  { .s = label->tid },
+					  { .s = label->pid } });
 		wake(self, KERNEL_WAKEUP_NEW, creator, task);
 		return;
 	}
 	emit(self, task->output->lives, KERNEL_DUMP, self->now_ns, (struct task *[]){ task, NULL },
-	     (union ctf_value[]){ { .s = label->tid },
-				  { .s = thread->process->pid == ID_UNKNOWN ? label->tid : label->pid },
-				  { .s = creator_tid(self, thread) }, { .text = label->name },
-				  { .s = g_hash_table_contains(trace->asleep, key) ? DUMP_STATUS_WAIT : DUMP_STATUS_UNKNOWN } });
+	     (union ctf_value[]){
+		     { .s = label->tid },
+		     { .s = thread->process->pid == ID_UNKNOWN ? label->tid : label->pid },
+		     { .s = creator_tid(self, thread) },
+		     { .text = label->name },
+		     { .s = g_hash_table_contains(trace->asleep, key) ? DUMP_STATUS_WAIT
+								      : DUMP_STATUS_UNKNOWN } });
 }
 
 static void end_row(struct derived *self, struct task *task)
@@ -240,7 +262,8 @@ static void end_row(struct derived *self, struct task *task)
 static void move_to(struct derived *self, int64_t time_ns)
 {
 	for (; self->next_milestone < self->milestones->len; self->next_milestone++) {
-		const struct milestone *next = &g_array_index(self->milestones, struct milestone, self->next_milestone);
+		const struct milestone *next =
+			&g_array_index(self->milestones, struct milestone, self->next_milestone);
 
 		/* At one instant, births come before the points and ends after them. */
 		if (next->time_ns > time_ns || (next->time_ns == time_ns && !next->birth))
@@ -276,12 +299,14 @@ static void add_task(struct derived *self, const struct thread *thread)
 {
 	const struct ctf_export *export = self->export;
 	struct host_output *output = &self->outputs[thread->process->host->id];
-	int64_t birth_ns = thread->start_ns != TIME_UNKNOWN ? MIN(thread->start_ns, thread->first_ns)
-			   : output->trace->recorded        ? 0
-							    : thread->first_ns;
+	int64_t birth_ns = thread->start_ns != TIME_UNKNOWN
+				   ? MIN(thread->start_ns, thread->first_ns)
+			   : output->trace->recorded ? 0
+						     : thread->first_ns;
 
 	/* A recorded kernel trace speaks of every thread, whatever the selection. */
-	if (birth_ns > export->until_ns || (!output->trace->recorded && !selection_shows(export->selection, thread)))
+	if (birth_ns > export->until_ns ||
+	    (!output->trace->recorded && !selection_shows(export->selection, thread)))
 		return;
 	self->tasks[thread->id] = (struct task){ .thread = thread,
 						 .label = &export->labels.threads[thread->id],
@@ -295,7 +320,8 @@ static int compare_milestones(const void *left, const void *right)
 
 	if (a->time_ns != b->time_ns)
 		return a->time_ns < b->time_ns ? -1 : 1;
-	return a->birth != b->birth ? b->birth - a->birth : (a->rank > b->rank) - (a->rank < b->rank);
+	return a->birth != b->birth ? b->birth - a->birth
+				    : (a->rank > b->rank) - (a->rank < b->rank);
 }
 
 static void plan_rows(struct derived *self)
@@ -314,23 +340,27 @@ static void plan_rows(struct derived *self)
 		if (!task->output)
 			continue;
 		creator->birth_ns = MIN(creator->birth_ns, task->birth_ns);
-		g_array_append_val(self->milestones, ((struct milestone){ task->birth_ns, i, true, task }));
+		g_array_append_val(self->milestones,
+				   ((struct milestone){ task->birth_ns, i, true, task }));
 		if (thread->ended && thread->end_ns <= export->until_ns &&
 		    (!task->output->trace->recorded || thread->end_ns < export->begin_ns))
-			g_array_append_val(self->milestones,
-					   ((struct milestone){ MAX(thread->end_ns, task->birth_ns + 1), i, false, task }));
+			g_array_append_val(
+				self->milestones,
+				((struct milestone){ MAX(thread->end_ns, task->birth_ns + 1), i,
+						     false, task }));
 	}
 	g_array_sort(self->milestones, compare_milestones);
 }
 
-static bool open_output(struct ctf_export *export, struct host_output *output, const struct host *host)
+static bool open_output(struct ctf_export *export, struct host_output *output,
+			const struct host *host)
 {
 	struct kernel_trace *trace = export_kernel_trace(export, host);
 
 	if (!trace)
 		return false;
-	*output = (struct host_output){ host, trace, ctf_writer_stream(trace->writer, "threads", 0), 0,
-					g_hash_table_new_full(NULL, NULL, NULL, g_free) };
+	*output = (struct host_output){ host, trace, ctf_writer_stream(trace->writer, "threads", 0),
+					0, g_hash_table_new_full(NULL, NULL, NULL, g_free) };
 	ctf_writer_env(trace->writer, EXPORT_ENV_KERNEL, trace->recorded ? "recorded" : "derived");
 	output->first_class = ctf_writer_declare(trace->writer, events[0].name, events[0].fields);
 	for (int i = 1; i < (trace->recorded ? KERNEL_FORK : KERNEL_EVENT_COUNT); i++)
@@ -346,11 +376,14 @@ bool export_write_kernel_traces(struct ctf_export *export, GError **error)
 	g_autofree struct task *tasks = g_new0(struct task, export->labels.count);
 	g_autoptr(GArray) milestones = g_array_new(FALSE, FALSE, sizeof(struct milestone));
 	g_autoptr(GPtrArray) switching = g_ptr_array_new();
-	struct derived self = { { .ops = &ops }, export, outputs, tasks, milestones, 0, switching, 0 };
+	struct derived self = {
+		{ .ops = &ops }, export, outputs, tasks, milestones, 0, switching, 0
+	};
 	bool ok = true;
 
 	for (guint i = 0; ok && i < hosts->len; i++)
-		ok = open_output(export, &outputs[i], hosts->pdata[i]) || fail(error, "%s", export->failure->message);
+		ok = open_output(export, &outputs[i], hosts->pdata[i]) ||
+		     fail(error, "%s", export->failure->message);
 	if (ok) {
 		plan_rows(&self);
 		ok = sorter_replay(&export->scheduling, &self.sink, false, error);

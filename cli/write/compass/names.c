@@ -61,11 +61,13 @@ static GString *build_elf(struct names *names, uint64_t text_size)
 				      .sh_info = 1, /* the first global symbol */
 				      .sh_entsize = sizeof(Elf64_Sym) },
 		[SECTION_STRINGS] = { .sh_type = SHT_STRTAB,
-				      .sh_offset = sizeof(Elf64_Ehdr) + sizeof(sections) + names->symbols->len },
+				      .sh_offset = sizeof(Elf64_Ehdr) + sizeof(sections) +
+						   names->symbols->len },
 	};
 	Elf64_Ehdr header = {
 		.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
-			     G_BYTE_ORDER == G_LITTLE_ENDIAN ? ELFDATA2LSB : ELFDATA2MSB, EV_CURRENT },
+			     G_BYTE_ORDER == G_LITTLE_ENDIAN ? ELFDATA2LSB : ELFDATA2MSB,
+			     EV_CURRENT },
 		.e_type = ET_EXEC,
 		.e_machine = EM_NONE,
 		.e_version = EV_CURRENT,
@@ -97,16 +99,19 @@ static bool write_file(const struct ctf_export *export, const char *name, const 
 bool export_write_names(const struct ctf_export *export, GError **error)
 {
 	const GPtrArray *functions = export->model->functions;
-	g_autoptr(GString) symbols = g_string_new_len((char *) &(Elf64_Sym){ 0 }, sizeof(Elf64_Sym));
+	g_autoptr(GString) symbols =
+		g_string_new_len((char *) &(Elf64_Sym){ 0 }, sizeof(Elf64_Sym));
 	g_autoptr(GString) strings = g_string_new_len("", 1);
 	g_autoptr(GString) text = g_string_new(NULL);
 	struct names names = { symbols, strings, text };
 
 	add_function(&names, EXPORT_GAP_ADDRESS, GAP_NAME);
 	for (guint id = 0; id < functions->len; id++)
-		add_function(&names, EXPORT_ADDRESS(id), ((struct function *) functions->pdata[id])->name);
+		add_function(&names, EXPORT_ADDRESS(id),
+			     ((struct function *) functions->pdata[id])->name);
 
-	g_autoptr(GString) elf = build_elf(&names, EXPORT_ADDRESS(functions->len) - EXPORT_GAP_ADDRESS);
+	g_autoptr(GString) elf =
+		build_elf(&names, EXPORT_ADDRESS(functions->len) - EXPORT_GAP_ADDRESS);
 
 	return write_file(export, SYMBOLS_ELF, elf, error) &&
 	       write_file(export, SYMBOLS_TEXT, text, error);

@@ -12,7 +12,8 @@ struct kernel_trace *export_kernel_trace(struct ctf_export *export, const struct
 	if (trace || export->failure)
 		return trace;
 
-	struct ctf_writer *writer = export_create_trace(export, host, "kernel", NULL, &export->failure);
+	struct ctf_writer *writer =
+		export_create_trace(export, host, "kernel", NULL, &export->failure);
 
 	if (!writer)
 		return NULL;

@@ -32,9 +32,9 @@ enum {
 };
 
 /* The arguments after TIME_NS initialize the event's fields. */
-#define EMIT(user, thread, event, time_ns, ...) \
-	do { \
-		const union ctf_value given[] = { __VA_ARGS__ }; \
+#define EMIT(user, thread, event, time_ns, ...)                           \
+	do {                                                              \
+		const union ctf_value given[] = { __VA_ARGS__ };          \
 		emit(user, thread, event, time_ns, given, sizeof(given)); \
 	} while (0)
 
@@ -44,7 +44,8 @@ static struct user *user_of(struct sink *sink)
 }
 
 /* Trace Compass drops a call of no length, so a thread's entries and exits get distinct times. */
-static inline uint64_t place(struct user *user, const struct thread *thread, int64_t time_ns, bool is_call)
+static inline uint64_t place(struct user *user, const struct thread *thread, int64_t time_ns,
+			     bool is_call)
 {
 	struct row *row = &user->rows[thread->id];
 	uint64_t wanted = export_clock(user->export, thread->process->host, time_ns);
@@ -64,13 +65,15 @@ static inline void emit(struct user *user, const struct thread *thread, enum use
 	if (G_UNLIKELY(!row->trace))
 		return;
 	memcpy(row->values + USER_CONTEXT_FIELDS, fields, size);
-	ctf_write(row->trace->stream, event, place(user, thread, time_ns, event <= USER_EXIT), row->values);
+	ctf_write(row->trace->stream, event, place(user, thread, time_ns, event <= USER_EXIT),
+		  row->values);
 	user->sink.done |= ctf_writer_failed(row->trace->writer);
 }
 
 static union ctf_value moment(const struct user *user, int64_t time_ns)
 {
-	return (union ctf_value){ .s = time_ns == TIME_UNKNOWN ? time_ns : time_ns - user->export->begin_ns };
+	return (union ctf_value){ .s = time_ns == TIME_UNKNOWN ? time_ns
+							       : time_ns - user->export->begin_ns };
 }
 
 static union ctf_value path_value(GArray *addresses, const struct call_path *path)
@@ -85,7 +88,8 @@ static inline void emit_frame(struct user *user, const struct thread *thread, en
 			      int64_t time_ns, const struct frame *frame, enum exported_kind kind)
 {
 	EMIT(user, thread, event, time_ns,
-	     { .u = frame ? EXPORT_ADDRESS(frame->function->id) : EXPORT_GAP_ADDRESS }, { .u = kind });
+	     { .u = frame ? EXPORT_ADDRESS(frame->function->id) : EXPORT_GAP_ADDRESS },
+	     { .u = kind });
 }
 
 static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
@@ -94,8 +98,8 @@ static void on_enter(struct sink *sink, struct thread *thread, const struct fram
 		   frame->inherited ? EXPORTED_INHERITED : EXPORTED_CALL);
 }
 
-static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame, int64_t end_ns,
-		     enum call_end how)
+static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
+		     int64_t end_ns, enum call_end how)
 {
 	static const enum exported_kind kinds[] = { [CALL_RETURNED] = EXPORTED_CALL,
 						    [CALL_UNWOUND] = EXPORTED_UNWOUND,
@@ -123,7 +127,8 @@ static void on_gap(struct sink *sink, struct thread *thread, int64_t from_ns, in
 {
 	bool begins = to_ns == TIME_UNKNOWN;
 
-	emit_frame(user_of(sink), thread, begins ? USER_ENTRY : USER_EXIT, begins ? from_ns : to_ns, NULL, EXPORTED_GAP);
+	emit_frame(user_of(sink), thread, begins ? USER_ENTRY : USER_EXIT, begins ? from_ns : to_ns,
+		   NULL, EXPORTED_GAP);
 }
 
 static void on_thread_ended(struct sink *sink, struct thread *thread)
@@ -154,9 +159,9 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 		EMIT(user, thread, USER_SCHED, point->time_ns, { .u = point->sched.state },
 		     { .s = point->sched.cpu });
 	else if (point->kind == POINT_LINK)
-		EMIT(user, thread, USER_LINK, point->time_ns, { .u = link->kind }, { .u = link->to->id },
-		     { .s = link->to->tid }, moment(user, link->received_ns), { .s = link->cpu },
-		     { .s = link->to_cpu }, { .text = link->label });
+		EMIT(user, thread, USER_LINK, point->time_ns, { .u = link->kind },
+		     { .u = link->to->id }, { .s = link->to->tid }, moment(user, link->received_ns),
+		     { .s = link->cpu }, { .s = link->to_cpu }, { .text = link->label });
 	else if (point->kind == POINT_WAIT)
 		write_wait(user, thread, point->time_ns, &point->wait);
 	else if (row->trace)
@@ -171,18 +176,21 @@ static void describe_trace(struct user *user, const struct thread *speaker, bool
 	const struct model *model = user->export->model;
 
 	EMIT(user, speaker, USER_START, 0, moment(user, model->end_ns),
-	     { .u = first_host ? model->lost_events : 0 }, { .u = first_host ? model->dropped_calls : 0 });
+	     { .u = first_host ? model->lost_events : 0 },
+	     { .u = first_host ? model->dropped_calls : 0 });
 	for (guint i = 0; i < model->filters->len; i++) {
-		const struct trace_filter *filter = &g_array_index(model->filters, struct trace_filter, i);
+		const struct trace_filter *filter =
+			&g_array_index(model->filters, struct trace_filter, i);
 
-		EMIT(user, speaker, USER_FILTER, 0, { .text = filter->name }, { .text = filter->value },
-		     { .u = filter->matched });
+		EMIT(user, speaker, USER_FILTER, 0, { .text = filter->name },
+		     { .text = filter->value }, { .u = filter->matched });
 	}
 	for (guint id = 0; id < model->functions->len; id++) {
 		const struct function *function = model->functions->pdata[id];
 
-		EMIT(user, speaker, USER_FUNCTION, 0, { .u = EXPORT_ADDRESS(id) }, { .text = function->name },
-		     { .text = function->file }, { .u = function->line });
+		EMIT(user, speaker, USER_FUNCTION, 0, { .u = EXPORT_ADDRESS(id) },
+		     { .text = function->name }, { .text = function->file },
+		     { .u = function->line });
 	}
 }
 
@@ -194,10 +202,11 @@ static void describe_process(struct user *user, const struct thread *thread)
 	bool ended = process->end_ns <= export->until_ns;
 
 	EMIT(user, thread, USER_BIN_INFO, 0, { .u = EXPORT_GAP_ADDRESS },
-	     { .u = EXPORT_ADDRESS(export->model->functions->len) - EXPORT_GAP_ADDRESS }, { .text = names },
-	     { .u = false }, { .u = false }, { .u = false });
-	EMIT(user, thread, USER_PROCESS, 0, { .u = process->id }, { .s = process->pid }, { .s = process->ppid },
-	     { .text = process->executable }, moment(user, ended ? process->end_ns : TIME_UNKNOWN),
+	     { .u = EXPORT_ADDRESS(export->model->functions->len) - EXPORT_GAP_ADDRESS },
+	     { .text = names }, { .u = false }, { .u = false }, { .u = false });
+	EMIT(user, thread, USER_PROCESS, 0, { .u = process->id }, { .s = process->pid },
+	     { .s = process->ppid }, { .text = process->executable },
+	     moment(user, ended ? process->end_ns : TIME_UNKNOWN),
 	     { .s = ended ? process->exit_code : -1 }, { .s = ended ? process->signal : 0 });
 }
 
@@ -221,7 +230,10 @@ static void add_row(struct user *user, const struct thread *thread)
 
 	user->rows[thread->id] = (struct row){
 		.trace = &user->traces[thread->process->host->id],
-		.values = { { .s = label->tid }, { .s = label->pid }, { .text = label->name }, { .u = thread->id } },
+		.values = { { .s = label->tid },
+			    { .s = label->pid },
+			    { .text = label->name },
+			    { .u = thread->id } },
 	};
 }
 
@@ -236,7 +248,8 @@ static void describe_threads(struct user *user)
 		const struct thread *thread = model->threads->pdata[i];
 		const struct process *process = thread->process;
 
-		if (!selection_shows(user->export->selection, thread))
+		/* Helpers are hidden when read back, and keep the other threads' ids as they were. */
+		if (!selection_shows(user->export->selection, thread) && !thread->helper)
 			continue;
 		add_row(user, thread);
 		if (!has_host[process->host->id])
@@ -246,15 +259,15 @@ static void describe_threads(struct user *user)
 		has_host[process->host->id] = has_process[process->id] = true;
 		first_host = false;
 		EMIT(user, thread, USER_THREAD, 0, { .u = process->id }, { .s = thread->tid },
-		     { .text = thread->name }, moment(user, thread->start_ns), moment(user, thread->first_ns),
-		     { .u = thread->helper });
+		     { .text = thread->name }, moment(user, thread->start_ns),
+		     moment(user, thread->first_ns), { .u = thread->helper });
 	}
 	/* Apart, as a creator may be found later than its child. */
 	for (guint i = 0; i < model->threads->len; i++) {
 		const struct thread *thread = model->threads->pdata[i];
 
-		EMIT(user, thread, USER_CREATOR, 0, { .u = thread->parent ? thread->parent->id : 0 },
-		     { .s = thread->ptid },
+		EMIT(user, thread, USER_CREATOR, 0,
+		     { .u = thread->parent ? thread->parent->id : 0 }, { .s = thread->ptid },
 		     { .u = thread->start_routine ? EXPORT_ADDRESS(thread->start_routine->id) : 0 },
 		     path_value(user->addresses[0], thread->created_at));
 	}

@@ -71,13 +71,15 @@ static void add_value(struct flat *flat, const char *name, GVariant *value)
 	else if (class == G_VARIANT_CLASS_INT64)
 		add(flat, name, CTF_S64, (union ctf_value){ .s = g_variant_get_int64(value) });
 	else if (class == G_VARIANT_CLASS_DOUBLE)
-		add(flat, name, CTF_DOUBLE, (union ctf_value){ .real = g_variant_get_double(value) });
+		add(flat, name, CTF_DOUBLE,
+		    (union ctf_value){ .real = g_variant_get_double(value) });
 	else if (class == G_VARIANT_CLASS_STRING)
 		add(flat, name, CTF_STRING,
 		    (union ctf_value){ .text = own(flat, g_variant_dup_string(value, NULL)) });
 	else if (g_variant_is_of_type(value, G_VARIANT_TYPE_VARDICT))
 		add_members(flat, name, value);
-	else if (!g_variant_is_of_type(value, G_VARIANT_TYPE("av")) || !add_integers(flat, name, value))
+	else if (!g_variant_is_of_type(value, G_VARIANT_TYPE("av")) ||
+		 !add_integers(flat, name, value))
 		add(flat, name, CTF_STRING,
 		    (union ctf_value){ .text = own(flat, g_variant_print(value, FALSE)) });
 }
@@ -92,7 +94,8 @@ static void add_members(struct flat *flat, const char *prefix, GVariant *members
 		g_autoptr(GVariant) value = g_variant_get_variant(box);
 		const char *name = g_variant_get_string(key, NULL);
 
-		add_value(flat, prefix ? own(flat, g_strconcat(prefix, "_", name, NULL)) : name, value);
+		add_value(flat, prefix ? own(flat, g_strconcat(prefix, "_", name, NULL)) : name,
+			  value);
 	}
 }
 
@@ -112,8 +115,8 @@ void variant_write(struct variant_writer *self, struct ctf_stream *stream, uint6
 		add_members(&flat, NULL, event->fields);
 	g_string_append(g_string_append_c(shape, ':'), event->name);
 	if (!g_hash_table_lookup_extended(self->classes, shape->str, NULL, &class)) {
-		class = GUINT_TO_POINTER(
-			ctf_writer_declare(self->writer, event->name, (struct ctf_field *) fields->data));
+		class = GUINT_TO_POINTER(ctf_writer_declare(self->writer, event->name,
+							    (struct ctf_field *) fields->data));
 		g_hash_table_insert(self->classes, g_strdup(shape->str), class);
 	}
 	ctf_write(stream, GPOINTER_TO_UINT(class), clock, (union ctf_value *) values->data);

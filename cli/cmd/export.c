@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: MIT */
+/* threadline export: a trace in the formats of other tools. */
+#include "cli/cmd/command.h"
+#include "cli/cmd/input.h"
+#include "cli/util/output.h"
+#include "cli/util/text.h"
+#include "cli/write/ctf-export.h"
+#include "cli/write/exporter.h"
+
+#define FORMATS "ctf, chrome, folded or callgrind"
+
+static const struct {
+	const char *name;
+	const struct exporter *exporter; /* NULL for CTF, which makes a directory */
+} formats[] = {
+	{ "ctf", NULL },
+	{ "chrome", &chrome_exporter },
+	{ "folded", &folded_exporter },
+	{ "callgrind", &callgrind_exporter },
+};
+
+struct request {
+	struct input *input;
+	char *path;
+	const struct exporter *exporter;
+	struct export_options options;
+};
+
+static bool choose_format(struct request *request, const char *name, GError **error)
+{
+	if (!name)
+		return fail_usage(error, "--format is missing; choose " FORMATS);
+	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+		if (g_ascii_strcasecmp(formats[i].name, name) == 0) {
+			request->exporter = formats[i].exporter;
+			return true;
+		}
+	}
+	return fail_usage(error, "--format: '%s' is unknown; choose " FORMATS, name);
+}
+
+static bool check_options(struct request *request, const char *max_size, GError **error)
+{
+	if (!request->path)
+		return fail_usage(error,
+				  request->exporter
+					  ? "-o is missing; name a file, or - for standard output"
+					  : "-o is missing; name a directory");
+	if (!request->exporter && g_str_equal(request->path, "-"))
+		return fail_usage(error, "CTF is a directory, and cannot go to standard output");
+	if (max_size && request->exporter != &chrome_exporter)
+		return fail_usage(error, "--max-size is for --format chrome");
+	if (request->options.by_thread && request->exporter != &folded_exporter)
+		return fail_usage(error, "--by-thread is for --format folded");
+	return g_strcmp0(max_size, "none") == 0 ||
+	       parse_size("--max-size", max_size ? max_size : CHROME_DEFAULT_SIZE,
+			  &request->options.max_size, error);
+}
+
+static bool parse_options(struct request *request, int argc, char **argv, GError **error)
+{
+	g_autofree char *format = NULL;
+	g_autofree char *max_size = NULL;
+	gboolean by_thread = FALSE;
+	const GOptionEntry entries[] = {
+		{ "format", 'f', 0, G_OPTION_ARG_FILENAME, &format, "One of " FORMATS, "FORMAT" },
+		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &request->path,
+		  "A directory for ctf; else a file, or - for standard output", "OUT" },
+		{ "max-size", 0, 0, G_OPTION_ARG_FILENAME, &max_size,
+		  "chrome: drop the shortest calls to stay under SIZE (default: " CHROME_DEFAULT_SIZE
+		  "); 'none' keeps all",
+		  "SIZE" },
+		{ "by-thread", 0, 0, G_OPTION_ARG_NONE, &by_thread,
+		  "folded: begin each stack with its thread", NULL },
+		{ 0 },
+	};
+	g_autoptr(GOptionContext) context = g_option_context_new("[TRACE]");
+
+	g_option_context_set_summary(
+		context,
+		"Write a trace for another tool:\n"
+		"  ctf        Trace Compass: Flame Chart and Control Flow, with no set-up\n"
+		"  chrome     Perfetto and speedscope\n"
+		"  folded     flamegraph.pl, in nanoseconds of self time\n"
+		"  callgrind  KCachegrind and callgrind_annotate\n"
+		"After moving a CTF export, export it onto itself to restore its function names.");
+	g_option_context_add_main_entries(context, entries, NULL);
+	if (!input_parse(request->input, context, argc, argv, error))
+		return false;
+	request->options.selection = &request->input->selection;
+	request->options.by_thread = by_thread;
+	return choose_format(request, format, error) && check_options(request, max_size, error);
+}
+
+static bool export_directory(const struct request *request, GError **error)
+{
+	g_autoptr(OutputDirectory) directory = output_directory_stage(request->path, error);
+	g_autoptr(CtfExport) export =
+		directory ? ctf_export_create(directory->path, directory->target, error) : NULL;
+
+	if (!export)
+		return false;
+	ctf_export_select(export, &request->input->selection);
+
+	g_autoptr(Model) model = input_read(request->input, ctf_export_sink(export), error);
+
+	if (!model || !ctf_export_finish(export, model, error) ||
+	    !output_directory_commit(directory, error))
+		return false;
+	notice("wrote %s; in Trace Compass, import that folder and open its traces as an experiment",
+	       request->path);
+	return true;
+}
+
+static bool export_file(const struct request *request, GError **error)
+{
+	const struct exporter *exporter = request->exporter;
+	g_autoptr(Output) output = output_open(request->path, error);
+	struct sink *sink = output ? exporter->create(&request->options, error) : NULL;
+
+	if (!sink)
+		return false;
+
+	g_autoptr(Model) model = input_read(request->input, sink, error);
+	bool ok = model && exporter->write(sink, model, output->file, error) &&
+		  output_commit(output, error);
+
+	exporter->destroy(sink);
+	return ok;
+}
+
+static int run(int argc, char **argv, GError **error)
+{
+	g_autoptr(Input) input = input_create();
+	struct request request = { .input = input };
+	bool ok = parse_options(&request, argc, argv, error) &&
+		  (request.exporter ? export_file : export_directory)(&request, error);
+
+	g_free(request.path);
+	return ok ? STATUS_DONE : STATUS_FAILED;
+}
+
+const struct command cmd_export = {
+	.name = "export",
+	.summary = "Write a trace for Trace Compass, Perfetto, flamegraph.pl or KCachegrind",
+	.run = run,
+};

@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: MIT */
+/* Folded stacks for flamegraph.pl: one line for each stack, with its self time in nanoseconds. */
+#include "cli/util/error.h"
+#include "cli/util/text.h"
+#include "cli/write/exporter.h"
+
+#include <inttypes.h>
+
+/* The output grows with the square of the depth, and no flame graph is readable beyond this. */
+#define MAX_DEPTH 2000
+
+/* A distinct stack. A root has no function, and with --by-thread has a thread. */
+struct node {
+	struct node *parent;
+	const struct function *function;
+	const struct thread *thread;
+	struct node *last_child; /* the one entered last: spares most lookups */
+	int64_t self_ns;
+};
+
+struct folded {
+	struct sink sink;
+	bool by_thread, too_deep;
+	GHashTable *node_set;
+	GPtrArray *nodes;   /* in order of creation, so that the output is repeatable */
+	GPtrArray *current; /* by stack id */
+};
+
+static guint node_hash(const void *key)
+{
+	const struct node *node = key;
+
+	return g_direct_hash(node->parent) * 31 + (node->function ? node->function->id : 0) +
+	       g_direct_hash(node->thread);
+}
+
+static gboolean node_equal(const void *left, const void *right)
+{
+	const struct node *a = left, *b = right;
+
+	return a->parent == b->parent && a->function == b->function && a->thread == b->thread;
+}
+
+static struct node *find_node(struct folded *self, const struct node *key)
+{
+	struct node *node = g_hash_table_lookup(self->node_set, key);
+
+	if (!node) {
+		node = g_memdup2(key, sizeof(*key));
+		g_hash_table_add(self->node_set, node);
+		g_ptr_array_add(self->nodes, node);
+	}
+	return node;
+}
+
+static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
+{
+	struct folded *self = sink_owner(sink, struct folded, sink);
+	const struct call_stack *stack = thread->stack;
+
+	if (stack->depth > MAX_DEPTH) {
+		self->too_deep = true;
+		return;
+	}
+	if (stack->id >= self->current->len)
+		g_ptr_array_set_size(self->current, stack->id + 1);
+
+	struct node *parent =
+		stack->depth > 1
+			? self->current->pdata[stack->id]
+			: find_node(self,
+				    &(struct node){ .thread = self->by_thread ? thread : NULL });
+
+	if (!parent->last_child || parent->last_child->function != frame->function)
+		parent->last_child = find_node(
+			self, &(struct node){ .parent = parent, .function = frame->function });
+	self->current->pdata[stack->id] = parent->last_child;
+}
+
+static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
+		     int64_t end_ns, enum call_end how G_GNUC_UNUSED)
+{
+	struct folded *self = sink_owner(sink, struct folded, sink);
+	struct node *node = self->current->pdata[thread->stack->id];
+
+	node->self_ns += end_ns - frame->start_ns - frame->child_ns;
+	if (thread->stack->depth <= MAX_DEPTH)
+		self->current->pdata[thread->stack->id] = node->parent;
+}
+
+/* Semicolons part the frames, and flamegraph.pl takes a number after a space for a count. */
+static char *frame_name(const char *name)
+{
+	char *text = g_strdelimit(text_printable(name), ";", ':');
+	char *space = strrchr(text, ' ');
+
+	if (space && strspn(space + 1, "0123456789.") == strlen(space + 1))
+		*space = '_';
+	return text;
+}
+
+static void write_stack(const struct node *node, GPtrArray *names, FILE *out)
+{
+	if (node->thread) {
+		g_autofree char *name =
+			frame_name(node->thread->name ? node->thread->name : "thread");
+
+		fprintf(out, "%s-%" PRId64, name, node->thread->tid);
+	}
+	if (!node->function)
+		return;
+	write_stack(node->parent, names, out);
+	if (node->parent->function || node->parent->thread)
+		putc_unlocked(';', out);
+	if (!names->pdata[node->function->id])
+		names->pdata[node->function->id] = frame_name(node->function->name);
+	fputs_unlocked(names->pdata[node->function->id], out);
+}
+
+static bool write_folded(struct sink *sink, const struct model *model, FILE *out,
+			 GError **error G_GNUC_UNUSED)
+{
+	struct folded *self = sink_owner(sink, struct folded, sink);
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+
+	g_ptr_array_set_size(names, model->functions->len);
+	for (guint i = 0; i < self->nodes->len && !ferror(out); i++) {
+		const struct node *node = self->nodes->pdata[i];
+
+		if (node->self_ns <= 0)
+			continue;
+		write_stack(node, names, out);
+		fprintf(out, " %" PRId64 "\n", node->self_ns);
+	}
+	if (self->too_deep)
+		warning("stacks are cut at %d frames; the time of deeper calls counts for the last one",
+			MAX_DEPTH);
+	return true;
+}
+
+static struct sink *create(const struct export_options *options, GError **error G_GNUC_UNUSED)
+{
+	static const struct sink_ops ops = { .enter = on_enter, .leave = on_leave };
+	struct folded *self = g_new0(struct folded, 1);
+
+	self->sink.ops = &ops;
+	self->by_thread = options->by_thread;
+	self->node_set = g_hash_table_new(node_hash, node_equal);
+	self->nodes = g_ptr_array_new_with_free_func(g_free);
+	self->current = g_ptr_array_new();
+	return &self->sink;
+}
+
+static void destroy(struct sink *sink)
+{
+	struct folded *self = sink_owner(sink, struct folded, sink);
+
+	g_hash_table_unref(self->node_set);
+	g_ptr_array_unref(self->nodes);
+	g_ptr_array_unref(self->current);
+	g_free(self);
+}
+
+const struct exporter folded_exporter = { create, write_folded, destroy };
