@@ -38,8 +38,7 @@ static void every_form_gives_the_same_names(void **state)
 		"add t 1120 b\nmain T 1130 20\nputs U         \n",
 		"1120 b add\n1130 20 main\n",
 		"0x1120 0xb add\n0x1130 0x20 main",
-		"\xef\xbb\xbf"
-		"1120 t add\r\n\r\n1130 T main\r\n",
+		"\357\273\2771120 t add\r\n\r\n1130 T main\r\n",
 		"1120\tt\tadd \r1130\tT\tmain\r",
 	};
 

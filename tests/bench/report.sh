@@ -1,0 +1,68 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# `report` against `uftrace report` on the same 20 M calls, and against itself on ten times as many.
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "$0")/../.." && pwd)
+THREADLINE=${THREADLINE_BUILD:-$ROOT/build}/bin/threadline
+CALLS=${CALLS:-20000000}
+ROUNDS=${ROUNDS:-3}
+
+SCRATCH=$(mktemp -d)
+trap 'rm -rf "$SCRATCH"' EXIT
+cd "$SCRATCH"
+
+# measure NAME COMMAND...: adds a line of wall seconds, CPU seconds and peak KiB to NAME.times.
+# The CPU time includes the process that parses CTF; the peak is that of the larger process.
+measure() {
+	local name=$1
+	shift
+	command time -o usage -f '%e %U %S %M' "$@" >"$name.out"
+	awk '{ print $1, $2 + $3, $4 }' usage >>"$name.times"
+}
+
+# median NAME COLUMN
+median() {
+	cut -d' ' -f"$2" "$1.times" | sort -g | sed -n "$(((ROUNDS + 1) / 2))p"
+}
+
+# ratio LABEL NAME OTHER COLUMN TARGET
+ratio() {
+	awk -v label="$1" -v own="$(median "$2" "$4")" -v other="$(median "$3" "$4")" -v target="$5" \
+		'BEGIN { printf "%-46s %6.2f  %s\n", label, own / other, target }'
+}
+
+# expect_calls NAME COUNT: the report must have counted every call of tiny().
+expect_calls() {
+	if ! tr -d , <"$1.out" | grep -w tiny | grep -qw "$2"; then
+		echo "$1 did not report $2 calls of tiny()" >&2
+		exit 1
+	fi
+}
+
+# One call in five is that of the loop around tiny().
+TINY=$((CALLS * 4 / 5))
+gcc -O2 -g -finstrument-functions -o tiny-calls "$ROOT/tests/programs/tiny-calls.c"
+"$THREADLINE" record -o small ./tiny-calls "$TINY" 2>record.log
+"$THREADLINE" record -o large ./tiny-calls "$((TINY * 10))" 2>record.log
+uftrace record --no-libcall --no-event -d peer ./tiny-calls "$TINY"
+
+for ((round = 0; round < ROUNDS; round++)); do
+	measure small "$THREADLINE" report small
+	measure peer uftrace report -d peer
+	measure large "$THREADLINE" report large
+done
+expect_calls small "$TINY"
+expect_calls peer "$TINY"
+expect_calls large "$((TINY * 10))"
+
+printf '%-30s %8s %8s %9s\n' "median of $ROUNDS" "wall s" "CPU s" "peak KiB"
+for row in "small:report, $CALLS calls" "peer:uftrace report, the same" "large:report, ten times as many"; do
+	name=${row%%:*}
+	printf '%-30s %8s %8s %9s\n' "${row#*:}" "$(median "$name" 1)" "$(median "$name" 2)" "$(median "$name" 3)"
+done
+echo
+ratio "report against uftrace report, wall time" small peer 1 "target 0.33"
+ratio "report against uftrace report, CPU time" small peer 2 ""
+ratio "ten times the calls, wall time" large small 1 "target 11"
+ratio "ten times the calls, memory" large small 3 "target 1.2"
