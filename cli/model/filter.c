@@ -285,6 +285,8 @@ static void on_thread_ended(struct sink *sink, struct thread *thread)
 	advance(filter, thread, thread->stack, 0, thread->end_ns);
 	if (thread->end_ns < filter->selection->since_ns)
 		state_of(filter, thread)->sched_pending = false;
+	/* It still has frames only if the thread turned out to be a helper. */
+	close_view(filter, view, state_of(filter, thread)->now_ns);
 	g_clear_pointer(&view->stack.frames, g_free);
 	view->stack.capacity = 0;
 	PASS(filter, view, thread_ended, thread);
