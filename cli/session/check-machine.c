@@ -9,6 +9,7 @@
 #include "cli/session/system.h"
 #include "cli/session/workspace.h"
 #include "cli/util/text.h"
+#include "lib/format/counter.h"
 
 #include <string.h>
 #include <sys/statvfs.h>
@@ -104,13 +105,14 @@ static void check_clock(GArray *findings)
 {
 	g_autofree char *source = read_first_line(CLOCK_SOURCE);
 
-	if (source && (strcmp(source, "tsc") == 0 || strcmp(source, "arch_sys_counter") == 0))
+	if (g_strcmp0(source, COUNTER_CLOCK_SOURCE) == 0)
 		findings_add(findings, VERDICT_OK, "clock", NULL,
 			     "the clock source is %s, so calls are timed by the cycle counter",
 			     source);
 	else
 		findings_add(findings, VERDICT_WARNING, "clock",
-			     "if available_clocksource lists tsc, write that to " CLOCK_SOURCE,
+			     "if available_clocksource lists " COUNTER_CLOCK_SOURCE
+			     ", write that to " CLOCK_SOURCE,
 			     "the clock source is %s, so each call costs two slower clock readings",
 			     source ? source : "unknown");
 }

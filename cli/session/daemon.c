@@ -21,6 +21,9 @@
 #define START_LIMIT_MS 60000
 #define EXIT_LIMIT_MS 5000
 #define ANSWER_LIMIT_MS 5000
+/* It was told to end when its recorder died, and may be finishing the trace. */
+#define ORPHAN_LIMIT_MS 2000
+#define PID_FILE "lttng-sessiond.pid"
 #define LOG_FILE "daemon.log"
 /* No group can have this name, so liblttng-ctl does not prefer root's daemon to ours. */
 #define NO_GROUP ":"
@@ -250,8 +253,7 @@ static bool has_ended(pid_t child)
 	return waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
-/* The daemon leads a process group, with its consumers in it. Until it is reaped, the id is ours.
- */
+/* The daemon leads a process group, with its consumers in it. */
 static void kill_group(pid_t pid)
 {
 	kill(-pid, SIGKILL);
@@ -283,4 +285,31 @@ void daemon_release(struct daemon *daemon, bool gently)
 	close_descriptor(&daemon->in_use);
 	g_free(daemon->home);
 	*daemon = (struct daemon){ 0 };
+}
+
+/* The pid may have gone to another process since, but only this daemon had HOME as an argument. */
+static bool is_daemon_of(pid_t pid, const char *home)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", pid);
+	g_autofree char *arguments = NULL;
+	size_t length;
+
+	return pid > 1 && g_file_get_contents(path, &arguments, &length, NULL) &&
+	       g_str_has_suffix(arguments, "/" DAEMON_PROGRAM) &&
+	       memmem(arguments, length, home, strlen(home) + 1);
+}
+
+void daemon_end_orphan(const char *home)
+{
+	g_autofree char *path = g_build_filename(home, HOME_RUN_DIRECTORY, PID_FILE, NULL);
+	g_autofree char *text = read_first_line(path);
+	pid_t pid = text ? strtol(text, NULL, 10) : 0;
+	int64_t deadline = deadline_in(ORPHAN_LIMIT_MS);
+
+	while (is_daemon_of(pid, home)) {
+		if (!pause_before(deadline)) {
+			kill(-pid, SIGKILL);
+			return;
+		}
+	}
 }

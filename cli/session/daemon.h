@@ -35,6 +35,8 @@ const char *daemon_default_home(void);
 char *daemon_log(const struct daemon *daemon);
 /* Ends a private daemon; GENTLY lets it unload kernel modules and take leave of a relay. */
 void daemon_release(struct daemon *daemon, bool gently);
+/* Ends the private daemon of a recorder that was killed, if it has not ended by itself. */
+void daemon_end_orphan(const char *home);
 
 /*
  * liblttng-ctl finds its daemon through the state of the process, and waits for an answer without

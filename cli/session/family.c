@@ -115,6 +115,10 @@ static void forward_to(pid_t pid, const struct signalfd_siginfo *info)
 
 void family_forward(const struct family *family, const struct signalfd_siginfo *info)
 {
+	if (family->gate >= 0 && !family->program_ended) {
+		kill(family->program, info->ssi_signo);
+		return;
+	}
 	if (!family->program_ended) {
 		forward_to(family->program, info);
 		return;

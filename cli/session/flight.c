@@ -2,7 +2,6 @@
 /* The flight recorder's snapshots: on request, after a slow call, and at the end. */
 #include "cli/session/control.h"
 #include "cli/session/recording.h"
-#include "cli/session/scheduling.h"
 #include "cli/session/snapshot-request.h"
 #include "cli/session/system.h"
 
@@ -26,18 +25,16 @@ bool flight_set_up(struct recording *recording, GError **error)
 			     error);
 }
 
-bool flight_save(struct recording *recording, const char *directory, GError **error)
+bool flight_snapshot(const struct recording *recording, const char *directory, GError **error)
 {
-	const char *session = recording->plan.session;
+	return control_dump(&recording->daemon, recording->plan.session, error) &&
+	       control_snapshot(&recording->daemon, recording->plan.session, directory, error);
+}
 
-	if (!control_dump(&recording->daemon, session, error) ||
-	    !control_snapshot(&recording->daemon, session, directory, error) ||
-	    !recording_recover(recording, directory, error))
-		return false;
-	if (!recording->sched)
-		return true;
-	sched_collect(recording->sched);
-	return sched_save(recording->sched, directory, error);
+static bool flight_save(const struct recording *recording, const char *directory, GError **error)
+{
+	return flight_snapshot(recording, directory, error) &&
+	       recording_supplement(recording, directory, error);
 }
 
 /* The recorder adopts orphans, so it is an ancestor of the whole family. */

@@ -227,8 +227,15 @@ bool profile_read(struct profile *profile, const char *path, GError **error)
 	if (!S_ISREG(status.st_mode) || status.st_size > MAX_FILE_SIZE)
 		return fail(error, "%s is not a profile: expected a YAML file of at most %d KiB",
 			    path, MAX_FILE_SIZE >> 10);
-	return g_file_get_contents(path, &text, &length, error) &&
-	       profile_parse(profile, path, text, length, error);
+	if (!g_file_get_contents(path, &text, &length, error))
+		return false;
+
+	g_autoptr(GString) plain = g_string_new_len(text, length);
+
+	/* Text copied from a web page has no-break spaces, which YAML takes for letters. */
+	if (g_utf8_validate(text, length, NULL))
+		g_string_replace(plain, "\xc2\xa0", " ", 0);
+	return profile_parse(profile, path, plain->str, plain->len, error);
 }
 
 void profile_deinit(struct profile *profile)

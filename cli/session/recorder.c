@@ -7,9 +7,11 @@
 #include "cli/session/system.h"
 #include "cli/util/text.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 /* How soon the end of an attached process is noticed. */
 #define TICK_MS 100
@@ -58,7 +60,7 @@ static bool end_session(struct watch *watch, GError **error)
 	g_autoptr(GError) cause = NULL;
 
 	if (recording->plan.flight)
-		return flight_save(recording, recording->output->path, error);
+		return flight_snapshot(recording, recording->output->path, error);
 	/* Without a spool, a thread's latest calls are only in its own memory. */
 	if (!recording->spool && !watch->failure &&
 	    !control_dump(&recording->daemon, recording->plan.session, &cause))
@@ -88,16 +90,11 @@ static void finish(struct watch *watch, bool daemon_works)
 
 	watch->active = false;
 	note_failure(watch, g_steal_pointer(&error));
-	if (recording->sched)
-		sched_collect(recording->sched);
 	recording_release_daemon(recording);
 	disk_guard_deinit(&recording->disk);
 	if (!whole)
 		repair(recording);
-	if (!recording->plan.flight && !recording_recover(recording, directory, &error))
-		note_failure(watch, g_steal_pointer(&error));
-	if (!recording->plan.flight && recording->sched &&
-	    !sched_stream(recording->sched, directory, true, &error))
+	if (!recording_supplement(recording, directory, &error))
 		note_failure(watch, g_steal_pointer(&error));
 	g_clear_pointer(&recording->sched, sched_destroy);
 	watch->saved = output_directory_commit(recording->output, &error);
@@ -272,6 +269,8 @@ static void watch_over(struct watch *watch)
 	watch->check_ns = deadline_in(CHECK_INTERVAL_MS);
 	watch->stop_ns = duration_ns ? monotonic_ns() + MIN(duration_ns, NEVER / 2) : NEVER;
 	watch->survivor_notice_ns = watch->give_up_ns = NEVER;
+	/* What came during the set-up meets the program as it starts. */
+	take_signals(watch);
 	if (recording->family.program)
 		family_release(&recording->family);
 	else
@@ -285,12 +284,23 @@ static void watch_over(struct watch *watch)
 		finish(watch, true);
 }
 
+/* If one is closed, a file of ours would take its number. The program finds it closed again. */
+static void hold_standard_descriptors(void)
+{
+	int fd;
+
+	while ((fd = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
+		continue;
+	close_descriptor(&fd);
+}
+
 bool recorder_run(const struct record_request *request, struct record_result *result,
 		  GError **error)
 {
 	struct recording recording = { .request = request };
 	struct watch watch = { .recording = &recording };
 
+	hold_standard_descriptors();
 	if (!signals_init(&recording.signals, error))
 		return false;
 	if (recording_set_up(&recording, &watch.failure))

@@ -39,11 +39,11 @@ bool recording_set_up(struct recording *recording, GError **error);
 /* Ends the session and all that feeds it, if that is not done yet. The family goes on. */
 void recording_release_daemon(struct recording *recording);
 void recording_tear_down(struct recording *recording);
-/* Adds to a trace the calls and threads that are still in the program's own buffers. */
-bool recording_recover(const struct recording *recording, const char *directory, GError **error);
+/* Adds what LTTng does not have: the calls still in the program's own buffers, and scheduling. */
+bool recording_supplement(const struct recording *recording, const char *directory, GError **error);
 
 bool flight_set_up(struct recording *recording, GError **error);
-bool flight_save(struct recording *recording, const char *directory, GError **error);
+bool flight_snapshot(const struct recording *recording, const char *directory, GError **error);
 /* Call these when their descriptors are readable. A snapshot that fails ends nothing. */
 void flight_serve_request(struct recording *recording);
 void flight_serve_trigger(struct recording *recording);

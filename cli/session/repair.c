@@ -81,16 +81,19 @@ static void repair_file(const char *path, void *unreadable)
 
 unsigned int repair_recording(const char *directory)
 {
-	static const char *const domains[] = { "ust", "kernel" };
+	g_autoptr(GDir) entries = g_dir_open(directory, 0, NULL);
 	g_autoptr(GHashTable) unreadable =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	GHashTableIter traces;
 	void *trace;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(domains); i++) {
-		g_autofree char *path = g_build_filename(directory, domains[i], NULL);
+	for (const char *name; entries && (name = g_dir_read_name(entries));) {
+		g_autofree char *path = g_build_filename(directory, name, NULL);
 
-		walk_files(path, repair_file, unreadable);
+		/* Only what LTTng wrote. */
+		if (!strcmp(name, "ust") || !strcmp(name, "kernel") ||
+		    g_str_has_prefix(name, "snapshot-"))
+			walk_files(path, repair_file, unreadable);
 	}
 	g_hash_table_iter_init(&traces, unreadable);
 	while (g_hash_table_iter_next(&traces, &trace, NULL))

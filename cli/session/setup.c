@@ -159,13 +159,22 @@ bool recording_set_up(struct recording *recording, GError **error)
 	return true;
 }
 
-bool recording_recover(const struct recording *recording, const char *directory, GError **error)
+static bool write_sched(const struct recording *recording, const char *directory, GError **error)
+{
+	sched_collect(recording->sched);
+	return recording->plan.flight ? sched_save(recording->sched, directory, error)
+				      : sched_stream(recording->sched, directory, true, error);
+}
+
+bool recording_supplement(const struct recording *recording, const char *directory, GError **error)
 {
 	const GArray *ends = recording->family.ends;
 
-	return !recording->spool ||
-	       spool_recover(recording->spool, directory, (const struct process_end *) ends->data,
-			     ends->len, error);
+	if (recording->spool &&
+	    !spool_recover(recording->spool, directory, (const struct process_end *) ends->data,
+			   ends->len, error))
+		return false;
+	return !recording->sched || write_sched(recording, directory, error);
 }
 
 void recording_release_daemon(struct recording *recording)

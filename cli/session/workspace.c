@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #define PREFIX "threadline-"
+#define DAEMON_HOME "daemon"
 #define SESSION_NOTE "session"
 /* Made once the lock is held. Without it, a directory is not ours or is still being set up. */
 #define MARKER ".threadline-workspace"
@@ -93,6 +94,15 @@ static void destroy_noted_session(const char *path)
 		control_discard(&(struct daemon){ .home = fields[1] }, fields[0]);
 }
 
+static void end_orphaned_daemon(const char *path)
+{
+	g_autofree char *annex = annex_of(path);
+	bool has_annex = annex && access(annex, F_OK) == 0;
+	g_autofree char *home = g_build_filename(has_annex ? annex : path, DAEMON_HOME, NULL);
+
+	daemon_end_orphan(home);
+}
+
 static void clear_stale_workspaces(void)
 {
 	g_autoptr(GPtrArray) paths = workspace_list();
@@ -103,6 +113,7 @@ static void clear_stale_workspaces(void)
 		if (lock < 0)
 			continue;
 		destroy_noted_session(paths->pdata[i]);
+		end_orphaned_daemon(paths->pdata[i]);
 		remove_with_annex(paths->pdata[i]);
 		close(lock);
 	}
@@ -121,7 +132,7 @@ static bool make_daemon_home(struct workspace *workspace, GError **error)
 	g_autofree char *annex = annex_of(workspace->path);
 	const char *parent = annex && make_directory(annex, 0711) ? annex : workspace->path;
 
-	workspace->daemon_home = g_build_filename(parent, "daemon", NULL);
+	workspace->daemon_home = g_build_filename(parent, DAEMON_HOME, NULL);
 
 	g_autofree char *run = g_build_filename(workspace->daemon_home, HOME_RUN_DIRECTORY, NULL);
 

@@ -1,0 +1,184 @@
+# SPDX-License-Identifier: MIT
+# run, record --pid and stacks --pid, on a server with thread churn.
+
+load helpers
+load lttng
+load recording
+
+setup() {
+	enter_scratch
+	compile server.c
+}
+
+teardown() {
+	end_started
+	stop_daemon
+	leave_ordinary_user
+}
+
+check_attach() {
+	start_server server run ./server
+	same "$SERVER" "$JOB"
+	for round in 1 2; do
+		TIME_LIMIT=4 threadline record --pid "$SERVER" --duration 200ms -o "round$round"
+		(($(calls_of next_token "round$round") > 0))
+		threadline tree --json "round$round" >tree.json
+		jq -e --argjson main "$SERVER" '[.threads[] | select(.name == "idle" and
+			.ptid == $main and .created_at == ["main", "serve", "start"])] | length == 3' tree.json
+		same "$(pids_in "round$round")" "$SERVER"
+	done
+	makes_progress server
+}
+
+@test "attaches again and again, sees the creators, and leaves the program running" {
+	check_attach
+}
+
+@test "the same for an ordinary user, whose daemon ends with the program" {
+	needs_root "to have a user with no daemon of their own"
+	become_ordinary_user
+	check_attach
+	local daemon
+	daemon=$(cat .lttng/lttng-sessiond.pid)
+	kill -TERM "$SERVER"
+	wait_until 10 has_ended "$daemon"
+}
+
+@test "an unrelated recording does not delay an attach" {
+	become_ordinary_user
+	as_user unshare --user --mount true || skip "needs user namespaces"
+	start_server server run ./server
+	threadline record true
+	TIME_LIMIT=3 threadline stacks --pid "$SERVER" | grep -q wait_for_work
+}
+
+attach_in_background() {
+	background recorder "$THREADLINE" record --pid "$SERVER" "$@"
+	wait_until 20 grep -q "recording process" recorder.err
+}
+
+@test "Ctrl-C ends an attach, with the calls up to the last moment" {
+	start_server server run ./server
+	attach_in_background
+	kill -USR1 "$SERVER"
+	wait_until 10 grep -q nanosleep "/proc/$SERVER/wchan"
+	kill -INT "$JOB"
+	await_exit "$JOB" 0
+	same "$(calls_of slow_request)" 1
+	makes_progress server
+}
+
+@test "the program's end ends an attach" {
+	start_server server run ./server
+	attach_in_background --direct
+	makes_progress server 1
+	kill -TERM "$SERVER"
+	await_exit "$JOB" 0
+	(($(calls_of next_token) > 0))
+}
+
+@test "the filters of run apply to a later recording" {
+	start_server server run --skip next_token ./server
+	threadline record --pid "$SERVER" --duration 100ms
+	(($(calls_of parse) > 0))
+	same "$(calls_of next_token)" 0
+}
+
+@test "the next run removes the session of a recorder that was killed" {
+	start_daemon
+	start_server server run ./server
+	attach_in_background --name killed
+	kill -KILL "$JOB"
+	wait_until 10 has_ended "$JOB"
+	lttng list | grep -q killed-
+	threadline record true
+	run -0 lttng list
+	[[ $output != *killed-* ]]
+	makes_progress server
+}
+
+@test "a daemon that is killed during an attach leaves the program running" {
+	become_ordinary_user
+	start_server server run ./server
+	attach_in_background
+	[[ -e .lttng/lttng-sessiond.pid ]] || skip "the daemon is not this test's to kill"
+	kill -KILL -- "-$(cat .lttng/lttng-sessiond.pid)"
+	await_exit "$JOB" 1
+	contains "$(cat recorder.err)" "daemon has ended"
+	makes_progress server 20
+}
+
+@test "a process that cannot be recorded gets the way out" {
+	background plain sleep 60
+	run -1 threadline record --pid "$JOB"
+	contains "$output" "start it with 'threadline run PROGRAM'"
+	run -1 threadline record --pid 2147483647
+	contains "$output" "no running process"
+
+	start_server server run ./server
+	run -1 threadline record --pid "$SERVER" --waits
+	contains "$output" "threadline run --waits"
+	kill -STOP "$SERVER"
+	wait_until 10 grep -q "^State:.T" "/proc/$SERVER/status"
+	run -1 threadline stacks --pid "$SERVER"
+	kill -CONT "$SERVER"
+	contains "$output" "kill -CONT"
+	[[ ! -e threadline.trace ]]
+}
+
+@test "so does a process of another user, which root can record" {
+	needs_root "to have two users"
+	start_server roots run ./server
+	become_ordinary_user
+	run -1 threadline record --pid "$SERVER"
+	contains "$output" "belongs to another user (root)"
+	start_server server run ./server
+	timeout 60 "$THREADLINE" stacks --pid "$SERVER" | grep -q wait_for_work
+}
+
+@test "with no program, it records what the daemon knows until Ctrl-C" {
+	compile steps.c
+	background recorder "$THREADLINE" record
+	wait_until 20 grep -q "recording every process" recorder.err
+	threadline run ./steps 17
+	kill -INT "$JOB"
+	await_exit "$JOB" 0
+	same "$(calls_of step)" 17
+}
+
+@test "stacks --pid shows a thousand threads" {
+	start_server server run ./server 1000
+	threadline stacks --json --pid "$SERVER" | jq -e '[.threads[] |
+		select([.frames[].function] == ["idle_main", "wait_for_work"])] | length == 1000'
+}
+
+resident_kib() {
+	awk '/^Rss(Anon|Shmem):/ { sum += $2 } END { print sum }' "/proc/$1/status"
+}
+
+@test "200 attach cycles under load: every stack is a real one, and memory stays flat" {
+	start_server server run ./server
+	local settled descriptors
+	for cycle in {1..200}; do
+		if ((cycle % 2)); then
+			threadline stacks --json --pid "$SERVER"
+		else
+			threadline record --pid "$SERVER" --duration 1ms --buffer-size 1M 2>>closing
+			threadline stacks --json
+		fi >>stacks.json
+		if ((cycle == 20)); then
+			settled=$(resident_kib "$SERVER")
+			descriptors=$(find "/proc/$SERVER/fd" | wc -l)
+		fi
+	done
+	(($(resident_kib "$SERVER") < settled + 512))
+	(($(find "/proc/$SERVER/fd" | wc -l) <= descriptors + 1))
+	same "$(grep -c "nothing lost" closing)" 100
+
+	jq -r '.threads[] | [.frames[].function] | join(">")' stacks.json >stacks
+	same "$(grep -c -x 'idle_main>wait_for_work' stacks)" 600
+	same "$(grep -c -x 'main>serve' stacks)" 200
+	same "$(grep -c '^busy_main' stacks)" 200
+	run -1 grep -E -v -x -e '' -e 'idle_main>wait_for_work|main>serve|pool_main(>start)?' \
+		-e '(busy|job)_main(>handle_request(>parse(>next_token)?)?)?' stacks
+}

@@ -1,0 +1,123 @@
+# SPDX-License-Identifier: MIT
+# The flight recorder: record --flight, snapshot and --trigger-slow.
+
+load helpers
+load lttng
+load recording
+
+setup() {
+	enter_scratch
+	compile server.c
+}
+
+teardown() {
+	end_started
+	stop_daemon
+	leave_ordinary_user
+}
+
+# 3,000 requests are 300,000 calls: more than ten times what 128K holds.
+wrap_many_times() {
+	makes_progress server 30
+}
+
+# Only the recent past, and still names, creators and outer frames.
+check_snapshot() {
+	local calls
+	calls=$(calls_of next_token "$1")
+	((calls > 0 && calls < 100000))
+	threadline tree --json "$1" | jq -e --argjson main "$SERVER" '.threads |
+		(map(select(.name == "pool"))[0]) as $pool |
+		$pool.ptid == $main and any(.name == "job" and .ptid == $pool.tid) and
+		(map(select(.name == "idle" and .ptid == $main)) | length == 3)'
+	threadline replay --json --thread busy "$1" |
+		jq -e -s '.[0].function == "busy_main" and all(select(.function == "parse").depth == 2)'
+	threadline stacks "$1" | grep -q wait_for_work
+}
+
+check_flight() {
+	start_server server record --flight 128K "$@" ./server
+	wrap_many_times
+	same "$(ls threadline.trace)" ""
+	threadline snapshot --pid "$SERVER" -o first
+	check_snapshot first
+	wrap_many_times
+	threadline snapshot --pid "$JOB" -o second
+	check_snapshot second
+	kill -USR2 "$SERVER"
+	await_exit "$JOB" 139
+	contains "$(cat server.err)" fatal_request
+	check_snapshot threadline.trace
+}
+
+@test "snapshots on request and at a crash, after many wraps" {
+	check_flight
+}
+
+@test "the same for an ordinary user" {
+	become_ordinary_user
+	check_flight
+}
+
+@test "the same in the direct encoding" {
+	check_flight --direct
+}
+
+@test "a clean exit is saved, with names, after many wraps" {
+	compile steps.c
+	threadline record --flight 64K ./steps 3000000
+	local calls
+	calls=$(calls_of step)
+	((calls > 0 && calls < 100000))
+	same "$(threadline tree --json | jq -r '.threads[].name')" steps
+}
+
+check_trigger() {
+	start_server server record --flight 4M --trigger-slow 'slow_*:100ms' ./server
+	makes_progress server
+	[[ ! -e threadline.trace.slow-1 ]]
+	kill -USR1 "$SERVER"
+	wait_until 20 grep -q "report .*slow-1" server.err
+	threadline report --json threadline.trace.slow-1 |
+		jq -e '.functions[] | select(.name == "slow_request") | .max_ns >= 200000000'
+	kill -TERM "$JOB"
+	await_exit "$JOB" 0
+	[[ ! -e threadline.trace.slow-2 ]]
+}
+
+@test "--trigger-slow saves when a matching call is slow, and only then" {
+	become_ordinary_user
+	check_trigger
+}
+
+@test "the same in a shared daemon, which keeps no trigger" {
+	lose_namespaces
+	start_daemon
+	check_trigger
+	same "$(lttng list-triggers | grep -c threadline)" 0
+}
+
+@test "calls that are always slow cause at most one snapshot a second" {
+	local start=$SECONDS
+	start_server server record --flight 128K --trigger-slow 'job_main:1ms' ./server
+	wait_until 20 test -e threadline.trace.slow-2
+	kill -TERM "$JOB"
+	await_exit "$JOB" 0
+	(($(find . -maxdepth 1 -name '*.slow-*' | wc -l) <= SECONDS - start + 2))
+}
+
+@test "a flight recorder can be attached" {
+	start_server server run ./server
+	background recorder "$THREADLINE" record --pid "$SERVER" --flight 128K
+	wait_until 20 grep -q "recording process" recorder.err
+	wrap_many_times
+	threadline snapshot --pid "$SERVER" -o first
+	check_snapshot first
+}
+
+@test "snapshot says what a process lacks, and writes nothing" {
+	start_server server record ./server
+	run -1 threadline snapshot --pid "$SERVER" -o first
+	contains "$output" "record --flight SIZE"
+	[[ ! -e first ]]
+}

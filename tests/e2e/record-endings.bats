@@ -1,0 +1,156 @@
+# SPDX-License-Identifier: MIT
+# record ends cleanly on every path, and never takes the program down with it.
+
+load helpers
+load lttng
+load recording
+
+setup() {
+	enter_scratch
+	compile server.c
+}
+
+teardown() {
+	end_started
+	stop_daemon
+	leave_ordinary_user
+}
+
+@test "SIGINT, SIGTERM and SIGHUP reach the program, and the trace is finished" {
+	for ending in INT:130 TERM:0 HUP:129; do
+		start_server server record -o "${ending%:*}" ./server
+		makes_progress server
+		kill "-${ending%:*}" "$JOB"
+		await_exit "$JOB" "${ending#*:}"
+		contains "$(cat server.err)" "nothing lost"
+		(($(calls_of handle_request "${ending%:*}") >= 100 * $(tr -cd . <server.out | wc -c) - 1))
+	done
+}
+
+@test "Ctrl-C on a terminal reaches the program once" {
+	cat >program <<-'END'
+		trap 'echo interrupted >>signals' INT
+		touch ready
+		until [ -e signals ]; do sleep 0.05; done
+		sleep 0.3
+	END
+	{
+		wait_until 20 test -e ready
+		printf '\003'
+		wait_until 20 test -e signals
+	} | SHELL=/bin/sh timeout 60 script -qec "exec '$THREADLINE' record sh program" /dev/null
+	same "$(cat signals)" interrupted
+}
+
+@test "a signal ends the wait for a daemon that ignores it, and leaves that running" {
+	start_server server record sh -c 'trap "" HUP; ./server &'
+	wait_until 10 grep -q "waiting for server" server.err
+	kill -HUP "$JOB"
+	await_exit "$JOB" 0
+	contains "$(cat server.err)" "leaving server (pid $SERVER) running"
+	makes_progress server
+}
+
+@test "the summary shows where the program died" {
+	start_server server record ./server
+	kill -USR2 "$SERVER"
+	await_exit "$JOB" 139
+	contains "$(cat server.err)" SIGSEGV
+	contains "$(cat server.err)" fatal_request
+}
+
+@test "a program that is killed inside a tracepoint does not hang the recorder" {
+	compile steps.c
+	for delay in 0.11 0.13 0.17; do
+		TIME_LIMIT=20 run -137 threadline record --direct --max-depth 2 \
+			timeout -s KILL "$delay" ./steps 1000000000
+		contains "$output" "next: threadline report"
+	done
+}
+
+@test "after the recorder is killed the program goes on, and the next run clears what was left" {
+	start_server server record ./server
+	local spool
+	spool=$(variable_of "$SERVER" THREADLINE_SPOOL)
+	find_daemons_of "$JOB"
+	kill -KILL "$JOB"
+	wait_until 10 has_ended "$DAEMON"
+	wait_until 10 has_ended "$CONSUMER"
+	makes_progress server
+	(($(calls_of next_token) > 0))
+	threadline record true
+	[[ ! -e $(dirname "$spool") && ! -e $(variable_of "$SERVER" LTTNG_HOME) ]]
+}
+
+@test "the next run also ends a daemon that was left hanging" {
+	start_server server record ./server
+	find_daemons_of "$JOB"
+	kill -STOP "$CONSUMER"
+	kill -KILL "$JOB"
+	wait_until 10 has_ended "$JOB"
+	threadline record true
+	wait_until 10 has_ended "$DAEMON"
+	wait_until 10 has_ended "$CONSUMER"
+	makes_progress server
+}
+
+@test "a teardown that hangs is given up" {
+	start_server server record ./server
+	find_daemons_of "$JOB"
+	kill -STOP "$DAEMON"
+	kill -KILL "$SERVER"
+	await_exit "$JOB" 125
+	contains "$(cat server.err)" "did not answer"
+	has_ended "$DAEMON"
+}
+
+# check_killed DAEMON|CONSUMER: with small buffers, which a dead consumer soon leaves full.
+check_killed() {
+	start_server server record --buffer-size 256K ./server
+	find_daemons_of "$JOB"
+	wait_until 10 sh -c 'find threadline.trace -name metadata -size +0 | grep -q .'
+	makes_progress server 10
+	kill -KILL "${!1}"
+	wait_until 20 grep -q "the program goes on unrecorded" server.err
+	makes_progress server 20
+	kill -TERM "$SERVER"
+	await_exit "$JOB" 125
+	contains "$(tail -1 server.err)" "daemon has ended"
+	has_ended "$CONSUMER"
+	babeltrace2 threadline.trace >/dev/null
+	(($(calls_of next_token) > 0))
+}
+
+@test "a session daemon that is killed leaves the program running, and a readable trace" {
+	check_killed DAEMON
+}
+
+@test "so does a consumer daemon that is killed" {
+	check_killed CONSUMER
+}
+
+@test "a full disk ends with an error and a readable trace, and the program runs to its end" {
+	needs_mounts
+	compile steps.c
+	mkdir disk
+	for size in 2M 40M; do
+		# shellcheck disable=SC2016 # for the inner shell
+		run -125 timeout 60 unshare --mount sh -c 'mount -t tmpfs -o "size=$1" none disk &&
+			"$2" record -o disk/trace ./steps 50000000; s=$?; cp -r disk/trace "$1"; exit $s' \
+			sh "$size" "$THREADLINE"
+		contains "$output" "done"
+		contains "$output" "is full"
+		babeltrace2 -o dummy "$size"
+		(($(calls_of step "$size") > 0))
+	done
+}
+
+@test "a /dev/shm that is too small for the buffers is reported" {
+	needs_mounts
+	compile steps.c
+	# shellcheck disable=SC2016 # for the inner shell
+	run -125 timeout 60 unshare --mount sh -c 'mount -t tmpfs -o size=1M none /dev/shm &&
+		"$1" record --buffer-size 4M ./steps 5' sh "$THREADLINE"
+	contains "$output" "--shm-size"
+	contains "$output" "No space left on device"
+}

@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: MIT
+# What record adds from elsewhere, and sends elsewhere: --sched, --kernel and --url.
+
+load helpers
+load lttng
+load recording
+
+setup() {
+	enter_scratch
+}
+
+teardown() {
+	end_started
+	stop_daemon
+	leave_ordinary_user
+}
+
+needs_perf() {
+	[[ $(as_user "$THREADLINE" doctor) == *"--sched works"* ]] || skip "perf events are refused here"
+}
+
+# The program's own measure of its CPU time is the truth here, not the clock on the wall.
+check_sched() {
+	needs_perf
+	threadline record --sched "$@" ./work-and-rest
+	threadline report --json | jq -e '.functions | INDEX(.name) |
+		.work.on_cpu_ns > 90000000 and .work.blocked_ns < .work.on_cpu_ns / 10 and
+		.rest.blocked_ns > 90000000 and .rest.on_cpu_ns < .rest.blocked_ns / 2'
+	local worker
+	worker=$(threadline tree --json | jq '.threads[] | select(.name == "worker").tid')
+	(($(babeltrace2 threadline.trace/sched | grep -c "switch_out.* tid = $worker,.*preempted = 0") >= 20))
+}
+
+@test "--sched tells running from blocked, for an ordinary user" {
+	compile work-and-rest.c
+	become_ordinary_user
+	check_sched
+}
+
+@test "--sched goes with --flight" {
+	compile work-and-rest.c
+	check_sched --flight 4M
+}
+
+@test "--sched with --pid knows the threads that never wake, and follows new ones" {
+	needs_perf
+	compile server.c
+	start_server server run ./server
+	threadline record --sched --pid "$SERVER" --duration 300ms
+	threadline report --json | jq -e '.functions | INDEX(.name) |
+		.wait_for_work.blocked_ns > 3 * 250000000 and .wait_for_work.on_cpu_ns == 0 and
+		.job_main.blocked_ns > 0 and .parse.on_cpu_ns > 0'
+}
+
+@test "--kernel without the modules or the right says why, and suggests --sched" {
+	become_ordinary_user
+	[[ $(threadline doctor) == *"no --kernel"* ]] || skip "the kernel can be traced here"
+	run -125 threadline record --kernel touch ran
+	contains "$output" "'tracing' group"
+	contains "$output" --sched
+	[[ ! -e ran && ! -e threadline.trace ]]
+}
+
+relay_listens() {
+	grep -q "0100007F:$(printf %04X "$1") 00000000:0000 0A" /proc/net/tcp
+}
+
+@test "--url streams to a relay, where several recordings meet" {
+	compile steps.c
+	local port=$((20000 + RANDOM % 4000 * 3))
+	local url=net://127.0.0.1:$port:$((port + 1))
+
+	run -125 threadline record --url "$url" touch ran
+	contains "$output" "no relay answers"
+	[[ ! -e ran && ! -e threadline.trace ]]
+
+	background relay env "LTTNG_HOME=$PWD" lttng-relayd --output="$PWD/relayed" \
+		-C "tcp://127.0.0.1:$port" -D "tcp://127.0.0.1:$((port + 1))" \
+		-L "tcp://127.0.0.1:$((port + 2))"
+	wait_until 20 relay_listens $((port + 1))
+	threadline record --url "$url" --name one ./steps 1000000
+	threadline record --url "$url" --name two ./steps 234
+	same "$(calls_of step relayed/*/one-*)" 1000000
+	same "$(calls_of step relayed)" 1000234
+	babeltrace2 -o dummy relayed
+
+	mkdir -p "sysroot$PWD"
+	mv steps "sysroot$PWD"
+	same "$(calls_of step --sysroot sysroot relayed)" 1000234
+}

@@ -1,0 +1,194 @@
+# SPDX-License-Identifier: MIT
+# record: the program runs as it would without it, and the recording holds its family alone.
+# shellcheck disable=SC2154 # bats sets stderr
+
+load helpers
+load lttng
+load recording
+
+setup() {
+	enter_scratch
+	compile steps.c
+}
+
+teardown() {
+	end_started
+	stop_daemon
+	leave_ordinary_user
+}
+
+check_plain_recording() {
+	run -7 --separate-stderr threadline record ./steps 100000 7
+	same "$output" "done"
+	same "$(grep -c -v "the clock source" <<<"$stderr")" 1
+	contains "$stderr" "1 thread, 100,001 calls"
+	contains "$stderr" "nothing lost; next: threadline report"
+	babeltrace2 threadline.trace | grep -q threadline:calls
+	rm steps
+	same "$(calls_of step)" 100000
+}
+
+@test "records, passes on output and status, and saves the symbols" {
+	check_plain_recording
+}
+
+@test "the same for an ordinary user" {
+	become_ordinary_user
+	check_plain_recording
+}
+
+@test "--direct writes the stock events, and no packed ones" {
+	threadline record --direct ./steps 500
+	babeltrace2 threadline.trace >events
+	same "$(grep -c 'lttng_ust_cyg_profile:func_entry.*procname = "steps"' events)" 501
+	run -1 grep threadline:calls events
+}
+
+@test "a full buffer makes the program wait, and with --lossy the loss is counted" {
+	threadline record --buffer-size 128K -o whole ./steps 100000
+	same "$(calls_of step whole)" 100000
+	run -0 threadline record --lossy --direct --buffer-size 8K -o lossy ./steps 200000
+	[[ $output =~ [0-9]\ events?\ lost ]]
+	(($(calls_of step lossy) < 200000))
+}
+
+@test "the program keeps its input, its preloads and its descriptors" {
+	run -0 --separate-stderr threadline record cat <<<"typed"
+	same "$output" typed
+	LD_PRELOAD=libm.so.6 run -0 --separate-stderr threadline record printenv LD_PRELOAD
+	[[ $output == */libthreadline.so:libm.so.6 ]]
+	run -0 --separate-stderr threadline record sh -c 'echo through >&7' 7>seven
+	same "$(cat seven)" through
+}
+
+@test "a program that cannot be run costs no earlier recording its place" {
+	threadline record ./steps 1
+	run -127 threadline record ./absent
+	run -127 threadline record steps
+	contains "$output" "type ./steps"
+	touch plain
+	run -126 threadline record ./plain
+	[[ ! -e threadline.trace.old ]]
+	threadline record ./steps 2
+	same "$(calls_of step threadline.trace.old) $(calls_of step)" "1 2"
+}
+
+@test "someone else's directory is refused before the program runs" {
+	mkdir theirs && echo precious >theirs/file
+	run -125 threadline record -o theirs touch ran
+	[[ ! -e ran ]]
+	same "$(ls theirs)" file
+}
+
+@test "wrong options are refused with the reason" {
+	run -2 threadline record --direct --min-duration 1ms ./steps
+	contains "$output" "needs the packed encoding"
+	run -2 threadline record --trigger-slow 'f:1ms' ./steps
+	contains "$output" "add --flight"
+	run -2 threadline record --pid $$ --skip step
+	contains "$output" "threadline run"
+	for wrong in --max-depth=0 --flight=1 --min-duration=fast --url=host --name=a/b --pid=x; do
+		run -2 threadline record "$wrong" ./steps
+		contains "$output" "${wrong%=*}"
+	done
+}
+
+@test "filters reach the library, and a pattern that matched nothing is reported" {
+	run -0 threadline record --skip 'st?p' --skip 'absent*' ./steps 10
+	contains "$output" "--skip 'absent*' matched no function"
+	[[ $output != *"'st?p' matched"* ]]
+	same "$(calls_of main) $(calls_of step)" "1 0"
+}
+
+@test "an uninstrumented program gets its threads, and the flag that would add calls" {
+	run -0 threadline record true
+	contains "$output" -finstrument-functions
+	contains "$output" "1 thread, 0 calls"
+}
+
+@test "a daemon that outlives its parent is waited for" {
+	run -3 threadline record sh -c 'setsid sh -c "sleep 0.6; ./steps 5" >/dev/null & exit 3'
+	contains "$output" "waiting for sh (pid"
+	same "$(calls_of step)" 5
+}
+
+@test "a child that runs as another user is followed" {
+	needs_root "to change user"
+	become_ordinary_user
+	timeout 60 "$THREADLINE" record setpriv --reuid=nobody ./steps 9
+	same "$(timeout 60 "$THREADLINE" report --json | jq '.functions[] | select(.name == "step").calls')" 9
+}
+
+# The first recording is under way for the whole of the second, and so is a stranger.
+check_privacy() {
+	background stranger "$THREADLINE" run ./server
+	await_server stranger
+	start_server first record -o first ./server
+	local recorder=$JOB
+
+	as_user timeout 60 "$THREADLINE" record -o second sh -c 'echo $$; exec ./steps 3' >second.out
+	kill -TERM "$recorder"
+	await_exit "$recorder" 0
+	same "$(pids_in first)" "$SERVER"
+	same "$(pids_in second)" "$(head -1 second.out)"
+}
+
+@test "two recordings at once hold only their own processes" {
+	compile server.c
+	check_privacy
+}
+
+@test "the same for an ordinary user, two at once" {
+	compile server.c
+	become_ordinary_user
+	check_privacy
+}
+
+@test "the same for root in a container, where the daemon is shared and forks are followed" {
+	lose_namespaces
+	compile server.c
+	check_privacy
+	as_user timeout 60 "$THREADLINE" record sh -c './steps 1; ./steps 20 & (./steps 300); wait'
+	same "$(calls_of step)" 321
+}
+
+@test "temporary files are closed to other users, and gone afterwards" {
+	compile server.c
+	start_server server record ./server
+	local workspace home
+	workspace=$(dirname "$(variable_of "$SERVER" THREADLINE_SPOOL)")
+	home=$(variable_of "$SERVER" LTTNG_HOME)
+	same "$(stat -c %a "$workspace")" 700
+	same "$(find "$home" "$(dirname "$home")" -maxdepth 1 -type d -perm /066)" ""
+	find_daemons_of "$JOB"
+	kill -TERM "$JOB"
+	await_exit "$JOB" 0
+	[[ ! -e $workspace && ! -e $home ]]
+	has_ended "$DAEMON"
+	has_ended "$CONSUMER"
+}
+
+@test "someone else's session and daemon go on as they were" {
+	start_daemon
+	start_session theirs packed
+	threadline record ./steps 1
+	lttng list | grep -q "$SESSION \[active\]"
+}
+
+has_calls() {
+	(($(calls_of next_token 2>/dev/null) > 0))
+}
+
+@test "a recording can be read while it is written" {
+	compile server.c
+	start_server server record ./server
+	wait_until 10 has_calls
+	threadline tree | grep -q busy
+	makes_progress server
+}
+
+@test "--duration ends the recording, and the program goes on" {
+	run -0 threadline record --duration 500ms sh -c './steps 2; sleep 1.2; ./steps 40'
+	same "$(grep -c "^done" <<<"$output")" 2
+	same "$(calls_of step)" 2
+}
