@@ -242,9 +242,8 @@ static void end_packet(struct show *show, guint index)
 		terminal_say(&show->terminal, STYLE_BAD, "The rest of the packet is not shown.");
 	else
 		terminal_say(&show->terminal, STYLE_FAINT,
-			     "The events end at offset %" PRIu64 ", before %s of padding.",
-			     packet->offset + content,
-			     counted(packet->size - content, "byte").text);
+			     "The events end at offset %" PRIu64 ", and the packet at %" PRIu64 ".",
+			     packet->offset + content, packet->offset + packet->size);
 }
 
 const struct show_ops show_as_text = { print_survey, begin_packet, print_event, end_packet };

@@ -276,10 +276,8 @@ bool verify_packets(struct survey_stream *stream, guint first, guint limit,
 	const struct survey_trace *trace = stream->trace;
 	struct reading reading = { .stream = stream, .listener = listener, .next = first };
 	g_autoptr(GArray) fields = listener ? located_list_create() : NULL;
-	/* Text needs this signature, which metadata that was in packets may lack. */
-	g_autofree char *metadata = g_strconcat("/* CTF 1.8 */\n", trace->metadata, NULL);
 
-	if (!stage("metadata", metadata, strlen(metadata), error))
+	if (!stage("metadata", trace->metadata, strlen(trace->metadata), error))
 		return false;
 	locator_init(&reading.locator, &trace->dialect, survey_bytes(stream));
 	reading.locator.fields = fields;

@@ -102,7 +102,7 @@ TEST(threads_get_numbers_names_and_creators)
 		      ",,,9,db,idle\n",
 		      NULL, "10=db<3: b@5( )6\n3=new: a@0( )1 a@2( )3\n9=idle<10:");
 	assert_script("start,end,function,pid,tid\n0,5,a,10,1\n1,9,b,20,1\n", NULL,
-		      "10/1: a@0( )5\n20/21=20/1: b@1( )9");
+		      "10/1: a@0( )5\n20/1: b@1( )9");
 	assert_script("start,end,function,pid\n0,5,a,10\n", NULL, "10/10: a@0( )5");
 	assert_script(SPANS "0,5,a,140737353971520\n", NULL, "1=140737353971520: a@0( )5");
 	assert_refused("start,end,function,tid,ptid\n0,1,a,1,2\n0,1,a,2,1\n", NULL,

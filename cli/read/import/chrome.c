@@ -40,7 +40,7 @@ struct event {
 
 struct chrome {
 	struct log *log;
-	struct sorter *flows;
+	struct record_sorter *flows;
 	uint64_t unsupported;
 };
 
@@ -171,7 +171,7 @@ static void add_flow_point(struct chrome *chrome, const struct event *event)
 	struct record record = event->record;
 
 	record.flow = hash_texts(identity, G_N_ELEMENTS(identity));
-	sorter_add(chrome->flows, &record);
+	record_sorter_add(chrome->flows, &record);
 }
 
 /* The newer kind of flow is a property of the slices that it joins. */
@@ -185,7 +185,7 @@ static void add_bound_flow(struct chrome *chrome, const struct event *event)
 		return;
 	record.kind = !in ? RECORD_FLOW_START : out ? RECORD_FLOW_STEP : RECORD_FLOW_END;
 	record.flow = hash_texts(&event->values[KEY_BIND_ID], 1);
-	sorter_add(chrome->flows, &record);
+	record_sorter_add(chrome->flows, &record);
 }
 
 static void read_event(struct chrome *chrome, struct event *event)
@@ -257,8 +257,8 @@ static bool join_flows(struct chrome *chrome)
 	const struct record *to;
 	uint64_t loose = 0;
 
-	for (sorter_start(chrome->flows); (to = sorter_peek(chrome->flows));
-	     from = *to, sorter_next(chrome->flows)) {
+	for (record_sorter_start(chrome->flows); (to = record_sorter_peek(chrome->flows));
+	     from = *to, record_sorter_next(chrome->flows)) {
 		if (from.kind == RECORD_FLOW_END || from.flow != to->flow ||
 		    to->kind == RECORD_FLOW_START) {
 			loose += (from.kind == RECORD_FLOW_START) + (to->kind == RECORD_FLOW_END);
@@ -277,7 +277,7 @@ static bool join_flows(struct chrome *chrome)
 
 bool chrome_read(struct log *log)
 {
-	g_autoptr(Sorter) flows = log_sorter(log, flow_before);
+	g_autoptr(RecordSorter) flows = log_sorter(log, flow_before);
 	struct chrome chrome = { log, flows, 0 };
 
 	log->counts_events = true;

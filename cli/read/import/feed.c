@@ -32,7 +32,7 @@ static char *thread_name(const struct log_thread *thread)
 	if (pid == tid && pid->process_name)
 		return g_strdup(process->text);
 	/* Whatever the trace's numbers do not say goes into the name. */
-	if (pid && pid != tid && (pid->number == ID_UNKNOWN || tid->thread != thread))
+	if (pid && pid != tid && pid->number == ID_UNKNOWN)
 		return g_strconcat(process->text, "/", tid->text, NULL);
 	return tid->number == ID_UNKNOWN ? g_strdup(tid->text) : NULL;
 }
@@ -45,7 +45,8 @@ static void create_thread(struct feed *feed, const struct log_thread *from, int6
 
 	state->open = g_array_new(FALSE, FALSE, sizeof(struct record));
 	state->queued_ns = -1;
-	state->thread = model_thread(feed->model, feed->host, pid, from->number, time_ns);
+	state->thread = model_thread_add(feed->model, model_process(feed->model, feed->host, pid),
+					 word_number(from->tid), time_ns);
 	model_thread_rename(feed->model, state->thread, name);
 	if (from->pid && from->pid->process_name)
 		state->thread->process->executable =
@@ -179,9 +180,10 @@ static void add_point(struct feed *feed, const struct record *record)
 }
 
 /* Which of the two sorters has the next record; NULL at the end. */
-static struct sorter *choose_sorter(const struct log *log)
+static struct record_sorter *choose_sorter(const struct log *log)
 {
-	const struct record *call = sorter_peek(log->calls), *span = sorter_peek(log->spans);
+	const struct record *call = record_sorter_peek(log->calls),
+			    *span = record_sorter_peek(log->spans);
 
 	if (!call || !span)
 		return call ? log->calls : span ? log->spans : NULL;
@@ -218,18 +220,18 @@ static bool play_all(struct feed *feed)
 {
 	struct log *log = feed->log;
 	GArray *equal = feed->equal;
-	struct sorter *sorter;
+	struct record_sorter *sorter;
 
-	sorter_start(log->calls);
-	sorter_start(log->spans);
+	record_sorter_start(log->calls);
+	record_sorter_start(log->spans);
 	while (!feed->model->sink->done && (sorter = choose_sorter(log))) {
-		struct record record = *sorter_peek(sorter);
+		struct record record = *record_sorter_peek(sorter);
 
-		sorter_next(sorter);
+		record_sorter_next(sorter);
 		/* Where calls are logged as they end, the later of two equal spans is the caller.
 		 */
 		if (log->callers_first < 0 && equal->len < LOG_MAX_DEPTH &&
-		    is_same_span(&record, sorter_peek(sorter))) {
+		    is_same_span(&record, record_sorter_peek(sorter))) {
 			g_array_append_val(equal, record);
 			continue;
 		}

@@ -25,7 +25,7 @@ struct task {
 struct ftrace {
 	struct log *log;
 	struct ftrace_syntax *syntax;
-	struct sorter *calls;
+	struct record_sorter *calls;
 	GArray *tasks;                               /* by the index of their threads */
 	struct log_thread *running[LOG_MAX_CPU + 1]; /* or NULL */
 	uint32_t exits;
@@ -117,7 +117,7 @@ static void pop_level(struct ftrace *ftrace, struct task *task, int64_t duration
 		level[-1].child_ns += duration_ns;
 		level[-1].call.time_ns = MIN(level[-1].call.time_ns, call->time_ns);
 	}
-	sorter_add(ftrace->calls, call);
+	record_sorter_add(ftrace->calls, call);
 }
 
 static void abandon_levels(struct ftrace *ftrace, struct task *task, uint32_t depth,
@@ -199,8 +199,8 @@ static bool fit_calls(struct ftrace *ftrace)
 
 	for (guint i = 0; i < ftrace->tasks->len; i++)
 		level_at(task_of(ftrace, i), 0)->limit_ns = INT64_MAX;
-	for (sorter_start(ftrace->calls); (next = sorter_peek(ftrace->calls));
-	     sorter_next(ftrace->calls)) {
+	for (record_sorter_start(ftrace->calls); (next = record_sorter_peek(ftrace->calls));
+	     record_sorter_next(ftrace->calls)) {
 		struct record call = *next;
 		struct task *task = task_of(ftrace, call.thread);
 		int64_t excess_ns = MAX(0, call.end_ns - level_at(task, call.depth)->limit_ns);
@@ -241,7 +241,7 @@ static bool read_lines(struct ftrace *ftrace)
 bool ftrace_read(struct log *log)
 {
 	g_autoptr(FtraceSyntax) syntax = ftrace_syntax_create();
-	g_autoptr(Sorter) calls = log_sorter(log, exits_later);
+	g_autoptr(RecordSorter) calls = log_sorter(log, exits_later);
 	g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(struct task));
 	g_autofree struct ftrace *ftrace = g_new0(struct ftrace, 1);
 

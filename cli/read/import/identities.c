@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A trace needs numbers for threads and processes, where a log may have words or repeats. */
+/* A trace needs numbers for threads and processes, where a log may have words. */
 #include "cli/read/import/stages.h"
 
 /* Hands out the numbers above all that the log uses, or if none are left, the gaps. */
@@ -88,7 +88,6 @@ static void number_threads(struct log *log)
 {
 	g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
 	struct numbers numbers = { used, 1 };
-	uint64_t repeats = 0;
 
 	for (guint i = 0; i < log->threads->len; i++) {
 		const struct log_thread *thread = log->threads->pdata[i];
@@ -103,13 +102,7 @@ static void number_threads(struct log *log)
 		for (size_t j = 0; j < G_N_ELEMENTS(ids); j++)
 			if (ids[j] && ids[j]->number == ID_UNKNOWN && !ids[j]->stand_in)
 				ids[j]->stand_in = fresh_number(&numbers);
-		thread->number = thread->tid->thread == thread ? word_number(thread->tid)
-							       : fresh_number(&numbers);
-		repeats += thread->tid->thread != thread && thread->tid->number != ID_UNKNOWN;
 	}
-	if (repeats > 0)
-		log_note(log, "gave a new tid to %s that shared one with another process",
-			 counted(repeats, "thread").text);
 }
 
 bool identities_resolve(struct log *log)

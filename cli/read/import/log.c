@@ -50,11 +50,12 @@ static gboolean thread_equal(const void *first, const void *second)
 	return one->tid == other->tid && one->pid == other->pid;
 }
 
-struct sorter *log_sorter(struct log *log, record_order *before)
+struct record_sorter *log_sorter(struct log *log, record_order *before)
 {
 	size_t run_length = log->options->run_length;
 
-	return sorter_create(before, run_length ? run_length : SORTER_RUN_LENGTH, &log->error);
+	return record_sorter_create(before, run_length ? run_length : SORTER_RUN_LENGTH,
+				    &log->error);
 }
 
 void log_init(struct log *log, struct source *source, const struct import_options *options)
@@ -77,9 +78,9 @@ void log_init(struct log *log, struct source *source, const struct import_option
 
 void log_deinit(struct log *log)
 {
-	sorter_destroy(log->events);
-	sorter_destroy(log->calls);
-	sorter_destroy(log->spans);
+	record_sorter_destroy(log->events);
+	record_sorter_destroy(log->calls);
+	record_sorter_destroy(log->spans);
 	g_hash_table_unref(log->word_set);
 	g_hash_table_unref(log->id_set);
 	g_hash_table_unref(log->thread_set);
@@ -179,9 +180,9 @@ bool log_add(struct log *log, const struct record *record)
 	log->first_ns = MIN(log->first_ns, record->time_ns);
 	log->last_ns = MAX(log->last_ns, MAX(record->time_ns, record->end_ns));
 	if (record->kind == RECORD_ENTER || record->kind == RECORD_EXIT)
-		return sorter_add(log->events, record);
+		return record_sorter_add(log->events, record);
 	if (record->kind == RECORD_CALL)
-		return sorter_add(log->calls, record);
+		return record_sorter_add(log->calls, record);
 	if (record->kind == RECORD_MESSAGE && !log_word_at(log, record->other)->first_sender)
 		log_word_at(log, record->other)->first_sender = log->threads->pdata[record->thread];
 	if (record->kind == RECORD_SPAN) {
@@ -191,7 +192,7 @@ bool log_add(struct log *log, const struct record *record)
 			log->callers_first += holds(last, record) - holds(record, last);
 		log->last_span = *record;
 	}
-	return sorter_add(log->spans, record);
+	return record_sorter_add(log->spans, record);
 }
 
 static bool charge(struct log *log, const char *text)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/read/import/import.h"
-#include "cli/read/import/sorter.h"
+#include "cli/read/import/record-sorter.h"
 #include "cli/read/import/source.h"
 #include "cli/util/phrase.h"
 
@@ -37,7 +37,6 @@ struct log_thread {
 	bool lacks_entries; /* its tracer is known to write exits without them */
 
 	/* Set by identities_resolve(). */
-	int64_t number;
 	struct log_thread *parent;
 };
 
@@ -52,10 +51,10 @@ struct log {
 	GHashTable *word_set, *id_set, *thread_set;
 	size_t word_bytes;
 
-	struct sorter *events; /* entries and exits, until they are paired */
-	struct sorter *calls;
-	struct sorter *spans; /* and messages and marks */
-	uint32_t order;       /* of the latest row */
+	struct record_sorter *events; /* entries and exits, until they are paired */
+	struct record_sorter *calls;
+	struct record_sorter *spans; /* and messages and marks */
+	uint32_t order;              /* of the latest row */
 	int64_t first_ns, last_ns;
 	int64_t epoch_ns; /* the time of day at which the log's clock was 0, if known */
 	uint64_t lost_events;
@@ -68,7 +67,7 @@ struct log {
 
 void log_init(struct log *log, struct source *source, const struct import_options *options);
 void log_deinit(struct log *log);
-struct sorter *log_sorter(struct log *log, record_order *before);
+struct record_sorter *log_sorter(struct log *log, record_order *before);
 
 /* A fault that ends the import. Always false. AT gives the place, or is NULL for the file. */
 bool log_fail(struct log *log, const struct record *at, const char *format, ...)

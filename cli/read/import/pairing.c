@@ -161,12 +161,12 @@ bool pairing_run(struct log *log)
 	struct pairing pairing = { .log = log, .threads = threads };
 	const struct record *event;
 
-	sorter_start(log->events);
-	while ((event = sorter_peek(log->events)) && take_event(&pairing, event))
-		sorter_next(log->events);
+	record_sorter_start(log->events);
+	while ((event = record_sorter_peek(log->events)) && take_event(&pairing, event))
+		record_sorter_next(log->events);
 	for (guint i = 0; i < log->threads->len; i++)
 		finish_thread(&pairing, &threads[i]);
-	g_clear_pointer(&log->events, sorter_destroy);
+	g_clear_pointer(&log->events, record_sorter_destroy);
 	if (pairing.expected_strays > 0)
 		log_note(log, "left out %s for which uftrace wrote no entry (pre-emptions, forks)",
 			 counted(pairing.expected_strays, "exit").text);

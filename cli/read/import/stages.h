@@ -17,7 +17,7 @@ bool ftrace_read(struct log *log);
 /* Turns log->events into calls. */
 bool pairing_run(struct log *log);
 
-/* Gives every thread a tid of its own and a parent, and every process a pid. */
+/* Finds each thread's parent, and gives a number to each tid or pid that is a word. */
 bool identities_resolve(struct log *log);
 /* The thread that a row of FROM means by this tid or name; NULL if the log has none. */
 struct log_thread *identities_find(struct log *log, const struct log_thread *from,

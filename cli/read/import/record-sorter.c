@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* An external merge sort that does little work on input that is almost in order. */
-#include "cli/read/import/sorter.h"
+#include "cli/read/import/record-sorter.h"
 
 #include "cli/read/import/source.h"
 #include "cli/util/error.h"
@@ -18,7 +18,7 @@ struct run {
 	struct record window[];
 };
 
-struct sorter {
+struct record_sorter {
 	record_order *before;
 	GError **error;
 	struct record *records; /* not yet in the file */
@@ -30,9 +30,9 @@ struct sorter {
 	struct run **winners;
 };
 
-struct sorter *sorter_create(record_order *before, size_t run_length, GError **error)
+struct record_sorter *record_sorter_create(record_order *before, size_t run_length, GError **error)
 {
-	struct sorter *sorter = g_new0(struct sorter, 1);
+	struct record_sorter *sorter = g_new0(struct record_sorter, 1);
 
 	sorter->before = before;
 	sorter->error = error;
@@ -41,7 +41,7 @@ struct sorter *sorter_create(record_order *before, size_t run_length, GError **e
 	return sorter;
 }
 
-void sorter_destroy(struct sorter *sorter)
+void record_sorter_destroy(struct record_sorter *sorter)
 {
 	if (!sorter)
 		return;
@@ -102,21 +102,21 @@ static void merge_sort(struct record *records, size_t count, struct record *scra
 		merge(records, middle, count, scratch, before);
 }
 
-static void sort_records(struct sorter *sorter)
+static void sort_records(struct record_sorter *sorter)
 {
 	g_autofree struct record *scratch = g_new(struct record, sorter->count / 2);
 
 	merge_sort(sorter->records, sorter->count, scratch, sorter->before);
 }
 
-static bool fail_file(struct sorter *sorter)
+static bool fail_file(struct record_sorter *sorter)
 {
 	return !*sorter->error &&
 	       fail_errno(sorter->error, "cannot sort through a temporary file in %s (set TMPDIR)",
 			  g_get_tmp_dir());
 }
 
-static bool spill(struct sorter *sorter)
+static bool spill(struct record_sorter *sorter)
 {
 	if (*sorter->error || (!sorter->file && !(sorter->file = temporary_file(sorter->error))))
 		return false;
@@ -130,7 +130,7 @@ static bool spill(struct sorter *sorter)
 	return true;
 }
 
-bool sorter_add(struct sorter *sorter, const struct record *record)
+bool record_sorter_add(struct record_sorter *sorter, const struct record *record)
 {
 	if (sorter->count == sorter->run_length && !spill(sorter))
 		return false;
@@ -143,7 +143,7 @@ bool sorter_add(struct sorter *sorter, const struct record *record)
 }
 
 /* False if the run has no more. */
-static bool load_window(struct sorter *sorter, struct run *run)
+static bool load_window(struct record_sorter *sorter, struct run *run)
 {
 	size_t count = MIN(WINDOW_LENGTH, run->limit - run->position);
 	ssize_t size = count * sizeof(struct record);
@@ -159,7 +159,7 @@ static bool load_window(struct sorter *sorter, struct run *run)
 	return true;
 }
 
-static struct run *add_run(struct sorter *sorter, size_t window_length)
+static struct run *add_run(struct record_sorter *sorter, size_t window_length)
 {
 	struct run *run = g_malloc0(sizeof(*run) + window_length * sizeof(struct record));
 
@@ -168,7 +168,7 @@ static struct run *add_run(struct sorter *sorter, size_t window_length)
 	return run;
 }
 
-static void play_match(struct sorter *sorter, size_t node)
+static void play_match(struct record_sorter *sorter, size_t node)
 {
 	struct run *left = sorter->winners[2 * node], *right = sorter->winners[2 * node + 1];
 
@@ -176,7 +176,7 @@ static void play_match(struct sorter *sorter, size_t node)
 		!left || (right && sorter->before(right->next, left->next)) ? right : left;
 }
 
-void sorter_start(struct sorter *sorter)
+void record_sorter_start(struct record_sorter *sorter)
 {
 	size_t count = sorter->spilled / sorter->run_length + 1;
 	struct run *run;
@@ -199,12 +199,12 @@ void sorter_start(struct sorter *sorter)
 		play_match(sorter, node);
 }
 
-const struct record *sorter_peek(const struct sorter *sorter)
+const struct record *record_sorter_peek(const struct record_sorter *sorter)
 {
 	return sorter->winners[1] && !*sorter->error ? sorter->winners[1]->next : NULL;
 }
 
-void sorter_next(struct sorter *sorter)
+void record_sorter_next(struct record_sorter *sorter)
 {
 	struct run *run = sorter->winners[1];
 	size_t leaf = sorter->runs->len + run->index;

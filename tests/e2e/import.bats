@@ -1,0 +1,129 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: MIT
+# threadline import: real tools' logs in, and traces out that babeltrace2 and our commands read.
+
+load helpers
+
+setup() {
+	enter_scratch
+}
+
+# calls_of FUNCTION: in ./trace.
+calls_of() {
+	threadline report --json trace | jq --arg name "$1" '.functions[] | select(.name == $name).calls'
+}
+
+simulator_log() {
+	cat <<-'EOF'
+		time,event,function,tid,ptid,cpu,to
+		1715938200000000900,exit,serve,node b,,3,
+		1715938200000000001,enter,boot,node a,,0,
+		1715938200000000200,message,start,node a,,0,node b
+		1715938200000000300,enter,serve,node b,node a,3,
+		1715938200000000400,enter,"parse<int, char>",node b,,3,
+		1715938200000000407,exit,"parse<int, char>",node b,,3,
+		1715938200000000500,exit,boot,node a,,0,
+	EOF
+}
+
+@test "a simulator's log keeps its names, nesting, creators, cores and messages" {
+	simulator_log >sim.csv
+	run -0 threadline import -o trace sim.csv
+	contains "$output" "took them as nanoseconds"
+	contains "$output" "imported 3 calls, 1 message and 2 threads"
+
+	same "$(threadline replay --json trace |
+		jq -sc 'map(select(.function) | [.function, .depth, .start_ns, .duration_ns]) | sort')" \
+		'[["boot",0,0,499],["parse<int, char>",1,399,7],["serve",0,299,600]]'
+	same "$(threadline tree --json trace | jq -c '.threads | [.[].name, .[1].parent == .[0].id]')" \
+		'["node a","node b",true]'
+	contains "$(threadline replay trace)" start
+
+	babeltrace2 --clock-seconds trace >events.txt
+	same "$(grep -c func_entry events.txt) $(grep -c func_exit events.txt)" "3 3"
+	grep -q '^\[1715938200.000000407\].*func_exit.*"node b"' events.txt
+	grep -q 'sched_switch: { cpu_id = 3 }.*next_comm = "node b"' events.txt
+}
+
+@test "a pipe is read, and read again when a late row changes the unit" {
+	awk 'BEGIN { print "start,end,function,tid"
+		for (i = 0; i < 100000; i++) print i "," i + 1 ",tick,1"
+		print "100000,100000.5,last,1" }' | threadline import -o trace -
+	same "$(threadline report --json trace | jq -c '[.functions[] | [.name, .total_ns]] | sort')" \
+		'[["last",500000000],["tick",100000000000000]]'
+}
+
+@test "uftrace's Chrome output gives uftrace's own counts" {
+	gcc -pg -pthread -o fib-thrice "$PROGRAMS/fib-thrice.c"
+	timeout 30 uftrace record --no-libcall ./fib-thrice
+	uftrace dump --chrome | threadline import -o trace -
+	same "$(calls_of fib)" 75
+	same "$(calls_of fib)" "$(uftrace report --no-pager -f call | awk '$2 == "fib" { print $1 }')"
+	same "$(threadline tree --json trace | jq -c '[.threads[].name]')" \
+		'["fib-thrice","fib-thrice","fib-thrice"]'
+}
+
+@test "clang's -ftime-trace gives the counts and longest times that jq finds in it" {
+	clang -ftime-trace -ftime-trace-granularity=0 -O1 -c "$PROGRAMS/fib-thrice.c"
+	threadline import -o trace fib-thrice.json
+	same "$(threadline report --json trace | jq -c '[.functions[] | [.name, .calls, .max_ns]] | sort')" \
+		"$(jq -c '[.traceEvents[] | select(.ph == "X")] | group_by(.name) |
+			map([.[0].name, length, (map(.dur) | max * 1000)]) | sort' fib-thrice.json)"
+	threadline import --detail -o trace fib-thrice.json
+	contains "$(threadline report --json trace)" "Source /usr/include/pthread.h"
+}
+
+@test "a real function_graph recording gives the kernel's durations in each of its forms" {
+	local form log
+	for form in tracefs tracefs-all-columns trace-cmd; do
+		log=$DATA/ftrace/$form.txt
+		threadline import -o trace "$log"
+		threadline replay --json trace | jq -c 'select(.function)' >calls.json
+		same "$(jq -r 'select(.end == "return").duration_ns' calls.json | sort -n)" \
+			"$(grep -o '[0-9.]* us *|' "$log" | awk '{ printf "%.0f\n", $1 * 1000 }' | sort -n)"
+		same "$(jq -sc 'map(select(.function == "do_nanosleep") | [.tid, .depth]) | sort' calls.json)" \
+			'[[90,0],[91,0]]'
+	done
+}
+
+@test "patterns read another line format, and show the lines that they miss" {
+	printf '%s\n' 'starting up' '1.5 db -> query' '2.25 db <- query' >sim.log
+	run -0 threadline import -o trace sim.log \
+		--pattern '^(?<time_ms>\S+) (?<tid>\w+) ((?<enter>->)|(?<exit><-)) (?<function>.+)'
+	contains "$output" "1 line matched no pattern"
+	contains "$output" "line 1: starting up"
+	same "$(threadline report --json trace | jq '.functions[0].total_ns')" 750000
+}
+
+@test "a fault writes nothing and keeps the old trace, unless --lenient mends it" {
+	printf '%s\n' start,end,function,tid 0,10,a,1 5,15,b,1 >overlap.csv
+	run -1 threadline import -o trace overlap.csv
+	contains "$output" "overlap.csv:3: 'b' starts inside 'a' of line 2"
+	same "$(find . -mindepth 1 -not -name 'separate-stderr*')" ./overlap.csv
+
+	run -0 threadline import --lenient -o trace overlap.csv
+	contains "$output" "repaired or skipped 1 fault"
+	run -1 threadline import -o trace overlap.csv
+	same "$(calls_of b)" 1
+	[[ ! -e trace.old ]]
+}
+
+@test "names from the log stay text on a terminal and in the trace" {
+	printf 'start,end,function,tid\n0,9,"\033[2J"";} \xd0\xb6",1\n' >names.csv
+	threadline import -o trace names.csv
+	same "$(threadline report --json trace | jq -r '.functions[0].name')" $'\033[2J";} \xd0\xb6'
+	printf 'x\033[2J,1,f,1\n' >>names.csv
+	run -1 threadline import -o trace names.csv
+	contains "$output" 'x\x1b[2J'
+}
+
+@test "an endless line is refused at once, and wrong usage is status 2" {
+	run -1 threadline import -o trace /dev/zero
+	contains "$output" "longer than the limit"
+	run -1 threadline import -o trace absent.csv
+	contains "$output" "cannot open absent.csv"
+	run -2 threadline import -o trace
+	run -2 threadline import --format xml -o trace /dev/null
+	run -2 threadline import --time-unit fortnight -o trace /dev/null
+	run -2 threadline import --column colour=x -o trace /dev/null
+}
