@@ -15,7 +15,8 @@ TEST(every_spelling_gives_the_same_calls)
 		"Thread ID\tMethod\tStart Time (\u00b5s)\tElapsed [ns]\n7\tmain\t0\t3000\n07\tf\t1.5\t500\n",
 		"sep=;\nMy calls\n\nstartUs;endUs;func;tid;\n0;3;main;7;\n1,5;2;f;7,0;\n",
 		"\"start\", \"end\", \"name\", \"tid\"\n0us, 3us, \"main\", 7\n1.5us, 2us, \"f\", 7\n",
-		SPANS "us,us,,\n0,3,main,7\n" SPANS "1.5,2,f,7\n",
+		SPANS "# a comment, \"unclosed\n\033[1m0\033[0m,3000,main,7E+00\n1500,2000,f,7\n",
+		SPANS "-,-,,-\nus,us,,\n0,3,main,7\n" SPANS "1.5,2,f,7\n",
 		"```csv\n" SPANS "0,0.000003,main,7\n1.5e-6,2E-06,f,7\n```",
 		"{\"start\":0,\"dur\":3000,\"fn\":\"main\",\"tid\":7,\"x\":{\"tid\":[1]}}\n\n"
 		"{\"tid\":\"7\",\"function\":\"f\",\"end_us\":2,\"start_us\":1.5,\"cpu\":null}",
@@ -75,6 +76,8 @@ TEST(a_comma_in_doubt_is_not_guessed)
 		       "log:2: the comma in '1,234' may mark decimals or thousands");
 	assert_script(doubtful, OPTIONS(.decimal_mark = ','), "1: a@0( )1234");
 	assert_script(doubtful, OPTIONS(.decimal_mark = '.'), "1: a@0( )1234000");
+	assert_refused("start;end;function;tid\n0;1.234;a;1\n", NULL,
+		       "log:2: the point in '1.234'");
 	assert_script(settled, NULL, "1: a@0( b@0( )500 )1234000");
 	assert_script("start_us;end_us;function;tid\n0;1.234;a;1\n0;0,5;b;1\n", NULL,
 		      "1: a@0( b@0( )500 )1234000");
@@ -135,6 +138,7 @@ TEST(faulty_rows_are_refused_or_counted)
 		const char *row, *message;
 	} cases[] = {
 		{ "x,2,f,7\n", "log:3: the time 'x' is not a number" },
+		{ "#DIV/0!,2,f,7\n", "log:3: the time '#DIV/0!' is not a number" },
 		{ "2,1,f,7\n", "log:3: the row ends before it starts" },
 		{ "1,,f,7\n", "log:3: the row has no event, end or duration" },
 		{ "1,2,,7\n", "log:3: the row has no function" },

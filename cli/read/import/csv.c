@@ -1,22 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* CSV and TSV: finds the header and the separator, then hands on the rows. */
+#include "cli/read/import/csv-cells.h"
 #include "cli/read/import/stages.h"
 #include "cli/read/import/times.h"
 
-#include <csv.h>
 #include <string.h>
 
 #define HEADER_SEARCH_LINES 200 /* room for any title, comments or export details */
-#define MAX_COLUMNS 16384       /* as many as a spreadsheet has */
 #define SEPARATORS ",;\t|"
-
-/* One row's cells, from libcsv. */
-struct splitter {
-	struct csv_parser parser;
-	GString *text; /* the cells, each with its NUL */
-	GArray *starts;
-	bool complete;
-};
 
 struct header {
 	char separator;
@@ -30,77 +21,22 @@ struct header {
 struct table {
 	struct rows *rows;
 	struct log *log;
-	struct splitter splitter;
+	struct cells cells;
 	struct header header;
 	bool has_data;
 };
 
-static void on_cell(void *cell, size_t length, void *data)
-{
-	struct splitter *splitter = data;
-	guint start = splitter->text->len;
-
-	g_array_append_val(splitter->starts, start);
-	g_string_append_len(splitter->text, cell, length + 1);
-}
-
-static void on_row(int terminator G_GNUC_UNUSED, void *data)
-{
-	((struct splitter *) data)->complete = true;
-}
-
-static char *cell_at(const struct splitter *splitter, guint index)
-{
-	if (index >= splitter->starts->len)
-		return NULL;
-	return splitter->text->str + g_array_index(splitter->starts, guint, index);
-}
-
-static void splitter_reset(struct splitter *splitter, char separator, unsigned char options)
-{
-	csv_free(&splitter->parser);
-	csv_init(&splitter->parser, options | CSV_APPEND_NULL | CSV_REPALL_NL);
-	csv_set_delim(&splitter->parser, separator);
-	/* It grows a cell by this much at a time, 128 bytes by default. */
-	csv_set_blk_size(&splitter->parser, 1 << 16);
-}
-
-static void splitter_begin(struct splitter *splitter)
-{
-	g_string_truncate(splitter->text, 0);
-	g_array_set_size(splitter->starts, 0);
-	splitter->complete = false;
-}
-
-/* False for a stray quote. */
-static bool splitter_feed(struct splitter *splitter, const char *line, size_t length)
-{
-	return csv_parse(&splitter->parser, line, length, on_cell, on_row, splitter) == length &&
-	       csv_parse(&splitter->parser, "\n", 1, on_cell, on_row, splitter) == 1;
-}
-
-/* Takes stray quotes as text, as in operator""_km, which is safe within one line. */
-static bool split_loosely(struct splitter *splitter, char separator, const char *line,
-			  size_t length)
-{
-	splitter_reset(splitter, separator, 0);
-	splitter_begin(splitter);
-	splitter_feed(splitter, line, length);
-	splitter_reset(splitter, separator, CSV_STRICT);
-	return splitter->complete;
-}
-
-static void header_read(struct header *header, const struct splitter *splitter,
+static void header_read(struct header *header, const struct cells *cells,
 			const char *const *mappings)
 {
 	int ranks[COLUMN_COUNT];
 
 	header->titles = g_ptr_array_new_with_free_func(g_free);
 	memset(header->index, -1, sizeof(header->index));
-	for (guint i = 0; i < MIN(splitter->starts->len, MAX_COLUMNS); i++) {
-		struct heading heading = heading_parse(cell_at(splitter, i), mappings);
+	for (guint i = 0; i < cells->count; i++) {
+		struct heading heading = heading_parse(cell_at(cells, i), mappings);
 
-		g_ptr_array_add(header->titles, g_strdup(cell_at(splitter, i)));
+		g_ptr_array_add(header->titles, g_strdup(cell_at(cells, i)));
 		if (heading.column == COLUMN_NONE ||
 		    (header->index[heading.column] >= 0 && ranks[heading.column] <= heading.rank))
 			continue;
@@ -129,9 +65,10 @@ static void try_header(struct table *table, const char *line, size_t length, cha
 {
 	struct header header = { .separator = separator, .line = table->log->source->line };
 
-	if (!strchr(line, separator) || !split_loosely(&table->splitter, separator, line, length))
+	table->cells.separator = separator;
+	if (!strchr(line, separator) || !cells_split_line(&table->cells, line, length))
 		return;
-	header_read(&header, &table->splitter, table->log->options->columns);
+	header_read(&header, &table->cells, table->log->options->columns);
 	if (!table->header.titles || (!header_lack(&header) && header_lack(&table->header)) ||
 	    __builtin_popcount(header.present) > __builtin_popcount(table->header.present)) {
 		struct header beaten = table->header;
@@ -217,25 +154,33 @@ static bool read_units(struct header *header, const struct row *row)
 	return unit_ns[COLUMN_TIME] != 0;
 }
 
-static guint count_filled_cells(const struct splitter *splitter)
+static guint count_filled_cells(const struct cells *cells, const char *filler)
 {
-	guint count = splitter->starts->len;
+	guint count = cells->count;
 
-	while (count > 0 && !*g_strchug(cell_at(splitter, count - 1)))
-		count--;
+	for (const char *cell; count > 0; count--) {
+		cell = cell_at(cells, count - 1);
+		if (*cell && cell[strspn(cell, filler)])
+			break;
+	}
 	return count;
+}
+
+/* As files do that were joined. */
+static bool repeats_header(const struct header *header, char *time)
+{
+	return time && !g_ascii_isdigit(*time) &&
+	       strcmp(g_strstrip(time), header->titles->pdata[header->index[COLUMN_TIME]]) == 0;
 }
 
 static bool take_row(struct table *table, uint32_t line)
 {
 	struct header *header = &table->header;
-	guint filled = count_filled_cells(&table->splitter);
+	guint filled = count_filled_cells(&table->cells, " \t");
 	struct row row = { .line = line, .present = header->present };
 	struct record at = { .line = line };
 
-	if (filled == 0 || (*cell_at(&table->splitter, 0) == '#' &&
-			    (table->splitter.starts->len != header->titles->len ||
-			     header->index[COLUMN_TIME] == 0)))
+	if (filled == 0)
 		return true;
 	if (filled > header->titles->len)
 		return log_fault(table->log, &at, "skip the row",
@@ -243,36 +188,22 @@ static bool take_row(struct table *table, uint32_t line)
 				 "holds the separator is not in quotes",
 				 filled, header->titles->len);
 	for (enum column column = 0; column < COLUMN_COUNT; column++)
-		row.cells[column] = cell_at(&table->splitter, header->index[column]);
-	/* Files that were joined repeat their header. */
-	if (g_strcmp0(row.cells[COLUMN_TIME], header->titles->pdata[header->index[COLUMN_TIME]]) ==
-	    0)
+		row.cells[column] = cell_at(&table->cells, header->index[column]);
+	if (repeats_header(header, row.cells[COLUMN_TIME]))
 		return true;
-	if (!table->has_data && read_units(header, &row))
+	if (!table->has_data &&
+	    (count_filled_cells(&table->cells, " \t-=:") == 0 || read_units(header, &row)))
 		return true;
 	table->has_data = true;
 	memcpy(row.unit_ns, header->unit_ns, sizeof(row.unit_ns));
 	return rows_add(table->rows, &row);
 }
 
-/* Reads on while a quoted cell holds line ends. False if the quotes do not match. */
-static bool split_row(struct table *table, const char *line, size_t length)
+/* A spreadsheet's "#DIV/0!" or a thread called "#1" in the first column is none. */
+static bool is_comment(const struct table *table, const char *line)
 {
-	struct splitter *splitter = &table->splitter;
-	size_t total = length;
-
-	splitter_begin(splitter);
-	if (!splitter_feed(splitter, line, length))
-		return split_loosely(splitter, table->header.separator, line, length);
-	while (!splitter->complete) {
-		line = source_line(table->log->source, &length);
-		if (!line || (total += length + 1) > SOURCE_MAX_LINE ||
-		    !splitter_feed(splitter, line, length)) {
-			splitter_reset(splitter, table->header.separator, CSV_STRICT);
-			return false;
-		}
-	}
-	return true;
+	return line[0] == '#' &&
+	       (line[1] == ' ' || line[1] == '#' || !strchr(line, table->header.separator));
 }
 
 static bool read_rows(struct table *table)
@@ -281,12 +212,14 @@ static bool read_rows(struct table *table)
 	size_t length;
 	char *line;
 
-	table->rows->likely_mark = table->header.separator == ';' ? ',' : 0;
-	splitter_reset(&table->splitter, table->header.separator, CSV_STRICT);
+	table->rows->has_semicolons = table->header.separator == ';';
+	table->cells.separator = table->header.separator;
 	while ((line = source_line(source, &length))) {
 		struct record at = { .line = source->line };
 
-		if (split_row(table, line, length)) {
+		if (is_comment(table, line))
+			continue;
+		if (cells_split_row(&table->cells, line, length, source)) {
 			if (!take_row(table, at.line))
 				return false;
 		} else if (source->error ||
@@ -303,14 +236,11 @@ bool csv_read(struct rows *rows, char separator)
 {
 	struct table table = { .rows = rows, .log = rows->log };
 
-	table.splitter.text = g_string_new(NULL);
-	table.splitter.starts = g_array_new(FALSE, FALSE, sizeof(guint));
+	cells_init(&table.cells);
 
 	bool done = find_header(&table, separator) && read_rows(&table);
 
-	csv_free(&table.splitter.parser);
-	g_string_free(table.splitter.text, TRUE);
-	g_array_unref(table.splitter.starts);
+	cells_deinit(&table.cells);
 	g_clear_pointer(&table.header.titles, g_ptr_array_unref);
 	return done;
 }

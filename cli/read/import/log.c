@@ -2,13 +2,16 @@
 /* The words, threads and records of a log, with their limits, and messages about it. */
 #include "cli/read/import/log.h"
 
+#include "cli/read/import/times.h"
 #include "cli/util/error.h"
 #include "cli/util/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* What a word costs besides its text, here and in the model. */
 #define WORD_OVERHEAD 128
+#define SMALL_IDS 100000 /* most tids and all cores, which so need no hashing */
 
 static bool event_before(const struct record *first, const struct record *second)
 {
@@ -69,6 +72,7 @@ void log_init(struct log *log, struct source *source, const struct import_option
 	log->word_set = g_hash_table_new(g_str_hash, g_str_equal);
 	log->id_set = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	log->thread_set = g_hash_table_new(thread_hash, thread_equal);
+	log->small_ids = g_new0(struct word *, SMALL_IDS);
 	log->events = log_sorter(log, event_before);
 	log->calls = log_sorter(log, call_before);
 	log->spans = log_sorter(log, span_before);
@@ -84,6 +88,7 @@ void log_deinit(struct log *log)
 	g_hash_table_unref(log->word_set);
 	g_hash_table_unref(log->id_set);
 	g_hash_table_unref(log->thread_set);
+	g_free(log->small_ids);
 	g_ptr_array_unref(log->words);
 	g_ptr_array_unref(log->threads);
 	g_ptr_array_unref(log->summary.notes);
@@ -247,6 +252,11 @@ static char *plain_number(const char *text)
 	size_t length = strspn(ascii, "0123456789"), zeros = strspn(ascii, "0");
 	const char *rest = ascii + length;
 
+	if (strstr(ascii, "E+") || strstr(ascii, "e+")) {
+		struct time_value value = time_parse(ascii, 1, 0);
+
+		return value.form == TIME_INTEGER ? g_strdup_printf("%" PRId64, value.ns) : NULL;
+	}
 	if (length > 0 && (g_str_equal(rest, ".0") || g_str_equal(rest, ",0")))
 		rest += 2;
 	if (length == 0 || *rest)
@@ -255,7 +265,7 @@ static char *plain_number(const char *text)
 	return g_strndup(ascii + zeros, length - zeros);
 }
 
-struct word *log_id(struct log *log, const char *text)
+static struct word *find_id(struct log *log, const char *text)
 {
 	struct word *word = g_hash_table_lookup(log->id_set, text);
 
@@ -268,6 +278,20 @@ struct word *log_id(struct log *log, const char *text)
 	if (word)
 		g_hash_table_insert(log->id_set, g_strdup(text), word);
 	return word;
+}
+
+struct word *log_id(struct log *log, const char *text)
+{
+	const char *next = text;
+	unsigned int number = 0;
+
+	for (; *next >= '0' && *next <= '9' && number < SMALL_IDS; next++)
+		number = number * 10 + (*next - '0');
+	if (*next || next == text || number >= SMALL_IDS)
+		return find_id(log, text);
+	if (!log->small_ids[number])
+		log->small_ids[number] = find_id(log, text);
+	return log->small_ids[number];
 }
 
 struct log_thread *log_find_thread(struct log *log, struct word *pid, struct word *tid)

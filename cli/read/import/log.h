@@ -49,6 +49,7 @@ struct log {
 
 	GPtrArray *words, *threads;
 	GHashTable *word_set, *id_set, *thread_set;
+	struct word **small_ids; /* by their number */
 	size_t word_bytes;
 
 	struct record_sorter *events; /* entries and exits, until they are paired */

@@ -20,7 +20,6 @@ struct pattern {
 struct matcher {
 	struct rows *rows;
 	GArray *patterns;
-	GRegex *colour;
 	uint64_t misses;
 	GPtrArray *examples;
 };
@@ -137,17 +136,12 @@ static bool match_line(struct matcher *matcher, const char *line)
 	return true;
 }
 
-/* Patterns see a line as a terminal would show it: no colour codes, no space at the end. */
 static bool read_line(struct matcher *matcher, char *line)
 {
 	g_autofree char *valid =
 		g_utf8_validate(line, -1, NULL) ? NULL : g_utf8_make_valid(line, -1);
-	g_autofree char *plain = NULL;
 
-	line = valid ? valid : line;
-	if (strchr(line, '\033'))
-		plain = g_regex_replace_literal(matcher->colour, line, -1, 0, "", 0, NULL);
-	line = g_strchomp(plain ? plain : line);
+	line = g_strchomp(valid ? valid : line);
 	return !*line || match_line(matcher, line);
 }
 
@@ -169,9 +163,7 @@ static bool report_misses(struct matcher *matcher)
 bool pattern_read(struct rows *rows)
 {
 	g_autoptr(GArray) patterns = g_array_new(FALSE, FALSE, sizeof(struct pattern));
-	g_autoptr(GRegex) colour = g_regex_new("\033\\[[0-9;]*[mK]", 0, 0, NULL);
-	struct matcher matcher = { rows, patterns, colour, 0,
-				   g_ptr_array_new_with_free_func(g_free) };
+	struct matcher matcher = { rows, patterns, 0, g_ptr_array_new_with_free_func(g_free) };
 	struct source *source = rows->log->source;
 	bool going = true;
 	size_t length;

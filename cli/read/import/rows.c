@@ -190,7 +190,8 @@ static bool read_cpu(struct rows *rows, const char *text, struct record *record)
 
 	const char *digits = text;
 
-	if (g_ascii_strncasecmp(text, "cpu", 3) == 0 || g_ascii_strncasecmp(text, "core", 4) == 0)
+	if (!g_ascii_isdigit(*text) &&
+	    (g_ascii_strncasecmp(text, "cpu", 3) == 0 || g_ascii_strncasecmp(text, "core", 4) == 0))
 		digits += strcspn(text, "0123456789");
 
 	struct word *word = log_id(rows->log, digits);
@@ -297,21 +298,20 @@ bool rows_add(struct rows *rows, struct row *row)
 	return !rows->log->error && !rows->habits->changed;
 }
 
+/* "1.234" is a decimal unless semicolons hint at decimal commas; "1,234" only if they do. */
 static bool settle_guess(struct rows *rows)
 {
-	bool is_comma = rows->guess_mark == ',';
-
 	if (!rows->guess_mark || rows->habits->mark)
 		return true;
-	if (is_comma && rows->likely_mark != ',')
+	if (rows->guess_mark != (rows->has_semicolons ? ',' : '.'))
 		return log_fail(rows->log, &rows->guess,
-				"the comma in '%s' may mark decimals or thousands; "
+				"the %s in '%s' may mark decimals or thousands; "
 				"say which with --decimal-mark=comma or --decimal-mark=point",
-				rows->guess_text.text);
-	if (rows->likely_mark == ',')
+				rows->guess_mark == ',' ? "comma" : "point", rows->guess_text.text);
+	if (rows->has_semicolons)
 		log_note(rows->log,
-			 "took the %s in '%s' as the decimal mark; --decimal-mark changes that",
-			 is_comma ? "comma" : "point", rows->guess_text.text);
+			 "took the comma in '%s' as the decimal mark; --decimal-mark changes that",
+			 rows->guess_text.text);
 	return true;
 }
 

@@ -27,7 +27,7 @@ struct row {
 struct rows {
 	struct log *log;
 	struct habits *habits;
-	char likely_mark; /* for "1,234" where nothing else tells; 0 to refuse it */
+	bool has_semicolons; /* between its cells */
 
 	bool used_default, used_neighbour, used_function, used_name, used_no_tid, used_tid;
 	struct record guess; /* the first row with a number such as 1,234 */

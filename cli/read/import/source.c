@@ -212,6 +212,25 @@ const char *source_piece(struct source *source, size_t *length)
 	return piece;
 }
 
+/* A log saved from a terminal has its colour codes: ESC [ ... m, and ESC [ K. */
+static size_t remove_colours(char *line, size_t length)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < length; i++) {
+		size_t end = line[i] == '\033' && line[i + 1] == '['
+				     ? i + 2 + strspn(line + i + 2, "0123456789;")
+				     : length;
+
+		if (line[end] == 'm' || line[end] == 'K')
+			i = end;
+		else
+			line[kept++] = line[i];
+	}
+	line[kept] = '\0';
+	return kept;
+}
+
 char *source_line(struct source *source, size_t *length)
 {
 	char *line = (char *) source_piece(source, length);
@@ -227,6 +246,8 @@ char *source_line(struct source *source, size_t *length)
 		return NULL;
 	}
 	line[*length] = '\0';
+	if (memchr(line, '\033', *length))
+		*length = remove_colours(line, *length);
 	return line;
 }
 

@@ -29,7 +29,7 @@ void source_deinit(struct source *source);
 
 /* The unread text: SOURCE_MAX_LINE bytes or more, if there are that many. It ends in a NUL. */
 const char *source_peek(struct source *source);
-/* The next line without its end, for the caller to change. NULL at the end or on an error. */
+/* The next line, without end or colours, for the caller to change. NULL at the end or on error. */
 char *source_line(struct source *source, size_t *length);
 /* The same with the "\n" and no NUL, but a line of any length comes in several pieces. */
 const char *source_piece(struct source *source, size_t *length);
