@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* The calls that LTTng's own cyg-profile and cyg-profile-fast libraries record. */
+/*
+ * The calls that LTTng's own cyg-profile and cyg-profile-fast libraries record.
+ *
+ * These write no stacks. Frames that were open when the recording began, or after a loss, show
+ * only as exits that have no entry. A look ahead finds those, so that they can be entered first.
+ */
 #include "cli/read/decoder.h"
 #include "cli/util/error.h"
 #include "cli/util/text.h"
@@ -21,6 +26,7 @@ struct caller {
 	int64_t seen_ns;
 	int cpu;
 	guint next_loss; /* those before this index ended before its latest event */
+	guint stretch;   /* counts the times that its stack became unknown */
 	bool known;
 };
 
@@ -28,7 +34,9 @@ struct cyg_profile {
 	struct model *model;
 	GArray *callers; /* by thread id */
 	GArray *losses;
-	GHashTable *dumpers; /* process -> the vtid of the thread that wrote its state dump */
+	GHashTable *dumpers;  /* process -> the vtid of the thread that wrote its state dump */
+	GHashTable *complete; /* the processes that were seen from their start */
+	GHashTable *orphans; /* after the look ahead: stretch_key() -> addresses, innermost first */
 	uint64_t calls, unattributed;
 	const char *unattributed_path;
 };
@@ -78,6 +86,61 @@ static void follow_name(struct cyg_profile *self, struct thread *thread, struct 
 	caller->procname = model_intern(self->model, procname);
 }
 
+static int64_t stretch_key(const struct thread *thread, const struct caller *caller)
+{
+	return (int64_t) thread->id << 32 | caller->stretch;
+}
+
+static void note_orphan(GHashTable *orphans, int64_t key, uint64_t address)
+{
+	GArray *addresses = g_hash_table_lookup(orphans, &key);
+
+	if (!addresses) {
+		addresses = g_array_new(FALSE, FALSE, sizeof(address));
+		g_hash_table_insert(orphans, g_memdup2(&key, sizeof(key)), addresses);
+	}
+	if (addresses->len < MODEL_MAX_DEPTH)
+		g_array_append_val(addresses, address);
+}
+
+/* This spares most traces the look ahead, which takes as long as the reading itself. */
+static bool is_seen_from_start(struct cyg_profile *self, struct process *process,
+			       const struct event *event)
+{
+	const char *name =
+		model_function_at(self->model, process, event_uint(event, ADDRESS))->name;
+
+	if (g_str_has_suffix(event->name, "_entry") &&
+	    (g_str_equal(name, "main") || g_str_has_prefix(name, "_GLOBAL__sub_I_")))
+		g_hash_table_add(self->complete, process);
+	return g_hash_table_contains(self->complete, process);
+}
+
+static void begin_stretch(struct cyg_profile *self, struct thread *thread, struct caller *caller,
+			  const struct event *event)
+{
+	const struct sink_ops *ops = self->model->sink->ops;
+
+	caller->stretch++;
+	if (!ops->enter && !ops->leave)
+		return;
+	if (!self->orphans &&
+	    (caller->known || !is_seen_from_start(self, thread->process, event))) {
+		self->orphans = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free,
+						      (GDestroyNotify) g_array_unref);
+		trace_look_ahead(event->trace, self->orphans);
+	}
+
+	int64_t key = stretch_key(thread, caller);
+	const GArray *addresses = self->orphans ? g_hash_table_lookup(self->orphans, &key) : NULL;
+
+	for (guint i = addresses ? addresses->len : 0; i-- > 0;)
+		model_enter(self->model, thread,
+			    model_function_at(self->model, thread->process,
+					      g_array_index(addresses, uint64_t, i)),
+			    event->time_ns, true);
+}
+
 static struct thread *begin_event(struct cyg_profile *self, const struct event *event)
 {
 	struct thread *thread = event_thread(event);
@@ -92,10 +155,13 @@ static struct thread *begin_event(struct cyg_profile *self, const struct event *
 					   thread->tid, event->time_ns);
 
 	struct caller *caller = caller_of(self, thread);
+	bool after_loss = follows_loss(self, caller, event);
 
 	follow_name(self, thread, caller, event->procname);
-	if (follows_loss(self, caller, event))
+	if (after_loss)
 		model_gap(self->model, thread, event->time_ns);
+	if (after_loss || !caller->known)
+		begin_stretch(self, thread, caller, event);
 	caller->known = true;
 	caller->trace = event->trace;
 	caller->seen_ns = event->time_ns;
@@ -129,7 +195,10 @@ static bool on_exit_event(void *state, const struct event *event)
 
 	if (!thread)
 		return true;
-	if (!event_has(event, ADDRESS))
+	if (thread->stack->depth == 0 && event->trace->notes)
+		note_orphan(event->trace->notes, stretch_key(thread, caller_of(self, thread)),
+			    event_uint(event, ADDRESS));
+	else if (!event_has(event, ADDRESS))
 		model_leave(self->model, thread, event->time_ns, CALL_RETURNED);
 	else
 		model_leave_function(
@@ -207,6 +276,7 @@ static void *create(struct model *model)
 	self->callers = g_array_new(FALSE, TRUE, sizeof(struct caller));
 	self->losses = g_array_new(FALSE, FALSE, sizeof(struct loss));
 	self->dumpers = g_hash_table_new(NULL, NULL);
+	self->complete = g_hash_table_new(NULL, NULL);
 	return self;
 }
 
@@ -217,6 +287,8 @@ static void destroy(void *state)
 	g_array_unref(self->callers);
 	g_array_unref(self->losses);
 	g_hash_table_unref(self->dumpers);
+	g_hash_table_unref(self->complete);
+	g_clear_pointer(&self->orphans, g_hash_table_unref);
 	g_free(self);
 }
 

@@ -19,8 +19,10 @@ struct trace {
 	const char *path;
 	bool kernel;  /* its domain */
 	int64_t vpid; /* of a per-process trace, else ID_UNKNOWN */
+	void *notes;  /* what trace_look_ahead() was given; NULL in the reading proper */
 
 	/* The reader's own. */
+	struct reader *reader;
 	struct model *model;
 	GHashTable *environment, *declared;
 	GPtrArray *running; /* by CPU; shared by the traces of a host */
@@ -37,6 +39,12 @@ static inline int64_t trace_time(const struct trace *trace, uint64_t clock)
 /* What a kernel trace says runs on a CPU of this trace's host. NULL is idle or unknown. */
 struct thread *trace_running(const struct trace *trace, int cpu);
 void trace_set_running(const struct trace *trace, int cpu, struct thread *thread);
+
+/*
+ * Reads all traces once more before it returns, with new decoders and a model that has no sink and
+ * no symbols. Threads get the same ids there. For the rare fact that only later events tell.
+ */
+void trace_look_ahead(const struct trace *trace, void *notes);
 
 /* An event, and all that is read from it, lasts until its handler returns. */
 struct event {

@@ -8,9 +8,13 @@
 #include "cli/util/error.h"
 
 struct reader {
+	const char *directory;
+	const GPtrArray *found;
 	struct model *model;
+	void *notes;
 	const struct decoder *const *decoders;
 	GPtrArray *states, *traces, *classes;
+	bool damaged;
 	bool started; /* the hosts have their origins */
 };
 
@@ -109,6 +113,8 @@ static void add_trace(struct reader *reader, const struct wire_trace *record)
 	const char *name = take_string(&strings), *uuid = take_string(&strings);
 
 	trace->id = reader->traces->len;
+	trace->notes = reader->notes;
+	trace->reader = reader;
 	trace->model = reader->model;
 	trace->host = model_host(reader->model, name[0] ? name : NULL, uuid[0] ? uuid : NULL);
 	trace->host->clock_offset_ns = record->host_offset_ns;
@@ -244,6 +250,8 @@ static bool take_record(struct reader *reader, const struct wire_header *record)
 		add_trace(reader, body);
 		return true;
 	case WIRE_WARNING:
+	case WIRE_DAMAGE:
+		reader->damaged |= record->kind == WIRE_DAMAGE;
 		reader_warning("%s", text_of(record));
 		return true;
 	default:
@@ -251,9 +259,9 @@ static bool take_record(struct reader *reader, const struct wire_header *record)
 	}
 }
 
-static bool read_records(struct reader *reader, const char *directory, struct parser *parser,
-			 GError **error)
+static bool read_records(struct reader *reader, struct parser *parser, GError **error)
 {
+	const char *directory = reader->directory;
 	g_autoptr(GError) failure = NULL;
 
 	while (!reader->model->sink->done) {
@@ -271,29 +279,57 @@ static bool read_records(struct reader *reader, const char *directory, struct pa
 		if (!reader->started)
 			return fail(error, "cannot read %s: %s", directory, reason);
 		reader_warning("%s is not read to its end: %s", directory, reason);
-		reader->model->lost_events++;
+		reader->damaged = true;
 		break;
 	}
 	return true;
 }
 
-static bool run_decoders(struct reader *reader, const char *directory, struct parser *parser,
-			 GError **error)
+static bool run_decoders(struct reader *reader, struct parser *parser, GError **error)
 {
 	const struct decoder *const *decoders = reader->decoders;
 
 	for (guint i = 0; decoders[i]; i++)
 		g_ptr_array_add(reader->states, decoders[i]->create(reader->model));
 
-	bool ok = read_records(reader, directory, parser, error);
+	bool ok = read_records(reader, parser, error);
 
+	reader->model->lost_events = MAX(reader->model->lost_events, reader->damaged);
 	for (guint i = 0; ok && !reader->model->sink->done && decoders[i]; i++)
 		ok = !decoders[i]->finish || decoders[i]->finish(reader->states->pdata[i], error);
 	for (guint i = 0; decoders[i]; i++)
 		decoders[i]->destroy(reader->states->pdata[i]);
 	if (ok && !reader->started)
-		reader_warning("%s holds no events", directory);
+		reader_warning("%s holds no events", reader->directory);
 	return ok;
+}
+
+static bool read_traces(struct reader *reader, GError **error)
+{
+	g_autoptr(Parser) parser = parser_start(reader->found, error);
+	g_autoptr(GPtrArray) states = g_ptr_array_new();
+	g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(trace_destroy);
+	g_autoptr(GPtrArray) classes = g_ptr_array_new_with_free_func(class_destroy);
+
+	reader->decoders = decoders_list();
+	reader->states = states;
+	reader->traces = traces;
+	reader->classes = classes;
+	return parser && run_decoders(reader, parser, error);
+}
+
+/* Whatever fails here fails the reading proper too, which reports it. */
+void trace_look_ahead(const struct trace *trace, void *notes)
+{
+	static const struct sink_ops no_ops;
+	struct sink nobody = { .ops = &no_ops };
+	g_autoptr(Model) model = model_create(&nobody, NULL);
+
+	read_traces(&(struct reader){ .directory = trace->reader->directory,
+				      .found = trace->reader->found,
+				      .model = model,
+				      .notes = notes },
+		    NULL);
 }
 
 bool trace_read(const char *directory, struct model *model, GError **error)
@@ -304,12 +340,9 @@ bool trace_read(const char *directory, struct model *model, GError **error)
 		return false;
 	for (guint i = 0; i < found.warnings->len; i++)
 		reader_warning("%s", (char *) found.warnings->pdata[i]);
-
-	g_autoptr(Parser) parser = parser_start(found.traces, error);
-	g_autoptr(GPtrArray) states = g_ptr_array_new();
-	g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(trace_destroy);
-	g_autoptr(GPtrArray) classes = g_ptr_array_new_with_free_func(class_destroy);
-	struct reader reader = { model, decoders_list(), states, traces, classes, false };
-
-	return parser && run_decoders(&reader, directory, parser, error);
+	return read_traces(&(struct reader){ .directory = directory,
+					     .found = found.traces,
+					     .model = model,
+					     .damaged = found.warnings->len > 0 },
+			   error);
 }

@@ -15,129 +15,101 @@
     <definedValue name="RUNNING" value="1"/>
     <definedValue name="WAITING_FOR_CPU" value="2"/>
     <definedValue name="BLOCKED" value="3"/>
-    <!-- "tid" is the field of that name, else the vtid context, else what runs on the CPU. -->
+    <!-- CPUs has the tid that runs on each; Tasks has every task; Threads has those with a row. -->
+    <location id="cpu">
+      <stateAttribute type="constant" value="CPUs"/>
+      <stateAttribute type="eventField" value="cpu"/>
+    </location>
+    <location id="task">
+      <stateAttribute type="constant" value="Tasks"/>
+      <stateAttribute type="eventField" value="tid"/>
+    </location>
+    <location id="childTask">
+      <stateAttribute type="constant" value="Tasks"/>
+      <stateAttribute type="eventField" value="child_tid"/>
+    </location>
+    <location id="previousTask">
+      <stateAttribute type="constant" value="Tasks"/>
+      <stateAttribute type="eventField" value="prev_tid"/>
+    </location>
+    <location id="runningTask">
+      <stateAttribute type="constant" value="Tasks"/>
+      <stateAttribute type="query">
+        <stateAttribute type="location" value="cpu"/>
+      </stateAttribute>
+    </location>
     <location id="thread">
       <stateAttribute type="constant" value="Threads"/>
       <stateAttribute type="eventField" value="tid"/>
-    </location>
-    <location id="child">
-      <stateAttribute type="constant" value="Threads"/>
-      <stateAttribute type="eventField" value="child_tid"/>
     </location>
     <location id="previous">
       <stateAttribute type="constant" value="Threads"/>
       <stateAttribute type="eventField" value="prev_tid"/>
     </location>
-    <location id="next">
+    <location id="running">
       <stateAttribute type="constant" value="Threads"/>
-      <stateAttribute type="eventField" value="next_tid"/>
+      <stateAttribute type="query">
+        <stateAttribute type="location" value="cpu"/>
+      </stateAttribute>
     </location>
-
-    <!-- A row shows the first value of Name, so a new name replaces the old one in place. -->
     <eventHandler eventName="sched_process_fork">
       <stateChange>
-        <stateAttribute type="location" value="child"/>
+        <stateAttribute type="location" value="childTask"/>
         <stateAttribute type="constant" value="Creator"/>
         <stateValue type="eventField" value="parent_tid"/>
       </stateChange>
     </eventHandler>
-    <eventHandler eventName="threadline:thread_start">
-      <stateChange>
-        <stateAttribute type="location" value="thread"/>
-        <stateAttribute type="constant" value="Tid"/>
-        <stateValue type="eventField" value="tid"/>
-      </stateChange>
-      <stateChange>
-        <stateAttribute type="location" value="thread"/>
-        <stateAttribute type="constant" value="Creator"/>
-        <stateValue type="eventField" value="creator_tid"/>
-      </stateChange>
-      <stateChange>
-        <stateAttribute type="location" value="thread"/>
-        <stateAttribute type="constant" value="Name"/>
-        <stateValue type="eventField" value="name" update="true"/>
-      </stateChange>
-      <stateChange>
-        <stateAttribute type="location" value="thread"/>
-        <stateAttribute type="constant" value="Traced"/>
-        <stateValue type="int" value="1"/>
-      </stateChange>
-      <!-- The view lists the threads that have a State, even an unknown one. -->
-      <stateChange>
-        <if>
-          <condition>
-            <stateAttribute type="location" value="thread"/>
-            <stateAttribute type="constant" value="State"/>
-            <stateValue type="null"/>
-          </condition>
-        </if>
-        <then>
-          <stateAttribute type="location" value="thread"/>
-          <stateAttribute type="constant" value="State"/>
-          <stateValue type="null"/>
-        </then>
-      </stateChange>
-    </eventHandler>
+    <!-- After a late start, only the library knows the creators. -->
     <eventHandler eventName="threadline:statedump_thread">
       <stateChange>
-        <stateAttribute type="location" value="thread"/>
-        <stateAttribute type="constant" value="Tid"/>
-        <stateValue type="eventField" value="tid"/>
-      </stateChange>
-      <stateChange>
-        <stateAttribute type="location" value="thread"/>
+        <stateAttribute type="location" value="task"/>
         <stateAttribute type="constant" value="Creator"/>
         <stateValue type="eventField" value="creator_tid"/>
       </stateChange>
       <stateChange>
-        <stateAttribute type="location" value="thread"/>
+        <stateAttribute type="location" value="task"/>
         <stateAttribute type="constant" value="Name"/>
-        <stateValue type="eventField" value="name" update="true"/>
-      </stateChange>
-      <stateChange>
-        <stateAttribute type="location" value="thread"/>
-        <stateAttribute type="constant" value="Traced"/>
-        <stateValue type="int" value="1"/>
-      </stateChange>
-      <stateChange>
-        <if>
-          <condition>
-            <stateAttribute type="location" value="thread"/>
-            <stateAttribute type="constant" value="State"/>
-            <stateValue type="null"/>
-          </condition>
-        </if>
-        <then>
-          <stateAttribute type="location" value="thread"/>
-          <stateAttribute type="constant" value="State"/>
-          <stateValue type="null"/>
-        </then>
+        <stateValue type="eventField" value="name"/>
       </stateChange>
     </eventHandler>
     <eventHandler eventName="sched_switch">
       <stateChange>
-        <stateAttribute type="location" value="previous"/>
-        <stateAttribute type="constant" value="Name"/>
-        <stateValue type="eventField" value="prev_comm" update="true"/>
+        <stateAttribute type="location" value="cpu"/>
+        <stateValue type="eventField" value="next_tid"/>
       </stateChange>
       <stateChange>
-        <stateAttribute type="location" value="next"/>
+        <stateAttribute type="location" value="runningTask"/>
         <stateAttribute type="constant" value="Name"/>
-        <stateValue type="eventField" value="next_comm" update="true"/>
+        <stateValue type="eventField" value="next_comm"/>
       </stateChange>
+      <!-- A row shows the first value of Name, so a new name replaces the old one in place. -->
       <stateChange>
         <if>
           <condition>
-            <stateAttribute type="location" value="previous"/>
-            <stateAttribute type="constant" value="Traced"/>
+            <stateAttribute type="location" value="previousTask"/>
+            <stateAttribute type="constant" value="HasRow"/>
             <stateValue type="int" value="1"/>
           </condition>
         </if>
         <then>
+          <stateAttribute type="location" value="previous"/>
+          <stateAttribute type="constant" value="Name"/>
+          <stateValue type="eventField" value="prev_comm" update="true"/>
+        </then>
+      </stateChange>
+      <stateChange>
+        <if>
+          <condition>
+            <stateAttribute type="location" value="previousTask"/>
+            <stateAttribute type="constant" value="HasRow"/>
+            <stateValue type="int" value="1"/>
+          </condition>
+        </if>
+        <then>
+          <!-- From 256 up, depending on the kernel, the state marks pre-emption. -->
           <if>
-            <!-- From 256 up, depending on the kernel, the state marks pre-emption. -->
             <or>
-              <condition operator="eq">
+              <condition>
                 <field name="prev_state"/>
                 <stateValue type="long" value="0"/>
               </condition>
@@ -162,13 +134,13 @@
       <stateChange>
         <if>
           <condition>
-            <stateAttribute type="location" value="next"/>
-            <stateAttribute type="constant" value="Traced"/>
+            <stateAttribute type="location" value="runningTask"/>
+            <stateAttribute type="constant" value="HasRow"/>
             <stateValue type="int" value="1"/>
           </condition>
         </if>
         <then>
-          <stateAttribute type="location" value="next"/>
+          <stateAttribute type="location" value="running"/>
           <stateAttribute type="constant" value="State"/>
           <stateValue type="int" value="$RUNNING"/>
         </then>
@@ -178,8 +150,8 @@
       <stateChange>
         <if>
           <condition>
-            <stateAttribute type="location" value="thread"/>
-            <stateAttribute type="constant" value="Traced"/>
+            <stateAttribute type="location" value="task"/>
+            <stateAttribute type="constant" value="HasRow"/>
             <stateValue type="int" value="1"/>
           </condition>
         </if>
@@ -203,8 +175,8 @@
       <stateChange>
         <if>
           <condition>
-            <stateAttribute type="location" value="thread"/>
-            <stateAttribute type="constant" value="Traced"/>
+            <stateAttribute type="location" value="task"/>
+            <stateAttribute type="constant" value="HasRow"/>
             <stateValue type="int" value="1"/>
           </condition>
         </if>
@@ -217,8 +189,8 @@
       <stateChange>
         <if>
           <condition>
-            <stateAttribute type="location" value="thread"/>
-            <stateAttribute type="constant" value="Traced"/>
+            <stateAttribute type="location" value="task"/>
+            <stateAttribute type="constant" value="HasRow"/>
             <stateValue type="int" value="1"/>
           </condition>
         </if>
@@ -229,38 +201,99 @@
         </then>
       </stateChange>
       <stateChange>
-        <stateAttribute type="location" value="thread"/>
-        <stateAttribute type="constant" value="Traced"/>
+        <stateAttribute type="location" value="task"/>
+        <stateAttribute type="constant" value="HasRow"/>
         <stateValue type="null"/>
       </stateChange>
     </eventHandler>
+    <!-- "tid" gives the vtid context. Without that, the caller is what the kernel runs on the CPU. -->
     <eventHandler eventName="lttng_ust_cyg_profile*:func_entry">
       <stateChange>
-        <stateAttribute type="location" value="thread"/>
-        <stateAttribute type="constant" value="Tid"/>
-        <stateValue type="eventField" value="tid"/>
+        <if>
+          <condition operator="ne">
+            <field name="tid"/>
+            <stateValue type="null"/>
+          </condition>
+        </if>
+        <then>
+          <stateAttribute type="location" value="cpu"/>
+          <stateValue type="eventField" value="tid"/>
+        </then>
       </stateChange>
       <stateChange>
-        <stateAttribute type="location" value="thread"/>
-        <stateAttribute type="constant" value="Traced"/>
+        <stateAttribute type="location" value="runningTask"/>
+        <stateAttribute type="constant" value="HasRow"/>
         <stateValue type="int" value="1"/>
       </stateChange>
       <stateChange>
-        <stateAttribute type="location" value="thread"/>
+        <stateAttribute type="location" value="running"/>
+        <stateAttribute type="constant" value="Tid"/>
+        <stateValue type="query">
+          <stateAttribute type="location" value="cpu"/>
+        </stateValue>
+      </stateChange>
+      <stateChange>
+        <stateAttribute type="location" value="running"/>
+        <stateAttribute type="constant" value="Creator"/>
+        <stateValue type="query">
+          <stateAttribute type="location" value="runningTask"/>
+          <stateAttribute type="constant" value="Creator"/>
+        </stateValue>
+      </stateChange>
+      <stateChange>
+        <if>
+          <condition>
+            <stateAttribute type="location" value="running"/>
+            <stateAttribute type="constant" value="Name"/>
+            <stateValue type="null"/>
+          </condition>
+        </if>
+        <then>
+          <stateAttribute type="location" value="running"/>
+          <stateAttribute type="constant" value="Name"/>
+          <stateValue type="query" update="true">
+            <stateAttribute type="location" value="runningTask"/>
+            <stateAttribute type="constant" value="Name"/>
+          </stateValue>
+        </then>
+      </stateChange>
+      <stateChange>
+        <stateAttribute type="location" value="running"/>
         <stateAttribute type="constant" value="State"/>
         <stateValue type="int" value="$RUNNING"/>
       </stateChange>
       <stateChange>
-        <stateAttribute type="location" value="thread"/>
+        <stateAttribute type="location" value="running"/>
         <stateAttribute type="constant" value="Calls"/>
         <stateValue type="eventField" value="addr" stack="push"/>
       </stateChange>
     </eventHandler>
     <eventHandler eventName="lttng_ust_cyg_profile*:func_exit">
       <stateChange>
-        <stateAttribute type="location" value="thread"/>
-        <stateAttribute type="constant" value="Calls"/>
-        <stateValue type="null" stack="pop"/>
+        <if>
+          <condition operator="ne">
+            <field name="tid"/>
+            <stateValue type="null"/>
+          </condition>
+        </if>
+        <then>
+          <stateAttribute type="location" value="cpu"/>
+          <stateValue type="eventField" value="tid"/>
+        </then>
+      </stateChange>
+      <stateChange>
+        <if>
+          <condition>
+            <stateAttribute type="location" value="runningTask"/>
+            <stateAttribute type="constant" value="HasRow"/>
+            <stateValue type="int" value="1"/>
+          </condition>
+        </if>
+        <then>
+          <stateAttribute type="location" value="running"/>
+          <stateAttribute type="constant" value="Calls"/>
+          <stateValue type="null" stack="pop"/>
+        </then>
       </stateChange>
     </eventHandler>
   </stateProvider>

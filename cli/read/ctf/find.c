@@ -79,8 +79,8 @@ static void check_indexes(struct search *search, const char *directory)
 			g_ptr_array_add(
 				search->found->warnings,
 				g_strdup_printf(
-					"%s is cut short at byte %jd; the events after that are missing",
-					path, (intmax_t) status.st_size));
+					"%s is cut short at byte %jd, to judge by its index", path,
+					(intmax_t) status.st_size));
 	}
 }
 

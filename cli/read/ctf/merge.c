@@ -45,12 +45,27 @@ struct merge {
 	bool any_unreadable;
 };
 
-static void keep_if_readable(GPtrArray *streams, struct stream *stream)
+/* False if the stream failed so early that not even its file is known. */
+static bool keep_if_readable(GPtrArray *streams, struct stream *stream)
 {
-	if (stream_advance(stream))
+	bool readable = stream_advance(stream), identified = stream->path != NULL;
+
+	if (readable)
 		g_ptr_array_add(streams, stream);
 	else
 		stream_destroy(stream);
+	return identified;
+}
+
+static bool open_whole(const struct source *source, GPtrArray *streams)
+{
+	struct graph *graph = graph_open(source->directories, NULL);
+	bool whole = graph != NULL;
+
+	for (unsigned int port = 0; whole && port < graph_stream_count(graph); port++)
+		whole = keep_if_readable(streams, stream_create(source->directories, graph, port));
+	g_clear_pointer(&graph, graph_unref);
+	return whole;
 }
 
 static void salvage_directory(struct merge *merge, const char *directory, GPtrArray *streams)
@@ -62,8 +77,8 @@ static void salvage_directory(struct merge *merge, const char *directory, GPtrAr
 	if (files->len == 0)
 		return;
 	if (!salvage_check_metadata(directory, &error)) {
-		send_warning("%s/metadata is unusable, so that trace is left out: %s", directory,
-			     error->message);
+		send_damage("%s/metadata is unusable, so that trace is left out: %s", directory,
+			    error->message);
 		merge->any_unreadable = true;
 		return;
 	}
@@ -91,16 +106,12 @@ static GPtrArray *open_source(struct merge *merge, const struct source *source, 
 	}
 
 	GPtrArray *streams = g_ptr_array_new_with_free_func((GDestroyNotify) stream_destroy);
-	struct graph *graph = graph_open(source->directories, NULL);
 
-	if (!graph) {
-		for (const char *const *directory = source->directories; *directory; directory++)
-			salvage_directory(merge, *directory, streams);
+	if (open_whole(source, streams))
 		return streams;
-	}
-	for (unsigned int port = 0; port < graph_stream_count(graph); port++)
-		keep_if_readable(streams, stream_create(source->directories, graph, port));
-	graph_unref(graph);
+	g_ptr_array_set_size(streams, 0);
+	for (const char *const *directory = source->directories; *directory; directory++)
+		salvage_directory(merge, *directory, streams);
 	return streams;
 }
 

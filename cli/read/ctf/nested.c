@@ -48,7 +48,7 @@ GVariant *nested_value(const bt_field *field)
 	if (type == BT_FIELD_CLASS_TYPE_DOUBLE_PRECISION_REAL)
 		return g_variant_new_double(bt_field_real_double_precision_get_value(field));
 	if (type == BT_FIELD_CLASS_TYPE_STRING)
-		return text_value(bt_field_string_get_value(field));
+		return text_value(field_text(field));
 	if (type == BT_FIELD_CLASS_TYPE_STRUCTURE)
 		return structure_value(field);
 	if (bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_ARRAY))

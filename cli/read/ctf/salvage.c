@@ -46,18 +46,22 @@ static bool stage_metadata(const char *directory, GError **error)
 	return write_scratch("metadata", text, strlen(text), error);
 }
 
-static struct graph *open_scratch(GError **error)
+static struct graph *open_scratch(void)
 {
-	return graph_open((const char *[]){ guard_scratch(), NULL }, error);
+	return graph_open((const char *[]){ guard_scratch(), NULL }, NULL);
 }
 
 bool salvage_check_metadata(const char *directory, GError **error)
 {
-	struct graph *graph = stage_metadata(directory, error) ? open_scratch(error) : NULL;
+	if (!stage_metadata(directory, error))
+		return false;
 
-	if (graph)
-		graph_unref(graph);
-	return graph != NULL;
+	struct graph *graph = open_scratch();
+
+	if (!graph)
+		return fail(error, "libbabeltrace2 cannot parse it");
+	graph_unref(graph);
+	return true;
 }
 
 static const char *current_path(const struct salvage *salvage)
@@ -74,7 +78,7 @@ static size_t find_packet(const struct salvage *salvage, size_t from)
 static void report_damage(struct salvage *salvage, size_t offset)
 {
 	if (salvage->warnings++ < MAX_WARNINGS_PER_FILE)
-		send_warning(
+		send_damage(
 			"%s: the packet at byte %zu is damaged or incomplete; some of its events are missing",
 			current_path(salvage), offset);
 }
@@ -82,8 +86,8 @@ static void report_damage(struct salvage *salvage, size_t offset)
 static void close_file(struct salvage *salvage)
 {
 	if (salvage->warnings > MAX_WARNINGS_PER_FILE)
-		send_warning("%s: %u more packets are damaged", current_path(salvage),
-			     salvage->warnings - MAX_WARNINGS_PER_FILE);
+		send_damage("%s: %u more packets are damaged", current_path(salvage),
+			    salvage->warnings - MAX_WARNINGS_PER_FILE);
 	g_clear_pointer(&salvage->mapping, g_mapped_file_unref);
 	g_ptr_array_remove_index(salvage->files, 0);
 	salvage->next = salvage->warnings = 0;
@@ -95,7 +99,7 @@ static void open_file(struct salvage *salvage)
 
 	salvage->mapping = g_mapped_file_new(current_path(salvage), FALSE, &error);
 	if (!salvage->mapping) {
-		send_warning("%s", error->message);
+		send_damage("%s", error->message);
 		close_file(salvage);
 	} else if (find_packet(salvage, 0) == g_mapped_file_get_length(salvage->mapping)) {
 		send_warning("%s is not a CTF stream, and is ignored", current_path(salvage));
@@ -139,7 +143,8 @@ static int compare_begin_clocks(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-struct salvage *salvage_stream(const char *const *directories, const char *path, uint64_t packet)
+struct salvage *salvage_stream(const char *const *directories, const char *path, uint64_t packet,
+			       bool partly_read)
 {
 	struct salvage *salvage = salvage_file(path);
 
@@ -153,9 +158,9 @@ struct salvage *salvage_stream(const char *const *directories, const char *path,
 				g_ptr_array_add(salvage->files, g_strdup(files->pdata[i]));
 	}
 	g_ptr_array_sort(salvage->files, compare_begin_clocks);
-	for (uint64_t i = 0; i <= packet; i++, salvage->next++) {
+	for (uint64_t i = 0; i < packet + partly_read; i++, salvage->next++) {
 		if (!seek_packet(salvage)) {
-			send_warning("%s is damaged; its last events are missing", path);
+			send_damage("%s is damaged; its last events are missing", path);
 			break;
 		}
 		if (i == packet)
@@ -206,8 +211,8 @@ static void choose_run(struct salvage *salvage, size_t size)
 
 static void give_up_file(struct salvage *salvage, const char *reason)
 {
-	send_warning("%s is not read beyond byte %zu: %s", current_path(salvage), salvage->next,
-		     reason);
+	send_damage("%s is not read beyond byte %zu: %s", current_path(salvage), salvage->next,
+		    reason);
 	close_file(salvage);
 }
 
@@ -224,7 +229,7 @@ struct graph *salvage_next(struct salvage *salvage, bool *skipped)
 			continue;
 		}
 
-		struct graph *graph = open_scratch(NULL);
+		struct graph *graph = open_scratch();
 		guint packets = salvage->run->len - 1;
 
 		if (graph) {

@@ -19,9 +19,11 @@ bool salvage_check_metadata(const char *directory, GError **error);
 struct salvage *salvage_file(const char *path);
 /*
  * For the stream that begins in the file PATH and may go on in other files of DIRECTORIES, which
- * failed in the packet at index PACKET.
+ * failed in the packet at index PACKET. Unless that was partly read, it is tried again: the damage
+ * may be in the index.
  */
-struct salvage *salvage_stream(const char *const *directories, const char *path, uint64_t packet);
+struct salvage *salvage_stream(const char *const *directories, const char *path, uint64_t packet,
+			       bool partly_read);
 void salvage_destroy(struct salvage *salvage);
 
 /*

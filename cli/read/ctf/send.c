@@ -224,7 +224,7 @@ static uint64_t put_span(const bt_field *field, enum wire_type type)
 	size_t start = out.used, length;
 
 	if (type == WIRE_STRING) {
-		put_string(bt_field_string_get_value(field));
+		put_string(field_text(field));
 	} else if (type == WIRE_NESTED) {
 		g_autoptr(GVariant) value =
 			g_variant_ref_sink(g_variant_new_variant(nested_value(field)));
@@ -302,7 +302,7 @@ static void send_text(enum wire_kind kind, const char *text)
 	end(kind);
 }
 
-void send_warning(const char *format, ...)
+void send_notice(enum wire_kind kind, const char *format, ...)
 {
 	g_autofree char *text = NULL;
 	va_list arguments;
@@ -310,7 +310,7 @@ void send_warning(const char *format, ...)
 	va_start(arguments, format);
 	text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
-	send_text(WIRE_WARNING, text);
+	send_text(kind, text);
 }
 
 void send_end(const GError *error)

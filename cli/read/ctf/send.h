@@ -15,6 +15,8 @@ void send_trace(const bt_trace *trace, const char *path, const char *host_name,
 void send_event(GHashTable *classes, uint32_t trace, const bt_event *event, uint64_t clock,
 		int cpu);
 void send_loss(const struct wire_loss *loss);
-void send_warning(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void send_notice(enum wire_kind kind, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define send_warning(...) send_notice(WIRE_WARNING, __VA_ARGS__)
+#define send_damage(...) send_notice(WIRE_DAMAGE, __VA_ARGS__)
 /* Sends the last record, with ERROR if that is not NULL, and ends the process. */
 G_NORETURN void send_end(const GError *error);

@@ -59,14 +59,12 @@ static void close_graph(struct stream *stream, bool failed)
 	stream->port = 0;
 	if (!failed)
 		return;
-	stream->gap_before_next = true;
+	stream->gap_before_next |= stream->salvage || stream->in_packet;
 	if (stream->salvage)
 		salvage_failed(stream->salvage, packet);
 	else if (stream->path)
-		stream->salvage = salvage_stream(stream->directories, stream->path, packet);
-	else
-		send_warning("%s: a stream cannot be read; its events are missing",
-			     stream->directories[0]);
+		stream->salvage = salvage_stream(stream->directories, stream->path, packet,
+						 stream->in_packet);
 }
 
 static const bt_message *next_message(struct stream *stream)
@@ -150,6 +148,7 @@ static bool end_packet(struct stream *stream, const bt_message *message)
 	uint64_t count = stream->discarded, previous_end = stream->packet_end_clock;
 
 	stream->packets++;
+	stream->in_packet = false;
 	stream->discarded = 0;
 	if (bt_stream_class_packets_have_end_default_clock_snapshot(class_of(stream)))
 		stream->packet_end_clock = clock_of(
@@ -180,8 +179,8 @@ static bool take_event(struct stream *stream, const bt_message *message)
 
 	if (G_UNLIKELY(clock < stream->clock || clock == WIRE_MAX_CLOCK)) {
 		if (!stream->warned_of_time)
-			send_warning("%s is damaged: some of its timestamps are wrong",
-				     stream->path);
+			send_damage("%s is damaged: some of its timestamps are wrong",
+				    stream->path);
 		stream->warned_of_time = true;
 		if (clock == WIRE_MAX_CLOCK) {
 			stream->gap_before_next = true;
@@ -193,6 +192,7 @@ static bool take_event(struct stream *stream, const bt_message *message)
 		return deliver_loss(stream, clock, stream->discarded ? 0 : 1);
 	}
 	stream->clock = clock;
+	stream->in_packet = true;
 	stream->event = bt_message_event_borrow_event_const(message);
 	return true;
 }

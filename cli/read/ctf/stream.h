@@ -19,10 +19,11 @@ struct stream {
 	unsigned int port;
 	struct salvage *salvage; /* once damage was found */
 	const bt_message *held;  /* an event that waits behind the loss at hand */
-	char *path;
+	char *path;              /* NULL if it failed before its first message */
 	uint64_t frequency, packets;
 	uint64_t packet_begin_clock, packet_end_clock;
 	uint64_t discarded; /* announced for the current packet, and not yet delivered */
+	bool in_packet;     /* an event of the current packet has been delivered */
 	bool gap_before_next, warned_of_time;
 	int cpu;
 };

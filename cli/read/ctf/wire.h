@@ -18,8 +18,9 @@ enum wire_kind {
 	WIRE_EVENT,
 	WIRE_LOSS,
 	WIRE_WARNING,
-	WIRE_ERROR, /* the last record */
-	WIRE_END,   /* the last record */
+	WIRE_DAMAGE, /* a warning which means that events are missing */
+	WIRE_ERROR,  /* the last record */
+	WIRE_END,    /* the last record */
 };
 
 struct wire_header {
