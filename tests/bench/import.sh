@@ -30,6 +30,8 @@ generate() {
 
 # measure COMMAND...: prints seconds and peak KiB.
 measure() {
+	# What was written before must not be flushed at its cost.
+	sync -f .
 	/usr/bin/time -o time.txt -f '%e %M' "$@" >/dev/null 2>errors.txt || {
 		cat errors.txt >&2
 		return 1

@@ -62,15 +62,18 @@ bool cells_split_line(struct cells *cells, const char *line, size_t length)
 
 static void split_in_place(struct cells *cells, char *line, size_t length)
 {
-	char *next = line;
+	guint *starts = cells->starts, count = 1;
+	char separator = cells->separator;
 
-	cells->base = line;
-	for (cells->count = 0; next && cells->count < CSV_MAX_CELLS;) {
-		cells->starts[cells->count++] = next - line;
-		next = memchr(next, cells->separator, line + length - next);
-		if (next)
-			*next++ = '\0';
+	starts[0] = 0;
+	for (size_t i = 0; i < length && count < CSV_MAX_CELLS; i++) {
+		starts[count] = i + 1;
+		count += line[i] == separator;
 	}
+	for (guint i = 1; i < count; i++)
+		line[starts[i] - 1] = '\0';
+	cells->base = line;
+	cells->count = count;
 }
 
 bool cells_split_row(struct cells *cells, char *line, size_t length, struct source *source)

@@ -146,13 +146,18 @@ static bool enter_call(struct feed *feed, struct record *call)
 	return true;
 }
 
+static const char *label_of(struct feed *feed, struct word *word)
+{
+	if (word && !word->label)
+		word->label = model_intern(feed->model, word->text);
+	return word ? word->label : NULL;
+}
+
 static void add_point(struct feed *feed, const struct record *record)
 {
 	struct log *log = feed->log;
 	struct feed_thread *state = get_thread(feed, record->thread, record->time_ns);
-	const char *name = record->name
-				   ? model_intern(feed->model, log_word_at(log, record->name)->text)
-				   : NULL;
+	const char *name = label_of(feed, log_word_at(log, record->name));
 	struct point point = { .kind = POINT_MARK, .time_ns = record->time_ns };
 	uint32_t to = record->other;
 

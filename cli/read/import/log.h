@@ -23,6 +23,7 @@ struct word {
 	struct log_thread *first_sender; /* of a message to this tid or name */
 	int64_t stand_in; /* the number that it has in the trace if it has none itself */
 	const struct function *function; /* in the model that is being fed */
+	const char *label;               /* the same text, in that model */
 	char text[];
 };
 

@@ -5,6 +5,7 @@
 #include "cli/read/import/source.h"
 #include "cli/util/error.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -25,6 +26,11 @@ struct record_sorter {
 	size_t count, capacity, run_length;
 	FILE *file; /* of sorted runs, each of run_length records */
 	uint64_t spilled;
+	/* While the next run fills, a thread sorts and writes the last. It owns these and the file.
+	 */
+	GThread *writer;
+	struct record *full;
+	int write_errno;
 	GPtrArray *runs;
 	/* A tournament: node N holds the lesser of 2N and 2N + 1, and the leaves are the runs. */
 	struct run **winners;
@@ -45,6 +51,8 @@ void record_sorter_destroy(struct record_sorter *sorter)
 {
 	if (!sorter)
 		return;
+	g_clear_pointer(&sorter->writer, g_thread_join);
+	g_free(sorter->full);
 	g_clear_pointer(&sorter->file, fclose);
 	g_ptr_array_unref(sorter->runs);
 	g_free(sorter->winners);
@@ -102,11 +110,11 @@ static void merge_sort(struct record *records, size_t count, struct record *scra
 		merge(records, middle, count, scratch, before);
 }
 
-static void sort_records(struct record_sorter *sorter)
+static void sort_records(struct record *records, size_t count, record_order *before)
 {
-	g_autofree struct record *scratch = g_new(struct record, sorter->count / 2);
+	g_autofree struct record *scratch = g_new(struct record, count / 2);
 
-	merge_sort(sorter->records, sorter->count, scratch, sorter->before);
+	merge_sort(records, count, scratch, before);
 }
 
 static bool fail_file(struct record_sorter *sorter)
@@ -116,17 +124,43 @@ static bool fail_file(struct record_sorter *sorter)
 			  g_get_tmp_dir());
 }
 
+static void *write_run(void *data)
+{
+	struct record_sorter *sorter = data;
+	size_t count = sorter->run_length;
+
+	sort_records(sorter->full, count, sorter->before);
+	if (fwrite(sorter->full, sizeof(struct record), count, sorter->file) != count ||
+	    fflush(sorter->file) != 0)
+		sorter->write_errno = errno;
+	return NULL;
+}
+
+static bool wait_for_writer(struct record_sorter *sorter)
+{
+	g_clear_pointer(&sorter->writer, g_thread_join);
+	errno = sorter->write_errno;
+	return !errno || fail_file(sorter);
+}
+
 static bool spill(struct record_sorter *sorter)
 {
-	if (*sorter->error || (!sorter->file && !(sorter->file = temporary_file(sorter->error))))
+	if (*sorter->error || !wait_for_writer(sorter))
 		return false;
-	sort_records(sorter);
-	if (fwrite(sorter->records, sizeof(struct record), sorter->count, sorter->file) !=
-		    sorter->count ||
-	    fflush(sorter->file) != 0)
-		return fail_file(sorter);
+	if (!sorter->file)
+		sorter->file = temporary_file(sorter->error);
+	if (!sorter->file)
+		return false;
+
+	struct record *spare = sorter->full ? sorter->full : g_new(struct record, sorter->capacity);
+
+	sorter->full = sorter->records;
+	sorter->records = spare;
 	sorter->spilled += sorter->count;
 	sorter->count = 0;
+	sorter->writer = g_thread_try_new("sort", write_run, sorter, NULL);
+	if (!sorter->writer)
+		write_run(sorter);
 	return true;
 }
 
@@ -182,6 +216,9 @@ void record_sorter_start(struct record_sorter *sorter)
 	struct run *run;
 
 	sorter->winners = g_new0(struct run *, 2 * count);
+	if (!wait_for_writer(sorter))
+		return;
+	g_clear_pointer(&sorter->full, g_free);
 	for (uint64_t position = 0; position < sorter->spilled; position += sorter->run_length) {
 		run = add_run(sorter, WINDOW_LENGTH);
 		run->position = position;
@@ -190,7 +227,7 @@ void record_sorter_start(struct record_sorter *sorter)
 	}
 	run = add_run(sorter, 0);
 	if (sorter->count > 0) {
-		sort_records(sorter);
+		sort_records(sorter->records, sorter->count, sorter->before);
 		run->next = sorter->records;
 		run->end = sorter->records + sorter->count;
 		sorter->winners[count + run->index] = run;

@@ -10,16 +10,18 @@
 
 #define skip_row(rows, at, ...) (log_fault((rows)->log, at, "skip the row", __VA_ARGS__), false)
 
+/* By the byte: a vector load, as in strlen(), stalls on the NUL that was stored a moment ago. */
 static char *trim(char *text)
 {
-	while (g_ascii_isspace(*text))
+	while (*text == ' ' || *text == '\t' || *text == '\n')
 		text++;
 
-	char *end = text + strlen(text);
+	char *end = text;
 
-	while (end > text && g_ascii_isspace(end[-1]))
-		*--end = '\0';
-	return *text ? text : NULL;
+	for (char *next = text; *next; next++)
+		end = *next == ' ' || *next == '\t' || *next == '\n' ? end : next + 1;
+	*end = '\0';
+	return end > text ? text : NULL;
 }
 
 /* How exports say "none" in an optional column. */
