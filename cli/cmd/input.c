@@ -4,6 +4,7 @@
 
 #include "cli/cmd/command.h"
 #include "cli/read/trace.h"
+#include "cli/render/labels.h"
 #include "cli/symbols/symbols.h"
 #include "cli/util/text.h"
 
@@ -147,12 +148,14 @@ static bool learn_names(struct input *input, GError **error)
 
 static void warn_of_losses(const struct model *model)
 {
+	g_autofree char *events = count_label(model->lost_events, "event");
+	g_autofree char *calls = count_label(model->dropped_calls, "call");
+
 	if (model->lost_events)
-		warning("%s events were lost while recording, so counts and times are too low",
-			format_count(model->lost_events).text);
+		warning("the trace has lost at least %s, so counts and times may be too low",
+			events);
 	if (model->dropped_calls)
-		warning("%s calls could not be recorded, and are in no count",
-			format_count(model->dropped_calls).text);
+		warning("the library dropped %s that it could not record", calls);
 }
 
 static void warn_of_empty_selection(const struct selection *selection, const struct model *model)
@@ -210,7 +213,7 @@ struct model *input_read(struct input *input, struct sink *sink, GError **error)
 
 void input_explain_no_calls(const struct input *input, const struct model *model)
 {
-	if (selection_is_narrow(&input->selection))
+	if (selection_is_narrow(&input->selection) || model->lost_events || model->dropped_calls)
 		return;
 	notice("%s holds no calls; %s", input->directory,
 	       model->filters->len > 0

@@ -47,10 +47,11 @@ static void print_title(const struct report *report, const struct terminal *term
 	print_filters(terminal, "Recorded with the filters", model);
 	if (report->baseline.model)
 		print_filters(terminal, "The other trace has the filters", report->baseline.model);
-	if (model->lost_events || model->dropped_calls)
-		terminal_say(terminal, STYLE_CAUTION,
-			     "Incomplete: %s events lost, %s calls dropped",
-			     format_count(model->lost_events).text,
+	if (model->lost_events)
+		terminal_say(terminal, STYLE_CAUTION, "Lost events: at least %s",
+			     format_count(model->lost_events).text);
+	if (model->dropped_calls)
+		terminal_say(terminal, STYLE_CAUTION, "Dropped calls: %s",
 			     format_count(model->dropped_calls).text);
 }
 
