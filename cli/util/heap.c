@@ -4,7 +4,8 @@
 
 static inline bool before(const struct heap_entry *a, const struct heap_entry *b)
 {
-	return a->time < b->time || (a->time == b->time && a->rank < b->rank);
+	/* Without branches, which would be mispredicted half of the time. */
+	return (a->time < b->time) | ((a->time == b->time) & (a->rank < b->rank));
 }
 
 void heap_push(struct heap *heap, struct heap_entry entry)
@@ -27,8 +28,8 @@ static void replace_first(struct heap *heap, struct heap_entry entry)
 	size_t place = 0;
 
 	for (size_t child; (child = 2 * place + 1) < heap->count; place = child) {
-		if (child + 1 < heap->count && before(&entries[child + 1], &entries[child]))
-			child++;
+		if (child + 1 < heap->count)
+			child += before(&entries[child + 1], &entries[child]);
 		if (!before(&entries[child], &entry))
 			break;
 		entries[place] = entries[child];

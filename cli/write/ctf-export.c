@@ -117,14 +117,27 @@ struct ctf_writer *export_create_trace(const struct ctf_export *export, const st
 	return writer;
 }
 
+static void *write_kernel_traces(void *export)
+{
+	GError *error = NULL;
+
+	export_write_kernel_traces(export, &error);
+	return error;
+}
+
 bool ctf_export_finish(struct ctf_export *export, const struct model *model, GError **error)
 {
 	if (export->failure)
 		return fail(error, "%s", export->failure->message);
 	export->model = model;
 	labels_init(&export->labels, model, LABELS_AS_A_KERNEL);
-	return export_write_kernel_traces(export, error) &&
-	       export_write_user_traces(export, error) && export_write_names(export, error);
+
+	/* The two halves share only what neither changes. */
+	GThread *thread = g_thread_try_new("kernel trace", write_kernel_traces, export, NULL);
+	bool ok = export_write_user_traces(export, error) && export_write_names(export, error);
+	g_autoptr(GError) failure = thread ? g_thread_join(thread) : write_kernel_traces(export);
+
+	return ok && (!failure || fail(error, "%s", failure->message));
 }
 
 void ctf_export_destroy(struct ctf_export *export)

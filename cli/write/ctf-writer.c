@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* Lays events out in packets, and appends those to stream files. */
 #include "cli/util/error.h"
+#include "cli/write/appender.h"
 #include "cli/write/ctf-internal.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #define PACKET_MAGIC 0xc1fc1fc1u
 /* A packet goes out once it is this long: rarely enough to reopen its file each time. */
@@ -33,7 +31,7 @@ struct ctf_writer {
 	bool metadata_changed;
 	struct class *context;
 	GPtrArray *classes, *streams;
-	GError *failure;
+	struct appender appender;
 };
 
 static struct class *class_create(const struct class *context, const struct ctf_field *fields)
@@ -95,10 +93,11 @@ void ctf_writer_destroy(struct ctf_writer *writer)
 {
 	if (!writer)
 		return;
+	appender_stop_thread(&writer->appender);
 	ctf_metadata_deinit(&writer->metadata);
 	g_ptr_array_unref(writer->classes);
 	g_ptr_array_unref(writer->streams);
-	g_clear_error(&writer->failure);
+	g_clear_error(&writer->appender.failure);
 	g_free(writer->context);
 	g_free(writer->directory);
 	g_free(writer);
@@ -114,6 +113,11 @@ void ctf_writer_env_int(struct ctf_writer *writer, const char *key, int64_t valu
 {
 	ctf_metadata_add_integer(&writer->metadata, key, value);
 	writer->metadata_changed = true;
+}
+
+void ctf_writer_use_thread(struct ctf_writer *writer)
+{
+	appender_start_thread(&writer->appender);
 }
 
 void ctf_writer_omit_cpu(struct ctf_writer *writer)
@@ -145,35 +149,14 @@ struct ctf_stream *ctf_writer_stream(struct ctf_writer *writer, const char *name
 	return stream;
 }
 
-/* False, with errno set, on failure. */
-static bool write_file(const char *path, int flags, const char *data, size_t size)
-{
-	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
-	ssize_t count = 0;
-
-	if (fd < 0)
-		return false;
-	for (; size > 0 && count >= 0; data += MAX(count, 0), size -= MAX(count, 0))
-		count = TEMP_FAILURE_RETRY(write(fd, data, size));
-
-	int saved_errno = errno;
-
-	if (close(fd) != 0)
-		return false;
-	errno = saved_errno;
-	return size == 0;
-}
-
 static void end_packet(struct ctf_stream *stream)
 {
-	struct ctf_writer *writer = stream->writer;
-
 	if (stream->used == 0)
 		return;
 	stream->start.content_size = stream->start.packet_size = (uint64_t) stream->used * 8;
 	memcpy(stream->data, &stream->start, sizeof(stream->start));
-	if (!writer->failure && !write_file(stream->path, O_APPEND, stream->data, stream->used))
-		set_errno_error(&writer->failure, "cannot write %s", stream->path);
+	appender_add(&stream->writer->appender, stream->path, &stream->data, &stream->capacity,
+		     stream->used);
 	stream->start.packet_seq_num++;
 	stream->used = 0;
 }
@@ -276,24 +259,27 @@ static void write_metadata(struct ctf_writer *writer)
 	g_autofree char *text = ctf_metadata_text(&writer->metadata);
 	g_autofree char *path = g_build_filename(writer->directory, "metadata", NULL);
 	g_autofree char *draft = g_build_filename(writer->directory, ".metadata", NULL);
+	size_t size = strlen(text);
 
-	if (!write_file(draft, O_TRUNC, text, strlen(text)) || rename(draft, path) != 0)
-		set_errno_error(&writer->failure, "cannot write %s", path);
+	appender_add(&writer->appender, draft, &text, &size, size);
+	if (!writer->appender.failure && rename(draft, path) != 0)
+		set_errno_error(&writer->appender.failure, "cannot write %s", path);
 	writer->metadata_changed = false;
 }
 
 bool ctf_writer_flush(struct ctf_writer *writer, GError **error)
 {
-	if (writer->metadata_changed && !writer->failure)
+	appender_stop_thread(&writer->appender);
+	if (writer->metadata_changed && !writer->appender.failure)
 		write_metadata(writer);
 	for (guint i = 0; i < writer->streams->len; i++)
 		end_packet(writer->streams->pdata[i]);
-	if (writer->failure)
-		return fail(error, "%s", writer->failure->message);
+	if (writer->appender.failure)
+		return fail(error, "%s", writer->appender.failure->message);
 	return true;
 }
 
 bool ctf_writer_failed(const struct ctf_writer *writer)
 {
-	return writer->failure != NULL;
+	return writer->appender.failure != NULL;
 }

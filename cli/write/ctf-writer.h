@@ -88,6 +88,8 @@ void ctf_write(struct ctf_stream *stream, uint32_t class_id, uint64_t clock,
 /* Events were lost between the stream's latest event and CLOCK. */
 void ctf_write_loss(struct ctf_stream *stream, uint64_t clock, uint64_t count);
 
+/* Until the next flush, a second thread does the writing to disk. */
+void ctf_writer_use_thread(struct ctf_writer *writer);
 /* Puts the metadata and every event so far on disk. Writing may go on afterwards. */
 bool ctf_writer_flush(struct ctf_writer *writer, GError **error);
 bool ctf_writer_failed(const struct ctf_writer *writer);

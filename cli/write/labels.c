@@ -46,6 +46,8 @@ static int32_t choose_tid(struct labels *labels, GHashTable *holders, enum label
 static int32_t choose_pid(struct labels *labels, GHashTable *taken, enum label_scope scope,
 			  const struct process *process)
 {
+	if (process->pid == ID_UNKNOWN && scope == LABELS_AS_A_KERNEL)
+		return 0;
 	if (!in_range(process->pid) ||
 	    (scope == LABELS_UNIQUE && !g_hash_table_add(taken, GSIZE_TO_POINTER(process->pid))))
 		return labels_spare_number(labels);
@@ -61,24 +63,25 @@ void labels_init(struct labels *labels, const struct model *model, enum label_sc
 
 	labels->count = model->threads->len + 1;
 	labels->threads = g_new0(struct label, labels->count);
+	labels->names = g_string_chunk_new(1 << 12);
 	labels->next_spare = FIRST_SPARE;
 	for (guint id = 1; id < labels->count; id++) {
 		const struct thread *thread = model->threads->pdata[id - 1];
 		int32_t *pid = &pids[thread->process->id];
+		g_autofree char *name =
+			text_printable(thread->name && thread->name[0] ? thread->name : "thread");
 
 		if (*pid == 0)
 			*pid = choose_pid(labels, taken, scope, thread->process);
-		labels->threads[id] = (struct label){
-			*pid, choose_tid(labels, holders, scope, thread),
-			text_printable(thread->name && thread->name[0] ? thread->name : "thread")
-		};
+		labels->threads[id] =
+			(struct label){ *pid, choose_tid(labels, holders, scope, thread),
+					g_string_chunk_insert_const(labels->names, name) };
 	}
 }
 
 void labels_deinit(struct labels *labels)
 {
-	for (guint id = 0; id < labels->count; id++)
-		g_free(labels->threads[id].name);
+	g_clear_pointer(&labels->names, g_string_chunk_free);
 	g_free(labels->threads);
 	*labels = (struct labels){ 0 };
 }

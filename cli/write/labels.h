@@ -9,16 +9,17 @@
 
 struct label {
 	int32_t pid, tid;
-	char *name; /* printable, and never empty */
+	const char *name; /* printable, and never empty */
 };
 
 enum label_scope {
 	LABELS_UNIQUE,     /* no two threads or processes of the trace share a number */
-	LABELS_AS_A_KERNEL /* each host has its own numbers, and reuses those that are free */
+	LABELS_AS_A_KERNEL /* each host reuses numbers of its own; an unknown pid is 0 */
 };
 
 struct labels {
 	struct label *threads; /* by id */
+	GStringChunk *names;
 	guint count;
 	int32_t next_spare;
 };

@@ -26,15 +26,16 @@ enum tag {
 #define SCHED_STATES (CPU_UNKNOWN + 1)
 
 struct lane {
-	struct track track;
 	struct thread *thread;
-	int64_t first_ns, time_ns;
+	int64_t time_ns; /* of the record stored last, or at hand */
 
 	/* For the replay. */
 	const uint8_t *next; /* just after the time of the record at hand; NULL before the first */
 	enum tag tag;
 	guint chunk;
-	int64_t free_ns; /* when strict order lets its next event happen */
+
+	struct track track;
+	int64_t first_ns;
 };
 
 struct sorted_stack {
@@ -277,6 +278,12 @@ static void replay_switch(const struct replay *replay, struct lane *lane, uint64
 	replay->sink->ops->stack_switched(replay->sink, lane->thread, from, lane->time_ns);
 }
 
+static void replay_end(const struct replay *replay, struct lane *lane)
+{
+	lane->thread->now_ns = lane->time_ns;
+	replay->sink->ops->thread_ended(replay->sink, lane->thread);
+}
+
 static void replay_point(const struct replay *replay, struct lane *lane, uint64_t number)
 {
 	struct point point = { .kind = POINT_SCHED,
@@ -303,7 +310,6 @@ static inline void replay_record(const struct replay *replay, struct lane *lane)
 	const struct sink_ops *ops = replay->sink->ops;
 	uint64_t number = lane->tag >= TAG_ENTER ? take_varint(&lane->next) : 0;
 
-	lane->thread->now_ns = lane->time_ns;
 	if (lane->tag < TAG_ENTER)
 		replay_leave(replay, lane);
 	else if (lane->tag <= TAG_ENTER_INHERITED)
@@ -315,7 +321,7 @@ static inline void replay_record(const struct replay *replay, struct lane *lane)
 	else if (lane->tag == TAG_GAP_END)
 		ops->gap(replay->sink, lane->thread, lane->time_ns - number, lane->time_ns);
 	else if (lane->tag == TAG_END)
-		ops->thread_ended(replay->sink, lane->thread);
+		replay_end(replay, lane);
 	else
 		replay_point(replay, lane, number);
 }
@@ -333,6 +339,11 @@ static inline bool advance(struct sorter *sorter, struct lane *lane)
 	return true;
 }
 
+static bool has_stacks(const struct sorter *sorter)
+{
+	return sorter->functions->len > 0 || sorter->has_coroutines;
+}
+
 static void rewind_lanes(struct sorter *sorter, struct heap *heap)
 {
 	for (guint i = 0; i < sorter->lanes->len; i++) {
@@ -341,9 +352,10 @@ static void rewind_lanes(struct sorter *sorter, struct heap *heap)
 		if (!lane)
 			continue;
 		spill_release(&sorter->spill, &lane->track);
-		lane->thread->stack = &stack_of(sorter, &lane->thread->own_stack)->stack;
+		if (has_stacks(sorter))
+			lane->thread->stack = &stack_of(sorter, &lane->thread->own_stack)->stack;
 		lane->next = NULL;
-		lane->chunk = lane->time_ns = lane->free_ns = 0;
+		lane->chunk = lane->time_ns = 0;
 		heap_push(heap, (struct heap_entry){ lane->first_ns, i, lane });
 	}
 }
@@ -355,9 +367,23 @@ static void restore_threads(struct sorter *sorter)
 
 		if (!lane)
 			continue;
-		lane->thread->stack = &lane->thread->own_stack;
+		if (has_stacks(sorter))
+			lane->thread->stack = &lane->thread->own_stack;
 		track_unload(&lane->track);
 	}
+}
+
+/* With thousands of threads, the replay would mostly wait for memory. */
+static inline void prefetch_next(const struct heap *heap)
+{
+	for (size_t i = 1; i < MIN(heap->count, 3); i++) {
+		const struct lane *lane = heap->entries[i].item;
+
+		__builtin_prefetch(lane->next);
+		__builtin_prefetch(lane->thread);
+	}
+	for (size_t i = 3; i < MIN(heap->count, 7); i++)
+		__builtin_prefetch(heap->entries[i].item);
 }
 
 bool sorter_replay(struct sorter *sorter, struct sink *sink, bool strict, GError **error)
@@ -370,16 +396,16 @@ bool sorter_replay(struct sorter *sorter, struct sink *sink, bool strict, GError
 	rewind_lanes(sorter, &heap);
 	while (heap.count > 0 && !sink->done && !sorter->spill.failure) {
 		struct lane *lane = heap.entries->item;
+		int64_t free_ns = heap.entries->time; /* when its next event may happen */
 
+		prefetch_next(&heap);
 		/* A lane is loaded only when its time has come. */
 		if (G_LIKELY(lane->next)) {
 			replay_record(&replay, lane);
-			if (strict)
-				lane->free_ns =
-					heap.entries->time + (lane->tag <= TAG_ENTER_INHERITED);
+			free_ns += strict && lane->tag <= TAG_ENTER_INHERITED;
 		}
 		if (G_LIKELY(advance(sorter, lane))) {
-			heap_retime(&heap, MAX(lane->time_ns, lane->free_ns));
+			heap_retime(&heap, MAX(lane->time_ns, free_ns));
 		} else {
 			track_unload(&lane->track);
 			heap_pop(&heap);

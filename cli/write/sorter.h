@@ -29,9 +29,9 @@ void sorter_add_late_point(struct sorter *sorter, struct thread *thread, const s
 
 /*
  * After model_finish(), and as often as you like. SINK needs an operation for each kind of event
- * that was stored.
- * thread->now_ns is the time of the event at hand. A gap comes twice: at its beginning, with an
- * unknown end, and at its end. With STRICT, events are ordered as if each of a thread's entries
- * and exits took a nanosecond.
+ * that was stored. A gap comes twice: at its beginning, with an unknown end, and at its end. In
+ * thread_ended, thread->now_ns is the event's time. With STRICT, events are ordered as if each of a
+ * thread's entries and exits took a nanosecond. A sorter that holds only points writes nothing in
+ * the model, and so can be replayed beside another.
  */
 bool sorter_replay(struct sorter *sorter, struct sink *sink, bool strict, GError **error);

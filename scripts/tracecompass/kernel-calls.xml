@@ -217,7 +217,7 @@
         </if>
         <then>
           <stateAttribute type="location" value="cpu"/>
-          <stateValue type="eventField" value="tid"/>
+          <stateValue type="eventField" value="tid" forcedType="long"/>
         </then>
       </stateChange>
       <stateChange>
@@ -278,7 +278,7 @@
         </if>
         <then>
           <stateAttribute type="location" value="cpu"/>
-          <stateValue type="eventField" value="tid"/>
+          <stateValue type="eventField" value="tid" forcedType="long"/>
         </then>
       </stateChange>
       <stateChange>

@@ -217,6 +217,11 @@ static int32_t creator_tid(const struct derived *self, const struct thread *thre
 	return tid > 0 && tid <= INT32_MAX ? tid : 0;
 }
 
+static int32_t pid_of(const struct label *label)
+{
+	return label->pid ? label->pid : label->tid;
+}
+
 static void begin_row(struct derived *self, struct task *task)
 {
 	const struct thread *thread = task->thread;
@@ -233,21 +238,21 @@ static void begin_row(struct derived *self, struct task *task)
 		     (struct task *[]){ task, NULL },
 		     (union ctf_value[]){ { .text = creator->label->name },
 					  { .s = creator->label->tid },
-					  { .s = creator->label->pid },
+					  { .s = pid_of(creator->label) },
 					  { .text = label->name },
 					  { .s = label->tid },
-					  { .s = label->pid } });
+					  { .s = pid_of(label) } });
 		wake(self, KERNEL_WAKEUP_NEW, creator, task);
 		return;
 	}
 	emit(self, task->output->lives, KERNEL_DUMP, self->now_ns, (struct task *[]){ task, NULL },
-	     (union ctf_value[]){
-		     { .s = label->tid },
-		     { .s = thread->process->pid == ID_UNKNOWN ? label->tid : label->pid },
-		     { .s = creator_tid(self, thread) },
-		     { .text = label->name },
-		     { .s = g_hash_table_contains(trace->asleep, key) ? DUMP_STATUS_WAIT
-								      : DUMP_STATUS_UNKNOWN } });
+	     (union ctf_value[]){ { .s = label->tid },
+				  { .s = pid_of(label) },
+				  { .s = creator_tid(self, thread) },
+				  { .text = label->name },
+				  { .s = g_hash_table_contains(trace->asleep, key)
+						 ? DUMP_STATUS_WAIT
+						 : DUMP_STATUS_UNKNOWN } });
 }
 
 static void end_row(struct derived *self, struct task *task)

@@ -218,6 +218,7 @@ static bool open_trace(struct user *user, const struct host *host, GError **erro
 	if (!trace->writer)
 		return false;
 	ctf_writer_omit_cpu(trace->writer);
+	ctf_writer_use_thread(trace->writer);
 	user_events_declare(trace->writer);
 	trace->stream = ctf_writer_stream(trace->writer, "threads", 0);
 	variant_writer_init(&trace->variants, trace->writer);
