@@ -4,8 +4,8 @@
 
 static inline bool before(const struct heap_entry *a, const struct heap_entry *b)
 {
-	/* Without branches, which would be mispredicted half of the time. */
-	return (a->time < b->time) | ((a->time == b->time) & (a->rank < b->rank));
+	/* The usual case compiles without a branch, which would be mispredicted half of the time. */
+	return G_UNLIKELY(a->time == b->time) ? a->rank < b->rank : a->time < b->time;
 }
 
 void heap_push(struct heap *heap, struct heap_entry entry)
