@@ -17,14 +17,14 @@ BEGIN {
 		for (turn = 1; turn <= 4; turn++) {
 			for (id = first; id < first + 8 * CORES && id <= PROCESSES; id++) {
 				core = (id + 7 * turn) % CORES
-				start = free[core] + 20 + int(rand() * 200)
+				start = (free[core] > done[id] ? free[core] : done[id]) + 20 + int(rand() * 200)
 				span = 200 + int(rand() * 800)
 				row(start, "enter", "handle")
 				row(start + int(span * 0.1), "enter", steps[1 + int(rand() * 4)])
 				row(start + int(span * 0.7), "message", "", (id + int(rand() * 8)) % PROCESSES + 1)
 				row(start + int(span * 0.8), "exit", "")
 				row(start + span, "exit", "handle")
-				free[core] = start + span
+				free[core] = done[id] = start + span
 			}
 		}
 	}

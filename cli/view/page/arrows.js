@@ -2,6 +2,7 @@
 // Draws the arrows between tracks, thinned out where there are too many to read.
 
 import { css } from "./colors.js";
+import { parseItem } from "./items.js";
 import { LinkKind } from "./tables.js";
 import { LIFE_Y } from "./tracks.js";
 
@@ -36,16 +37,18 @@ function linesInSight({ trace, store, layout }, scale, height) {
   const offset = (byCore ? LIFE_Y + 4 : LIFE_Y) - scroll;
   /** @type {Line[]} */
   const lines = [];
-  trace.arrows.forEach((arrow, id) => {
+  for (let id = 0; id < trace.arrows.length; id++) {
+    const arrow = trace.arrows[id];
     const received = arrow.received || arrow.sent;
-    if (arrow.sent > scale.to || received < scale.from) return;
+    if (arrow.sent > scale.to || received < scale.from) continue;
     const from = layout.trackOf.get(byCore ? arrow.fromCore : arrow.from);
     const to = layout.trackOf.get(byCore ? arrow.toCore : arrow.to);
-    if (!from || !to || from === to) return;
-    const [y0, y1] = [from.top + offset, to.top + offset];
+    if (!from || !to || from === to) continue;
+    const y0 = from.top + offset;
+    const y1 = to.top + offset;
     if ((y0 >= 0 && y0 <= height) || (y1 >= 0 && y1 <= height))
       lines.push({ id, kind: arrow.kind, x0: scale.x(arrow.sent), y0, x1: scale.x(received), y1 });
-  });
+  }
   return lines;
 }
 
@@ -95,16 +98,21 @@ function clipSides(line, width) {
 /**
  * @param {CanvasRenderingContext2D} context
  * @param {Line} line
- * @param {number} color
+ * @param {import("./colors.js").Colors} colors
  */
-function drawLine(context, { kind, x0, y0, x1, y1 }, color) {
+function drawLine(context, { kind, x0, y0, x1, y1 }, colors) {
   const length = Math.hypot(x1 - x0, y1 - y0);
   const [dx, dy] = [((x1 - x0) / length) * HEAD_LENGTH, ((y1 - y0) / length) * HEAD_LENGTH];
-  context.strokeStyle = context.fillStyle = css(color);
-  context.setLineDash(DASHES[kind]);
   context.beginPath();
   context.moveTo(x0, y0);
   context.lineTo(x1 - dx, y1 - dy);
+  // A rim in the background's colour keeps the line visible over any call.
+  context.setLineDash(DASHES[kind]);
+  context.strokeStyle = `${css(colors.surface)}80`;
+  context.lineWidth += 1.5;
+  context.stroke();
+  context.strokeStyle = context.fillStyle = css(colors.arrows[kind]);
+  context.lineWidth -= 1.5;
   context.stroke();
   context.beginPath();
   context.moveTo(x1, y1);
@@ -127,8 +135,9 @@ function drawLine(context, { kind, x0, y0, x1, y1 }, color) {
  */
 export function drawArrows(page, context, scale, height) {
   const all = page.store.state.arrows ? linesInSight(page, scale, height) : [];
+  const item = parseItem(page.trace, page.store.state.item);
   /** @type {(line: Line) => boolean} */
-  const isPicked = ({ id }) => page.store.state.item === `arrow${id}`;
+  const isPicked = ({ id }) => item?.type === "arrow" && item.id === id;
   /** @type {Line[]} */
   const lines = [];
   context.save();
@@ -138,9 +147,9 @@ export function drawArrows(page, context, scale, height) {
     for (const whole of new Set([...thinOut(ofKind), ...ofKind.filter(isPicked)])) {
       const picked = isPicked(whole);
       const line = clipSides(crowded && !picked ? cutShort(whole, height) : whole, scale.width);
-      context.globalAlpha = crowded && !picked ? 0.6 : 0.9;
+      context.globalAlpha = crowded && !picked ? 0.75 : 1;
       context.lineWidth = picked ? 2.5 : crowded ? 1 : 1.25;
-      drawLine(context, line, page.colors.arrows[kind]);
+      drawLine(context, line, page.colors);
       lines.push(line);
     }
   }

@@ -6,7 +6,7 @@ import { css } from "./colors.js";
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
 const LABEL_PADDING = 4;
-export const MIN_LABEL_WIDTH = 26;
+const MIN_LABEL_WIDTH = 26;
 const MIN_LABEL_HEIGHT = 11;
 const MIN_ROUNDED_WIDTH = 8;
 // No glyph is narrower, so longer text need not be measured.
@@ -45,6 +45,7 @@ export function hasRoomForLabel({ width, height }) {
  * @param {string} [note]
  */
 export function labelBox(context, { x, y, width, height }, ink, text, note = "") {
+  if (!hasRoomForLabel({ x, y, width, height })) return;
   const left = Math.max(x, 0) + LABEL_PADDING;
   const room = x + width - LABEL_PADDING / 2 - left;
   const middle = y + height / 2 + 0.5;
@@ -52,7 +53,7 @@ export function labelBox(context, { x, y, width, height }, ink, text, note = "")
   let used = context.measureText(shown).width;
   for (let length = shown.length; used > room; used = context.measureText(shown).width) {
     length = Math.min(length - 1, Math.floor((length * room) / used));
-    if (length < 2) return;
+    if (!(length >= 2)) return;
     shown = `${text.slice(0, length)}…`;
   }
   context.fillStyle = ink;

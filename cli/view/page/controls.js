@@ -34,10 +34,13 @@ function showHeading({ tables, threads, cores, start, end }) {
  * Lists only the marks that this trace has.
  * @param {Trace} trace
  */
-function showLegend({ tables: { stores, spans }, arrows }) {
+function showLegend({ tables: { stores, spans }, arrows, threads }) {
   const kinds = new Set(arrows.map(({ kind }) => kind));
+  const states = new Set();
+  for (const band of threads.flatMap(({ active, blocked }) => [active, blocked]))
+    for (const span of band?.ids ?? []) states.add(spans.key[span]);
   const names = [
-    ...(stores.added[Kind.STATES] ? STATE_NAMES : []),
+    ...STATE_NAMES.filter((_, state) => states.has(state)),
     stores.added[Kind.WAITS] > 0 && "Wait",
     stores.added[Kind.MARKS] > 0 && "Event",
     ...ARROW_NAMES.filter((_, kind) => kinds.has(kind)),

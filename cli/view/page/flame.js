@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 // The flame graph: the call paths of all chosen threads merged, callers above their callees.
 
-import { fillBox, hasRoomForLabel, labelBox } from "./boxes.js";
+import { fillBox, labelBox } from "./boxes.js";
 import { sourceOf } from "./describe.js";
 import { hideTooltip, showTooltip } from "./details.js";
 import { byId, freshCanvas } from "./dom.js";
@@ -149,7 +149,7 @@ export class FlameGraph {
       const note =
         path === ROOT ? formatDuration(total[path]) : formatShare(total[path], total[ROOT]);
       fillBox(context, box, color);
-      if (hasRoomForLabel(box)) labelBox(context, box, colors.inkOn(color), name, note);
+      labelBox(context, box, colors.inkOn(color), name, note);
     });
   }
 

@@ -41,7 +41,7 @@ function threadBranch(trace, thread) {
   const branch = {
     id: `t${thread.id}`,
     label: thread.name,
-    note: isNaN(tid) || !trace.tables.threads.name[thread.id] ? "" : String(tid),
+    note: isNaN(tid) || /\d*$/.exec(thread.name)?.[0] === String(tid) ? "" : String(tid),
     children: [],
     threads: [thread],
     thread,

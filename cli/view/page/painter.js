@@ -7,7 +7,7 @@ import { LOUD } from "./colors.js";
 /** @typedef {import("./boxes.js").Box} Box */
 /** @typedef {import("./tracks.js").Lane} Lane */
 
-const MIN_BOX_WIDTH = 3;
+const MIN_BOX_WIDTH = 6;
 // A lone short span would otherwise be too faint to see.
 const MIN_ALPHA = 0.4;
 

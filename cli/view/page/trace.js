@@ -67,13 +67,12 @@ export class Trace {
     this.spanRow = new Uint32Array(tables.spans.length);
     this.#linkRows();
     for (const stack of this.stacks) if (stack.depths.length) stack.thread.stacks.push(stack);
-    this.arrows = [...this.#creations(), ...this.#links(), ...this.#waitEnds()].filter(
-      (arrow) => arrow.from.selected && arrow.to.selected && arrow.sent >= this.start,
-    );
-    for (const arrow of this.arrows) {
-      arrow.fromCore ??= this.#coreAt(arrow.from, arrow.sent, arrow.sent);
-      arrow.toCore ??= this.#coreAt(arrow.to, arrow.received || arrow.sent, Infinity);
-    }
+    this.arrows = [...this.#creations(), ...this.#links(), ...this.#waitEnds()]
+      .filter(
+        ({ from, to, sent }) =>
+          from.selected && to.selected && sent >= this.start && sent <= this.end,
+      )
+      .map((arrow) => this.#withCores(arrow));
     /** @type {Map<number, number[]>} */
     this.paths = new Map();
     for (let row = 0; row < tables.frames.length; row++)
@@ -144,6 +143,16 @@ export class Trace {
     const { rows, spans } = this.tables;
     const span = thread.active?.between(from, to).find((id) => spans.key[id] === CpuState.RUNNING);
     return span === undefined ? undefined : this.#core(thread, rows.slot[this.spanRow[span]]);
+  }
+
+  /**
+   * @param {Arrow} arrow
+   * @returns {Arrow}
+   */
+  #withCores({ kind, from, to, sent, received, fromCore, toCore, label }) {
+    fromCore ??= this.#coreAt(from, sent, sent);
+    toCore ??= this.#coreAt(to, received || sent, Infinity);
+    return { kind, from, to, sent, received, fromCore, toCore, label };
   }
 
   #linkRows() {
