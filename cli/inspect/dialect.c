@@ -44,7 +44,7 @@ static unsigned int type_attribute(const char *metadata, const char *type, const
 
 static unsigned int align_up(unsigned int offset, unsigned int alignment)
 {
-	return (offset + alignment - 1) / alignment * alignment;
+	return (offset + alignment - 1) & -alignment;
 }
 
 static bool add_slot(struct dialect *dialect, const char *metadata, const char *declaration,

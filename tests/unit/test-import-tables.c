@@ -96,6 +96,7 @@ TEST(other_headers_are_mapped)
 		       "log:1: --column names 'Kern'");
 	assert_refused("start,end,Was\n1,2,a\n", NULL,
 		       "log:1: the header has no function column (not recognised: 'Was')");
+	assert_refused("start,end,name,tid\n1,,a,1\n", NULL, "log:2: the row has no event, end");
 	assert_noted("start,end,function,Wer\n1,2,a,1\n", NULL, "did not use the columns 'Wer'");
 }
 

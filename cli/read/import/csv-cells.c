@@ -20,14 +20,28 @@ void cells_deinit(struct cells *cells)
 	g_free(cells->starts);
 }
 
+/* Ends the cell between these offsets with a NUL, and says where it starts. */
+static inline guint trim(char *base, guint start, guint end)
+{
+	while (start < end && g_ascii_isspace(base[start]))
+		start++;
+	while (end > start && g_ascii_isspace(base[end - 1]))
+		end--;
+	base[end] = '\0';
+	return start;
+}
+
 static void on_cell(void *cell, size_t length, void *data)
 {
 	struct cells *cells = data;
 
 	if (cells->count == CSV_MAX_CELLS)
 		return;
-	cells->starts[cells->count++] = cells->text->len;
+
+	guint start = cells->text->len;
+
 	cells->base = g_string_append_len(cells->text, cell, length + 1)->str;
+	cells->starts[cells->count++] = trim(cells->base, start, start + length);
 }
 
 static void on_row(int terminator G_GNUC_UNUSED, void *data)
@@ -60,18 +74,32 @@ bool cells_split_line(struct cells *cells, const char *line, size_t length)
 	return feed(cells, line, length) && cells->complete;
 }
 
+/* A bit for each of eight bytes that equals BYTE: bit 7 for the first, 15 for the second. */
+static uint64_t find_byte(const char *bytes, char byte)
+{
+	const uint64_t ones = 0x0101010101010101, low_bits = 0x7f * ones;
+	uint64_t word;
+
+	memcpy(&word, bytes, sizeof(word));
+	word = GUINT64_FROM_LE(word) ^ (unsigned char) byte * ones;
+	return ~(((word & low_bits) + low_bits) | word | low_bits);
+}
+
 static void split_in_place(struct cells *cells, char *line, size_t length)
 {
 	guint *starts = cells->starts, count = 1;
-	char separator = cells->separator;
+	size_t at = 0;
 
 	starts[0] = 0;
-	for (size_t i = 0; i < length && count < CSV_MAX_CELLS; i++) {
-		starts[count] = i + 1;
-		count += line[i] == separator;
-	}
-	for (guint i = 1; i < count; i++)
-		line[starts[i] - 1] = '\0';
+	for (; at + 8 <= length && count + 8 <= CSV_MAX_CELLS; at += 8)
+		for (uint64_t found = find_byte(line + at, cells->separator); found;
+		     found &= found - 1)
+			starts[count++] = at + __builtin_ctzll(found) / 8 + 1;
+	for (; at < length && count < CSV_MAX_CELLS; at++)
+		if (line[at] == cells->separator)
+			starts[count++] = at + 1;
+	for (guint i = 0; i < count; i++)
+		starts[i] = trim(line, starts[i], i + 1 < count ? starts[i + 1] - 1 : length);
 	cells->base = line;
 	cells->count = count;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Splits the lines of a CSV file into cells. */
+/* Splits the lines of a CSV file into cells, without the space around them. */
 #pragma once
 
 #include "cli/read/import/source.h"

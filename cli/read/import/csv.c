@@ -160,24 +160,24 @@ static guint count_filled_cells(const struct cells *cells, const char *filler)
 
 	for (const char *cell; count > 0; count--) {
 		cell = cell_at(cells, count - 1);
-		if (*cell && cell[strspn(cell, filler)])
+		if (*cell && (!*filler || cell[strspn(cell, filler)]))
 			break;
 	}
 	return count;
 }
 
 /* As files do that were joined. */
-static bool repeats_header(const struct header *header, char *time)
+static bool repeats_header(const struct header *header, const char *time)
 {
 	return time && !g_ascii_isdigit(*time) &&
-	       strcmp(g_strstrip(time), header->titles->pdata[header->index[COLUMN_TIME]]) == 0;
+	       strcmp(time, header->titles->pdata[header->index[COLUMN_TIME]]) == 0;
 }
 
 static bool take_row(struct table *table, uint32_t line)
 {
 	struct header *header = &table->header;
-	guint filled = count_filled_cells(&table->cells, " \t");
-	struct row row = { .line = line, .present = header->present };
+	guint filled = count_filled_cells(&table->cells, "");
+	struct row row = { .line = line, .present = header->present, .trimmed = true };
 	struct record at = { .line = line };
 
 	if (filled == 0)
@@ -192,7 +192,7 @@ static bool take_row(struct table *table, uint32_t line)
 	if (repeats_header(header, row.cells[COLUMN_TIME]))
 		return true;
 	if (!table->has_data &&
-	    (count_filled_cells(&table->cells, " \t-=:") == 0 || read_units(header, &row)))
+	    (count_filled_cells(&table->cells, "-=:") == 0 || read_units(header, &row)))
 		return true;
 	table->has_data = true;
 	memcpy(row.unit_ns, header->unit_ns, sizeof(row.unit_ns));

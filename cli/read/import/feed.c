@@ -7,8 +7,9 @@
 
 struct feed_thread {
 	struct thread *thread; /* NULL until the model needs it */
-	GArray *open;          /* of records, outermost first */
-	int64_t queued_ns;     /* the end that was last put in the heap */
+	struct record *open;   /* outermost first */
+	uint32_t depth, capacity;
+	int64_t queued_ns; /* the end that was last put in the heap */
 };
 
 struct feed {
@@ -29,7 +30,7 @@ static char *thread_name(const struct log_thread *thread)
 
 	if (thread->name)
 		return g_strdup(thread->name->text);
-	if (pid == tid && pid->process_name)
+	if (pid && pid == tid && pid->process_name)
 		return g_strdup(process->text);
 	/* Whatever the trace's numbers do not say goes into the name. */
 	if (pid && pid != tid && pid->number == ID_UNKNOWN)
@@ -43,7 +44,6 @@ static void create_thread(struct feed *feed, const struct log_thread *from, int6
 	int64_t pid = from->pid ? word_number(from->pid) : ID_UNKNOWN;
 	g_autofree char *name = thread_name(from);
 
-	state->open = g_array_new(FALSE, FALSE, sizeof(struct record));
 	state->queued_ns = -1;
 	state->thread = model_thread_add(feed->model, model_process(feed->model, feed->host, pid),
 					 word_number(from->tid), time_ns);
@@ -56,45 +56,45 @@ static void create_thread(struct feed *feed, const struct log_thread *from, int6
 }
 
 /* A creator exists no later than what it creates. */
-static struct feed_thread *get_thread(struct feed *feed, uint32_t index, int64_t time_ns)
+static void create_lineage(struct feed *feed, struct log_thread *thread, int64_t time_ns)
 {
-	struct log_thread *thread = feed->log->threads->pdata[index];
 
-	if (feed->threads[index].thread)
-		return &feed->threads[index];
 	for (; thread && !feed->threads[thread->index].thread; thread = thread->parent)
 		g_ptr_array_add(feed->line, thread);
 	while (feed->line->len > 0)
 		create_thread(feed, g_ptr_array_steal_index(feed->line, feed->line->len - 1),
 			      time_ns);
+}
+
+static struct feed_thread *get_thread(struct feed *feed, uint32_t index, int64_t time_ns)
+{
+	if (!feed->threads[index].thread)
+		create_lineage(feed, feed->log->threads->pdata[index], time_ns);
 	return &feed->threads[index];
 }
 
 static struct record *innermost(const struct feed_thread *state)
 {
-	GArray *open = state->open;
-
-	return open->len > 0 ? &g_array_index(open, struct record, open->len - 1) : NULL;
+	return state->depth > 0 ? &state->open[state->depth - 1] : NULL;
 }
 
 /* With CONTINUES, the thread's next call starts at once and will say where it runs. */
 static void leave_call(struct feed *feed, struct feed_thread *state, bool continues)
 {
-	struct record call = *innermost(state);
+	const struct record *call = &state->open[--state->depth];
 
-	state->open->len--;
-	model_leave(feed->model, state->thread, call.end_ns, call.how);
+	model_leave(feed->model, state->thread, call->end_ns, call->how);
 
 	const struct record *caller = innermost(state);
 
-	if (continues || (caller && caller->end_ns == call.end_ns))
+	if (continues || (caller && caller->end_ns == call->end_ns))
 		return;
 	if (!caller)
-		cores_leave(feed->cores, state->thread, call.end_ns);
-	else if (call.end_cpu != CPU_NONE)
-		cores_observe(feed->cores, state->thread, call.end_cpu, call.end_ns);
+		cores_leave(feed->cores, state->thread, call->end_ns);
+	else if (call->end_cpu != CPU_NONE)
+		cores_observe(feed->cores, state->thread, call->end_cpu, call->end_ns);
 	else if (caller->kind == RECORD_SPAN)
-		cores_resume(feed->cores, state->thread, caller->cpu, call.end_ns);
+		cores_resume(feed->cores, state->thread, caller->cpu, call->end_ns);
 }
 
 static void leave_calls_before(struct feed *feed, int64_t time_ns)
@@ -132,7 +132,7 @@ static bool enter_call(struct feed *feed, struct record *call)
 			return false;
 		call->end_ns = caller->end_ns;
 	}
-	if (state->open->len == LOG_MAX_DEPTH)
+	if (state->depth == LOG_MAX_DEPTH)
 		return log_fail_depth(feed->log, call);
 	if (!name->function)
 		name->function = model_function_named(feed->model, name->text, NULL, 0);
@@ -141,7 +141,11 @@ static bool enter_call(struct feed *feed, struct record *call)
 	if (state->queued_ns != call->end_ns)
 		heap_push(&feed->ends, (struct heap_entry){ call->end_ns, call->thread, state });
 	state->queued_ns = call->end_ns;
-	g_array_append_val(state->open, *call);
+	if (state->depth == state->capacity) {
+		state->capacity = 2 * state->capacity + 4;
+		state->open = g_renew(struct record, state->open, state->capacity);
+	}
+	state->open[state->depth++] = *call;
 	feed->log->summary.calls++;
 	return true;
 }
@@ -274,7 +278,7 @@ bool feed_run(struct log *log, struct model *model)
 	for (guint i = 0; i < log->threads->len; i++)
 		get_thread(&feed, i, model->end_ns);
 	for (guint i = 0; i < log->threads->len; i++)
-		g_array_unref(threads[i].open);
+		g_free(threads[i].open);
 	heap_clear(&feed.ends);
 	return done;
 }

@@ -37,8 +37,8 @@ static const char *const expressions[FORM_COUNT] = {
 	[FORM_SWITCH] = "^ *+(?<cpu>\\d++)\\)" TASK " *+=> *+(?<next>.*)-(?<nexttid>\\d++)$",
 	[FORM_LOST] = "^CPU:(?<cpu>\\d++) \\[(?:LOST )?(?<lost>\\d*+) ?EVENTS",
 	[FORM_OTHER] =
-		"^ *+(?:#|$|-++$|\\(Overruns:|=> |cpus=|CPU \\d++ is empty|version = )"
-		"|\\| *+/\\*|\\*/$|==========>|<==========| \\d++\\.\\d++: (?!funcgraph_)\\w",
+		("^ *+(?:#|$|-++$|\\(Overruns:|=> |cpus=|CPU \\d++ is empty|version = )"
+		 "|\\| *+/\\*|\\*/$|==========>|<==========| \\d++\\.\\d++: (?!funcgraph_)\\w"),
 };
 
 struct ftrace_syntax {

@@ -82,8 +82,13 @@ static bool compile(struct matcher *matcher, const char *text)
 	pattern.groups = g_array_new(FALSE, FALSE, sizeof(struct group));
 	g_array_set_clear_func(pattern.groups, group_clear);
 	g_array_append_val(matcher->patterns, pattern);
-	return find_groups(
-		log, &g_array_index(matcher->patterns, struct pattern, matcher->patterns->len - 1));
+
+	struct pattern *added =
+		&g_array_index(matcher->patterns, struct pattern, matcher->patterns->len - 1);
+	bool valid = find_groups(log, added);
+
+	matcher->rows->used_function |= (added->present & 1u << COLUMN_FUNCTION) != 0;
+	return valid;
 }
 
 static bool take_match(struct matcher *matcher, const struct pattern *pattern,

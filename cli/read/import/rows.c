@@ -10,20 +10,6 @@
 
 #define skip_row(rows, at, ...) (log_fault((rows)->log, at, "skip the row", __VA_ARGS__), false)
 
-/* By the byte: a vector load, as in strlen(), stalls on the NUL that was stored a moment ago. */
-static char *trim(char *text)
-{
-	while (*text == ' ' || *text == '\t' || *text == '\n')
-		text++;
-
-	char *end = text;
-
-	for (char *next = text; *next; next++)
-		end = *next == ' ' || *next == '\t' || *next == '\n' ? end : next + 1;
-	*end = '\0';
-	return end > text ? text : NULL;
-}
-
 /* How exports say "none" in an optional column. */
 static bool is_none(const char *text)
 {
@@ -288,11 +274,15 @@ static void add_row(struct rows *rows, const struct row *row)
 
 bool rows_add(struct rows *rows, struct row *row)
 {
-	for (enum column column = 0; column < COLUMN_COUNT; column++)
-		if (row->cells[column])
-			row->cells[column] = trim(row->cells[column]);
+	for (enum column column = 0; column < COLUMN_COUNT; column++) {
+		char *cell = row->cells[column];
+
+		if (cell && !row->trimmed)
+			cell = g_strstrip(cell);
+		row->cells[column] = cell && *cell ? cell : NULL;
+	}
 	rows->used_function |= (row->present & 1u << COLUMN_FUNCTION) != 0;
-	if (!rows->used_function && row->cells[COLUMN_NAME] && !states_only_facts(row)) {
+	if (!rows->used_function && row->cells[COLUMN_NAME] && row->cells[COLUMN_TIME]) {
 		row->cells[COLUMN_FUNCTION] = g_steal_pointer(&row->cells[COLUMN_NAME]);
 		rows->used_name = true;
 	}

@@ -266,8 +266,10 @@ struct time_value time_parse(const char *text, int64_t unit_ns, char mark)
 	uint64_t count = 0;
 
 	/* Most values of most logs are plain integers, of which 19 digits cannot overflow. */
-	for (; is_digit(*next) && next - text < 19; next++)
-		count = count * 10 + (*next - '0');
+	for (; is_digit(next[0]) && is_digit(next[1]) && next - text < 18; next += 2)
+		count = count * 100 + ((next[0] - '0') * 10 + (next[1] - '0'));
+	if (is_digit(*next))
+		count = count * 10 + (*next++ - '0');
 	if (!*next && next > text && !__builtin_mul_overflow(count, unit_ns, &value.ns))
 		return value;
 
