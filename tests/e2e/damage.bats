@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: MIT
+# Damaged traces: what is intact is read, with a warning, and nothing crashes or hangs.
+
+load helpers
+load lttng
+
+# Small packets, so that there is much around each piece of damage.
+PACKET=4096
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	compile steps.c
+	start_daemon
+	start_session whole direct --subbuf-size="$PACKET" --num-subbuf=64 --blocking-timeout=5000000
+	LTTNG_UST_ALLOW_BLOCKING=1 LD_PRELOAD=liblttng-ust-cyg-profile.so.1 taskset -c 0 ./steps 1000
+	finish_session
+}
+
+teardown_file() {
+	stop_daemon
+}
+
+setup() {
+	enter_scratch
+	cp -r "$BATS_FILE_TMPDIR/whole" trace
+	STREAM=$(find trace -name channel_0)
+	HOME_OF_STREAM=$(dirname "$STREAM")
+	mkdir scratch
+	export TMPDIR=$PWD/scratch
+}
+
+teardown() {
+	rmdir scratch
+}
+
+# overwrite FILE OFFSET BYTES
+overwrite() {
+	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+# expect_steps LEAST MOST WARNING
+expect_steps() {
+	threadline report --json trace >report.json 2>warnings
+	contains "$(cat warnings)" "$3"
+	jq -e --argjson least "$1" --argjson most "$2" \
+		'.functions[] | select(.name == "step").calls | . >= $least and . <= $most' report.json
+}
+
+@test "a stream cut short is read up to the cut" {
+	truncate -s $((10 * PACKET)) "$STREAM"
+	local intact
+	intact=$(babeltrace2 trace | grep -c func_entry)
+	expect_steps $((intact - 1)) $((intact - 1)) "channel_0 is cut short"
+	cp "$BATS_FILE_TMPDIR/whole/${STREAM#trace/}" "$STREAM"
+	truncate -s $((10 * PACKET + PACKET / 2)) "$STREAM"
+	expect_steps $((intact + 10)) $((intact + 25)) "the packet at byte $((10 * PACKET)) is damaged or incomplete"
+	jq -e '.lost_events > 0' report.json
+}
+
+@test "a bad packet costs only its own calls, wherever it is" {
+	# A packet holds about 44 calls. Its stream id is at byte 20, and its first event at byte 84.
+	overwrite "$STREAM" $((5 * PACKET + 20)) '\x77'
+	overwrite "$STREAM" $((9 * PACKET + 84)) '\x77\x77'
+	expect_steps 900 920 "the packet at byte $((5 * PACKET)) is damaged"
+	contains "$(cat warnings)" "the packet at byte $((9 * PACKET)) is damaged"
+	same "$(threadline replay --json trace | jq -sc 'map(select(.function == "step").depth) | max')" 1
+	rm -r "$HOME_OF_STREAM/index"
+	expect_steps 900 920 "the packet at byte $((5 * PACKET)) is damaged"
+}
+
+@test "a bad index or a stray file costs nothing" {
+	overwrite "$HOME_OF_STREAM/index/channel_0.idx" $((16 + 3 * 72 + 7)) '\x08'
+	expect_steps 1000 1000 ""
+	echo "remember the milk" >"$HOME_OF_STREAM/notes.txt"
+	expect_steps 1000 1000 "notes.txt is not a CTF stream"
+	jq -e '.lost_events == 0' report.json
+}
+
+@test "a missing file is named, and the other traces are read" {
+	cp -r "$DATA/kernel-ust/before" trace/other
+	rm trace/other/kernel/k_1 trace/other/ust/uid/0/64-bit/metadata
+	expect_steps 1000 1000 "kernel/k_1 is missing"
+	contains "$(cat warnings)" "64-bit/metadata is missing"
+}
+
+@test "metadata that ends in the middle of a declaration is used up to there" {
+	babeltrace2 -o ctf-metadata "$HOME_OF_STREAM" >text
+	printf 'event {\n\tname = "cut' | cat text - >"$HOME_OF_STREAM/metadata"
+	expect_steps 1000 1000 ""
+	head -c 300 text >"$HOME_OF_STREAM/metadata"
+	run -1 threadline report trace
+	contains "$output" "metadata is unusable"
+}
+
+@test "flipped bits end with an answer or an error" {
+	local round file size code
+	RANDOM=1
+	for ((round = 0; round < 30; round++)); do
+		rm -r trace
+		cp -r "$DATA/kernel-ust/before" trace
+		for file in trace/kernel/k_? trace/ust/uid/0/64-bit/u_?; do
+			size=$(stat -c %s "$file")
+			overwrite "$file" $((RANDOM * size / 32768)) "$(printf '\\x%x' $((RANDOM % 256)))"
+		done
+		code=0
+		TIME_LIMIT=20 threadline export --format ctf -o "out$round" trace || code=$?
+		((code <= 1))
+	done
+}
