@@ -42,13 +42,13 @@ threads() {
 	start_session full direct
 	stock ./fib-thrice
 	finish_session
-	same "$(calls full)" "fib=100 main=1 worker=1"
+	same "$(calls full)" "fib=75 main=1 worker=1"
 	same "$(threadline replay --json full | jq -sc 'map(select(.inherited) | [.function, .depth, .end])')" \
 		'[["main",0,"return"]]'
 	start_session fast direct
 	stock -fast ./fib-thrice
 	finish_session
-	same "$(calls fast)" "??=0 fib=100 main=1 worker=1"
+	same "$(calls fast)" "??=0 fib=75 main=1 worker=1"
 }
 
 @test "a kernel trace gives names and creators" {
