@@ -143,6 +143,10 @@ static bool inspect(void *data, FILE *out, FILE *warnings, GError **error)
 			    request->directory, request->stream);
 	if (streams->len == 0)
 		return fail(error, "%s has metadata but no stream files", request->directory);
+	for (guint i = 0; i < survey->traces->len; i++)
+		if (trace_is_selected(survey->traces->pdata[i]) &&
+		    !verify_metadata(survey->traces->pdata[i], error))
+			return false;
 	if (request->packet ? !list_packet(streams, request->packet_index, ops, &show, error)
 			    : !survey_streams(streams, error))
 		return false;

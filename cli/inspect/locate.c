@@ -33,11 +33,13 @@ void located_add(GArray *list, const char *scope, const char *name, uint64_t bit
 void locator_init(struct locator *locator, const struct dialect *dialect, const uint8_t *file)
 {
 	*locator = (struct locator){ .dialect = dialect, .file = file, .name = g_string_new(NULL) };
+	locator->text_lengths = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }
 
 void locator_deinit(struct locator *locator)
 {
 	g_string_free(locator->name, TRUE);
+	g_hash_table_unref(locator->text_lengths);
 }
 
 void locator_begin_packet(struct locator *locator, uint64_t offset, uint64_t content_bits,
@@ -47,6 +49,7 @@ void locator_begin_packet(struct locator *locator, uint64_t offset, uint64_t con
 	locator->bit = 8 * (offset + locator->dialect->prefix_size);
 	locator->end = 8 * offset + content_bits;
 	locator->stream = stream;
+	g_hash_table_remove_all(locator->text_lengths);
 	locator->header = dialect_header(locator->dialect, stream);
 }
 
@@ -58,9 +61,7 @@ static unsigned int number_alignment(const struct locator *locator, unsigned int
 
 static void align(struct locator *locator, unsigned int bits)
 {
-	uint64_t over = (locator->bit - 8 * locator->packet) % bits;
-
-	locator->bit += over ? bits - over : 0;
+	locator->bit += (8 * locator->packet - locator->bit) & (bits - 1);
 }
 
 static bool has_room(const struct locator *locator, uint64_t bits)
@@ -190,11 +191,23 @@ static bool pass_real(struct locator *locator, const bt_field *field, const bt_f
 		    locator->fields ? g_variant_new_double(wide.value) : NULL, false);
 }
 
+static int64_t text_length(struct locator *locator, const bt_field_class *class, const char *member)
+{
+	int64_t *length = g_hash_table_lookup(locator->text_lengths, class);
+
+	if (!length) {
+		length = g_new(int64_t, 1);
+		*length = dialect_text_length(locator->dialect, locator->stream, locator->event,
+					      member);
+		g_hash_table_insert(locator->text_lengths, (void *) class, length);
+	}
+	return *length;
+}
+
 /* libbabeltrace2 gives a character array as a string too, cut at its first NUL. */
 static bool pass_text(struct locator *locator, const bt_field *field, const char *member)
 {
-	int64_t declared =
-		dialect_text_length(locator->dialect, locator->stream, locator->event, member);
+	int64_t declared = text_length(locator, bt_field_borrow_class_const(field), member);
 	uint64_t length = bt_field_string_get_length(field);
 	const char *text = length ? bt_field_string_get_value(field) : "";
 	uint64_t size = declared == TEXT_TERMINATED ? length + 1
@@ -254,7 +267,9 @@ static bool pass_field(struct locator *locator, const bt_field *field, const cha
 {
 	const bt_field_class *class = bt_field_borrow_class_const(field);
 
-	align(locator, class_alignment(locator, class));
+	/* Packed fields need aligning only after a bit field. */
+	if (locator->dialect->max_alignment > 1 || locator->bit % 8)
+		align(locator, class_alignment(locator, class));
 	if (is_a(class, BT_FIELD_CLASS_TYPE_INTEGER))
 		return pass_integer(locator, field, class);
 	if (is_a(class, BT_FIELD_CLASS_TYPE_REAL))

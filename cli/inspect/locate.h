@@ -31,6 +31,7 @@ struct locator {
 	uint64_t stream, event, last_integer;
 	const char *scope;
 	GString *name;
+	GHashTable *text_lengths; /* by field class, within one packet */
 };
 
 void locator_init(struct locator *locator, const struct dialect *dialect, const uint8_t *file);

@@ -27,6 +27,7 @@ struct survey_trace {
 	char *name; /* its directory, from the one that was given */
 	char *metadata;
 	struct dialect dialect;
+	bool unreadable; /* its metadata is damaged */
 	GPtrArray *streams;
 	GHashTable *classes;
 };

@@ -199,9 +199,9 @@ static bool stage(const char *name, const void *data, size_t size, GError **erro
 	return g_file_set_contents_full(path, data, size, G_FILE_SET_CONTENTS_NONE, 0600, error);
 }
 
-static struct graph *open_staged(void)
+static struct graph *open_staged(GError **error)
 {
-	return graph_open((const char *[]){ guard_scratch(), NULL }, NULL);
+	return graph_open((const char *[]){ guard_scratch(), NULL }, error);
 }
 
 static uint64_t packet_end(const struct survey_stream *stream, guint index)
@@ -233,7 +233,7 @@ static bool read_runs(struct reading *reading, guint limit, GError **error)
 			   packet_end(stream, reading->limit - 1) - offset, error))
 			return false;
 
-		struct graph *graph = open_staged();
+		struct graph *graph = open_staged(NULL);
 
 		if (graph)
 			read_messages(reading, graph);
@@ -263,10 +263,30 @@ static bool read_whole_file(struct reading *reading, GError **error)
 	if (!stage("stream", stream->size ? survey_bytes(stream) : NULL, stream->size, error))
 		return false;
 
-	struct graph *graph = open_staged();
+	struct graph *graph = open_staged(NULL);
 
 	if (!graph || !read_messages(reading, graph))
 		survey_add_problem(stream, "libbabeltrace2 cannot read all of it");
+	return true;
+}
+
+bool verify_metadata(struct survey_trace *trace, GError **error)
+{
+	if (!stage("stream", NULL, 0, error) ||
+	    !stage("metadata", trace->metadata, strlen(trace->metadata), error))
+		return false;
+
+	g_autoptr(GError) cause = NULL;
+	struct graph *graph = open_staged(&cause);
+
+	if (graph) {
+		graph_unref(graph);
+		return true;
+	}
+	g_free(trace->dialect.problem);
+	trace->dialect.problem =
+		g_strdup_printf("libbabeltrace2 cannot parse its metadata (%s)", cause->message);
+	trace->unreadable = true;
 	return true;
 }
 
@@ -277,6 +297,8 @@ bool verify_packets(struct survey_stream *stream, guint first, guint limit,
 	struct reading reading = { .stream = stream, .listener = listener, .next = first };
 	g_autoptr(GArray) fields = listener ? located_list_create() : NULL;
 
+	if (trace->unreadable)
+		return true;
 	if (!stage("metadata", trace->metadata, strlen(trace->metadata), error))
 		return false;
 	locator_init(&reading.locator, &trace->dialect, survey_bytes(stream));

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Reads packets with libbabeltrace2, and finds each of their events in the file. */
+/* Reads packets with libbabeltrace2, under isolate(), and finds each event in the file. */
 #pragma once
 
 #include "cli/inspect/survey.h"
@@ -17,10 +17,13 @@ struct event_listener {
 	void *data;
 };
 
+/* Makes it the trace's problem if libbabeltrace2 refuses its metadata. */
+bool verify_metadata(struct survey_trace *trace, GError **error);
+
 /*
  * Counts the events of the packets from FIRST up to LIMIT, or of the whole file if its layout is
  * not understood. What cannot be read or found is added to the stream's problems; only a failure
- * of the temporary directory is an error. LISTENER may be NULL. Call this under isolate().
+ * of the temporary directory is an error. LISTENER may be NULL.
  */
 bool verify_packets(struct survey_stream *stream, guint first, guint limit,
 		    const struct event_listener *listener, GError **error);

@@ -122,6 +122,10 @@ largest_stream() {
 	contains "$stderr" "the file ends inside the packet"
 	same "$(jq '[.traces[].streams[].packets[] | select(.verified)] | length' <<<"$output")" \
 		$((before - 2))
+
+	echo '/* CTF 1.8 */ trace {' >"${file%/*}/metadata"
+	run -0 threadline inspect trace
+	contains "$output" "libbabeltrace2 cannot parse its metadata"
 }
 
 @test "a layout that is not understood is said to be so" {
