@@ -11,6 +11,11 @@
 
 #include <lttng/tracepoint.h>
 
+#ifndef LTTNG_UST_TRACEPOINT_HEADER_MULTI_READ
+/* Takes this provider out of all sessions again. */
+void cyg_profile_provider_withdraw(void);
+#endif
+
 /* clang-format off */
 #define CYG_PROFILE_EVENT(name)								\
 	LTTNG_UST_TRACEPOINT_EVENT(lttng_ust_cyg_profile, name,				\
@@ -26,9 +31,6 @@
 CYG_PROFILE_EVENT(func_entry)
 CYG_PROFILE_EVENT(func_exit)
 /* clang-format on */
-
-/* Takes this provider out of all sessions again. */
-void cyg_profile_provider_withdraw(void);
 
 #endif
 

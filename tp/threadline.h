@@ -141,6 +141,7 @@ LTTNG_UST_TRACEPOINT_EVENT(threadline, restack,
 		TP_THREAD(facts)
 		TP_U32(reason, reason)
 		TP_U32(exits, exits)
+		TP_U32(pauses, state->pauses)
 		TP_U32(stack, state->stack)
 		TP_U32(depth, state->depth)
 		TP_U64(direct_events, state->direct_events)))

@@ -24,6 +24,7 @@ struct spool_slot {
 	uint32_t kind; /* written last, once the facts are whole */
 	uint32_t batch_open;
 	uint32_t batch_sent; /* bytes of its records that LTTng has */
+	uint64_t time;       /* when its module was loaded, or its thread began to exit; else 0 */
 	uint64_t dropped;    /* calls known to be in no batch and in no threadline:dropped event */
 	union {
 		struct process_facts process;

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* Questions about ELF objects as they lie in memory, and two small changes to them. */
+#pragma once
+
+#include "lib/format/facts.h"
+#include "lib/preload/base.h"
+
+#include <link.h>
+
+struct elf_object {
+	const char *name; /* as the loader has it; empty for the executable */
+	uintptr_t bias;
+	const ElfW(Phdr) * segments;
+	size_t segment_count;
+	struct range extent;
+};
+
+/* Whether an address lies in this library's code. */
+static inline bool elf_is_ours(uintptr_t address)
+{
+	extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+	extern const char __etext[] __attribute__((visibility("hidden")));
+
+	return address >= (uintptr_t) __ehdr_start && address < (uintptr_t) __etext;
+}
+
+void elf_object_init(struct elf_object *object, const struct dl_phdr_info *info);
+/* Takes the loader's list lock. */
+bool elf_find(uintptr_t address, struct elf_object *object);
+
+/* Leaves HEX empty if the object has no build id. */
+void elf_build_id(const struct elf_object *object, char hex[2 * FACTS_BUILD_ID_MAX + 1]);
+bool elf_imports(const struct elf_object *object, const char *symbol);
+
+/* Sends this object's calls of SYMBOL to REPLACEMENT. */
+void elf_redirect(const struct elf_object *object, const char *symbol, void *replacement);
+/* Keeps the loader from running the object's destructors at exit. */
+void elf_skip_destructors(const struct elf_object *object);

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/* The filters by name, as a set of addresses that the hooks read without a lock. */
+#pragma once
+
+#include "lib/format/facts.h"
+#include "lib/preload/config.h"
+#include "lib/preload/match.h"
+
+/* An entry is an address with its enum verdict in the top bits; 0 is a free place. */
+#define FILTER_VERDICT_SHIFT 60
+#define FILTER_ADDRESS_MASK ((UINT64_C(1) << FILTER_VERDICT_SHIFT) - 1)
+
+struct filter_table {
+	uint64_t mask; /* one less than the number of places, most of which are free */
+	uint64_t entries[];
+};
+
+/* A table is replaced when it fills, and never freed: a hook may still be reading it. */
+extern struct filter_table *filter_table;
+
+static inline uint64_t *filter_place(struct filter_table *table, uintptr_t address)
+{
+	for (uint64_t at = address * UINT64_C(0x9e3779b97f4a7c15) >> 32;; at++) {
+		uint64_t *place = &table->entries[at & table->mask];
+		uint64_t entry = LOAD(*place);
+
+		if (likely((entry & FILTER_ADDRESS_MASK) == address || entry == 0))
+			return place;
+	}
+}
+
+static inline unsigned int filter_verdict(uintptr_t function)
+{
+	uint64_t entry = LOAD(*filter_place(LOAD_ACQUIRE(filter_table), function));
+
+	/* The place may have been free, and have been taken for another function since. */
+	return (entry & FILTER_ADDRESS_MASK) == function
+		       ? (unsigned int) (entry >> FILTER_VERDICT_SHIFT)
+		       : 0;
+}
+
+/* Call these with the module lock held. */
+void filter_learn(const struct module_facts *module, demangler *demangle);
+void filter_forget(struct range addresses);
+/* Tells the sessions which filters are in force. */
+void filter_dump(void);

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: MIT */
+/* Pushes and pops for the general path, through the filters that depend on the stack. */
+#include "lib/preload/frames.h"
+
+#include "lib/preload/clock.h"
+#include "lib/preload/direct.h"
+#include "lib/preload/filter.h"
+#include "lib/preload/packed.h"
+#include "lib/preload/process.h"
+#include "lib/preload/stack.h"
+#include "lib/preload/trigger.h"
+
+static void show(struct thread *thread, enum op_kind kind, uintptr_t function, uintptr_t call_site,
+		 bool shown)
+{
+	if (!(thread->encodings & ENCODING_DIRECT))
+		return;
+	if (!shown)
+		direct_emit(thread, kind, function, call_site);
+	STORE(thread->direct_events, thread->direct_events + 1);
+}
+
+/* The clock was not read for an op that seemed to need no record. */
+static uint64_t or_now(uint64_t ticks)
+{
+	return ticks ? ticks : clock_ticks();
+}
+
+void frames_enter(struct thread *thread, const struct op *op)
+{
+	struct frame *frame = thread->top + 1;
+	uint32_t depth = thread_depth(thread);
+	bool visible = depth < config.max_depth;
+
+	if (config.has_only && depth == 0 && !(filter_verdict(op->function) & VERDICT_ONLY))
+		return;
+	if (unlikely(frame > thread->top_limit)) {
+		thread->stack->excess++;
+		stack_expect(thread, thread->extent);
+		process_count_dropped(visible && thread->encodings);
+		return;
+	}
+	process_count_dropped(visible && thread->encodings == ENCODING_COUNTED);
+	if (visible)
+		show(thread, OP_ENTER, op->function, op->call_site, op->shown);
+	frame->function = op->function;
+	frame->sp = op->sp;
+	frame->call_site = op->call_site;
+	frame->hook_return = op->hook_return;
+	frame->start = op->ticks;
+	if (visible && thread->encodings & ENCODING_PACKED)
+		packed_enter(thread, op->function, or_now(op->ticks));
+	else
+		STORE_RELEASE(thread->top, frame);
+}
+
+void frames_exit(struct thread *thread, const struct op *op)
+{
+	struct frame *frame = thread->top;
+	uint32_t depth = thread_depth(thread);
+
+	if (unlikely(thread->stack->excess)) {
+		thread->stack->excess--;
+		return;
+	}
+	if (unlikely(frame->function != op->function)) {
+		if (frame_function(frame) == op->function)
+			frames_unwind(thread, depth - 1, op->ticks);
+		return;
+	}
+	if (depth > config.max_depth) {
+		STORE_RELEASE(thread->top, frame - 1);
+		return;
+	}
+	show(thread, OP_EXIT, op->function, op->call_site, op->shown);
+	if (thread->encodings & ENCODING_PACKED)
+		packed_exit(thread, or_now(op->ticks));
+	else
+		STORE_RELEASE(thread->top, frame - 1);
+	if (config.trigger_ns && filter_verdict(op->function) & VERDICT_TRIGGER)
+		trigger_check(thread, op->function, frame->start, op->ticks);
+}
+
+void frames_unwind(struct thread *thread, uint32_t depth, uint64_t ticks)
+{
+	struct frame *frames = thread->stack->frames;
+	uint32_t visible = visible_depth(thread);
+
+	thread->stack->excess = 0;
+	if (depth >= thread_depth(thread))
+		return;
+	STORE_RELEASE(thread->top, frames + (depth > visible ? depth : visible));
+	if (depth >= visible)
+		return;
+	/* A session that catches up in between must find the stack as far as it was closed. */
+	while (thread->encodings & ENCODING_DIRECT && thread_depth(thread) > depth) {
+		show(thread, OP_EXIT, frame_function(thread->top), 0, false);
+		STORE_RELEASE(thread->top, thread->top - 1);
+	}
+	if (thread->encodings & ENCODING_PACKED)
+		packed_unwind(thread, visible, depth, or_now(ticks));
+	else
+		STORE_RELEASE(thread->top, frames + depth);
+}
+
+void frames_tag_unwinding(struct thread *thread, bool unwinding)
+{
+	for (struct frame *frame = thread->top;
+	     frame > thread->stack->frames && frame->sp == thread->top->sp; frame--)
+		STORE(frame->function, frame_function(frame) | (unwinding ? FRAME_UNWINDING : 0));
+}

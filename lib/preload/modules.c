@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: MIT */
+/* Keeps the list of modules, and tells the sessions of each before any of its calls. */
+#include "lib/preload/modules.h"
+
+#include "lib/preload/clock.h"
+#include "lib/preload/config.h"
+#include "lib/preload/elf.h"
+#include "lib/preload/exceptions.h"
+#include "lib/preload/filter.h"
+#include "lib/preload/lifecycle.h"
+#include "lib/preload/packed.h"
+#include "lib/preload/pool.h"
+#include "lib/preload/real.h"
+#include "lib/preload/registry.h"
+#include "lib/preload/sessions.h"
+#include "lib/preload/shield.h"
+#include "lib/preload/spool.h"
+#include "tp/threadline.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdlib.h>
+
+EXPORT void __gmon_start__(void);
+/* Exported by liblttng-ust for its own dlopen helper, but in no installed header. */
+void lttng_ust_dl_update(void *caller);
+
+struct module {
+	struct module *next;
+	enum {
+		MODULE_NEW,
+		MODULE_PRESENT,
+		MODULE_MISSING
+	} state;
+	bool instrumented;
+	struct spool_slot *slot; /* a flight recording may have overwritten its load event */
+	struct module_facts facts;
+};
+
+struct lock module_lock;
+static struct module *modules, **list_end = &modules;
+static unsigned long long loader_changes;
+
+static void spool_module(struct module *module)
+{
+	module->slot = config.flight ? spool_acquire() : NULL;
+	if (!module->slot)
+		return;
+	module->slot->module = module->facts;
+	module->slot->time = process_has_started() ? clock_ns() : 0;
+	STORE_RELEASE(module->slot->kind, SPOOL_MODULE);
+}
+
+static void add(const struct elf_object *object, const char *build_id)
+{
+	char resolved[PATH_MAX];
+	const char *path = *object->name ? object->name : process_facts()->executable;
+
+	/* The vDSO has a name but no file. */
+	if (!strchr(path, '/'))
+		return;
+	if (*object->name && realpath(path, resolved))
+		path = resolved;
+
+	struct module *module = pool_alloc(sizeof(*module));
+
+	if (!module)
+		return;
+	*module = (struct module){
+		.instrumented =
+			config.pattern_count && elf_imports(object, "__cyg_profile_func_enter"),
+		.facts = { object->extent.low, object->extent.size, object->bias },
+	};
+	memcpy(module->facts.build_id, build_id, strlen(build_id));
+	memcpy(module->facts.path, path, strnlen(path, FACTS_PATH_MAX - 1));
+	*list_end = module;
+	list_end = &module->next;
+}
+
+/* Runs under the loader's list lock, which comes before ours in the order. */
+static int compare(struct dl_phdr_info *info, size_t size, void *locked)
+{
+	char build_id[2 * FACTS_BUILD_ID_MAX + 1];
+	struct elf_object object;
+	struct module *module;
+
+	(void) size;
+	if (!*(bool *) locked) {
+		lock_acquire(&module_lock);
+		*(bool *) locked = true;
+		if (loader_changes == info->dlpi_adds + info->dlpi_subs)
+			return 1;
+		loader_changes = info->dlpi_adds + info->dlpi_subs;
+		for (module = modules; module; module = module->next)
+			module->state = MODULE_MISSING;
+	}
+	elf_object_init(&object, info);
+	elf_build_id(&object, build_id);
+	for (module = modules; module; module = module->next) {
+		if (module->facts.start == object.extent.low &&
+		    module->facts.size == object.extent.size &&
+		    strcmp(module->facts.build_id, build_id) == 0) {
+			module->state = MODULE_PRESENT;
+			return 0;
+		}
+	}
+	add(&object, build_id);
+	return 0;
+}
+
+static void flush_thread(struct thread *thread, void *unused)
+{
+	(void) unused;
+	lock_acquire(&thread->lock);
+	if (!thread->gone)
+		packed_flush(thread);
+	lock_release(&thread->lock);
+}
+
+static bool remove_missing(void)
+{
+	bool any = false;
+
+	for (list_end = &modules; *list_end;) {
+		struct module *module = *list_end;
+
+		if (module->state != MODULE_MISSING) {
+			list_end = &module->next;
+			continue;
+		}
+		/* Its calls must reach the trace while its addresses still mean its functions. */
+		if (!any)
+			registry_walk(flush_thread, NULL);
+		any = true;
+		lttng_ust_tracepoint(threadline, module_unload, process_facts()->pid,
+				     module->facts.start);
+		filter_forget((struct range){ module->facts.start, module->facts.size });
+		exceptions_forget_runtime();
+		if (module->slot)
+			spool_release(module->slot);
+		*list_end = module->next;
+		pool_free(module, sizeof(*module));
+	}
+	return any;
+}
+
+static bool announce_new(demangler *demangle)
+{
+	bool any = false;
+
+	for (struct module *module = modules; module; module = module->next) {
+		if (module->state != MODULE_NEW)
+			continue;
+		module->state = MODULE_PRESENT;
+		any = true;
+		spool_module(module);
+		if (module->instrumented)
+			filter_learn(&module->facts, demangle);
+		if (process_has_started())
+			lttng_ust_tracepoint(threadline, module_load, process_facts()->pid,
+					     &module->facts);
+	}
+	return any;
+}
+
+void modules_scan(void)
+{
+	demangler *demangle =
+		config.pattern_count ? real_as_seen_from("__cxa_demangle", NULL) : NULL;
+	bool locked = false;
+
+	dl_iterate_phdr(compare, &locked);
+
+	bool changed = remove_missing();
+
+	changed |= announce_new(demangle);
+	lock_release(&module_lock);
+	/* Trace Compass takes the names of direct events from LTTng's own library events. */
+	if (changed && sessions_encodings() & ENCODING_DIRECT)
+		lttng_ust_dl_update(NULL);
+}
+
+void modules_dump(bool first)
+{
+	int32_t pid = process_facts()->pid;
+
+	lock_acquire(&module_lock);
+	filter_dump();
+	for (const struct module *module = modules; module; module = module->next) {
+		if (first)
+			lttng_ust_tracepoint(threadline, module_load, pid, &module->facts);
+		else
+			lttng_ust_tracepoint(threadline, statedump_module, pid, &module->facts);
+	}
+	lock_release(&module_lock);
+}
+
+void modules_after_fork(void)
+{
+	for (struct module *module = modules; module; module = module->next) {
+		if (module->slot)
+			spool_unmap(module->slot);
+		spool_module(module);
+	}
+}
+
+static void scan(void *unused)
+{
+	(void) unused;
+	modules_scan();
+}
+
+static void scan_if_started(void)
+{
+	if (process_has_started() && lifecycle_current() == self)
+		shielded_in_place(scan, NULL);
+}
+
+/*
+ * The start code of every library calls this, if anything defines it, just before the library's
+ * constructors. A wrapper around dlopen() would come too late for those, and would change whose
+ * RUNPATH and $ORIGIN the loader searches.
+ */
+void __gmon_start__(void)
+{
+	scan_if_started();
+}
+
+EXPORT int dlclose(void *handle)
+{
+	int result = REAL(dlclose)(handle);
+
+	if (result == 0)
+		scan_if_started();
+	return result;
+}

@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: MIT */
+/* The library's start, and the facts of the process. */
+#include "lib/preload/process.h"
+
+#include "lib/preload/clock.h"
+#include "lib/preload/config.h"
+#include "lib/preload/descriptors.h"
+#include "lib/preload/dump.h"
+#include "lib/preload/elf.h"
+#include "lib/preload/environment.h"
+#include "lib/preload/exit.h"
+#include "lib/preload/fork.h"
+#include "lib/preload/lifecycle.h"
+#include "lib/preload/modules.h"
+#include "lib/preload/procfs.h"
+#include "lib/preload/real.h"
+#include "lib/preload/sessions.h"
+#include "lib/preload/shield.h"
+#include "lib/preload/spool.h"
+#include "tp/cyg-profile.h"
+#include "tp/threadline.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+struct fork_canary fork_canary;
+bool process_initialised, process_started;
+
+static struct spool_slot spare_slot;
+static struct spool_slot *slot = &spare_slot;
+static struct range lttng_extent;
+
+const struct process_facts *process_facts(void)
+{
+	return &slot->process;
+}
+
+bool process_is_lttng_code(uintptr_t address)
+{
+	return range_holds(lttng_extent, address);
+}
+
+void process_add_dropped(void)
+{
+	FETCH_ADD(slot->dropped, 1);
+}
+
+void process_report_dropped(void)
+{
+	uint64_t calls = LOAD(slot->dropped) ? EXCHANGE(slot->dropped, 0) : 0;
+
+	if (calls)
+		lttng_ust_tracepoint(threadline, dropped, slot->process.pid, calls);
+}
+
+static void describe(uint32_t flags)
+{
+	uint64_t now = clock_ns();
+
+	spool_open(getpid(), now);
+	slot = spool_acquire();
+	if (!slot)
+		slot = &spare_slot;
+
+	struct process_facts *facts = &slot->process;
+	ssize_t length = readlink("/proc/self/exe", facts->executable, FACTS_PATH_MAX - 1);
+
+	facts->executable[length > 0 ? length : 0] = '\0';
+	facts->pid = getpid();
+	facts->ppid = getppid();
+	facts->flags = flags | (config.flight ? PROCESS_FLIGHT : 0) |
+		       (clock_has_counter ? 0 : PROCESS_NO_COUNTER);
+	facts->birth = procfs_birth();
+	facts->image_time = now;
+	STORE_RELEASE(slot->kind, SPOOL_PROCESS);
+	STORE(fork_canary.mode_mask, UINT32_MAX);
+}
+
+static bool hooks_are_ours(void)
+{
+	Dl_info module;
+	void *hook = dlsym(RTLD_DEFAULT, "__cyg_profile_func_enter");
+
+	return elf_is_ours((uintptr_t) hook) || !dladdr(hook, &module) ||
+	       !strstr(module.dli_fname, "liblttng-ust-cyg-profile");
+}
+
+/* The first thread runs this before there can be a second, which would come through us. */
+void process_init(void)
+{
+	struct elf_object lttng;
+
+	if (process_is_initialised())
+		return;
+	real_resolve_all();
+	config_read(&config, secure_getenv);
+	clock_init(config.allow_counter);
+	if (elf_find((uintptr_t) real_address(REAL_lttng_ust_before_fork), &lttng))
+		lttng_extent = lttng.extent;
+	madvise(&fork_canary, sizeof(fork_canary), MADV_WIPEONFORK);
+	describe(hooks_are_ours() ? 0 : PROCESS_FOREIGN_HOOKS);
+	descriptors_init();
+	lifecycle_init();
+	fork_init();
+	STORE_RELEASE(process_initialised, true);
+}
+
+void process_reinit_after_fork(void)
+{
+	struct spool_slot *parents = slot;
+
+	describe(parents->process.flags | PROCESS_FORKED);
+	if (parents != &spare_slot)
+		spool_unmap(parents);
+}
+
+static void start(void *unused)
+{
+	(void) unused;
+	/* With two providers, the stock library's tracepoints would record every call twice. */
+	if (process_facts()->flags & PROCESS_FOREIGN_HOOKS)
+		cyg_profile_provider_withdraw();
+	environment_init();
+	exit_init();
+	modules_scan();
+	sessions_start();
+	STORE_RELEASE(process_started, true);
+	if (!sessions_any())
+		dump_close_gates();
+}
+
+/* The Makefile links this after the providers, so that their constructors have run. */
+__attribute__((constructor)) static void constructor(void)
+{
+	lifecycle_current();
+	shielded_in_place(start, NULL);
+	/* C promises this to main(), and LTTng's constructor leaves EINVAL. */
+	errno = 0;
+}
+
+/*
+ * The loader runs a preloaded library's constructor after those of the program's libraries.
+ * Opening ourselves again makes it run ours now, and LTTng's before that.
+ */
+static void run_constructors(void *unused)
+{
+	Dl_info module;
+
+	(void) unused;
+	if (dladdr((void *) run_constructors, &module))
+		dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+bool process_start_early(uintptr_t function)
+{
+	struct elf_object object;
+
+	if (!lifecycle_current())
+		return false;
+	if (current_tid() != process_facts()->pid || process_facts()->flags & PROCESS_FORKED)
+		return true;
+	/*
+	 * This early, the executable and an allocator run only on behalf of the loader and LTTng,
+	 * and may hold a lock that the constructors need.
+	 */
+	if (!elf_find(function, &object) || !*object.name ||
+	    range_holds(object.extent, (uintptr_t) malloc))
+		return false;
+	shielded_in_place(run_constructors, NULL);
+	return true;
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+/* Follows what the sessions want of this process. */
+#pragma once
+
+#include "lib/preload/base.h"
+
+#include <lttng/tracepoint-types.h>
+#include <lttng/ust-events.h>
+
+/* Starts following, and describes the process to the sessions that already run. */
+void sessions_start(void);
+/* In a forked child, until LTTng has registered it and sessions_start() is called again. */
+void sessions_suspend(void);
+
+/* In a child that LTTng does not know of. */
+void sessions_keep_packed_only(void);
+
+/* Of enum encoding. It changes only before a dump or a closing of every gate. */
+uint32_t sessions_encodings(void);
+/* Whether a running session has any of our events enabled. */
+bool sessions_any(void);
+
+/*
+ * The probes of a tracepoint, up to one with no function; never NULL. Each writes to one channel
+ * of one session. Use them inside an RCU read section of LTTng's.
+ */
+const struct lttng_ust_tracepoint_probe *probes_of(const struct lttng_ust_tracepoint *tracepoint);
+
+/* NULL if the probe serves a trigger instead. */
+static inline struct lttng_ust_session *
+probe_session(const struct lttng_ust_tracepoint_probe *probe)
+{
+	const struct lttng_ust_event_common *event = probe->data;
+
+	if (event->type != LTTNG_UST_EVENT_TYPE_RECORDER)
+		return NULL;
+	return ((const struct lttng_ust_event_recorder *) event->child)->chan->parent->session;
+}
+
+/*
+ * Only a session that has had our dump has a serial. A restarted session must be told from a new
+ * one at the same address, and LTTng shows applications no identity; so the serial lives in the
+ * padding of its session object, which LTTng allocates cleared and whose layout is frozen.
+ */
+static inline uint32_t *session_serial(struct lttng_ust_session *session)
+{
+	_Static_assert(offsetof(struct lttng_ust_session, priv) == 2 * sizeof(uint32_t),
+		       "there is padding after struct_size");
+	return (uint32_t *) session + 1;
+}

@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: MIT
+# The preload library. It runs inside other people's processes, so it takes flags of its own.
+
+SOVERSION := 0
+LIB_PACKAGES := lttng-ust liburcu-bp
+LIB_CFLAGS = $(BASE_CFLAGS) $(call pkg_cflags,$(LIB_PACKAGES)) -fPIC -fvisibility=hidden -fno-plt \
+	-D_LGPL_SOURCE -DLTTNG_UST_TRACEPOINT_HIDDEN_DEFINITION \
+	-DLTTNG_UST_TRACEPOINT_PROVIDER_HIDDEN_DEFINITION
+# These come last, since no user's flag may undo them.
+LIB_FORCED = -fno-sanitize=all -U_FORTIFY_SOURCE -fno-lto -fno-tree-vectorize
+LIB_USER_FLAGS = $(filter-out -finstrument-functions% -fsanitize%,$(CFLAGS))
+# Binding now keeps the loader's resolver, and its stack use, out of hooks and signal handlers.
+LIB_LDFLAGS = $(filter-out -fsanitize%,$(LDFLAGS)) -shared -pthread \
+	-Wl,-z,now,-z,relro,-z,nodelete,-z,defs,--as-needed,-Bsymbolic-functions
+LIB_LIBS = $(shell $(PKG_CONFIG) --libs $(LIB_PACKAGES)) -llttng-ust-tracepoint -ldl
+
+# The providers come first: constructors run in link order, and ours needs theirs.
+LIB_OBJECTS := $(call objects,pic,tp/cyg-profile.c tp/threadline.c $(FORMAT_SOURCES) \
+	$(wildcard lib/preload/*.c)) $(O)/pic/lib/preload/arch.o
+
+lib: $(O)/lib/libthreadline.so
+
+$(O)/pic/%.o: %.c
+	$(call say,CC,$<)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(LIB_CFLAGS) $(CPPFLAGS) $(LIB_USER_FLAGS) $(LIB_FORCED) -MMD -MP -c -o $@ $<
+
+$(O)/pic/%.o: %.S
+	$(call say,AS,$<)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(CPPFLAGS) $(LIB_USER_FLAGS) -c -o $@ $<
+
+$(O)/lib/libthreadline.so.$(SOVERSION): $(LIB_OBJECTS) lib/libthreadline.map
+	$(call say,LD,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(LIB_USER_FLAGS) $(LIB_LDFLAGS) -Wl,-soname,$(@F) \
+		-Wl,--version-script=lib/libthreadline.map -o $@ $(LIB_OBJECTS) $(LIB_LIBS)
+
+$(O)/lib/%.so: $(O)/lib/%.so.$(SOVERSION)
+	$(Q)ln -sf $(<F) $@
+
+-include lib/waits/rules.mk
