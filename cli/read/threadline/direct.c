@@ -1,0 +1,203 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Direct events of a process that has our library. LTTng reports a loss only by stream and by
+ * packet, so around one a thread's events wait until its next checkpoint shows, by their number,
+ * that none of them is missing.
+ */
+#include "cli/read/threadline/state.h"
+
+/* Checkpoints come every 512 events, or every eighth of the depth. */
+#define HELD_MAX (1 << 18)
+
+struct call {
+	int64_t time_ns;
+	uint64_t address;
+	bool is_entry, made_up;
+};
+
+static void play(struct threadline *self, struct traced_thread *traced, const struct call *call)
+{
+	struct thread *thread = traced->thread;
+	const struct function *function = function_at(self, thread->process, call->address);
+
+	traced->direct.events++;
+	traced->direct.after_gap = false;
+	if (call->is_entry)
+		model_enter(self->model, thread, function, call->time_ns, call->made_up);
+	else
+		model_leave_function(self->model, thread, function, call->time_ns,
+				     call->made_up ? CALL_UNWOUND : CALL_RETURNED);
+}
+
+static guint held_count(const struct direct_stream *stream)
+{
+	return stream->held ? stream->held->len : 0;
+}
+
+void direct_give_up(struct threadline *self, struct traced_thread *traced, int64_t time_ns)
+{
+	struct direct_stream *stream = &traced->direct;
+
+	if (!held_count(stream) && !stream->broken)
+		return;
+	self->model->lost_events += held_count(stream);
+	g_clear_pointer(&stream->held, g_array_unref);
+	stream->broken = false;
+	stream->counted = false;
+	stack_gap(self, traced, time_ns);
+}
+
+static bool is_suspect(struct threadline *self, const struct traced_thread *traced,
+		       const struct trace *trace)
+{
+	return traced->direct.broken ||
+	       traced_trace(self, trace)->lost_until_ns >= traced->direct.checked_ns;
+}
+
+bool direct_check(struct threadline *self, struct traced_thread *traced, const struct event *event,
+		  uint64_t events)
+{
+	struct direct_stream *stream = &traced->direct;
+	bool was_counted = stream->counted;
+
+	/* Without a loss, a difference is only an event that was under way during a state dump. */
+	if (was_counted && !is_suspect(self, traced, event->trace))
+		return false;
+	if (was_counted && (stream->broken || stream->events + held_count(stream) != events))
+		stream->broken = true;
+	if (was_counted && !stream->broken) {
+		for (guint i = 0; i < held_count(stream); i++)
+			play(self, traced, &g_array_index(stream->held, struct call, i));
+		g_clear_pointer(&stream->held, g_array_unref);
+	}
+	direct_give_up(self, traced, event->time_ns);
+	was_counted = stream->counted;
+	stream->counted = true;
+	stream->events = events;
+	stream->checked_ns = event->time_ns;
+	traced->thread->batched = false;
+	return !was_counted;
+}
+
+static void finish_restack(struct threadline *self, struct traced_thread *traced, int64_t time_ns)
+{
+	GArray *frames = traced->frames;
+
+	stack_assert(self, traced,
+		     &(struct known_stack){ traced->direct.stack, frames->len, frames->len, 0,
+					    (const uint64_t *) frames->data },
+		     time_ns);
+	g_array_set_size(frames, 0);
+}
+
+/* True if the event was one that a restack had announced. */
+static bool continue_restack(struct threadline *self, struct traced_thread *traced,
+			     const struct call *call)
+{
+	struct direct_stream *stream = &traced->direct;
+
+	if (call->made_up && !call->is_entry && stream->exits_left) {
+		stream->exits_left--;
+		return true;
+	}
+	if (call->made_up && call->is_entry && stream->entries_left) {
+		g_array_append_val(traced->frames, call->address);
+		if (--stream->entries_left == 0)
+			finish_restack(self, traced, call->time_ns);
+		return true;
+	}
+	stream->broken |= stream->entries_left > 0;
+	stream->exits_left = stream->entries_left = 0;
+	return false;
+}
+
+static bool on_call(struct threadline *self, const struct event *event, bool is_entry)
+{
+	const struct traced_trace *trace = traced_trace(self, event->trace);
+	struct thread *thread = event_thread(event);
+	struct traced_thread *traced = thread ? traced_thread(self, thread) : NULL;
+
+	if (!traced)
+		return trace->packed;
+	if (traced->direct.speaker)
+		traced = traced->direct.speaker;
+	if (!traced->owner->trace || traced->owner->flags & PROCESS_FOREIGN_HOOKS)
+		return false;
+
+	struct direct_stream *stream = &traced->direct;
+	struct call call = { event->time_ns, event_uint(event, 0), is_entry,
+			     !event_uint(event, 1) };
+
+	/* With both encodings on, the packed one counts. */
+	if (trace->packed || traced->thread->ended || continue_restack(self, traced, &call))
+		return true;
+	if (!trace->has_stack || !trace->has_restack || !is_suspect(self, traced, event->trace)) {
+		/* Without restacks, these repeat the stack that a state dump has given. */
+		if (call.made_up && is_entry && stream->counted && !trace->has_restack) {
+			model_unwind(self->model, traced->thread, 0, call.time_ns, CALL_GAP);
+			stream->counted = false;
+		}
+		play(self, traced, &call);
+		return true;
+	}
+	if (held_count(stream) == HELD_MAX)
+		direct_give_up(self, traced, call.time_ns);
+	if (!stream->held)
+		stream->held = g_array_new(FALSE, FALSE, sizeof(call));
+	stream->broken |= call.made_up && is_entry;
+	traced->thread->batched = true;
+	g_array_append_val(stream->held, call);
+	return true;
+}
+
+bool on_direct_entry(void *state, const struct event *event)
+{
+	return on_call(state, event, true);
+}
+
+bool on_direct_exit(void *state, const struct event *event)
+{
+	return on_call(state, event, false);
+}
+
+bool on_restack(void *state, const struct event *event)
+{
+	enum {
+		REASON = 2,
+		EXITS,
+		STACK,
+		DEPTH,
+		PAUSES,
+		DIRECT_EVENTS
+	};
+	struct threadline *self = state;
+	struct traced_thread *traced = named_thread(self, event);
+	struct thread *carrier = event_thread(event);
+	struct direct_stream *stream = &traced->direct;
+	uint64_t reason = event_uint(event, REASON);
+
+	if (traced_trace(self, event->trace)->packed)
+		return true;
+	if (carrier)
+		traced_thread(self, carrier)->direct.speaker =
+			carrier != traced->thread ? traced : NULL;
+	if (traced->thread->ended || event_uint(event, DEPTH) > MODEL_MAX_DEPTH)
+		return true;
+	/* A session that was not recording cannot have counted. */
+	if (reason == RESTACK_FIRST || reason == RESTACK_RESUMED)
+		stream->counted = false;
+	direct_check(self, traced, event, event_uint(event, DIRECT_EVENTS));
+	stream->events = event_uint(event, DIRECT_EVENTS);
+	stack_was_paused(traced, (uint32_t) event_uint(event, PAUSES));
+	if (reason == RESTACK_RESUMED && !stream->after_gap)
+		stack_gap(self, traced, event->time_ns);
+	stream->exits_left = (uint32_t) event_uint(event, EXITS);
+	stream->entries_left = (uint32_t) event_uint(event, DEPTH);
+	stream->stack = event_uint(event, STACK);
+	if (!traced->frames)
+		traced->frames = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	g_array_set_size(traced->frames, 0);
+	if (reason != RESTACK_HIDDEN && !stream->entries_left)
+		finish_restack(self, traced, event->time_ns);
+	return true;
+}

@@ -1,0 +1,168 @@
+/* SPDX-License-Identifier: MIT */
+/* Packed calls: which batches to believe, and their records as calls on the model. */
+#include "cli/read/threadline/state.h"
+
+#include "lib/format/batch.h"
+
+#include <inttypes.h>
+
+struct batch {
+	struct threadline *self;
+	struct traced_thread *traced;
+	const struct trace *trace;
+	struct batch_reader reader;
+};
+
+bool packed_expect(struct threadline *self, struct traced_thread *thread, uint64_t next_batch,
+		   int64_t time_ns)
+{
+	struct packed_stream *stream = &thread->packed;
+
+	if (stream->known && next_batch != stream->next_batch)
+		stack_gap(self, thread, time_ns);
+	stream->known = true;
+	stream->next_batch = next_batch;
+	return !stream->has_batch;
+}
+
+/* Reads the frames that follow a BATCH_STACK. */
+static bool read_stack(struct batch *batch, struct known_stack *stack)
+{
+	struct batch_reader *reader = &batch->reader;
+	GArray *addresses = batch->self->scratch;
+
+	if (reader->depth > MODEL_MAX_DEPTH)
+		return false;
+	g_array_set_size(addresses, 0);
+	while (reader->frames_left) {
+		if (batch_next(reader) != BATCH_FRAME)
+			return false;
+		g_array_append_val(addresses, reader->address);
+	}
+	*stack = (struct known_stack){ reader->stack, reader->depth, reader->outer, reader->inner,
+				       (const uint64_t *) addresses->data };
+	return true;
+}
+
+static bool play(struct batch *batch)
+{
+	struct threadline *self = batch->self;
+	struct batch_reader *reader = &batch->reader;
+	struct thread *thread = batch->traced->thread;
+	struct known_stack stack;
+
+	for (;;) {
+		enum batch_item_kind kind = batch_next(reader);
+		int64_t time_ns = trace_time(batch->trace, batch_time(reader));
+
+		if (kind == BATCH_EXIT)
+			model_leave(self->model, thread, time_ns, CALL_RETURNED);
+		else if (kind == BATCH_ENTER)
+			model_enter(self->model, thread,
+				    function_at(self, thread->process, reader->address), time_ns,
+				    false);
+		else if (kind == BATCH_UNWIND)
+			model_unwind(self->model, thread, MIN(reader->depth, MODEL_MAX_DEPTH),
+				     time_ns, CALL_UNWOUND);
+		else if (kind == BATCH_STACK && read_stack(batch, &stack))
+			stack_assert(self, batch->traced, &stack, time_ns);
+		else if (kind != BATCH_RESET)
+			return kind == BATCH_END;
+	}
+}
+
+static void copy_stack(GArray *frames, const struct known_stack *stack)
+{
+	g_array_set_size(frames, 0);
+	g_array_append_vals(frames, stack->addresses, stack->outer);
+	g_array_set_size(frames, stack->depth - stack->inner);
+	if (stack->inner)
+		g_array_append_vals(frames, stack->addresses + stack->outer, stack->inner);
+}
+
+/*
+ * A session that starts beside another gets a batch that began before it. Those calls are not
+ * its own, but they say which frames are open at its start.
+ */
+static bool skip_to_start_of_trace(struct batch *batch)
+{
+	g_autoptr(GArray) frames = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+	struct batch_reader *reader = &batch->reader;
+	struct known_stack stack = { 0 };
+
+	for (;;) {
+		struct batch_reader before = *reader;
+		enum batch_item_kind kind = batch_next(reader);
+
+		if (kind == BATCH_END || trace_time(batch->trace, batch_time(reader)) >= 0) {
+			*reader = before;
+			break;
+		}
+		if (kind == BATCH_ENTER)
+			g_array_append_val(frames, reader->address);
+		else if (kind == BATCH_EXIT)
+			g_array_set_size(frames, frames->len - (frames->len > 0));
+		else if (kind == BATCH_UNWIND)
+			g_array_set_size(frames, MIN(frames->len, reader->depth));
+		else if (kind == BATCH_STACK && read_stack(batch, &stack))
+			copy_stack(frames, &stack);
+		else if (kind != BATCH_RESET)
+			return false;
+	}
+	stack = (struct known_stack){ stack.id, frames->len, frames->len, 0,
+				      (const uint64_t *) frames->data };
+	stack_assert(batch->self, batch->traced, &stack, 0);
+	return true;
+}
+
+static bool skip_repeats(struct batch_reader *reader, uint32_t length)
+{
+	while (batch_offset(reader) < length) {
+		enum batch_item_kind kind = batch_next(reader);
+
+		if (kind == BATCH_END || kind == BATCH_DAMAGED)
+			return kind == BATCH_END;
+	}
+	return true;
+}
+
+static bool read_batch(struct batch *batch)
+{
+	const struct batch_header *header = &batch->reader.header;
+	struct packed_stream *stream = &batch->traced->packed;
+	int64_t begin_ns = trace_time(batch->trace, header->begin.ns);
+	uint32_t repeated = stream->last_length;
+
+	if (stream->known && header->sequence < stream->next_batch) {
+		if (!stream->has_batch || header->sequence + 1 != stream->next_batch ||
+		    header->length <= repeated)
+			return true;
+		stream->last_length = header->length;
+		return skip_repeats(&batch->reader, repeated) && play(batch);
+	}
+	packed_expect(batch->self, batch->traced, header->sequence, begin_ns);
+	if (stream->has_batch && header->previous_length > stream->last_length)
+		stack_gap(batch->self, batch->traced, begin_ns);
+	*stream = (struct packed_stream){ true, true, header->sequence + 1, header->length };
+	return (begin_ns >= 0 || skip_to_start_of_trace(batch)) && play(batch);
+}
+
+bool on_calls(void *state, const struct event *event)
+{
+	struct batch batch = { state, named_thread(state, event), event->trace, { 0 } };
+	size_t count;
+	const uint64_t *words = event_words(event, 2, &count);
+	const char *problem = batch_reader_init(&batch.reader, words, count);
+
+	if (batch.traced->thread->ended)
+		return true;
+	batch.traced->thread->batched = true;
+	if (!problem && !read_batch(&batch))
+		problem = "a record in it is damaged";
+	if (problem) {
+		reader_warning("%s: calls of thread %" PRId64 " are left out of a batch: %s",
+			       event->trace->path, batch.traced->thread->tid, problem);
+		stack_gap(state, batch.traced, batch.traced->thread->now_ns);
+	}
+	return true;
+}

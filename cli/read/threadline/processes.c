@@ -1,0 +1,227 @@
+/* SPDX-License-Identifier: MIT */
+/* Processes and their modules: start, spawn, exec and exit. */
+#include "cli/read/threadline/state.h"
+
+static struct traced_thread *thread_at(const struct traced_process *process, guint index)
+{
+	return process->threads->pdata[index];
+}
+
+/* Without a thread's end to vouch for it, what was lost near the end may have been its calls. */
+static void doubt_last_calls(struct threadline *self, struct traced_process *process,
+			     int64_t time_ns)
+{
+	const struct traced_trace *trace =
+		process->trace ? traced_trace(self, process->trace) : NULL;
+
+	for (guint i = 0; trace && i < process->threads->len; i++) {
+		struct traced_thread *thread = thread_at(process, i);
+
+		if (thread->thread->ended)
+			continue;
+		if (!trace->packed)
+			direct_give_up(self, thread, time_ns);
+		else if (thread->thread->stack->depth &&
+			 trace->lost_until_ns > thread->thread->now_ns)
+			stack_gap(self, thread, time_ns);
+	}
+}
+
+static void replace_image(struct threadline *self, struct traced_process *process, int64_t time_ns)
+{
+	doubt_last_calls(self, process, time_ns);
+	for (guint i = 0; i < process->threads->len; i++) {
+		struct traced_thread *traced = thread_at(process, i);
+		struct thread *thread = traced->thread;
+
+		/* Whichever thread called exec goes on under the process's id. */
+		if (thread->tid != process->process->pid) {
+			model_thread_end(self->model, thread, time_ns);
+			continue;
+		}
+		model_unwind(self->model, thread, 0, time_ns, CALL_UNWOUND);
+		model_switch_stack(self->model, thread, &thread->own_stack, time_ns);
+		model_unwind(self->model, thread, 0, time_ns, CALL_UNWOUND);
+		traced->pauses_known = false;
+		traced->packed = (struct packed_stream){ 0 };
+		traced->direct = (struct direct_stream){ .held = traced->direct.held,
+							 .checked_ns = time_ns };
+	}
+	g_hash_table_remove_all(process->coroutines);
+	model_unmap_all(process->process);
+	process->exec_ns = TIME_UNKNOWN;
+}
+
+void process_settle(struct threadline *self, struct traced_process *process)
+{
+	if (process->process->end_ns != TIME_UNKNOWN)
+		return;
+	/* The next program did not have the library. */
+	if (process->exec_ns != TIME_UNKNOWN)
+		replace_image(self, process, process->exec_ns);
+	doubt_last_calls(self, process,
+			 process->exit_ns != TIME_UNKNOWN ? process->exit_ns : self->model->end_ns);
+	if (process->exit_ns != TIME_UNKNOWN)
+		model_process_end(self->model, process->process, process->exit_ns);
+}
+
+static struct traced_process *reuse_pid(struct threadline *self, struct traced_process *old,
+					int64_t time_ns)
+{
+	if (old->exit_ns == TIME_UNKNOWN)
+		old->exit_ns = time_ns;
+	process_settle(self, old);
+	return traced_process(
+		self, model_process_born(self->model, old->process->host, old->process->pid));
+}
+
+bool on_process(void *state, const struct event *event)
+{
+	enum {
+		PPID = 1,
+		VERSION,
+		FLAGS,
+		BIRTH,
+		IMAGE_TIME,
+		EXECUTABLE
+	};
+	struct threadline *self = state;
+	struct traced_process *traced = named_process(self, event);
+	uint64_t image_time = event_uint(event, IMAGE_TIME);
+
+	self->newest_version = MAX(self->newest_version, event_uint(event, VERSION));
+	if (traced->trace && image_time <= traced->image_time) {
+		traced->trace = event->trace;
+		return true;
+	}
+	if (traced->trace &&
+	    (traced->birth != event_uint(event, BIRTH) || traced->exit_ns != TIME_UNKNOWN))
+		traced = reuse_pid(self, traced, event->time_ns);
+	else if (traced->trace)
+		replace_image(self, traced,
+			      traced->exec_ns != TIME_UNKNOWN ? traced->exec_ns : event->time_ns);
+
+	struct process *process = traced->process;
+
+	traced->trace = event->trace;
+	traced->flags = (uint32_t) event_uint(event, FLAGS);
+	traced->birth = event_uint(event, BIRTH);
+	traced->image_time = image_time;
+	process->executable = model_intern(self->model, event_string(event, EXECUTABLE));
+	if (process->ppid == ID_UNKNOWN)
+		process->ppid = event_int(event, PPID);
+
+	/* A vfork child does not list its modules. */
+	const struct thread *parent = model_find_thread(process->host, process->ppid);
+
+	if (traced->flags & PROCESS_FORKED && parent)
+		model_inherit_mappings(process, parent->process);
+	return true;
+}
+
+bool on_module(void *state, const struct event *event)
+{
+	enum {
+		START = 1,
+		SIZE,
+		BIAS,
+		BUILD_ID,
+		PATH
+	};
+	struct threadline *self = state;
+	const char *build_id = event_string(event, BUILD_ID);
+
+	model_map(self->model, named_process(self, event)->process, event_uint(event, START),
+		  event_uint(event, SIZE), event_uint(event, BIAS), event_string(event, PATH),
+		  *build_id ? build_id : NULL);
+	return true;
+}
+
+bool on_module_unload(void *state, const struct event *event)
+{
+	model_unmap(named_process(state, event)->process, event_uint(event, 1));
+	return true;
+}
+
+/* Where our module events are in the trace, LTTng's say the same, and not in step with the calls.
+ */
+bool on_lttng_module(void *state, const struct event *event)
+{
+	struct threadline *self = state;
+	const struct thread *thread = model_find_thread(event->trace->host, event->vpid);
+
+	return thread && traced_process(self, thread->process)->trace &&
+	       trace_declares(event->trace, "threadline:module_load");
+}
+
+bool on_spawn(void *state, const struct event *event)
+{
+	enum {
+		CHILD_PID = 2,
+		START_TIME,
+		CREATED_AT
+	};
+	struct threadline *self = state;
+	struct traced_thread *parent = named_thread(self, event);
+	int64_t pid = event_int(event, CHILD_PID);
+	size_t depth;
+	const uint64_t *frames = event_words(event, CREATED_AT, &depth);
+
+	parent->spawned_at =
+		depth ? model_path_at(self->model, parent->thread->process, frames, depth) : NULL;
+	if (pid <= 0)
+		return true;
+
+	/* The child may have come and gone already, or may never say anything. */
+	struct traced_process *process =
+		traced_process(self, model_process(self->model, event->trace->host, pid));
+	uint64_t start_time = event_uint(event, START_TIME);
+	int64_t start_ns = MAX(0, trace_time(event->trace, start_time));
+	struct thread *child;
+
+	if (process->trace && process->image_time < start_time)
+		process = reuse_pid(self, process, start_ns);
+	child = process->trace
+			? model_thread(self->model, event->trace->host, pid, pid, start_ns)
+			: model_thread_born(self->model, event->trace->host, pid, pid, start_ns);
+	child->process->ppid = parent->thread->process->pid;
+	child->start_ns = start_ns;
+	child->created_at = g_steal_pointer(&parent->spawned_at);
+	model_thread_set_parent(child, parent->thread);
+	return true;
+}
+
+bool on_exec(void *state, const struct event *event)
+{
+	named_process(state, event)->exec_ns = event_int(event, 2) ? TIME_UNKNOWN : event->time_ns;
+	return true;
+}
+
+static bool has_one_thread(const struct traced_process *process)
+{
+	unsigned int running = 0;
+
+	for (guint i = 0; i < process->threads->len; i++)
+		running += !thread_at(process, i)->thread->ended &&
+			   !thread_at(process, i)->thread->helper;
+	return running <= 1;
+}
+
+bool on_process_exit(void *state, const struct event *event)
+{
+	enum {
+		STATUS = 1,
+		SIGNAL
+	};
+	struct threadline *self = state;
+	struct traced_process *traced = named_process(self, event);
+
+	traced->process->signal = (int) event_int(event, SIGNAL);
+	traced->process->exit_code = traced->process->signal ? -1 : (int) event_int(event, STATUS);
+	if (traced->exit_ns == TIME_UNKNOWN)
+		traced->exit_ns = event->time_ns;
+	/* Other threads may get a last batch out after this. */
+	if (has_one_thread(traced))
+		process_settle(self, traced);
+	return true;
+}

@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: MIT */
+/* Stacks that the library states outright, and how they are squared with those built from calls. */
+#include "cli/read/threadline/state.h"
+
+struct coroutine {
+	struct call_stack *stack;
+	uint32_t gaps; /* of the process, when it last ran */
+};
+
+void stack_gap(struct threadline *self, struct traced_thread *thread, int64_t to_ns)
+{
+	model_gap(self->model, thread->thread, to_ns);
+	thread->owner->gaps++;
+	thread->packed.has_batch = false;
+	thread->direct.after_gap = true;
+	/* A flight recorder overwrites calls on purpose. */
+	self->any_gap |= !(thread->owner->flags & PROCESS_FLIGHT);
+}
+
+bool stack_was_paused(struct traced_thread *thread, uint32_t pauses)
+{
+	bool paused = thread->pauses_known && pauses != thread->pauses;
+
+	thread->pauses_known = true;
+	thread->pauses = pauses;
+	return paused;
+}
+
+static void switch_to(struct threadline *self, struct traced_thread *traced, uint64_t id,
+		      int64_t time_ns)
+{
+	struct thread *thread = traced->thread;
+	struct traced_process *process = traced->owner;
+
+	if (id == 0) {
+		model_switch_stack(self->model, thread, &thread->own_stack, time_ns);
+		return;
+	}
+
+	struct coroutine *coroutine =
+		g_hash_table_lookup(process->coroutines, GSIZE_TO_POINTER(id));
+
+	if (!coroutine) {
+		coroutine = g_new0(struct coroutine, 1);
+		coroutine->stack = model_stack_create(self->model, process->process);
+		g_hash_table_insert(process->coroutines, GSIZE_TO_POINTER(id), coroutine);
+	}
+
+	/* It may have run in a gap, and be in the same functions again by other calls. */
+	bool doubtful = coroutine->gaps != process->gaps && thread->stack != coroutine->stack;
+
+	model_switch_stack(self->model, thread, coroutine->stack, time_ns);
+	if (doubtful)
+		model_unwind(self->model, thread, 0, time_ns, CALL_GAP);
+	coroutine->gaps = process->gaps;
+}
+
+/* 0 where the frame is not given. */
+static uint64_t address_at(const struct known_stack *stack, uint32_t index)
+{
+	uint32_t first_inner = stack->depth - stack->inner;
+
+	if (index < stack->outer)
+		return stack->addresses[index];
+	return index < first_inner ? 0 : stack->addresses[stack->outer + index - first_inner];
+}
+
+static uint32_t agreeing_depth(struct threadline *self, struct thread *thread,
+			       const struct known_stack *stack)
+{
+	uint32_t common = MIN(stack->depth, thread->stack->depth);
+
+	for (uint32_t i = 0; i < common; i++) {
+		if (i == stack->outer)
+			i = stack->depth - stack->inner;
+		if (i >= common)
+			break;
+
+		const struct function *have = thread->stack->frames[i].function;
+
+		if (have != function_at(self, thread->process, address_at(stack, i)))
+			return i;
+	}
+	return common;
+}
+
+void stack_assert(struct threadline *self, struct traced_thread *traced,
+		  const struct known_stack *stack, int64_t time_ns)
+{
+	struct thread *thread = traced->thread;
+
+	switch_to(self, traced, stack->id, time_ns);
+
+	uint32_t depth = agreeing_depth(self, thread, stack);
+
+	model_unwind(self->model, thread, depth, thread->now_ns, CALL_GAP);
+	for (; depth < stack->depth; depth++)
+		model_enter(self->model, thread,
+			    function_at(self, thread->process, address_at(stack, depth)), time_ns,
+			    true);
+}
+
+bool on_stack(void *state, const struct event *event)
+{
+	enum {
+		STACK = 2,
+		DEPTH,
+		PAUSES,
+		NEXT_BATCH,
+		DIRECT_EVENTS,
+		FIRST,
+		FRAMES
+	};
+	struct threadline *self = state;
+	struct traced_thread *traced = named_thread(self, event);
+	uint64_t first = event_uint(event, FIRST), depth = event_uint(event, DEPTH);
+	size_t count;
+	const uint64_t *frames = event_words(event, FRAMES, &count);
+
+	if (traced->thread->ended || traced->thread->helper || depth > MODEL_MAX_DEPTH)
+		return true;
+	if (!traced->frames)
+		traced->frames = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	if (first == 0)
+		g_array_set_size(traced->frames, 0);
+	if (first != traced->frames->len)
+		return true;
+	g_array_append_vals(traced->frames, frames, (guint) count);
+	if (traced->frames->len != depth)
+		return true;
+
+	bool stale =
+		traced_trace(self, event->trace)->packed
+			? packed_expect(self, traced, event_uint(event, NEXT_BATCH), event->time_ns)
+			: direct_check(self, traced, event, event_uint(event, DIRECT_EVENTS));
+
+	if (stack_was_paused(traced, (uint32_t) event_uint(event, PAUSES))) {
+		if (traced->thread->stack->depth)
+			stack_gap(self, traced, event->time_ns);
+		stale = true;
+	}
+	if (stale)
+		stack_assert(self, traced,
+			     &(struct known_stack){ event_uint(event, STACK), depth, depth, 0,
+						    (const uint64_t *) traced->frames->data },
+			     event->time_ns);
+	g_array_set_size(traced->frames, 0);
+	return true;
+}

@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: MIT */
+/* What the decoder of our own events keeps beside the model, shared by its files. */
+#pragma once
+
+#include "cli/read/decoder.h"
+#include "lib/format/facts.h"
+
+struct traced_process {
+	struct process *process;
+	const struct trace *trace; /* of its latest process event; NULL if none was seen */
+	uint32_t flags;
+	uint64_t birth, image_time;
+	int64_t exec_ns; /* of an exec that has not been seen to fail; or TIME_UNKNOWN */
+	int64_t exit_ns;
+	GPtrArray *threads; /* of struct traced_thread */
+	GHashTable *threads_by_start;
+	GHashTable *coroutines; /* the library's number -> struct coroutine */
+	uint32_t gaps;          /* so far, in any thread */
+};
+
+/* A stack as the library states it. Frames between the outer and the inner ones are not given. */
+struct known_stack {
+	uint64_t id;
+	uint32_t depth, outer, inner;
+	const uint64_t *addresses;
+};
+
+struct packed_stream {
+	bool known;     /* next_batch is */
+	bool has_batch; /* the stack follows the batches; the last was the one before next_batch */
+	uint64_t next_batch;
+	uint32_t last_length;
+};
+
+struct direct_stream {
+	struct traced_thread *speaker; /* a vfork child whose events carry this thread's context */
+	bool counted;                  /* `events` is known */
+	bool broken;    /* something is known to be missing since the last checkpoint */
+	bool after_gap; /* nothing has happened since the last gap */
+	uint64_t events;
+	int64_t checked_ns;
+	GArray *held; /* events that wait for a checkpoint to vouch for them */
+
+	/* Of the restack in progress. */
+	uint32_t exits_left, entries_left;
+	uint64_t stack;
+};
+
+struct traced_thread {
+	struct thread *thread;
+	struct traced_process *owner;
+	uint64_t start_time;                /* as the library gives it; 0 until then */
+	const struct call_path *spawned_at; /* for its next child process */
+	bool pauses_known;
+	uint32_t pauses;
+	GArray *frames; /* a stack that is arriving in parts */
+	struct packed_stream packed;
+	struct direct_stream direct;
+};
+
+struct traced_trace {
+	bool seen, packed, has_restack, has_stack;
+	int64_t lost_until_ns;
+};
+
+#define FUNCTION_CACHE_SIZE 4096
+
+struct threadline {
+	struct model *model;
+	GPtrArray *processes, *threads; /* by the model's ids; NULL where we know nothing */
+	GArray *traces;
+	GArray *scratch;
+	uint32_t newest_version;
+	bool any_gap;
+	struct cached_function {
+		uint64_t address, space;
+		const struct function *function;
+	} functions[FUNCTION_CACHE_SIZE];
+};
+
+/* Every handler's fields begin with these, as far as the event has them. */
+enum {
+	FIELD_PID,
+	FIELD_TID
+};
+
+/* state.c */
+struct traced_trace *traced_trace(struct threadline *self, const struct trace *trace);
+struct traced_process *traced_process(struct threadline *self, struct process *process);
+struct traced_thread *traced_thread(struct threadline *self, struct thread *thread);
+struct traced_process *named_process(struct threadline *self, const struct event *event);
+struct traced_thread *named_thread(struct threadline *self, const struct event *event);
+void traced_process_free(void *process);
+void traced_thread_free(void *thread);
+
+/* processes.c and threads.c */
+#define PROCESS_FIELDS "pid", "ppid", "version", "flags", "birth", "image_time", "executable"
+bool on_process(void *state, const struct event *event);
+#define MODULE_FIELDS "pid", "start", "size", "bias", "build_id", "path"
+bool on_module(void *state, const struct event *event);
+bool on_module_unload(void *state, const struct event *event);
+bool on_lttng_module(void *state, const struct event *event);
+#define SPAWN_FIELDS "pid", "tid", "child_pid", "start_time", "created_at"
+bool on_spawn(void *state, const struct event *event);
+#define EXEC_FIELDS "pid", "tid", "error"
+bool on_exec(void *state, const struct event *event);
+#define EXIT_FIELDS "pid", "status", "signal"
+bool on_process_exit(void *state, const struct event *event);
+/* Applies an exec or exit that is still pending. */
+void process_settle(struct threadline *self, struct traced_process *process);
+
+#define THREAD_FIELDS                                                                      \
+	"pid", "tid", "name", "flags", "creator_pid", "creator_tid", "creator_start_time", \
+		"start_time", "end_time", "start_routine", "created_at"
+bool on_thread_start(void *state, const struct event *event);
+bool on_thread_dump(void *state, const struct event *event);
+bool on_thread_name(void *state, const struct event *event);
+#define THREAD_END_FIELDS "pid", "tid", "end_time", "next_batch"
+bool on_thread_end(void *state, const struct event *event);
+
+/* stacks.c */
+#define STACK_FIELDS \
+	"pid", "tid", "stack", "depth", "pauses", "next_batch", "direct_events", "first", "frames"
+bool on_stack(void *state, const struct event *event);
+/* Makes the model's stack agree: frames that it lacks are inherited, those too many end in a gap.
+ */
+void stack_assert(struct threadline *self, struct traced_thread *thread,
+		  const struct known_stack *stack, int64_t time_ns);
+void stack_gap(struct threadline *self, struct traced_thread *thread, int64_t to_ns);
+/* True if the thread has run unrecorded since this was last asked. */
+bool stack_was_paused(struct traced_thread *thread, uint32_t pauses);
+
+/* packed.c */
+#define CALLS_FIELDS "pid", "tid", "words"
+bool on_calls(void *state, const struct event *event);
+/* True if the stack that the batches have built is stale, since NEXT_BATCH should come next. */
+bool packed_expect(struct threadline *self, struct traced_thread *thread, uint64_t next_batch,
+		   int64_t time_ns);
+
+/* direct.c */
+#define DIRECT_FIELDS "addr", "call_site"
+bool on_direct_entry(void *state, const struct event *event);
+bool on_direct_exit(void *state, const struct event *event);
+#define RESTACK_FIELDS "pid", "tid", "reason", "exits", "stack", "depth", "pauses", "direct_events"
+bool on_restack(void *state, const struct event *event);
+/* The thread has had EVENTS direct events by now. True if the stack that they built is stale. */
+bool direct_check(struct threadline *self, struct traced_thread *thread, const struct event *event,
+		  uint64_t events);
+/* No checkpoint will come: what waits for one is lost. */
+void direct_give_up(struct threadline *self, struct traced_thread *thread, int64_t time_ns);
+
+static inline const struct function *function_at(struct threadline *self, struct process *process,
+						 uint64_t address)
+{
+	struct cached_function *entry = &self->functions[(address >> 4) % FUNCTION_CACHE_SIZE];
+	uint64_t space = (uint64_t) (process->id + 1) << 32 | process->map_version;
+
+	if (G_UNLIKELY(entry->address != address || entry->space != space))
+		*entry = (struct cached_function){
+			address, space, model_function_at(self->model, process, address)
+		};
+	return entry->function;
+}
