@@ -184,3 +184,14 @@ calls() {
 	run -0 threadline report --csv --symbols names whole
 	contains "$output" "\"'=cmd(\"\"\\x1b"
 }
+
+@test "with a kernel trace, tree has cores and CPU time, and stacks only the traced program" {
+	local trace=(--sysroot "$DATA/kernel-ust/sysroot" "$DATA/kernel-ust/before")
+	# The program pinned this thread to one core and then to the other.
+	threadline tree --json --thread work-b1 "${trace[@]}" | jq -e '.threads[0] | .cpus == [0, 1] and
+		.cpu_ns > 0 and .cpu_ns + .preempted_ns + .blocked_ns <= .end_ns - .start_ns'
+	threadline report --json "${trace[@]}" | jq -e '.functions | INDEX(.name) |
+		.spin.blocked_ns == 0 and .nap.blocked_ns > .nap.on_cpu_ns and
+		all(.on_cpu_ns + .preempted_ns + .blocked_ns == .total_ns)'
+	same "$(threadline stacks --json --at 850ms "${trace[@]}" | jq -c '[.threads[].pid] | unique')" "[147]"
+}
