@@ -13,6 +13,11 @@ struct ctf_writer *side_trace_create(const char *directory, GError **error)
 	if (writer) {
 		ctf_writer_env(writer, "hostname", g_get_host_name());
 		ctf_writer_env(writer, "domain", "ust");
+		/* babeltrace2 puts a trace on LTTng's clock only if it comes under this name. */
+		ctf_writer_env(writer, "tracer_name", "lttng-ust");
+		ctf_writer_env_int(writer, "tracer_major", 2);
+		ctf_writer_env_int(writer, "tracer_minor", 13);
+		ctf_writer_env_int(writer, "tracer_patchlevel", 0);
 	}
 	return writer;
 }

@@ -54,6 +54,10 @@ static uint32_t at_entry(const struct thread *thread, const struct op *op)
 	const struct frame *frames = thread->stack->frames;
 	uint32_t depth = thread_depth(thread);
 
+	/* One place in the code cannot have two calls open at one stack pointer. */
+	for (uint32_t twin = depth; twin > floor_of(thread) && frames[twin].sp == op->sp; twin--)
+		if (frames[twin].hook_return == op->hook_return)
+			return twin - 1;
 	if (likely(op->sp <= frames[depth].sp && !LOAD(thread->unwinding)))
 		return depth;
 
