@@ -6,6 +6,7 @@
  */
 #include "lib/preload/dump.h"
 
+#include "lib/preload/extension.h"
 #include "lib/preload/filter.h"
 #include "lib/preload/lifecycle.h"
 #include "lib/preload/modules.h"
@@ -98,6 +99,7 @@ void dump_stacks(void)
 	FETCH_ADD(dump_serial, 1);
 	dump_close_gates();
 	registry_walk(dump_other_thread, NULL);
+	extension_report(REPORT_ALL);
 	process_report_dropped();
 	lttng_ust_tracepoint(threadline, statedump_end, process_facts()->pid);
 }

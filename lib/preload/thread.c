@@ -4,6 +4,7 @@
 
 #include "lib/preload/deferred.h"
 #include "lib/preload/direct.h"
+#include "lib/preload/extension.h"
 #include "lib/preload/pool.h"
 #include "lib/preload/shield.h"
 #include "lib/preload/spool.h"
@@ -48,6 +49,7 @@ void thread_destroy(struct thread *thread)
 		thread_strip(thread);
 	if (thread->slot)
 		spool_release(thread->slot);
+	pool_free(thread->extension, EXTENSION_STORAGE_SIZE);
 	pool_free(thread, sizeof(*thread));
 }
 
@@ -56,6 +58,8 @@ uint32_t thread_backtrace(const struct thread *thread, uint64_t frames[FACTS_FRA
 	uint32_t depth = visible_depth(thread);
 	uint32_t count = (uint32_t) min_size(depth, FACTS_FRAMES_MAX);
 
+	if (depth == 0)
+		return extension_unwind(frames, FACTS_FRAMES_MAX);
 	for (uint32_t i = 0; i < count; i++)
 		frames[i] = frame_function(&thread->stack->frames[depth - count + i + 1]);
 	return count;
