@@ -5,18 +5,8 @@
  */
 #pragma once
 
-#include "cli/session/signals.h"
-
-#if __has_include("cli/session/recover.h")
 #include "cli/session/recover.h"
-#else
-struct process_end {
-	pid_t pid;
-	int wait_status;
-	uint64_t time_ns;
-};
-#define spool_recover(spool, directory, ends, count, error) ((ends) || (directory) || (error))
-#endif
+#include "cli/session/signals.h"
 
 struct family {
 	pid_t program; /* 0 before it is started */

@@ -40,7 +40,7 @@ static void note_failure(struct watch *watch, GError *error)
 		g_error_free(error);
 }
 
-/* These reach only the log: the daemon goes on without the buffer or the file. */
+/* These reach only the log: the daemon drops the stream, and the program would wait for it. */
 static bool check_daemon_log(const struct recording *recording, GError **error)
 {
 	static const char *const causes[] = { "No space left on device", "Disk quota exceeded",
@@ -51,6 +51,10 @@ static bool check_daemon_log(const struct recording *recording, GError **error)
 		if (strstr(log, causes[i]))
 			return fail(error, "LTTng could not write to %s or /dev/shm: %s",
 				    recording->request->directory, causes[i]);
+	if (log && strstr(log, "Relayd hangup"))
+		return fail(error, "the relay at %s has hung up", recording->plan.url);
+	if (log && strstr(log, "Error consuming subbuffer"))
+		return fail(error, "LTTng could not write the trace:\n%s", log);
 	return true;
 }
 

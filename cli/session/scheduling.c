@@ -3,8 +3,8 @@
 #include "cli/session/scheduling.h"
 
 #include "cli/session/perf.h"
+#include "cli/session/side-trace.h"
 #include "cli/session/system.h"
-#include "cli/write/ctf-writer.h"
 
 #include <unistd.h>
 
@@ -55,14 +55,10 @@ static bool trace_init(struct sched_trace *trace, const struct sched *sched, con
 		       GError **error)
 {
 	g_autofree char *directory = g_build_filename(recording, "sched", NULL);
-	g_autofree char *boot_id = read_first_line("/proc/sys/kernel/random/boot_id");
-	struct ctf_clock clock = { boot_id, g_get_real_time() * 1000 - monotonic_ns() };
 
-	trace->writer = ctf_writer_create(directory, &clock, NULL, error);
+	trace->writer = side_trace_create(directory, error);
 	if (!trace->writer)
 		return false;
-	ctf_writer_env(trace->writer, "hostname", g_get_host_name());
-	ctf_writer_env(trace->writer, "domain", "ust");
 	for (int kind = 0; kind < RECORD_KINDS; kind++)
 		trace->class_ids[kind] =
 			ctf_writer_declare(trace->writer, classes[kind].name, classes[kind].fields);

@@ -65,19 +65,36 @@ relay_listens() {
 	grep -q "0100007F:$(printf %04X "$1") 00000000:0000 0A" /proc/net/tcp
 }
 
-@test "--url streams to a relay, where several recordings meet" {
-	compile steps.c
+# Sets url, and starts a relay there on loopback.
+start_relay() {
 	local port=$((20000 + RANDOM % 4000 * 3))
-	local url=net://127.0.0.1:$port:$((port + 1))
+
+	url=net://127.0.0.1:$port:$((port + 1))
+	background relay env "LTTNG_HOME=$PWD" lttng-relayd --output="$PWD/relayed" \
+		-C "tcp://127.0.0.1:$port" -D "tcp://127.0.0.1:$((port + 1))" \
+		-L "tcp://127.0.0.1:$((port + 2))"
+	RELAY=$JOB
+	wait_until 20 relay_listens $((port + 1))
+}
+
+@test "a relay that dies ends the recording, not the program, and one that is gone is named" {
+	compile server.c
+	start_relay
+	start_server server record --url "$url" -o local ./server
+	kill -KILL "$RELAY"
+	wait_until 20 grep -q "has hung up" server.err
+	makes_progress server 20
+	kill -TERM "$SERVER"
+	await_exit "$JOB" 125
 
 	run -125 threadline record --url "$url" touch ran
 	contains "$output" "no relay answers"
 	[[ ! -e ran && ! -e threadline.trace ]]
+}
 
-	background relay env "LTTNG_HOME=$PWD" lttng-relayd --output="$PWD/relayed" \
-		-C "tcp://127.0.0.1:$port" -D "tcp://127.0.0.1:$((port + 1))" \
-		-L "tcp://127.0.0.1:$((port + 2))"
-	wait_until 20 relay_listens $((port + 1))
+@test "--url streams to a relay, where several recordings meet" {
+	compile steps.c
+	start_relay
 	threadline record --url "$url" --name one ./steps 1000000
 	threadline record --url "$url" --name two ./steps 234
 	same "$(calls_of step relayed/*/one-*)" 1000000

@@ -108,7 +108,7 @@ check_plain_recording() {
 
 @test "a daemon that outlives its parent is waited for" {
 	run -3 threadline record sh -c 'setsid sh -c "sleep 0.6; ./steps 5" >/dev/null & exit 3'
-	contains "$output" "waiting for sh (pid"
+	contains "$output" "the program has ended; waiting for"
 	same "$(calls_of step)" 5
 }
 
