@@ -62,7 +62,9 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 		sums->cpus = g_array_new(FALSE, FALSE, sizeof(int64_t));
 	if (point->sched.state == CPU_RUNNING && point->sched.cpu != ID_UNKNOWN)
 		note_cpu(sums->cpus, point->sched.cpu);
-	change_state(sums, point->sched.state, point->time_ns);
+	/* The kernel runs a thread a little past its end. */
+	change_state(sums, point->sched.state,
+		     thread->ended ? MIN(point->time_ns, thread->end_ns) : point->time_ns);
 }
 
 static void clear_sums(void *data)

@@ -19,7 +19,7 @@ struct query {
 	struct stacks *stacks;
 	struct model *model;
 	GHashTable *traced;   /* the processes that made calls */
-	int64_t last_exit_ns; /* when the last process ended */
+	int64_t last_exit_ns; /* when the last process ended; INT64_MAX if one runs on */
 };
 
 static bool parse_options(struct query *query, int argc, char **argv, GError **error)
@@ -128,7 +128,9 @@ static GArray *list_threads(struct query *query)
 		const struct thread *thread = threads->pdata[i];
 
 		if (is_of_interest(query, thread))
-			query->last_exit_ns = MAX(query->last_exit_ns, thread->process->end_ns);
+			query->last_exit_ns =
+				MAX(query->last_exit_ns,
+				    thread->ended ? thread->process->end_ns : INT64_MAX);
 	}
 	return threads_in_tree_order_if(query->model, is_listed, query);
 }
@@ -147,6 +149,9 @@ static void print(struct query *query)
 	if (at_ns != INT64_MAX && at_ns > end_ns)
 		warning("the trace ends at %s, so these are the stacks at its end",
 			format_duration(end_ns).text);
+	if (!query->json && !query->live && rows->len > 0)
+		terminal_say(&terminal, STYLE_FAINT, "At %s%s:", format_duration(end_ns).text,
+			     at_ns > end_ns ? ", the end of the trace" : "");
 	if (query->json)
 		stacks_print_json(&view, stdout);
 	else if (rows->len > 0)

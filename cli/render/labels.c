@@ -138,15 +138,17 @@ void append_branches(const struct terminal *terminal, GString *line,
 }
 
 static void append_process(const struct terminal *terminal, GString *line,
-			   const struct process *process)
+			   const struct thread *thread)
 {
+	const struct process *process = thread->process;
+
 	if (process->pid != ID_UNKNOWN)
 		styled_printf(terminal, line, STYLE_FAINT, " [pid %" PRId64 "]", process->pid);
 	if (process->signal) {
 		g_autofree char *signal = signal_label(process->signal);
 
 		styled_printf(terminal, line, STYLE_BAD, " killed by %s", signal);
-	} else if (process->exit_code > 0) {
+	} else if (process->exit_code > 0 && thread->tid == process->pid) {
 		styled_printf(terminal, line, STYLE_CAUTION, " exit %d", process->exit_code);
 	}
 }
@@ -194,5 +196,5 @@ void append_group_name(const struct terminal *terminal, GString *line,
 		styled_printf(terminal, line, STYLE_ACCENT, " (%s)", size);
 	}
 	if (begins_process && group->threads->len == 1)
-		append_process(terminal, line, first->process);
+		append_process(terminal, line, first);
 }
