@@ -22,6 +22,7 @@ struct slot {
 struct track {
 	struct slot *slots; /* open addressing, by function id */
 	uint32_t mask, used;
+	bool quick; /* it has slots, no clocks to run, and rows that never change */
 	bool scheduled;
 	enum cpu_state state;
 	int64_t now_ns;
@@ -38,7 +39,7 @@ static struct profile *owner(struct sink *sink)
 	return sink_owner(sink, struct profile, sink);
 }
 
-static inline struct track *track_of(struct profile *profile, const struct call_stack *stack)
+static struct track *track_of(struct profile *profile, const struct call_stack *stack)
 {
 	if (G_UNLIKELY(stack->id >= profile->tracks->len))
 		g_array_set_size(profile->tracks, stack->id + 1);
@@ -119,9 +120,8 @@ static struct slot *add_slot(struct track *track, const struct function *functio
 	return slot;
 }
 
-G_GNUC_NO_INLINE static struct slot *find_slot_slowly(struct profile *profile, struct track *track,
-						      const struct thread *thread,
-						      const struct function *function)
+static struct slot *find_slot(struct profile *profile, struct track *track,
+			      const struct thread *thread, const struct function *function)
 {
 	struct slot *slot = probe(track, function);
 
@@ -133,22 +133,30 @@ G_GNUC_NO_INLINE static struct slot *find_slot_slowly(struct profile *profile, s
 		add_slot(track, row->function, row);
 		slot = add_slot(track, function, row);
 	}
-	slot = probe(track, slot->row->function);
+	if (slot->is_copy)
+		slot = probe(track, slot->row->function);
 	/* A coroutine has moved to another thread. */
 	if (slot->row->thread && slot->row->thread != thread)
 		slot->row = row_of(profile, thread, slot->function);
 	return slot;
 }
 
-static inline struct slot *find_slot(struct profile *profile, struct track *track,
-				     const struct thread *thread, const struct function *function)
+/* The slot in the usual case, which needs no call and so no stack frame; else NULL. */
+static inline struct slot *find_slot_quickly(const struct profile *profile,
+					     const struct call_stack *stack,
+					     const struct function *function)
 {
+	if (G_UNLIKELY(stack->id >= profile->tracks->len))
+		return NULL;
+
+	const struct track *track = &g_array_index(profile->tracks, struct track, stack->id);
+
+	if (G_UNLIKELY(!track->quick))
+		return NULL;
+
 	struct slot *slot = probe(track, function);
 
-	if (G_UNLIKELY(!slot->function || slot->is_copy ||
-		       (slot->row->thread && slot->row->thread != thread)))
-		return find_slot_slowly(profile, track, thread, function);
-	return slot;
+	return G_LIKELY(slot->function && !slot->is_copy) ? slot : NULL;
 }
 
 /* Runs the clock of the track's state up to a time, during which its stack had DEPTH frames. */
@@ -170,53 +178,53 @@ static void run_clock(struct profile *profile, const struct thread *thread,
 static void set_state(struct profile *profile, const struct thread *thread,
 		      const struct call_stack *stack, enum cpu_state state, int64_t time_ns)
 {
+	struct track *track = track_of(profile, stack);
+
 	run_clock(profile, thread, stack, stack->depth, time_ns);
-	track_of(profile, stack)->scheduled = true;
-	track_of(profile, stack)->state = state;
+	track->quick = false;
+	track->scheduled = true;
+	track->state = state;
+}
+
+static inline void count_entry(struct slot *slot, const struct frame *frame)
+{
+	slot->row->calls += !frame->inherited;
+	slot->active++;
+}
+
+G_GNUC_NO_INLINE static void enter_slowly(struct profile *profile, const struct thread *thread,
+					  const struct frame *frame)
+{
+	struct track *track = track_of(profile, thread->stack);
+
+	run_clock(profile, thread, thread->stack, thread->stack->depth - 1, frame->start_ns);
+
+	struct slot *slot = find_slot(profile, track, thread, frame->function);
+
+	if (slot->active == 0)
+		memcpy(slot->entered_ns, track->clocks_ns, sizeof(slot->entered_ns));
+	track->quick = !track->scheduled && (!profile->by_thread || thread->stack->number == 0);
+	count_entry(slot, frame);
 }
 
 static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
 {
-	struct profile *profile = owner(sink);
-	struct track *track = track_of(profile, thread->stack);
+	struct slot *slot = find_slot_quickly(owner(sink), thread->stack, frame->function);
 
-	if (G_UNLIKELY(track->scheduled))
-		run_clock(profile, thread, thread->stack, thread->stack->depth - 1,
-			  frame->start_ns);
-
-	struct slot *slot = find_slot(profile, track, thread, frame->function);
-
-	slot->row->calls += !frame->inherited;
-	if (slot->active++ == 0 && G_UNLIKELY(track->scheduled))
-		memcpy(slot->entered_ns, track->clocks_ns, sizeof(slot->entered_ns));
+	if (G_LIKELY(slot))
+		count_entry(slot, frame);
+	else
+		enter_slowly(owner(sink), thread, frame);
 }
 
-static void split_total(const struct track *track, const struct slot *slot)
+static inline void count_exit(struct slot *slot, const struct frame *frame, int64_t end_ns,
+			      enum call_end how)
 {
-	slot->row->scheduled = true;
-	for (int state = 0; state < CPU_UNKNOWN; state++)
-		slot->row->total_in_ns[state] += track->clocks_ns[state] - slot->entered_ns[state];
-}
-
-static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
-		     int64_t end_ns, enum call_end how)
-{
-	struct profile *profile = owner(sink);
-	struct track *track = track_of(profile, thread->stack);
+	struct profile_row *row = slot->row;
 	int64_t duration_ns = end_ns - frame->start_ns;
 
-	if (G_UNLIKELY(track->scheduled))
-		run_clock(profile, thread, thread->stack, thread->stack->depth, end_ns);
-
-	struct slot *slot = find_slot(profile, track, thread, frame->function);
-	struct profile_row *row = slot->row;
-
 	row->self_ns += duration_ns - frame->child_ns;
-	if (--slot->active == 0) {
-		row->total_ns += duration_ns;
-		if (G_UNLIKELY(track->scheduled))
-			split_total(track, slot);
-	}
+	row->total_ns += --slot->active == 0 ? duration_ns : 0;
 	if (G_UNLIKELY(frame->inherited || how != CALL_RETURNED)) {
 		row->unwound += how == CALL_UNWOUND;
 		if (frame->inherited || how != CALL_UNWOUND) {
@@ -225,6 +233,33 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 		}
 	}
 	histogram_add(&row->durations, duration_ns);
+}
+
+G_GNUC_NO_INLINE static void leave_slowly(struct profile *profile, const struct thread *thread,
+					  const struct frame *frame, int64_t end_ns,
+					  enum call_end how)
+{
+	struct track *track = track_of(profile, thread->stack);
+
+	run_clock(profile, thread, thread->stack, thread->stack->depth, end_ns);
+
+	struct slot *slot = find_slot(profile, track, thread, frame->function);
+
+	slot->row->scheduled |= track->scheduled;
+	for (int state = 0; slot->active == 1 && state < CPU_UNKNOWN; state++)
+		slot->row->total_in_ns[state] += track->clocks_ns[state] - slot->entered_ns[state];
+	count_exit(slot, frame, end_ns, how);
+}
+
+static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
+		     int64_t end_ns, enum call_end how)
+{
+	struct slot *slot = find_slot_quickly(owner(sink), thread->stack, frame->function);
+
+	if (G_LIKELY(slot))
+		count_exit(slot, frame, end_ns, how);
+	else
+		leave_slowly(owner(sink), thread, frame, end_ns, how);
 }
 
 static struct thread_state *state_of(struct profile *profile, const struct thread *thread)
@@ -260,6 +295,7 @@ static void clear_track(void *data)
 
 	g_clear_pointer(&track->slots, g_free);
 	track->used = 0;
+	track->quick = false;
 }
 
 static void on_thread_ended(struct sink *sink, struct thread *thread)
