@@ -6,6 +6,7 @@
 #include "lib/preload/calls.h"
 #include "lib/preload/clock.h"
 #include "lib/preload/lifecycle.h"
+#include "lib/preload/names.h"
 #include "lib/preload/real.h"
 #include "lib/preload/registry.h"
 #include "lib/preload/shield.h"
@@ -199,12 +200,14 @@ static void conclude(struct creation *creation, bool created, const sigset_t *sa
 EXPORT int pthread_create(pthread_t *restrict handle, const pthread_attr_t *restrict attributes,
 			  void *(*start)(void *), void *restrict argument)
 {
-	struct creation creation = { start, argument, attributes, .creator = lifecycle_current() };
+	struct creation creation = { start, argument, attributes, .creator = lifecycle_first() };
 	sigset_t mask;
 
 	creation.helper = process_is_lttng_code((uintptr_t) start);
-	if (creation.helper)
+	if (creation.helper) {
+		names_note_lttng_started(true);
 		return start_helper(handle, &creation);
+	}
 	if (!process_is_initialised() || !prepare_and_block(&creation, CALLER_SP(), &mask))
 		return REAL(pthread_create)(handle, attributes, start, argument);
 
@@ -217,7 +220,7 @@ EXPORT int pthread_create(pthread_t *restrict handle, const pthread_attr_t *rest
 EXPORT int thrd_create(thrd_t *handle, thrd_start_t start, void *argument)
 {
 	struct creation creation = { (void *(*) (void *) )(void (*)(void)) start, argument,
-				     .creator = lifecycle_current() };
+				     .creator = lifecycle_first() };
 	sigset_t mask;
 
 	if (!process_is_initialised() || !prepare_and_block(&creation, CALLER_SP(), &mask))

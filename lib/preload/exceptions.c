@@ -89,17 +89,15 @@ static uint32_t judge_inlined(struct thread *thread, const struct landing *landi
 	if (!floor || !find_site(landing, landing->thrown_at, &thrown))
 		return staying;
 
-	struct clauses met = lsda_clauses(&thrown, landing->selector);
+	unsigned int clauses = lsda_clauses_from(&thrown, landing->selector);
 
 	for (uint32_t depth = staying; depth > floor; depth--) {
 		if (!find_site(landing, thread->stack->frames[depth].hook_return, &entered))
 			break;
 		if (entered.landing_pad == thrown.landing_pad)
 			staying = depth - 1;
-		else if (met.from_selector &&
-			 lsda_clauses(&entered, landing->selector).from_selector ==
-				 met.from_selector)
-			thread->catch_guess = (struct catch_guess){ depth - 1, !met.has_cleanup };
+		else if (clauses && lsda_clauses_from(&entered, landing->selector) == clauses)
+			thread->depth_after_cleanup = depth - 1;
 		else
 			break;
 	}
@@ -109,7 +107,7 @@ static uint32_t judge_inlined(struct thread *thread, const struct landing *landi
 /* A call made by a cleanup overwrites the place above the innermost frame. */
 static uintptr_t *cleanup_witness(const struct thread *thread)
 {
-	return thread->top < thread->top_limit ? &thread->top[1].function : NULL;
+	return thread->top < thread->top_limit ? &thread->top[1].call_site : NULL;
 }
 
 static void land(struct thread *thread, const struct landing *landing)
@@ -118,11 +116,11 @@ static void land(struct thread *thread, const struct landing *landing)
 
 	calls_submit(thread, &jump);
 	if (!LOAD(thread->busy)) {
-		thread->catch_guess = (struct catch_guess){ 0, false };
+		thread->depth_after_cleanup = 0;
 		jump.depth = judge_inlined(thread, landing);
 		if (jump.depth < thread_depth(thread))
 			calls_submit(thread, &jump);
-		else if (cleanup_witness(thread))
+		if (cleanup_witness(thread))
 			*cleanup_witness(thread) = 0;
 	}
 	calls_submit(thread, &(struct op){ .kind = OP_LANDING, .sp = landing->sp });
@@ -152,12 +150,11 @@ void *__cxa_begin_catch(void *exception)
 	struct op caught = { .kind = OP_CAUGHT, .sp = CALLER_SP(), .depth = DEPTH_UNKNOWN };
 
 	if (thread && !LOAD(thread->busy)) {
-		struct catch_guess guess = thread->catch_guess;
 		const uintptr_t *witness = cleanup_witness(thread);
 
-		if (guess.depth && (!guess.only_after_cleanup || (witness && *witness)))
-			caught.depth = guess.depth;
-		thread->catch_guess.depth = 0;
+		if (thread->depth_after_cleanup && witness && *witness)
+			caught.depth = thread->depth_after_cleanup;
+		thread->depth_after_cleanup = 0;
 	}
 	if (thread)
 		calls_submit(thread, &caught);

@@ -8,6 +8,7 @@
 #include "lib/preload/config.h"
 #include "lib/preload/dump.h"
 #include "lib/preload/elf.h"
+#include "lib/preload/extension.h"
 #include "lib/preload/lifecycle.h"
 #include "lib/preload/names.h"
 #include "lib/preload/packed.h"
@@ -61,6 +62,7 @@ size_t exit_quiesce(struct thread *caller)
 	lifecycle_reap();
 	quiesce.deadline_ns = clock_ns() + STRAGGLER_NS;
 	registry_walk(flush_thread, &quiesce);
+	extension_report(REPORT_ALL);
 	process_report_dropped();
 	return quiesce.running;
 }

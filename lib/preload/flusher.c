@@ -5,6 +5,7 @@
 #include "lib/preload/clock.h"
 #include "lib/preload/config.h"
 #include "lib/preload/create.h"
+#include "lib/preload/extension.h"
 #include "lib/preload/lifecycle.h"
 #include "lib/preload/packed.h"
 #include "lib/preload/registry.h"
@@ -65,6 +66,7 @@ static void flush_round(void *unused)
 		barrier_all_threads();
 	if (round.any_closed)
 		registry_walk(flush_if_closed, &round);
+	extension_report(REPORT_CHANGES);
 	process_report_dropped();
 }
 

@@ -13,6 +13,7 @@
 #include "lib/preload/flusher.h"
 #include "lib/preload/lifecycle.h"
 #include "lib/preload/modules.h"
+#include "lib/preload/names.h"
 #include "lib/preload/packed.h"
 #include "lib/preload/pool.h"
 #include "lib/preload/real.h"
@@ -128,6 +129,7 @@ static void become_child(void *data)
 	/* Until LTTng has restarted, an event would go to the parent's buffers. */
 	STORE(process_started, false);
 	flusher_after_fork();
+	names_note_lttng_started(false);
 	registry_reset(thread, forget_thread);
 	process_reinit_after_fork();
 	modules_after_fork();

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Interposers for what moves the stack pointer without a return: jumps, contexts, signal stacks. */
+#include "lib/preload/jumps.h"
+
 #include "lib/preload/arch.h"
 #include "lib/preload/calls.h"
 #include "lib/preload/coroutines.h"
@@ -98,14 +100,18 @@ void *before_swapcontext(ucontext_t *saved, const ucontext_t *target)
 	return real_address(REAL_swapcontext);
 }
 
+void jumps_note_signal_stack(struct thread *thread, const stack_t *stack)
+{
+	thread->signal_stack = (struct range){ (uintptr_t) stack->ss_sp,
+					       stack->ss_flags & SS_DISABLE ? 0 : stack->ss_size };
+}
+
 EXPORT int sigaltstack(const stack_t *restrict wanted, stack_t *restrict previous)
 {
 	int result = REAL(sigaltstack)(wanted, previous);
-	struct thread *thread = result == 0 && wanted ? lifecycle_current() : NULL;
 
-	if (thread)
-		thread->signal_stack =
-			(struct range){ (uintptr_t) wanted->ss_sp,
-					wanted->ss_flags & SS_DISABLE ? 0 : wanted->ss_size };
+	/* A sanitizer does this before a new thread reaches us; its record will ask the kernel. */
+	if (result == 0 && wanted && self->slot)
+		jumps_note_signal_stack(self, wanted);
 	return result;
 }

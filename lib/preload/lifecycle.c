@@ -11,7 +11,9 @@
 #include "lib/preload/config.h"
 #include "lib/preload/coroutines.h"
 #include "lib/preload/dump.h"
+#include "lib/preload/extension.h"
 #include "lib/preload/fork.h"
+#include "lib/preload/jumps.h"
 #include "lib/preload/names.h"
 #include "lib/preload/packed.h"
 #include "lib/preload/procfs.h"
@@ -40,6 +42,7 @@ static void note_ending(void *data)
 
 	names_refresh(thread);
 	thread->slot->time = clock_ns();
+	extension_thread_ending(thread);
 	lock_acquire(&registry_lock);
 	registry_note_ending(thread);
 	lock_release(&registry_lock);
@@ -136,6 +139,10 @@ void lifecycle_begin(struct thread *thread)
 	lock_release(&thread->lock);
 	if (facts->flags & THREAD_HELPER)
 		return;
+	stack_t alternate;
+
+	if (REAL(sigaltstack)(NULL, &alternate) == 0)
+		jumps_note_signal_stack(thread, &alternate);
 	pthread_setspecific(ending_key, thread);
 	shield_set_owner(thread);
 }
@@ -190,11 +197,18 @@ static void adopt(void *unused)
 		adopt_caller();
 }
 
+struct thread *lifecycle_first(void)
+{
+	if (!process_is_initialised() && self == &thread_unseen)
+		shielded_in_place(adopt, NULL);
+	return lifecycle_current();
+}
+
 struct thread *lifecycle_resolve(void)
 {
-	if (self == &thread_inert)
+	if (self == &thread_inert || !process_is_initialised())
 		return NULL;
-	if (unlikely(!process_mode_mask() && process_is_initialised()))
+	if (unlikely(!process_mode_mask()))
 		fork_notice_raw_child();
 	if (self == &thread_unseen)
 		shielded_in_place(adopt, NULL);

@@ -17,6 +17,12 @@ static inline struct thread *lifecycle_current(void)
 	return lifecycle_resolve();
 }
 
+/*
+ * The same, for the few callers that may initialise the library. Most interposers must not: a
+ * sanitizer or an allocator may reach them while it sets itself up.
+ */
+struct thread *lifecycle_first(void);
+
 /* The rest must be shielded. */
 
 void lifecycle_init(void);

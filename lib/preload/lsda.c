@@ -50,18 +50,18 @@ bool lsda_find(const uint8_t *table, uintptr_t offset, struct call_site *site)
 	return false;
 }
 
-struct clauses lsda_clauses(const struct call_site *site, int64_t selector)
+unsigned int lsda_clauses_from(const struct call_site *site, int64_t selector)
 {
-	struct clauses clauses = { false, 0 };
+	unsigned int clauses = 0;
 
 	for (const uint8_t *at = site->actions; at;) {
 		int64_t filter = (int64_t) read_leb128(&at, true);
 		const uint8_t *link = at;
 		int64_t next = (int64_t) read_leb128(&at, true);
 
-		clauses.has_cleanup |= filter == 0;
-		if (filter != 0 && (clauses.from_selector || filter == selector))
-			clauses.from_selector++;
+		/* A filter of 0 is a cleanup. */
+		if (filter != 0 && (clauses || filter == selector))
+			clauses++;
 		at = next ? link + next : NULL;
 	}
 	return clauses;

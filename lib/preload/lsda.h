@@ -11,11 +11,7 @@ struct call_site {
 	const uint8_t *actions; /* or NULL */
 };
 
-struct clauses {
-	bool has_cleanup;
-	unsigned int from_selector; /* how many clauses are left from the chosen one on; or 0 */
-};
-
 /* False if the table has no entry for OFFSET, or is in a form that compilers do not write. */
 bool lsda_find(const uint8_t *table, uintptr_t offset, struct call_site *site);
-struct clauses lsda_clauses(const struct call_site *site, int64_t selector);
+/* How many catch clauses the site has from the chosen one on; 0 if it lacks that one. */
+unsigned int lsda_clauses_from(const struct call_site *site, int64_t selector);

@@ -3,6 +3,7 @@
 #include "lib/preload/names.h"
 
 #include "lib/preload/calls.h"
+#include "lib/preload/config.h"
 #include "lib/preload/lifecycle.h"
 #include "lib/preload/real.h"
 #include "lib/preload/registry.h"
@@ -10,6 +11,7 @@
 #include "tp/threadline.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 
 struct renaming {
@@ -90,4 +92,30 @@ EXPORT int prctl(int option, ...)
 	if (result == 0 && option == PR_SET_NAME)
 		note_name(pthread_self(), (const char *) arguments[0]);
 	return result;
+}
+
+static bool lttng_started;
+
+void names_note_lttng_started(bool started)
+{
+	STORE(lttng_started, started);
+}
+
+/*
+ * LTTng names a process's trace directory by name, pid and second, so a program that execs itself
+ * would overwrite its own trace. Under `record`, the name that LTTng reads as it starts gets a
+ * suffix that differs from image to image.
+ */
+EXPORT int pthread_getname_np(pthread_t handle, char *name, size_t size)
+{
+	int error = REAL(pthread_getname_np)(handle, name, size);
+	const size_t suffix = sizeof(".abcde");
+
+	if (error || LOAD(lttng_started) || size < FACTS_NAME_SIZE)
+		return error;
+	lifecycle_first();
+	if (config.spool && process_is_lttng_code((uintptr_t) __builtin_return_address(0)))
+		snprintf(name + strnlen(name, FACTS_NAME_SIZE - suffix), suffix, ".%05x",
+			 (unsigned int) (process_facts()->image_time / 1000 % 0x100000));
+	return 0;
 }

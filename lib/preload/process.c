@@ -135,7 +135,7 @@ static void start(void *unused)
 /* The Makefile links this after the providers, so that their constructors have run. */
 __attribute__((constructor)) static void constructor(void)
 {
-	lifecycle_current();
+	lifecycle_first();
 	shielded_in_place(start, NULL);
 	/* C promises this to main(), and LTTng's constructor leaves EINVAL. */
 	errno = 0;
@@ -158,7 +158,7 @@ bool process_start_early(uintptr_t function)
 {
 	struct elf_object object;
 
-	if (!lifecycle_current())
+	if (!lifecycle_first())
 		return false;
 	if (current_tid() != process_facts()->pid || process_facts()->flags & PROCESS_FORKED)
 		return true;

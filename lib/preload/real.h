@@ -8,6 +8,7 @@
 #define REAL_FUNCTIONS(X)								\
 	X(pthread_create) X(thrd_create) X(pthread_exit) X(thrd_exit) X(pthread_cancel)	\
 	X(pthread_setname_np) X(prctl) X(sigaltstack) X(clock_gettime) X(dlclose)	\
+	X(pthread_getname_np)	\
 	X(setjmp) X(_setjmp) X(__sigsetjmp)						\
 	X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk)				\
 	X(makecontext) X(setcontext) X(swapcontext)					\

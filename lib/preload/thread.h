@@ -81,12 +81,6 @@ enum sharing {
 	SHARING_CLONE, /* a thread without TLS of its own runs beside it */
 };
 
-/* How many frames stay when the exception in flight is caught; see exceptions.c. */
-struct catch_guess {
-	uint32_t depth; /* 0 if all stay */
-	bool only_after_cleanup;
-};
-
 struct op;
 
 struct thread {
@@ -111,8 +105,8 @@ struct thread {
 	bool in_tracepoint; /* a direct one; whoever ends the process waits for it */
 	bool shields_calls; /* a signal handler may jump out of any hook */
 	struct range signal_stack;
-	uint32_t signal_base; /* the depth below the frames on the signal stack */
-	struct catch_guess catch_guess;
+	uint32_t signal_base;         /* the depth below the frames on the signal stack */
+	uint32_t depth_after_cleanup; /* for the exception in flight, or 0; see exceptions.c */
 	enum sharing sharing;
 	struct thread *guest;
 	void *side_stack;
@@ -135,7 +129,7 @@ struct thread {
 	uint16_t previous_length;
 	uint64_t direct_events, direct_checked; /* the owner counts without the lock */
 	struct view views[VIEWS_MAX];
-	bool gone; /* nothing is left but its facts */
+	bool gone;       /* nothing is left but its facts */
 	void *extension; /* for a companion library; see extension.h */
 
 	/* Written under the registry lock. */
