@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define FIRST_CAPACITY 16
+#define NO_STACK UINT32_MAX
 
 /* A function on one stack. */
 struct slot {
@@ -22,7 +23,6 @@ struct slot {
 struct track {
 	struct slot *slots; /* open addressing, by function id */
 	uint32_t mask, used;
-	bool quick; /* it has slots, no clocks to run, and rows that never change */
 	bool scheduled;
 	enum cpu_state state;
 	int64_t now_ns;
@@ -39,8 +39,10 @@ static struct profile *owner(struct sink *sink)
 	return sink_owner(sink, struct profile, sink);
 }
 
+/* The caller may change any track, so the quick path is shut until remember_track(). */
 static struct track *track_of(struct profile *profile, const struct call_stack *stack)
 {
+	profile->quick_stack = NO_STACK;
 	if (G_UNLIKELY(stack->id >= profile->tracks->len))
 		g_array_set_size(profile->tracks, stack->id + 1);
 
@@ -54,12 +56,12 @@ static struct track *track_of(struct profile *profile, const struct call_stack *
 }
 
 /* The function's slot, or the free one where it belongs. */
-static inline struct slot *probe(const struct track *track, const struct function *function)
+static inline struct slot *probe(struct slot *slots, uint32_t mask, const struct function *function)
 {
 	struct slot *slot;
 
 	for (uint32_t i = function->id, step = 1;; i += step++) {
-		slot = &track->slots[i & track->mask];
+		slot = &slots[i & mask];
 		if (G_LIKELY(slot->function == function) || !slot->function)
 			return slot;
 	}
@@ -74,7 +76,7 @@ static void grow(struct track *track)
 	track->mask = 2 * capacity - 1;
 	for (uint32_t i = 0; i < capacity; i++)
 		if (old[i].function)
-			*probe(track, old[i].function) = old[i];
+			*probe(track->slots, track->mask, old[i].function) = old[i];
 }
 
 /* A static function in a header has a copy in each file that uses it; the first stands for all. */
@@ -106,13 +108,13 @@ static struct profile_row *row_of(struct profile *profile, const struct thread *
 static struct slot *add_slot(struct track *track, const struct function *function,
 			     struct profile_row *row)
 {
-	struct slot *slot = probe(track, function);
+	struct slot *slot = probe(track->slots, track->mask, function);
 
 	if (slot->function)
 		return slot;
 	if (++track->used > track->mask / 2) {
 		grow(track);
-		slot = probe(track, function);
+		slot = probe(track->slots, track->mask, function);
 	}
 	*slot = (struct slot){ .function = function,
 			       .row = row,
@@ -123,7 +125,7 @@ static struct slot *add_slot(struct track *track, const struct function *functio
 static struct slot *find_slot(struct profile *profile, struct track *track,
 			      const struct thread *thread, const struct function *function)
 {
-	struct slot *slot = probe(track, function);
+	struct slot *slot = probe(track->slots, track->mask, function);
 
 	if (!slot->function) {
 		struct profile_row *row =
@@ -134,11 +136,22 @@ static struct slot *find_slot(struct profile *profile, struct track *track,
 		slot = add_slot(track, function, row);
 	}
 	if (slot->is_copy)
-		slot = probe(track, slot->row->function);
+		slot = probe(track->slots, track->mask, slot->row->function);
 	/* A coroutine has moved to another thread. */
 	if (slot->row->thread && slot->row->thread != thread)
 		slot->row = row_of(profile, thread, slot->function);
 	return slot;
+}
+
+/* Calls come in long runs on one stack. Most have no clocks to run, and rows that never change. */
+static void remember_track(struct profile *profile, const struct call_stack *stack,
+			   const struct track *track)
+{
+	if (track->scheduled || (profile->by_thread && stack->number != 0))
+		return;
+	profile->quick_stack = stack->id;
+	profile->quick_slots = track->slots;
+	profile->quick_mask = track->mask;
 }
 
 /* The slot in the usual case, which needs no call and so no stack frame; else NULL. */
@@ -146,15 +159,10 @@ static inline struct slot *find_slot_quickly(const struct profile *profile,
 					     const struct call_stack *stack,
 					     const struct function *function)
 {
-	if (G_UNLIKELY(stack->id >= profile->tracks->len))
+	if (G_UNLIKELY(stack->id != profile->quick_stack))
 		return NULL;
 
-	const struct track *track = &g_array_index(profile->tracks, struct track, stack->id);
-
-	if (G_UNLIKELY(!track->quick))
-		return NULL;
-
-	struct slot *slot = probe(track, function);
+	struct slot *slot = probe(profile->quick_slots, profile->quick_mask, function);
 
 	return G_LIKELY(slot->function && !slot->is_copy) ? slot : NULL;
 }
@@ -181,7 +189,6 @@ static void set_state(struct profile *profile, const struct thread *thread,
 	struct track *track = track_of(profile, stack);
 
 	run_clock(profile, thread, stack, stack->depth, time_ns);
-	track->quick = false;
 	track->scheduled = true;
 	track->state = state;
 }
@@ -203,7 +210,7 @@ G_GNUC_NO_INLINE static void enter_slowly(struct profile *profile, const struct 
 
 	if (slot->active == 0)
 		memcpy(slot->entered_ns, track->clocks_ns, sizeof(slot->entered_ns));
-	track->quick = !track->scheduled && (!profile->by_thread || thread->stack->number == 0);
+	remember_track(profile, thread->stack, track);
 	count_entry(slot, frame);
 }
 
@@ -248,6 +255,7 @@ G_GNUC_NO_INLINE static void leave_slowly(struct profile *profile, const struct 
 	slot->row->scheduled |= track->scheduled;
 	for (int state = 0; slot->active == 1 && state < CPU_UNKNOWN; state++)
 		slot->row->total_in_ns[state] += track->clocks_ns[state] - slot->entered_ns[state];
+	remember_track(profile, thread->stack, track);
 	count_exit(slot, frame, end_ns, how);
 }
 
@@ -295,7 +303,6 @@ static void clear_track(void *data)
 
 	g_clear_pointer(&track->slots, g_free);
 	track->used = 0;
-	track->quick = false;
 }
 
 static void on_thread_ended(struct sink *sink, struct thread *thread)
@@ -352,6 +359,7 @@ struct profile *profile_create(bool by_thread)
 
 	profile->sink.ops = &ops;
 	profile->by_thread = by_thread;
+	profile->quick_stack = NO_STACK;
 	profile->rows = g_ptr_array_new_with_free_func(row_destroy);
 	profile->row_set = g_hash_table_new(row_hash, row_equal);
 	profile->definitions = g_hash_table_new(definition_hash, definition_equal);

@@ -27,6 +27,8 @@ struct profile {
 
 	GHashTable *row_set, *definitions; /* the rest is its own */
 	GArray *tracks, *threads;
+	struct slot *quick_slots;
+	uint32_t quick_stack, quick_mask;
 };
 
 struct profile *profile_create(bool by_thread);

@@ -47,6 +47,9 @@ gcc -O2 -g -finstrument-functions -o tiny-calls "$ROOT/tests/programs/tiny-calls
 "$THREADLINE" record -o large ./tiny-calls "$((TINY * 10))" 2>record.log
 uftrace record --no-libcall --no-event -d peer ./tiny-calls "$TINY"
 
+# Otherwise the kernel writes these gigabytes out during the first round.
+sync -f .
+
 for ((round = 0; round < ROUNDS; round++)); do
 	measure small "$THREADLINE" report small
 	measure peer uftrace report -d peer
