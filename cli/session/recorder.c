@@ -58,13 +58,24 @@ static bool check_daemon_log(const struct recording *recording, GError **error)
 	return true;
 }
 
+/* Such a process runs untraced and unharmed, so this need not end the recording early. */
+static bool check_all_had_buffers(const struct recording *recording, GError **error)
+{
+	g_autofree char *log = recording->daemon.pid ? daemon_log(&recording->daemon) : NULL;
+
+	return !log || !strstr(log, "Error creating UST channel") ||
+	       fail(error, "processes are missing, as LTTng could not create their buffers; "
+			   "enlarge /dev/shm, or give a smaller --buffer-size");
+}
+
 static bool end_session(struct watch *watch, GError **error)
 {
 	struct recording *recording = watch->recording;
 	g_autoptr(GError) cause = NULL;
 
 	if (recording->plan.flight)
-		return flight_snapshot(recording, recording->output->path, error);
+		return flight_snapshot(recording, recording->output->path, error) &&
+		       check_all_had_buffers(recording, error);
 	/* Without a spool, a thread's latest calls are only in its own memory. */
 	if (!recording->spool && !watch->failure &&
 	    !control_dump(&recording->daemon, recording->plan.session, &cause))
@@ -72,7 +83,7 @@ static bool end_session(struct watch *watch, GError **error)
 	return control_finish(&recording->daemon, &recording->plan, error) &&
 	       (!disk_guard_overrun(&recording->disk) ||
 		fail(error, "the disk that holds %s is full", recording->request->directory)) &&
-	       check_daemon_log(recording, error);
+	       check_daemon_log(recording, error) && check_all_had_buffers(recording, error);
 }
 
 static void repair(const struct recording *recording)

@@ -59,12 +59,19 @@ teardown() {
 	contains "$(cat server.err)" fatal_request
 }
 
+has_data() {
+	[[ -n $(find "$1" -name 'threadline_*' -size +64k 2>/dev/null) ]]
+}
+
 @test "a program that is killed inside a tracepoint does not hang the recorder" {
 	compile steps.c
-	for delay in 0.11 0.13 0.17; do
-		TIME_LIMIT=20 run -137 threadline record --direct --max-depth 2 \
-			timeout -s KILL "$delay" ./steps 1000000000
-		contains "$output" "next: threadline report"
+	for round in 1 2 3; do
+		background "$round" "$THREADLINE" record --direct --buffer-size 1M -o "trace$round" \
+			./steps 1000000000
+		wait_until 20 has_data "trace$round"
+		kill -KILL "$(pgrep -P "$JOB" -x steps)"
+		await_exit "$JOB" 137
+		contains "$(cat "$round.err")" "next: threadline report"
 	done
 }
 
@@ -152,5 +159,5 @@ check_killed() {
 	run -125 timeout 60 unshare --mount sh -c 'mount -t tmpfs -o size=1M none /dev/shm &&
 		"$1" record --buffer-size 4M ./steps 5' sh "$THREADLINE"
 	contains "$output" "--shm-size"
-	contains "$output" "No space left on device"
+	contains "$output" "could not create their buffers"
 }
