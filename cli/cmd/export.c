@@ -7,6 +7,8 @@
 #include "cli/write/ctf-export.h"
 #include "cli/write/exporter.h"
 
+#include <stdlib.h>
+
 #define FORMATS "ctf, chrome, folded or callgrind"
 
 static const struct {
@@ -92,8 +94,47 @@ static bool parse_options(struct request *request, int argc, char **argv, GError
 	return choose_format(request, format, error) && check_options(request, max_size, error);
 }
 
+/* With a final slash, so that a prefix is a parent. It need not exist. */
+static char *resolve_directory(const char *path)
+{
+	g_autofree char *real = realpath(path, NULL);
+	g_autofree char *plain = g_canonicalize_filename(path, NULL);
+
+	if (real || g_str_equal(plain, "/"))
+		return g_build_filename(real ? real : plain, "/", NULL);
+
+	g_autofree char *parent = g_path_get_dirname(plain);
+	g_autofree char *resolved = resolve_directory(parent);
+
+	return g_build_filename(resolved, strrchr(plain, '/'), "/", NULL);
+}
+
+static bool check_apart(const struct request *request, GError **error)
+{
+	const char *trace = request->input->directory;
+	g_autofree char *input = resolve_directory(trace);
+	g_autofree char *output = resolve_directory(request->path);
+	g_autofree char *old = g_strdup_printf("%.*s.old/", (int) strlen(output) - 1, output);
+	g_autofree char *names = g_build_filename(input, SYMBOLS_ELF, NULL);
+
+	if (g_str_equal(input, output) && g_file_test(names, G_FILE_TEST_EXISTS))
+		return true;
+	if (g_str_has_prefix(input, output) || g_str_has_prefix(input, old))
+		return fail_usage(error, "-o %s would displace %s itself; choose another directory",
+				  request->path, trace);
+	if (g_str_has_prefix(output, input) && g_file_test(trace, G_FILE_TEST_IS_DIR))
+		return fail_usage(
+			error,
+			"-o %s lies inside %s, whose calls would then be read twice; choose a directory outside it",
+			request->path, trace);
+	return true;
+}
+
 static bool export_directory(const struct request *request, GError **error)
 {
+	if (!check_apart(request, error))
+		return false;
+
 	g_autoptr(OutputDirectory) directory = output_directory_stage(request->path, error);
 	g_autoptr(CtfExport) export =
 		directory ? ctf_export_create(directory->path, directory->target, error) : NULL;

@@ -296,7 +296,7 @@ static const struct event_handler handlers[] = {
 	{ "lttng_ust_cyg_profile*:func_entry", on_entry, { "addr", "call_site" } },
 	{ "lttng_ust_cyg_profile*:func_exit", on_exit_event, { "addr", "call_site" } },
 	{ "lttng_ust_statedump:start", on_dump_start, { NULL } },
-	{ NULL },
+	{ 0 },
 };
 
 const struct decoder cyg_profile_decoder = {

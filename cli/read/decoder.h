@@ -28,6 +28,8 @@ struct trace {
 	GPtrArray *running; /* by CPU; shared by the traces of a host */
 };
 
+/* This trace and all that are read with it, by id. */
+const GPtrArray *trace_all(const struct trace *trace);
 bool trace_declares(const struct trace *trace, const char *event_name);
 /* An entry of the trace's environment, with integers in decimal; or NULL. */
 const char *trace_env(const struct trace *trace, const char *key);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The scheduler events and the state dump of an LTTng kernel trace. */
+#include "cli/model/exported.h"
 #include "cli/read/scheduler.h"
 
 /* The states in which a task sleeps or is dead. Higher bits mark pre-emption, by kernel version. */
@@ -149,7 +150,8 @@ static bool on_exit_or_free(void *state, const struct event *event)
 	return true;
 }
 
-/* The dump gives every thread its process's parent, which created only the first of them. */
+/* A kernel gives each thread its process's parent, which created only the first; we give creators.
+ */
 static bool on_dumped_task(void *state, const struct event *event)
 {
 	enum {
@@ -164,6 +166,11 @@ static bool on_dumped_task(void *state, const struct event *event)
 
 	if (!thread || ppid <= 0)
 		return true;
+	if (trace_env(event->trace, EXPORT_ENV_VERSION)) {
+		model_thread_set_parent(thread,
+					scheduler_thread(state, event, ID_UNKNOWN, ppid, ""));
+		return true;
+	}
 	if (thread->process->ppid == ID_UNKNOWN && thread->process->pid != ID_UNKNOWN)
 		thread->process->ppid = ppid;
 	if (thread->tid == thread->process->pid && thread->ptid == ID_UNKNOWN)
@@ -192,7 +199,7 @@ static const struct event_handler handlers[] = {
 	{ "irq_handler_e*", on_interrupt, { NULL } },
 	{ "*softirq_e*", on_interrupt, { NULL } },
 	{ "*hrtimer_expire_e*", on_interrupt, { NULL } },
-	{ NULL },
+	{ 0 },
 };
 
 const struct decoder kernel_decoder = {

@@ -76,12 +76,12 @@ static const struct event_handler user_handlers[] = {
 	{ "threadline:*", event_ignore, { NULL } },
 	{ "threadline_*:*", event_ignore, { NULL } },
 	{ "*", on_user_event, { NULL } },
-	{ NULL },
+	{ 0 },
 };
 
 static const struct event_handler kernel_handlers[] = {
 	{ "*", on_kernel_event, { NULL } },
-	{ NULL },
+	{ 0 },
 };
 
 const struct decoder marks_decoder = {

@@ -100,7 +100,7 @@ static const struct event_handler handlers[] = {
 	{ "threadline_sched:comm", on_comm, { COMMON_FIELDS, "name" } },
 	{ "threadline_sched:exit", on_exit_record, { COMMON_FIELDS } },
 	{ "threadline_sched:lost", on_lost, { COMMON_FIELDS, "count" } },
-	{ NULL },
+	{ 0 },
 };
 
 const struct decoder perf_sched_decoder = {

@@ -38,6 +38,11 @@ void reader_warning(const char *format, ...)
 	warning("%s", text);
 }
 
+const GPtrArray *trace_all(const struct trace *trace)
+{
+	return trace->reader->traces;
+}
+
 bool trace_declares(const struct trace *trace, const char *event_name)
 {
 	return g_hash_table_contains(trace->declared, event_name);

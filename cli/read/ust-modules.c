@@ -128,7 +128,7 @@ static const struct event_handler handlers[] = {
 	{ "lttng_ust_dl:dl*open", on_load, { MODULE_FIELDS } },
 	{ "lttng_ust_dl:build_id", on_build_id, { MODULE_FIELDS } },
 	{ "lttng_ust_dl:*", on_other, { NULL } },
-	{ NULL },
+	{ 0 },
 };
 
 const struct decoder ust_modules_decoder = {

@@ -7,9 +7,8 @@
 #include "cli/render/json.h"
 #include "cli/util/error.h"
 #include "cli/util/text.h"
-#include "cli/write/chrome-file.h"
+#include "cli/write/chrome-cores.h"
 #include "cli/write/exporter.h"
-#include "cli/write/labels.h"
 #include "cli/write/sorter.h"
 
 #include <inttypes.h>
@@ -30,15 +29,8 @@ struct lane {
 	GArray *waiting;
 };
 
-struct core {
-	struct chrome_row row;
-	const struct thread *running;
-	int64_t since_ns;
-};
-
 struct member {
 	bool shown;
-	struct core *core;
 	struct wait_event ongoing; /* if it has a kind */
 };
 
@@ -52,8 +44,7 @@ struct run {
 	struct lane *lanes;     /* by stack id */
 	struct member *members; /* by thread id */
 	char **function_names;  /* in JSON, by id */
-	int32_t *cpu_pids;      /* by host */
-	GHashTable *cores;
+	struct chrome_cores *cores;
 };
 
 struct chrome {
@@ -205,71 +196,14 @@ static void on_gap(struct sink *sink, struct thread *thread, int64_t from_ns, in
 			 &(struct slice){ "gap", "\"(calls lost)\"", NULL, from_ns, to_ns });
 }
 
-static void end_run_on_core(struct run *run, struct core *core, int64_t time_ns)
-{
-	if (!core->running)
-		return;
-
-	const struct label *label = &run->labels.threads[core->running->id];
-	g_autofree char *name = json_quote(label->name, false);
-	g_autofree char *args = g_strdup_printf("{\"pid\":%" PRId32 ",\"tid\":%" PRId32 "}",
-						label->pid, label->tid);
-
-	chrome_slice(run->file, core->row, "sched", name, core->since_ns, time_ns, args);
-	run->members[core->running->id].core = NULL;
-	core->running = NULL;
-}
-
-static struct core *core_of(struct run *run, const struct host *host, int cpu)
-{
-	int64_t key = (int64_t) host->id << 32 | cpu;
-	struct core *core = g_hash_table_lookup(run->cores, &key);
-	int32_t *pid = &run->cpu_pids[host->id];
-
-	if (core)
-		return core;
-	if (!*pid) {
-		bool which = run->model->hosts->len > 1 && host->name;
-		g_autofree char *name =
-			g_strconcat("CPUs", which ? " of " : NULL, host->name, NULL);
-
-		*pid = labels_spare_number(&run->labels);
-		chrome_name_row(run->file, (struct chrome_row){ *pid, 0 }, "process", name, -1);
-	}
-
-	g_autofree char *name = g_strdup_printf("CPU %d", cpu);
-
-	core = g_new0(struct core, 1);
-	core->row = (struct chrome_row){ *pid, labels_spare_number(&run->labels) };
-	chrome_name_row(run->file, core->row, "thread", name, cpu);
-	g_hash_table_insert(run->cores, g_memdup2(&key, sizeof(key)), core);
-	return core;
-}
-
-static void change_state(struct run *run, const struct thread *thread, int64_t time_ns,
-			 struct sched_event sched)
-{
-	struct member *member = &run->members[thread->id];
-
-	if (member->core)
-		end_run_on_core(run, member->core, time_ns);
-	if (sched.state != CPU_RUNNING || sched.cpu < 0)
-		return;
-
-	struct core *core = core_of(run, thread->process->host, sched.cpu);
-
-	end_run_on_core(run, core, time_ns);
-	*core = (struct core){ core->row, thread, time_ns };
-	member->core = core;
-}
-
 static void on_thread_ended(struct sink *sink, struct thread *thread)
 {
 	struct run *run = run_of(sink);
 	int64_t end_ns = MIN(thread->now_ns, run->model->end_ns);
 
 	end_ongoing_wait(run, thread, end_ns);
-	change_state(run, thread, end_ns, (struct sched_event){ CPU_UNKNOWN, ID_UNKNOWN });
+	chrome_cores_change(run->cores, thread, end_ns,
+			    (struct sched_event){ CPU_UNKNOWN, ID_UNKNOWN });
 }
 
 static void write_link(struct run *run, const struct thread *thread, int64_t time_ns,
@@ -314,7 +248,7 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 	if (!member->shown)
 		return;
 	if (point->kind == POINT_SCHED) {
-		change_state(run, thread, point->time_ns, point->sched);
+		chrome_cores_change(run->cores, thread, point->time_ns, point->sched);
 	} else if (point->kind == POINT_LINK) {
 		write_link(run, thread, point->time_ns, &point->link);
 	} else if (point->kind == POINT_MARK) {
@@ -376,20 +310,16 @@ static bool run_once(struct chrome *self, const struct model *model, struct chro
 	g_autofree struct lane *lanes = g_new0(struct lane, model->stacks->len);
 	g_autofree struct member *members = g_new0(struct member, model->threads->len + 1);
 	g_autofree char **names = g_new0(char *, model->functions->len);
-	g_autofree int32_t *cpu_pids = g_new0(int32_t, model->hosts->len);
-	g_autoptr(GHashTable) cores =
-		g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
 	struct run run = { .sink.ops = &ops,
 			   .file = file,
 			   .model = model,
 			   .begin_ns = selection ? MAX(selection->since_ns, 0) : 0,
 			   .lanes = lanes,
 			   .members = members,
-			   .function_names = names,
-			   .cpu_pids = cpu_pids,
-			   .cores = cores };
+			   .function_names = names };
 
 	labels_init(&run.labels, model, LABELS_UNIQUE);
+	run.cores = chrome_cores_create(file, model, &run.labels);
 	describe_threads(&run, rows);
 
 	bool ok = sorter_replay(&self->sorter, &run.sink, false, error);
@@ -404,6 +334,7 @@ static bool run_once(struct chrome *self, const struct model *model, struct chro
 		g_clear_pointer(&lanes[i].waiting, g_array_unref);
 	for (guint i = 0; i < model->functions->len; i++)
 		g_free(names[i]);
+	chrome_cores_destroy(run.cores);
 	labels_deinit(&run.labels);
 	return ok;
 }

@@ -11,6 +11,10 @@
 
 #include "cli/model/selection.h"
 
+/* At the top of every export. */
+#define SYMBOLS_ELF "symbols.elf"
+#define SYMBOLS_TEXT "symbols.txt"
+
 struct ctf_export;
 
 /*

@@ -3,13 +3,10 @@
 #pragma once
 
 #include "cli/model/exported.h"
-#include "cli/model/selection.h"
+#include "cli/write/ctf-export.h"
 #include "cli/write/ctf-writer.h"
 #include "cli/write/labels.h"
 #include "cli/write/sorter.h"
-
-#define SYMBOLS_ELF "symbols.elf"
-#define SYMBOLS_TEXT "symbols.txt"
 
 /* Declares a class for each name and shape of event that is passed on as it is (variants.c). */
 struct variant_writer {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The events of the exported user-space trace. cli/read/exported.c reads them back. */
+/* The events of the exported user-space trace. cli/read/exported/ reads them back. */
 #pragma once
 
 #include "cli/write/ctf-writer.h"

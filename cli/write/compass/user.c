@@ -79,7 +79,7 @@ static union ctf_value moment(const struct user *user, int64_t time_ns)
 static union ctf_value path_value(GArray *addresses, const struct call_path *path)
 {
 	g_array_set_size(addresses, path ? path->depth : 0);
-	for (guint i = 0; i < addresses->len; i++)
+	for (guint i = 0; path && i < path->depth; i++)
 		g_array_index(addresses, uint64_t, i) = EXPORT_ADDRESS(path->functions[i]->id);
 	return (union ctf_value){ .words = (uint64_t *) addresses->data, .count = addresses->len };
 }
