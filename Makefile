@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: MIT
 #
-# make          the command and the libraries, under build/
-# make lib      the libraries alone; needs only lttng-ust and liburcu
-# make unit     build and run the unit tests
+# make           the command and the libraries, under build/
+# make lib       the libraries alone; needs only lttng-ust and liburcu
+# make unit      build and run the unit tests; scripts/test runs every test
+# make install   and install-lib, uninstall and deb: see scripts/rules.mk
 #
 # V=1 shows the commands, WERROR=1 makes warnings fatal, O=DIR builds elsewhere.
 # A directory with rules of its own keeps them in a rules.mk, included below.
@@ -21,7 +22,7 @@ say = $(if $(V),,@printf '  %-7s %s\n' $(1) $(2))
 objects = $(patsubst %.c,$(O)/$(1)/%.o,$(2))
 pkg_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 
-.PHONY: all cli lib unit clean
+.PHONY: all cli lib unit unit-tests clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 all: cli lib
@@ -35,6 +36,13 @@ CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(CLI_PACKAGES)) -lcsv -liberty -lm -pth
 CLI_SOURCES := $(wildcard cli/*/*.c cli/*/*/*.c) $(FORMAT_SOURCES)
 CLI_OBJECTS := $(call objects,obj,$(CLI_SOURCES))
 CLI_ARCHIVE := $(O)/obj/libcli.a
+
+# Links a program from its prerequisites, archives last, with the extra flags $(1).
+define link
+$(call say,LD,$@)
+@mkdir -p $(@D)
+$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o,$^) $(filter %.a,$^) $(CLI_LIBS) $(1)
+endef
 
 include $(wildcard lib/rules.mk cli/*/rules.mk scripts/rules.mk docs/rules.mk tests/*/rules.mk)
 
@@ -50,17 +58,15 @@ $(CLI_ARCHIVE): $(CLI_OBJECTS)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
 $(O)/bin/threadline: $(O)/obj/cli/main.o $(CLI_OBJECTS)
-	$(call say,LD,$@)
-	@mkdir -p $(@D)
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(CLI_LIBS)
+	$(call link)
 
 # Each tests/unit/test-NAME.c is one cmocka program.
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(O)/tests/%,$(wildcard tests/unit/test-*.c))
 
 $(O)/tests/test-%: $(O)/obj/tests/unit/test-%.o $(CLI_ARCHIVE)
-	$(call say,LD,$@)
-	@mkdir -p $(@D)
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed -o $@ $^ $(CLI_LIBS) -lcmocka
+	$(call link,-lcmocka)
+
+unit-tests: $(UNIT_TESTS)
 
 unit: $(UNIT_TESTS)
 	$(Q)set -e; for test in $^; do timeout 120 $$test; done
@@ -68,4 +74,4 @@ unit: $(UNIT_TESTS)
 clean:
 	rm -rf $(O)
 
--include $(shell find $(O) -name '*.d' -type f 2>/dev/null)
+-include $(shell find $(O)/obj $(O)/pic $(O)/tidy -name '*.d' -type f 2>/dev/null)

@@ -1,0 +1,76 @@
+libthreadline(7)
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+libthreadline - LTTng-UST provider of function calls and the thread tree
+
+# SYNOPSIS
+
+*LD_PRELOAD=libthreadline.so* _PROGRAM_++
+*cc* _FILE_... *$(pkg-config --cflags --libs threadline)*
+
+# DESCRIPTION
+
+The library provides the hooks of *-finstrument-functions*. It keeps every
+thread's creator, name and call stack from the start of the process, and dumps
+them whenever an LTTng session starts. It has no functions to call.
+*threadline-record*(1) and *threadline-run*(1) load it; a plain session works too:
+
+```
+lttng create
+lttng enable-event -u 'threadline:*'
+lttng start
+LD_PRELOAD=libthreadline.so ./app
+lttng destroy
+```
+
+The session picks the encoding of calls by the events that it enables:
+
+*threadline:calls*
+	Packed: one event for each batch of one thread's entries and exits. A process
+	that is killed loses at most its last 100 ms.
+
+*lttng_ust_cyg_profile:func_entry*, *lttng_ust_cyg_profile:func_exit*
+	Direct: one event each, as from *lttng-ust-cyg-profile*(3). Add the contexts
+	*vpid*, *vtid* and *procname*.
+
+The other *threadline:\** events tell of processes, threads and modules, and need
+no context. Preload *libthreadline-waits.so* after the library to add waits.
+
+# ENVIRONMENT
+
+These are read once, when the program starts. A value that is not understood is
+ignored, and the reading commands warn of it.
+
+*THREADLINE_MIN_DURATION*=_T_
+	Keep only the calls that last _T_ or longer, as in *10us*, and their callers.
+	This needs the packed encoding.
+
+*THREADLINE_MAX_DEPTH*=_N_
+	Keep only the outermost _N_ levels of calls.
+
+*THREADLINE_ONLY*=_GLOB_;...
+	Keep matching functions and all that they call.
+
+*THREADLINE_SKIP*=_GLOB_;...
+	Drop matching functions, and keep what they call.
+
+*THREADLINE_TRIGGER_SLOW*=_GLOB_:_T_
+	Emit *threadline:slow_call* when a matching call takes longer than _T_.
+
+*THREADLINE_BATCH_SIZE*=_SIZE_
+	The size of a packed batch, from 2K to 64K. It must fit in a sub-buffer, as
+	the default of 3584 bytes always does.
+
+*THREADLINE_CLOCK*=*auto*|*monotonic*
+	With *monotonic*, packed calls read the trace's clock even where the cycle
+	counter can be trusted.
+
+*THREADLINE_SPOOL*, *THREADLINE_FLIGHT*
+	Set by *threadline record*, for its own use.
+
+# SEE ALSO
+
+*threadline*(1), *threadline-session*(1), *lttng-ust*(3), *lttng*(1)

@@ -1,0 +1,28 @@
+threadline-doctor(1)
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+threadline-doctor - check this machine, and a program, for recording
+
+# SYNOPSIS
+
+*threadline doctor* [_PROGRAM_]
+
+# DESCRIPTION
+
+Checks the version of lttng-tools, that the library loads, that a daemon starts
+and runs a session, the room in /dev/shm, the clock source, lttng-modules and the
+right to perf events. Each finding comes with its fix.
+
+For _PROGRAM_, which is not run, it checks whether it is instrumented, stripped,
+statically linked, setuid or of another architecture, or has hooks of its own.
+
+# EXIT STATUS
+
+1 if something prevents recording, and otherwise 0.
+
+# SEE ALSO
+
+*threadline*(1), *threadline-record*(1)

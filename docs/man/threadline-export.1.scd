@@ -1,0 +1,49 @@
+threadline-export(1)
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+threadline-export - write a trace for another tool
+
+# SYNOPSIS
+
+*threadline export* *--format* _FORMAT_ *-o* _OUT_ [_OPTION_]... [_TRACE_]
+
+# DESCRIPTION
+
+Writes any trace that Threadline can read in one of these formats:
+
+*ctf*
+	For Trace Compass: its Flame Chart and Control Flow views, with no set-up.
+	After moving such an export, export it onto itself to restore its names.
+
+*chrome*
+	For Perfetto and speedscope.
+
+*folded*
+	For flamegraph.pl, in nanoseconds of self time.
+
+*callgrind*
+	For KCachegrind and *callgrind_annotate*(1).
+
+# OPTIONS
+
+*-f*, *--format* _FORMAT_
+	One of the above.
+
+*-o*, *--output* _OUT_
+	A directory for *ctf*; otherwise a file, or *-* for standard output.
+
+*--max-size* _SIZE_
+	For *chrome*: drop the shortest calls to stay under _SIZE_, by default 200M,
+	and say which threshold that took. *none* keeps all.
+
+*--by-thread*
+	For *folded*: begin each stack with its thread.
+
+; reading options
+
+# SEE ALSO
+
+*threadline*(1), *threadline-view*(1), *babeltrace2*(1)

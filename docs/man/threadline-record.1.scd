@@ -1,0 +1,141 @@
+threadline-record(1)
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+threadline-record - record a program, or a running process
+
+# SYNOPSIS
+
+*threadline record* [_OPTION_]... [--] _PROGRAM_ [_ARG_]...++
+*threadline record* [_OPTION_]... *--pid* _PID_++
+*threadline record* [_OPTION_]...
+
+# DESCRIPTION
+
+Runs _PROGRAM_ in an LTTng session of its own, and records its threads and calls
+and those of every process that it starts. Calls appear for code that was
+compiled with *-finstrument-functions*. No set-up and no privilege is needed.
+
+The program keeps its standard streams and its own *LD_PRELOAD*. Signals to the
+recorder are passed to it. If it crashes or is killed, its last calls are
+recovered. The names of the functions that ran are saved with the recording.
+
+With *--pid*, it records a running process that has the library, until Ctrl-C,
+*--duration* or the end of the process. With neither a program nor a pid, it
+records every process that the session daemon knows, until Ctrl-C.
+
+# OPTIONS
+
+## Where, and for how long
+
+*-o*, *--output* _DIR_
+	Write to _DIR_, by default *threadline.trace*. An earlier recording there
+	moves to _DIR_.old; any other directory that is not empty is refused.
+
+*--name* _NAME_
+	Name the session, and make _NAME_.trace the default _DIR_.
+
+*--url* _URL_
+	Stream to the relay at net://_HOST_[:_CONTROL-PORT_[:_DATA-PORT_]]. The relay
+	protocol is neither authenticated nor encrypted.
+
+*--pid* _PID_
+	Record this running process. Its children are not recorded.
+
+*--duration* _T_
+	End the recording after _T_. The program goes on.
+
+*--flight* _SIZE_
+	Keep only the latest _SIZE_ of calls, in memory. They are saved when the
+	program ends or crashes, and by *threadline-snapshot*(1).
+
+*--trigger-slow* _GLOB_:_T_
+	With *--flight*, save _DIR_.slow-_N_ when a matching call returns after more
+	than _T_: at most once a second, and 32 times in all.
+
+## How
+
+*--direct*
+	Write an LTTng event for each entry and exit, as stock cyg-profile does.
+	Trace Compass opens that as it is, at many times the cost of the default.
+
+*--lossy*
+	When a buffer is full, drop and count events. By default the thread waits.
+
+*--buffer-size* _SIZE_
+	The buffer of each process, for each CPU. The default is at most 4M.
+
+## What
+
+*--min-duration* _T_
+	Keep only the calls that last _T_ or longer, and their callers. A call that
+	is still running at the end is kept. This needs the packed encoding.
+
+*--max-depth* _N_
+	Keep only the outermost _N_ levels of calls.
+
+*--only* _GLOB_
+	Keep matching functions and all that they call. May repeat.
+
+*--skip* _GLOB_
+	Drop matching functions, and keep what they call. May repeat.
+
+*--waits*
+	Also trace who waits for whom, for *threadline-waits*(1).
+
+*--sched*
+	Record when and where each thread runs, through perf events. This needs no
+	kernel module.
+
+*--kernel*
+	Add an LTTng kernel trace. This needs lttng-modules, and root or the
+	*tracing* group.
+
+*-e*, *--event* _GLOB_,...
+	Also record these LTTng-UST tracepoints of the program's own.
+
+*-a*, *--all*
+	Record every user-space event, and every kernel event if that is possible.
+
+*--stateless*
+	Add pid, tid and procname to each kernel event.
+
+## Profiles and scripts
+
+*-p*, *--enable-profile* _A_,_B_
+	Take events and settings from these profiles, given by name or by path. Those
+	of lttng-utils load unchanged.
+
+*--list-profiles*
+	List the profiles, and the directories in which they are looked for.
+
+*--list-profile* _A_,_B_
+	Show all that these profiles enable.
+
+*-n*, *--dry-run*
+	Print a shell script of plain *lttng*(1) commands, and record nothing.
+
+*-v*, *--verbose*
+	Print that script on standard error, and record.
+
+# EXIT STATUS
+
+The program's, or 128 plus the signal that killed it. 125 if the recording
+failed, 126 if the program cannot be run, 127 if it was not found, and 2 for
+wrong usage. Without a program, a failure is 1.
+
+# EXAMPLES
+
+```
+threadline record ./app --its-option
+threadline record --min-duration 10us --skip 'std::*' ./app
+threadline record --pid 4242 --duration 5s
+threadline record --flight 64M --trigger-slow 'handle_*:50ms' ./server
+```
+
+# SEE ALSO
+
+*threadline*(1), *threadline-run*(1), *threadline-snapshot*(1),
+*threadline-doctor*(1), *libthreadline*(7), *lttng-relayd*(8)

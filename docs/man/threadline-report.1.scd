@@ -1,0 +1,57 @@
+threadline-report(1)
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+threadline-report - show calls, total and self time for each function
+
+# SYNOPSIS
+
+*threadline report* [_OPTION_]... [_TRACE_]
+
+# DESCRIPTION
+
+Shows each function's calls, its total time, its self time (without the traced
+functions that it calls) and percentiles of its duration. Times are wall time,
+and a recursion counts once in the total. Where the trace has scheduling, the
+total is split into on-CPU, pre-empted and blocked.
+
+A call that began before the trace, outlasted it or lost its end counts in the
+total and self times only, as far as it was seen.
+
+# OPTIONS
+
+*--by-thread*
+	Print one table for each thread.
+
+*--diff* _OTHER_
+	Show the change from the trace _OTHER_ to _TRACE_, the largest first.
+
+*-s*, *--sort* _KEY_
+	Put the largest _KEY_ first: *self* (the default), *name*, *calls*, *total*,
+	*min*, *max*, *p50*, *p90*, *p99*, *incomplete*, *unwound*, *on-cpu*,
+	*preempted*, *blocked*, *self-on-cpu*, *self-preempted* or *self-blocked*.
+
+*-r*, *--reverse*
+	Sort the other way.
+
+*-n*, *--top* _N_
+	List only the first _N_ functions, or all for 0. The default is all, but a
+	screenful on a terminal.
+
+*--callees*
+	With *--function*, also list what the matching functions call.
+
+*--advise*
+	Name the tiny hot functions that cause most of the overhead, estimate the
+	saving, and print the options and compiler flags that leave them out.
+
+*--json*, *--csv*
+	Print JSON, or CSV with the same columns.
+
+; reading options
+
+# SEE ALSO
+
+*threadline*(1), *threadline-replay*(1), *threadline-view*(1)

@@ -1,0 +1,40 @@
+threadline-stacks(1)
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+threadline-stacks - show every thread's stack, now or at a time in a trace
+
+# SYNOPSIS
+
+*threadline stacks* [_OPTION_]... [_TRACE_]++
+*threadline stacks* [_OPTION_]... *--pid* _PID_
+
+# DESCRIPTION
+
+Shows the thread tree with each thread's stack, outermost call first. Siblings
+with the same stack are grouped. By default the time is the end of the trace:
+after a crash, that is where each thread was.
+
+With *--pid* and no _TRACE_, it asks a running process that has the library. The
+process is not stopped, and ptrace is not used.
+
+With *--function*, it keeps the threads that are inside a matching call.
+
+# OPTIONS
+
+*--at* _T_
+	Show the stacks at this time after the start of the trace.
+
+*-a*, *--all*
+	Print every thread by itself, and stacks of over 64 lines in full.
+
+*--json*
+	Print JSON.
+
+; reading options
+
+# SEE ALSO
+
+*threadline*(1), *threadline-run*(1), *threadline-waits*(1)

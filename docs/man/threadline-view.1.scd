@@ -1,0 +1,38 @@
+threadline-view(1)
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+threadline-view - show a trace as one self-contained web page
+
+# SYNOPSIS
+
+*threadline view* [_OPTION_]... [_TRACE_]
+
+# DESCRIPTION
+
+Writes one HTML file with the thread tree, call stacks, cores and messages on a
+timeline, a flame graph and a table of functions. It needs no server and no
+network. It holds the names of threads, functions and source files.
+
+Without *-o*, the page is named after the trace's directory, and opened with
+*$BROWSER* or *xdg-open*(1).
+
+# OPTIONS
+
+*-o*, *--output* _FILE_
+	Write the page to _FILE_, or for *-* to standard output, and do not open it.
+
+*--title* _TEXT_
+	Head the page with this instead of the trace's name.
+
+*--max-calls* _N_
+	Keep up to _N_ calls one by one; the default is 1000000. Beyond that, the
+	shortest are drawn as density. Totals stay exact.
+
+; reading options
+
+# SEE ALSO
+
+*threadline*(1), *threadline-export*(1)
