@@ -17,6 +17,7 @@ TEST(every_spelling_gives_the_same_calls)
 		"\"start\", \"end\", \"name\", \"tid\"\n0us, 3us, \"main\", 7\n1.5us, 2us, \"f\", 7\n",
 		SPANS "# a comment, \"unclosed\n\033[1m0\033[0m,3000,main,7E+00\n1500,2000,f,7\n",
 		SPANS "-,-,,-\nus,us,,\n0,3,main,7\n" SPANS "1.5,2,f,7\n",
+		"time_us,event,start_ns,end_ns,function,tid\n0,enter,,,main,7\n,,1500,2000,f,7\n3,exit,,,,7",
 		"```csv\n" SPANS "0,0.000003,main,7\n1.5e-6,2E-06,f,7\n```",
 		"{\"start\":0,\"dur\":3000,\"fn\":\"main\",\"tid\":7,\"x\":{\"tid\":[1]}}\n\n"
 		"{\"tid\":\"7\",\"function\":\"f\",\"end_us\":2,\"start_us\":1.5,\"cpu\":null}",

@@ -14,6 +14,9 @@ struct header {
 	GPtrArray *titles;
 	int index[COLUMN_COUNT]; /* or -1 */
 	int64_t unit_ns[TIME_COLUMNS];
+	/* A table of both events and calls has `time` as well as `start`. */
+	int other_time;
+	int64_t other_unit_ns;
 	unsigned int present;
 	uint32_t line;
 };
@@ -33,10 +36,18 @@ static void header_read(struct header *header, const struct cells *cells,
 
 	header->titles = g_ptr_array_new_with_free_func(g_free);
 	memset(header->index, -1, sizeof(header->index));
+	header->other_time = -1;
 	for (guint i = 0; i < cells->count; i++) {
 		struct heading heading = heading_parse(cell_at(cells, i), mappings);
 
 		g_ptr_array_add(header->titles, g_strdup(cell_at(cells, i)));
+		if (heading.column == COLUMN_TIME && header->index[COLUMN_TIME] >= 0) {
+			bool wins = heading.rank < ranks[COLUMN_TIME];
+
+			header->other_time = wins ? header->index[COLUMN_TIME] : (int) i;
+			header->other_unit_ns =
+				wins ? header->unit_ns[COLUMN_TIME] : heading.unit_ns;
+		}
 		if (heading.column == COLUMN_NONE ||
 		    (header->index[heading.column] >= 0 && ranks[heading.column] <= heading.rank))
 			continue;
@@ -85,7 +96,7 @@ static char *list_unused_titles(const struct header *header)
 
 	for (guint i = 0; i < header->titles->len; i++) {
 		const char *title = header->titles->pdata[i];
-		bool used = !*title;
+		bool used = !*title || header->other_time == (int) i;
 
 		for (enum column column = 0; column < COLUMN_COUNT; column++)
 			used |= header->index[column] == (int) i;
@@ -196,6 +207,10 @@ static bool take_row(struct table *table, uint32_t line)
 		return true;
 	table->has_data = true;
 	memcpy(row.unit_ns, header->unit_ns, sizeof(row.unit_ns));
+	if (header->other_time >= 0 && (!row.cells[COLUMN_TIME] || !*row.cells[COLUMN_TIME])) {
+		row.cells[COLUMN_TIME] = cell_at(&table->cells, header->other_time);
+		row.unit_ns[COLUMN_TIME] = header->other_unit_ns;
+	}
 	return rows_add(table->rows, &row);
 }
 
