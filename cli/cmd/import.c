@@ -197,6 +197,6 @@ static int run(int argc, char **argv, GError **error)
 
 const struct command cmd_import = {
 	.name = "import",
-	.summary = "turn another tool's call log into a trace",
+	.summary = "Turn another tool's call log into a trace",
 	.run = run,
 };

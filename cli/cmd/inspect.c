@@ -194,6 +194,6 @@ static int run(int argc, char **argv, GError **error)
 
 const struct command cmd_inspect = {
 	.name = "inspect",
-	.summary = "show a trace's streams, packets and byte offsets",
+	.summary = "Show a trace's streams, packets and byte offsets",
 	.run = run,
 };

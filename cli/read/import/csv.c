@@ -32,7 +32,7 @@ struct table {
 static void header_read(struct header *header, const struct cells *cells,
 			const char *const *mappings)
 {
-	int ranks[COLUMN_COUNT];
+	int ranks[COLUMN_COUNT] = { 0 };
 
 	header->titles = g_ptr_array_new_with_free_func(g_free);
 	memset(header->index, -1, sizeof(header->index));
