@@ -42,9 +42,10 @@ static void on_kernel_event(struct sink *sink, const struct host *host, int64_t 
 struct ctf_export *ctf_export_create(const char *directory, const char *final_path, GError **error)
 {
 	g_autoptr(CtfExport) export = g_new0(struct ctf_export, 1);
+	g_autofree char *names = g_build_filename(final_path, SYMBOLS_ELF, NULL);
 
 	export->directory = g_strdup(directory);
-	export->final_path = g_canonicalize_filename(final_path, NULL);
+	export->names_path = g_canonicalize_filename(names, NULL);
 	export->until_ns = INT64_MAX;
 	export->kernels = g_hash_table_new_full(NULL, NULL, NULL, kernel_trace_destroy);
 	if (!sorter_init(&export->events, directory, error) ||
@@ -85,7 +86,7 @@ static char *trace_path(const struct ctf_export *export, const struct host *host
 /* Trace Compass takes two traces for one host's only if their clocks share a UUID. */
 static char *made_up_uuid(const struct ctf_export *export, const struct host *host)
 {
-	g_autofree char *seed = g_strdup_printf("%s %u", export->final_path, host->id);
+	g_autofree char *seed = g_strdup_printf("%s %u", export->names_path, host->id);
 	g_autofree char *hex = g_compute_checksum_for_string(G_CHECKSUM_SHA256, seed, -1);
 
 	return g_strdup_printf("%.8s-%.4s-%.4s-%.4s-%.12s", hex, hex + 8, hex + 12, hex + 16,
@@ -150,6 +151,6 @@ void ctf_export_destroy(struct ctf_export *export)
 	g_hash_table_unref(export->kernels);
 	g_clear_error(&export->failure);
 	g_free(export->directory);
-	g_free(export->final_path);
+	g_free(export->names_path);
 	g_free(export);
 }

@@ -6,6 +6,8 @@
 
 /* Far above the 2^22 at which Linux stops, and round, so that a user knows it for made up. */
 #define FIRST_SPARE 1000000000
+/* The CTF export repeats the name in every event. */
+#define MAX_NAME_CHARACTERS 128
 
 int32_t labels_spare_number(struct labels *labels)
 {
@@ -54,6 +56,18 @@ static int32_t choose_pid(struct labels *labels, GHashTable *taken, enum label_s
 	return process->pid;
 }
 
+static const char *choose_name(struct labels *labels, const struct thread *thread)
+{
+	g_autofree char *name =
+		text_printable(thread->name && thread->name[0] ? thread->name : "thread");
+
+	if (g_utf8_strlen(name, -1) > MAX_NAME_CHARACTERS)
+		*g_utf8_offset_to_pointer(name, MAX_NAME_CHARACTERS) = '\0';
+	labels->all_ascii &= g_str_is_ascii(name);
+	labels->longest_name = MAX(labels->longest_name, strlen(name));
+	return g_string_chunk_insert_const(labels->names, name);
+}
+
 void labels_init(struct labels *labels, const struct model *model, enum label_scope scope)
 {
 	g_autoptr(GHashTable) holders =
@@ -64,18 +78,17 @@ void labels_init(struct labels *labels, const struct model *model, enum label_sc
 	labels->count = model->threads->len + 1;
 	labels->threads = g_new0(struct label, labels->count);
 	labels->names = g_string_chunk_new(1 << 12);
+	labels->all_ascii = true;
 	labels->next_spare = FIRST_SPARE;
 	for (guint id = 1; id < labels->count; id++) {
 		const struct thread *thread = model->threads->pdata[id - 1];
 		int32_t *pid = &pids[thread->process->id];
-		g_autofree char *name =
-			text_printable(thread->name && thread->name[0] ? thread->name : "thread");
 
 		if (*pid == 0)
 			*pid = choose_pid(labels, taken, scope, thread->process);
 		labels->threads[id] =
 			(struct label){ *pid, choose_tid(labels, holders, scope, thread),
-					g_string_chunk_insert_const(labels->names, name) };
+					choose_name(labels, thread) };
 	}
 }
 

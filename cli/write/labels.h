@@ -20,6 +20,8 @@ enum label_scope {
 struct labels {
 	struct label *threads; /* by id */
 	GStringChunk *names;
+	bool all_ascii;
+	size_t longest_name;
 	guint count;
 	int32_t next_spare;
 };

@@ -8,6 +8,7 @@ what the viewer would show as JSON.
 """
 import collections
 import decimal
+import functools
 import json
 import re
 import subprocess
@@ -31,16 +32,26 @@ def events_of(trace):
         yield int(clock), name, {key: value.strip('"') for key, value in pairs}
 
 
+@functools.cache
+def names_in(path):
+    """Trace Compass takes a line of nm with a "FILE:LINE" for the truth, else it asks addr2line."""
+    lines = output_of("nm", "-l", "-C", path)
+    for line in lines:
+        require(not re.match(r"\S+\s+\w\s+\S+\s+[^:\s]*:", line), "would be misread:", line)
+    addresses = [line.split()[0] for line in lines]
+    functions = output_of("addr2line", "-f", "-C", "-e", path, *addresses)[::2]
+    return {int(address, 16): function for address, function in zip(addresses, functions)}
+
+
 def flame_chart(directory):
     """For each row, how often each stack was entered."""
     names, stacks, latest = {}, collections.defaultdict(list), {}
     rows = collections.defaultdict(collections.Counter)
     for clock, name, event in events_of(directory + "/ust"):
         if name == "lttng_ust_statedump:bin_info":
-            symbols = (line.split(" ", 2) for line in output_of("nm", event["path"]))
             start, size = int(event["baddr"], 16), int(event["memsz"])
-            names[event["vpid"]] = {int(address, 16): text for address, _, text in symbols
-                                    if 0 <= int(address, 16) - start < size}
+            names[event["vpid"]] = {address: text for address, text in names_in(event["path"]).items()
+                                    if 0 <= address - start < size}
         if not name.startswith("lttng_ust_cyg_profile:"):
             continue
         row = f"{event['procname']}-{event['vtid']}"

@@ -85,7 +85,7 @@ family() {
 	threadline record -o trace ./mangled
 	threadline export --format ctf -o out trace
 	rm -r mangled trace
-	contains "$(check flame-chart out)" 'main;shapes::Circle::area(int) const'
+	check flame-chart out | jq -e '.[] | has("main;shapes::Circle::area(int) const") and has("main;int shapes::twice<int>(int)")'
 	mv out moved
 	run -1 check flame-chart moved
 	grep -q ' T int shapes::twice<int>(int)$' moved/symbols.txt
@@ -219,7 +219,7 @@ family() {
 	threadline export --format ctf -o out --since 25ns --until 35ns simulation
 	check flame-chart out >/dev/null
 	same "$(threadline replay --json out | jq -sc 'map([.function, .start_ns, .inherited, .end])')" \
-		'[["boot",0,true,"open"],["serve",0,true,"return"],["step",0,true,"return"],["serve",5,false,"open"]]'
+		'[["boot",null,true,"open"],["serve",null,true,"return"],["step",null,true,"return"],["serve",5,false,"open"]]'
 }
 
 @test "wrong usage and failures leave nothing behind" {

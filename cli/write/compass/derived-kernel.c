@@ -357,6 +357,21 @@ static void plan_rows(struct derived *self)
 	g_array_sort(self->milestones, compare_milestones);
 }
 
+/* Every string in these events is a thread's name. */
+static uint32_t declare(const struct ctf_export *export, const struct kernel_trace *trace,
+			enum kernel_event event)
+{
+	size_t longest = MAX(export->labels.longest_name, strlen(NOBODY_NAME));
+	struct ctf_field fields[G_N_ELEMENTS(events[0].fields)];
+
+	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+		fields[i] = events[event].fields[i];
+		if (fields[i].type == CTF_STRING)
+			fields[i] = text_field(fields[i].name, export->labels.all_ascii, longest);
+	}
+	return ctf_writer_declare(trace->writer, events[event].name, fields);
+}
+
 static bool open_output(struct ctf_export *export, struct host_output *output,
 			const struct host *host)
 {
@@ -367,9 +382,9 @@ static bool open_output(struct ctf_export *export, struct host_output *output,
 	*output = (struct host_output){ host, trace, ctf_writer_stream(trace->writer, "threads", 0),
 					0, g_hash_table_new_full(NULL, NULL, NULL, g_free) };
 	ctf_writer_env(trace->writer, EXPORT_ENV_KERNEL, trace->recorded ? "recorded" : "derived");
-	output->first_class = ctf_writer_declare(trace->writer, events[0].name, events[0].fields);
+	output->first_class = declare(export, trace, KERNEL_DUMP);
 	for (int i = 1; i < (trace->recorded ? KERNEL_FORK : KERNEL_EVENT_COUNT); i++)
-		ctf_writer_declare(trace->writer, events[i].name, events[i].fields);
+		declare(export, trace, i);
 	return true;
 }
 

@@ -39,7 +39,8 @@ struct ctf_export {
 	struct sorter events;     /* its sink is the export's */
 	struct sorter scheduling; /* what the derived scheduler events are made from */
 	struct sink_ops ops;
-	char *directory, *final_path;
+	char *directory;
+	char *names_path;                  /* of SYMBOLS_ELF, once the directory is in its place */
 	const struct selection *selection; /* or NULL */
 	int64_t begin_ns, until_ns;
 	const struct model *model; /* once it is finished, as are the labels */
@@ -57,6 +58,16 @@ static inline uint64_t export_clock(const struct ctf_export *export, const struc
 				    int64_t time_ns)
 {
 	return host->origin_ns + MAX(time_ns, export->begin_ns);
+}
+
+/*
+ * Trace Compass takes a string for Latin-1, but decodes an array of characters. So text that is not
+ * ASCII gets an array with room for LENGTH bytes.
+ */
+static inline struct ctf_field text_field(const char *name, bool is_ascii, size_t length)
+{
+	return (struct ctf_field){ name, is_ascii ? CTF_STRING : CTF_TEXT,
+				   is_ascii ? 0 : length + 1 };
 }
 
 /* names.c */

@@ -32,11 +32,25 @@ static uint32_t add_string(GString *strings, const char *text)
 	return offset;
 }
 
+/*
+ * Trace Compass reads nm's lines as "ADDRESS TYPE NAME FILE:LINE", and asks addr2line if none fits.
+ * "int ns::f()" fits, and would label it and all later functions "int". With a binding that nm does
+ * not know, the type is "?", which does not fit.
+ */
+static unsigned char binding_for(const char *name)
+{
+	const char *first = name + strspn(name, " ");
+	const char *after = first + strcspn(first, " ");
+	const char *second = after + strspn(after, " ");
+
+	return memchr(second, ':', strcspn(second, " ")) ? STB_HIOS : STB_GLOBAL;
+}
+
 static void add_function(struct names *names, uint64_t address, const char *name)
 {
 	g_autofree char *printable = text_printable(name[0] ? name : "??");
 	Elf64_Sym symbol = { .st_name = add_string(names->strings, printable),
-			     .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC),
+			     .st_info = ELF64_ST_INFO(binding_for(printable), STT_FUNC),
 			     .st_shndx = SECTION_TEXT,
 			     .st_value = address,
 			     .st_size = EXPORT_FUNCTION_SIZE };

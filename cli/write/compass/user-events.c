@@ -2,13 +2,8 @@
 /* The schema of the exported user-space trace. */
 #include "cli/write/compass/user-events.h"
 
-const struct ctf_field user_context[USER_CONTEXT_FIELDS + 1] = {
-	CTF_FIELD("vtid", S32),
-	CTF_FIELD("vpid", S32),
-	CTF_FIELD("procname", STRING),
-	CTF_FIELD("threadline_id", U32),
-	CTF_FIELD("threadline_shift_ns", U32),
-};
+/* Where bin_info has its path. */
+#define PATH_FIELD 2
 
 static const struct {
 	const char *name;
@@ -60,8 +55,29 @@ static const struct {
 			  CTF_FIELD("by_ns", S64), CTF_FIELD("by_stack", WORDS) } },
 };
 
-void user_events_declare(struct ctf_writer *writer)
+struct ctf_writer *user_trace_create(const struct ctf_export *export, const struct host *host,
+				     GError **error)
 {
-	for (int i = 0; i < USER_EVENT_COUNT; i++)
-		ctf_writer_declare(writer, events[i].name, events[i].fields);
+	const struct ctf_field context[USER_CONTEXT_FIELDS + 1] = {
+		CTF_FIELD("vtid", S32),
+		CTF_FIELD("vpid", S32),
+		text_field("procname", export->labels.all_ascii, export->labels.longest_name),
+		CTF_FIELD("threadline_id", U32),
+		CTF_FIELD("threadline_shift_ns", U32),
+	};
+	struct ctf_writer *writer = export_create_trace(export, host, "ust", context, error);
+
+	if (!writer)
+		return NULL;
+	ctf_writer_omit_cpu(writer);
+	for (int i = 0; i < USER_EVENT_COUNT; i++) {
+		struct ctf_field fields[USER_MAX_FIELDS + 1];
+
+		memcpy(fields, events[i].fields, sizeof(fields));
+		if (i == USER_BIN_INFO)
+			fields[PATH_FIELD] = text_field("path", g_str_is_ascii(export->names_path),
+							strlen(export->names_path));
+		ctf_writer_declare(writer, events[i].name, fields);
+	}
+	return writer;
 }

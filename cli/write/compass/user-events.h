@@ -2,7 +2,7 @@
 /* The events of the exported user-space trace. cli/read/exported/ reads them back. */
 #pragma once
 
-#include "cli/write/ctf-writer.h"
+#include "cli/write/compass/export.h"
 
 enum user_event {
 	USER_ENTRY,
@@ -25,8 +25,11 @@ enum user_event {
 #define USER_CONTEXT_FIELDS 5
 #define USER_MAX_FIELDS 10
 
-/* The last two let a reader undo what is done for Trace Compass. */
-extern const struct ctf_field user_context[USER_CONTEXT_FIELDS + 1];
+/* vtid, vpid and procname; then two that let a reader undo what is done for Trace Compass. */
+enum {
+	USER_CONTEXT_SHIFT = USER_CONTEXT_FIELDS - 1
+};
 
-/* Before any other class, so that enum user_event gives the ids. */
-void user_events_declare(struct ctf_writer *writer);
+/* A host's user-space trace, in which enum user_event gives the ids of the classes. */
+struct ctf_writer *user_trace_create(const struct ctf_export *export, const struct host *host,
+				     GError **error);

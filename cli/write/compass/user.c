@@ -3,7 +3,6 @@
  * Each host's user-space trace, in one stream: first the functions, processes and threads, then
  * every thread's events in order of time. Times in fields count from the trace's first event.
  */
-#include "cli/write/compass/export.h"
 #include "cli/write/compass/user-events.h"
 
 struct user_trace {
@@ -25,10 +24,6 @@ struct user {
 	struct user_trace *traces; /* by host */
 	struct row *rows;          /* by thread */
 	GArray *addresses[2];      /* for the paths of one event */
-};
-
-enum {
-	SHIFT = USER_CONTEXT_FIELDS - 1
 };
 
 /* The arguments after TIME_NS initialize the event's fields. */
@@ -53,7 +48,7 @@ static inline uint64_t place(struct user *user, const struct thread *thread, int
 
 	if (is_call)
 		row->free_clock = clock + 1;
-	row->values[SHIFT].u = MIN(clock - wanted, UINT32_MAX);
+	row->values[USER_CONTEXT_SHIFT].u = MIN(clock - wanted, UINT32_MAX);
 	return row->trace->clock = clock;
 }
 
@@ -198,12 +193,11 @@ static void describe_process(struct user *user, const struct thread *thread)
 {
 	const struct ctf_export *export = user->export;
 	const struct process *process = thread->process;
-	g_autofree char *names = g_build_filename(export->final_path, SYMBOLS_ELF, NULL);
 	bool ended = process->end_ns <= export->until_ns;
 
 	EMIT(user, thread, USER_BIN_INFO, 0, { .u = EXPORT_GAP_ADDRESS },
 	     { .u = EXPORT_ADDRESS(export->model->functions->len) - EXPORT_GAP_ADDRESS },
-	     { .text = names }, { .u = false }, { .u = false }, { .u = false });
+	     { .text = export->names_path }, { .u = false }, { .u = false }, { .u = false });
 	EMIT(user, thread, USER_PROCESS, 0, { .u = process->id }, { .s = process->pid },
 	     { .s = process->ppid }, { .text = process->executable },
 	     moment(user, ended ? process->end_ns : TIME_UNKNOWN),
@@ -214,12 +208,10 @@ static bool open_trace(struct user *user, const struct host *host, GError **erro
 {
 	struct user_trace *trace = &user->traces[host->id];
 
-	trace->writer = export_create_trace(user->export, host, "ust", user_context, error);
+	trace->writer = user_trace_create(user->export, host, error);
 	if (!trace->writer)
 		return false;
-	ctf_writer_omit_cpu(trace->writer);
 	ctf_writer_use_thread(trace->writer);
-	user_events_declare(trace->writer);
 	trace->stream = ctf_writer_stream(trace->writer, "threads", 0);
 	variant_writer_init(&trace->variants, trace->writer);
 	return true;

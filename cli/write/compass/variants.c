@@ -25,14 +25,21 @@ static bool has_field(const struct flat *flat, const char *name)
 
 static void add(struct flat *flat, const char *name, enum ctf_type type, union ctf_value value)
 {
+	struct ctf_field field = { .type = type };
 	char *identifier = own(flat, g_strdup(name[0] ? name : "field"));
 
 	g_strcanon(identifier, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", '_');
 	while (has_field(flat, identifier))
 		identifier = own(flat, g_strconcat(identifier, "_", NULL));
-	g_array_append_val(flat->fields, ((struct ctf_field){ identifier, type, 0 }));
+	/* Few lengths, as each makes an event class. */
+	if (type == CTF_STRING)
+		field = text_field(NULL, g_str_is_ascii(value.text),
+				   (size_t) 1 << g_bit_storage(strlen(value.text)));
+	field.name = identifier;
+	g_array_append_val(flat->fields, field);
 	g_array_append_val(flat->values, value);
-	g_string_append_c(flat->shape, 'A' + type);
+	g_string_append_c(flat->shape, 'A' + field.type);
+	g_string_append_c(flat->shape, 'A' + g_bit_storage(field.length));
 	g_string_append_c(g_string_append(flat->shape, identifier), ' ');
 }
 
