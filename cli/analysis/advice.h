@@ -4,8 +4,16 @@
 
 #include "cli/analysis/report.h"
 
+/* A tiny hot function, or all the tiny instances of one template. */
+struct culprit {
+	const struct report_line *line; /* the most called */
+	uint64_t calls;
+	guint instances;
+	char *glob; /* for record --skip; NULL if it has no name */
+};
+
 struct advice {
-	GPtrArray *lines;     /* the report's, for the tiny hot functions, most called first */
+	GPtrArray *culprits;  /* most called first */
 	uint64_t calls;       /* of those */
 	int64_t call_cost_ns; /* what tracing adds to one call; an estimate, as are the next three
 			       */
@@ -13,6 +21,7 @@ struct advice {
 	int64_t skip_saving_ns, exclude_saving_ns;
 
 	GPtrArray *skip_globs; /* for record --skip */
+	bool demangled;        /* whether those can use demangled names */
 	GPtrArray *gcc_flags;
 	GPtrArray *bystanders; /* names of other traced functions that those flags exclude too */
 };

@@ -53,12 +53,18 @@ bool selection_matches_function(const struct selection *selection, const struct 
 {
 	char **globs = selection->function_globs;
 
-	if (!globs || matches(globs, function->name) || matches(globs, function->symbol))
+	if (!globs || matches(globs, function->name))
 		return true;
+	/* A mangled symbol is matched only on purpose: "*3*" is not meant for "_Z3foov". */
+	for (char **glob = globs; *glob; glob++)
+		if ((g_str_has_prefix(*glob, "_Z") || g_str_has_prefix(*glob, "_R")) &&
+		    matches((char *[]){ *glob, NULL }, function->symbol))
+			return true;
 
+	g_autofree char *qualified = qualified_function_name(function->name);
 	g_autofree char *bare = bare_function_name(function->name);
 
-	return matches(globs, bare);
+	return matches(globs, qualified) || matches(globs, bare);
 }
 
 static unsigned int facts_of(const struct selection *selection, const struct thread *thread)

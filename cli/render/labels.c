@@ -57,7 +57,7 @@ char *path_label(const struct call_path *path, uint32_t limit)
 	GString *text = g_string_new(path->depth > limit ? "..." : "");
 
 	for (uint32_t i = path->depth - MIN(path->depth, limit); i < path->depth; i++) {
-		g_autofree char *name = function_label(path->functions[i]);
+		g_autofree char *name = bare_function_name(path->functions[i]->name);
 
 		g_string_append_printf(text, "%s%s", text->len ? " > " : "", name);
 	}

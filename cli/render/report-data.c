@@ -78,9 +78,10 @@ static void put_advice(struct json *json, const struct advice *advice)
 {
 	json_begin_object(json, "advice");
 	json_begin_array(json, "functions");
-	for (guint i = 0; i < advice->lines->len; i++)
+	for (guint i = 0; i < advice->culprits->len; i++)
 		json_string(json, NULL,
-			    ((const struct report_line *) advice->lines->pdata[i])->function->name);
+			    ((const struct culprit *) advice->culprits->pdata[i])
+				    ->line->function->name);
 	json_end_array(json);
 	json_uint(json, "calls", advice->calls);
 	json_int(json, "call_cost_ns", advice->call_cost_ns);

@@ -215,15 +215,19 @@ static void print_advised(const struct advice *advice, const struct report *repo
 	columns_add(columns, "", ALIGN_LEFT);
 	columns_add(columns, "P50", ALIGN_RIGHT);
 	columns_add(columns, "OVERHEAD", ALIGN_RIGHT);
+	columns_add(columns, "VARIANTS", ALIGN_RIGHT);
 	columns_add(columns, "FUNCTION", ALIGN_LEFT);
-	for (guint i = 0; i < advice->lines->len; i++) {
-		const struct report_line *line = advice->lines->pdata[i];
-		int64_t calls = line->values[METRIC_CALLS];
+	for (guint i = 0; i < advice->culprits->len; i++) {
+		const struct culprit *culprit = advice->culprits->pdata[i];
+		const struct report_line *line = culprit->line;
+		int64_t calls = (int64_t) culprit->calls;
 
 		columns_put(columns, STYLE_PLAIN, format_count(calls).text);
 		put_share(columns, terminal, (double) calls / (double) report->calls);
 		put_time(columns, STYLE_PLAIN, line->values[METRIC_P50]);
 		put_time(columns, STYLE_PLAIN, calls * advice->call_cost_ns);
+		columns_put(columns, STYLE_PLAIN,
+			    culprit->instances > 1 ? format_count(culprit->instances).text : "");
 		put_function(columns, terminal, line, false);
 	}
 	columns_print(columns);
@@ -259,14 +263,14 @@ static void print_bystanders(const struct terminal *terminal, const GPtrArray *n
 void advice_print_text(const struct advice *advice, const struct report *report,
 		       const struct terminal *terminal)
 {
-	g_autofree char *tiny = count_label(advice->lines->len, "tiny function");
+	g_autofree char *tiny = count_label(advice->culprits->len, "tiny function");
 	FILE *out = terminal->out;
 
 	print_title(report, terminal);
 	fprintf(out, "Tracing cost an estimated %s, at about %s a call.\n\n",
 		format_duration(advice->overhead_ns).text,
 		format_duration(advice->call_cost_ns).text);
-	if (advice->lines->len == 0) {
+	if (advice->culprits->len == 0) {
 		fputs("No function is both tiny and hot, so there is nothing worth leaving out.\n",
 		      out);
 		return;

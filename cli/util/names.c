@@ -44,7 +44,8 @@ static const char *skip_brackets(const char *name, const char *text)
 	return NULL;
 }
 
-char *bare_function_name(const char *name)
+/* ARGUMENTS replaces each list of template arguments; with NULL they stay. */
+static char *shorten(const char *name, const char *arguments)
 {
 	g_autoptr(GString) out = g_string_new(NULL);
 	const char *text = name;
@@ -63,7 +64,13 @@ char *bare_function_name(const char *name)
 
 			g_string_append(out, g_str_has_prefix(text, "{lambda") ? "{lambda}" : "{}");
 			text = end;
-		} else if (strchr("<([", *text)) {
+		} else if (*text == '<') {
+			const char *end = skip_brackets(name, text);
+
+			g_string_append_len(out, arguments ? arguments : text,
+					    arguments || !end ? -1 : end - text);
+			text = end;
+		} else if (strchr("([", *text)) {
 			bool parameters = *text == '(';
 
 			text = skip_brackets(name, text);
@@ -80,4 +87,19 @@ char *bare_function_name(const char *name)
 		}
 	}
 	return text && out->len > 0 ? g_strdup(g_strchomp(out->str)) : g_strdup(name);
+}
+
+char *bare_function_name(const char *name)
+{
+	return shorten(name, "");
+}
+
+char *qualified_function_name(const char *name)
+{
+	return shorten(name, NULL);
+}
+
+char *template_function_name(const char *name)
+{
+	return shorten(name, "<>");
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Shorter forms of demangled C++ names. */
+/* Shorter forms of demangled C++ names. A C name stays as it is. */
 #pragma once
 
-/* "int ns::Box<long>::get<int>(char) const" gives "ns::Box::get". A C name stays as it is. */
-char *bare_function_name(const char *name);
+/* Of "int ns::Box<long>::get<int>(char) const": */
+char *qualified_function_name(const char *name); /* "ns::Box<long>::get<int>" */
+char *template_function_name(const char *name);  /* "ns::Box<>::get<>" */
+char *bare_function_name(const char *name);      /* "ns::Box::get" */

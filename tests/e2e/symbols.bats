@@ -36,6 +36,26 @@ ALL="batch; main; slow; tiny"
 		"int shapes::twice<int>(int); scale(int); scale(int, int)"
 }
 
+@test "report --advise leaves out all instances of a template with one pattern" {
+	# With no C++ runtime to demangle for the library, the advice has to name symbols.
+	compile mangled.cpp -static-libstdc++
+	threadline record -o trace ./mangled often
+	same "$(threadline report --advise --json trace | jq -r '.advice.skip[]')" \
+		"$(nm mangled | awk '/twice/ { print $3 }')"
+
+	compile mangled.cpp -Wl,--no-as-needed
+	threadline record -o trace ./mangled often
+	threadline report --advise --json trace | jq .advice >advice.json
+	same "$(jq -c '[.skip, .calls]' advice.json)" '[["shapes::twice<*>"],4001]'
+	same "$(names --function "$(jq -r '.skip[0]' advice.json)" trace)" \
+		"int shapes::twice<int>(int); long shapes::twice<long>(long)"
+	threadline record -o skipped --skip "$(jq -r '.skip[0]' advice.json)" ./mangled often
+	compile mangled.cpp "$(jq -r '.gcc_flags[0]' advice.json)"
+	threadline record -o rebuilt ./mangled often
+	same "$(threadline report --json skipped | jq '[.functions[].calls] | add')" 6
+	same "$(names rebuilt)" "$(names skipped)"
+}
+
 @test "static functions have their file and line, however they were built" {
 	local build
 	for build in "gcc -O2 -no-pie" "gcc -O2 -flto" "gcc -gdwarf-4 -gz" "gcc -gsplit-dwarf" "clang -O2"; do

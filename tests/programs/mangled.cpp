@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-// Functions whose symbols need demangling, or care on output. Each is called once.
+// Functions whose symbols need demangling, or care on output. Each is called once, or with an
+// argument the template's instances often.
 
 namespace shapes
 {
@@ -40,8 +41,10 @@ void rust_v0()
 {
 }
 
-int main()
+int main(int argc, char **)
 {
+	for (int i = 0; argc > 1 && i < 2000; i++)
+		shapes::twice(shapes::twice(i) + 0L);
 	rust_legacy();
 	rust_v0();
 	return shapes::Circle().area(0) + shapes::twice(0) + scale(0) + scale(0, 2);
