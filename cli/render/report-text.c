@@ -3,21 +3,13 @@
 #include "cli/render/columns.h"
 #include "cli/render/labels.h"
 #include "cli/render/report.h"
+#include "cli/util/shell.h"
 #include "cli/util/text.h"
-
-#include <string.h>
 
 #define BAR_WIDTH 8
 #define MAX_BYSTANDERS 8
 /* Smaller changes between two runs are usually noise, and get no colour. */
 #define NOTABLE_CHANGE 0.05
-
-static char *shell_word(const char *text)
-{
-	static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-.,:=/+";
-
-	return *text && !text[strspn(text, plain)] ? g_strdup(text) : g_shell_quote(text);
-}
 
 static void print_filters(const struct terminal *terminal, const char *lead,
 			  const struct model *model)
