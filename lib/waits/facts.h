@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/* What the events of a wait carry. Times are nanoseconds of the trace's clock. */
+#pragma once
+
+#include <stdint.h>
+
+/* A waiter keeps two stacks on its own, which may be as small as PTHREAD_STACK_MIN. */
+#define WAIT_FRAMES_MAX 64
+/* Of a lock held for reading; any others are left out. */
+#define WAIT_HOLDERS_MAX 16
+
+struct backtrace {
+	uint32_t depth;
+	uint64_t frames[WAIT_FRAMES_MAX]; /* the innermost, outermost first */
+};
+
+struct wait_facts {
+	int32_t pid, tid;
+	const char *kind;
+	uint64_t object; /* its address; for a join, the other thread's tid */
+	uint64_t start_time;
+	struct backtrace stack;
+};
+
+/* An unlock, signal, post, last arrival or exit. What is unknown is 0. */
+struct release_facts {
+	int32_t tid;
+	uint64_t time;
+	struct backtrace stack;
+};
+
+struct holders {
+	uint32_t count;
+	int32_t tids[WAIT_HOLDERS_MAX];
+};

@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: MIT */
+/* The main library, as this one sees it. */
+#pragma once
+
+#include "lib/preload/extension.h"
+
+static const struct extension_services *const host = &threadline_private_1;

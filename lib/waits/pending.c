@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Reports waits in progress, with their holders: in a state dump, at exit, and as they grow long,
+ * since a process that hangs is often killed. No waiter can return while the table is frozen, so
+ * none can let go of what it holds: a cycle among them was there at one instant.
+ */
+#include "lib/waits/pending.h"
+
+#include "lib/waits/glibc.h"
+#include "lib/waits/host.h"
+#include "lib/waits/rwlock.h"
+#include "lib/waits/wait.h"
+#include "tp/waits.h"
+
+/* Shorter waits are common, and are left to their own event. */
+#define LONG_WAIT_NS 50000000
+
+struct round {
+	enum extension_report what;
+	uint64_t now_ns;
+};
+
+static void add_holder(struct holders *holders, int32_t tid)
+{
+	if (tid > 0)
+		holders->tids[holders->count++] = tid;
+}
+
+static void find_holders(const struct waiter *waiter, struct holders *holders)
+{
+	const struct call *call = waiter->call;
+	int32_t own = waiter->facts.tid, tid;
+
+	switch (call->kind) {
+	case OBJECT_MUTEX:
+		/* It may just have got it, or else it has locked it twice. */
+		tid = mutex_holder(call->object);
+		add_holder(holders, tid != own || waiter->first_holder == own ? tid : 0);
+		break;
+	case OBJECT_RWLOCK:
+		tid = rwlock_writer(call->object);
+		add_holder(holders, tid != own ? tid : 0);
+		if (!tid && !call->reading)
+			rwlock_find_readers(call->object, holders);
+		break;
+	case OBJECT_THREAD:
+		add_holder(holders, (int32_t) waiter->facts.object);
+		break;
+	default:
+		break;
+	}
+}
+
+/* A condition's waiter that has been signalled waits for the mutex from then on. */
+static void follow_to_mutex(const struct waiter *waiter, struct wait_facts *facts,
+			    struct holders *holders)
+{
+	const struct call *call = waiter->call;
+	int32_t tid = call->kind == OBJECT_COND && waiter->decided ? mutex_holder(call->mutex) : 0;
+
+	if (!tid || tid == facts->tid)
+		return;
+	facts->kind = wait_kind_name(OBJECT_MUTEX);
+	facts->object = (uintptr_t) call->mutex;
+	facts->start_time = waiter->by.time;
+	add_holder(holders, tid);
+}
+
+static uint64_t digest(const struct holders *holders)
+{
+	uint64_t sum = 1;
+
+	for (uint32_t i = 0; i < holders->count; i++)
+		sum = sum * 1000003 + (uint64_t) holders->tids[i];
+	return sum | UINT64_C(1) << 63;
+}
+
+static void report(struct waiter *waiter, void *data)
+{
+	const struct round *round = data;
+	bool all = round->what == REPORT_ALL;
+	struct holders holders = { 0 };
+
+	if (!all && !waiter->reported && waiter->facts.start_time + LONG_WAIT_NS > round->now_ns)
+		return;
+
+	struct wait_facts facts = waiter->facts;
+
+	find_holders(waiter, &holders);
+	follow_to_mutex(waiter, &facts, &holders);
+	if (all || digest(&holders) != waiter->reported)
+		lttng_ust_tracepoint(threadline, wait_pending, &facts, &holders);
+	waiter->reported = digest(&holders);
+}
+
+void pending_report(enum extension_report what)
+{
+	if (lttng_ust_tracepoint_enabled(threadline, wait_pending))
+		table_freeze(report, &(struct round){ what, host->clock_ns() });
+}

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: MIT */
+/* Waits that have not ended. */
+#pragma once
+
+#include "lib/preload/extension.h"
+
+/* Shielded. */
+void pending_report(enum extension_report what);

@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A lock's waiter was let in by the latest unlock. A signal or post, though, wakes a waiter of the
+ * kernel's choosing: it is queued until a waiter returns, and where several could have woken that
+ * one, only what they have in common is reported.
+ */
+#include "lib/waits/releases.h"
+
+#include "lib/waits/glibc.h"
+#include "lib/waits/host.h"
+
+#include <string.h>
+
+/* Further ones are merged into the last. */
+#define QUEUED_MAX 32
+
+struct release {
+	struct cds_list_head link;
+	enum release_kind kind;
+	uint64_t serial; /* waiters with a lower one were there for it */
+	uint32_t count;  /* of waiters that it can still wake, for RELEASE_ONE */
+	struct release_facts facts;
+};
+
+static size_t frames_size(const struct backtrace *stack)
+{
+	return stack->depth * sizeof(stack->frames[0]);
+}
+
+static void copy(struct release_facts *to, const struct release_facts *from)
+{
+	memcpy(to, from, offsetof(struct release_facts, stack.frames) + frames_size(&from->stack));
+}
+
+/* Leaves in FACTS what is also true of OTHER, and its own time. */
+static void blur(struct release_facts *facts, const struct release_facts *other)
+{
+	if (facts->tid != other->tid)
+		facts->tid = 0;
+	if (!facts->tid || facts->stack.depth != other->stack.depth ||
+	    memcmp(facts->stack.frames, other->stack.frames, frames_size(&other->stack)) != 0)
+		facts->stack.depth = 0;
+}
+
+static void drop(struct object *object, struct release *release)
+{
+	cds_list_del(&release->link);
+	object->release_count--;
+	host->free(release, sizeof(*release));
+}
+
+static struct release *append(struct object *object, enum release_kind kind,
+			      const struct release_facts *facts)
+{
+	struct release *release =
+		object->release_count < QUEUED_MAX ? host->alloc(sizeof(*release)) : NULL;
+
+	if (!release)
+		return NULL;
+	release->kind = kind;
+	release->serial = object->serial;
+	release->count = 1;
+	copy(&release->facts, facts);
+	cds_list_add_tail(&release->link, &object->releases);
+	object->release_count++;
+	return release;
+}
+
+static void replace(struct object *object, enum release_kind kind,
+		    const struct release_facts *facts)
+{
+	struct release *release, *next;
+
+	cds_list_for_each_entry_safe (release, next, &object->releases, link)
+		if (release->kind == kind)
+			drop(object, release);
+	append(object, kind, facts);
+}
+
+static void enqueue(struct object *object, enum release_kind kind,
+		    const struct release_facts *facts)
+{
+	if (append(object, kind, facts) || !object->release_count)
+		return;
+
+	struct release *last = cds_list_entry(object->releases.prev, struct release, link);
+
+	blur(&last->facts, facts);
+	last->serial = object->serial;
+	last->count++;
+	if (kind == RELEASE_ALL)
+		last->kind = kind;
+}
+
+/* A thread that still holds its condition's mutex may not be listening yet. */
+static bool is_listening(const struct waiter *waiter)
+{
+	return waiter->call->kind != OBJECT_COND ||
+	       mutex_holder(waiter->call->mutex) != waiter->facts.tid;
+}
+
+static void decide(struct object *object, const struct release_facts *facts)
+{
+	struct waiter *waiter;
+
+	cds_list_for_each_entry (waiter, &object->waiters, link) {
+		if (waiter->decided || !is_listening(waiter))
+			continue;
+		copy(&waiter->by, facts);
+		waiter->decided = true;
+		object->undecided_count--;
+	}
+}
+
+static void add_wakeup(struct object *object, enum release_kind kind,
+		       const struct release_facts *facts)
+{
+	/* A post is never certain of its waiter: a thread that did not wait may take it first. */
+	bool reaches_all = kind == RELEASE_ALL ||
+			   (object->kind == OBJECT_COND && object->undecided_count == 1);
+
+	if (reaches_all && !object->release_count)
+		decide(object, facts);
+	if (object->undecided_count)
+		enqueue(object, kind, facts);
+}
+
+void releases_add(struct object *object, enum release_kind kind, const struct release_facts *facts)
+{
+	object->serial++;
+	if (kind == RELEASE_UNLOCK || kind == RELEASE_READ_UNLOCK)
+		replace(object, kind, facts);
+	else
+		add_wakeup(object, kind, facts);
+}
+
+static void claim_unlock(struct waiter *waiter)
+{
+	bool reading = waiter->call->kind == OBJECT_RWLOCK && waiter->call->reading;
+	struct release *release;
+
+	cds_list_for_each_entry (release, &waiter->object->releases, link)
+		if (release->serial > waiter->serial &&
+		    !(reading && release->kind == RELEASE_READ_UNLOCK))
+			copy(&waiter->by, &release->facts);
+}
+
+/*
+ * The waiter uses up the oldest of its candidates. Had another woken it, the oldest was meant for a
+ * different waiter, to whom every later one must now stand in for it.
+ */
+static void claim_wakeup(struct waiter *waiter)
+{
+	struct release *release, *oldest = NULL;
+	bool broadcast = false;
+
+	cds_list_for_each_entry (release, &waiter->object->releases, link) {
+		if (release->serial <= waiter->serial)
+			continue;
+		if (!oldest) {
+			oldest = release;
+			copy(&waiter->by, &release->facts);
+		}
+		blur(&waiter->by, &release->facts);
+		broadcast = release->kind == RELEASE_ALL;
+		if (broadcast)
+			break;
+	}
+	if (!oldest || broadcast)
+		return;
+	cds_list_for_each_entry (release, &waiter->object->releases, link)
+		if (release->serial > oldest->serial)
+			blur(&release->facts, &oldest->facts);
+	if (--oldest->count == 0)
+		drop(waiter->object, oldest);
+}
+
+void releases_claim(struct waiter *waiter)
+{
+	if (waiter->call->kind == OBJECT_MUTEX || waiter->call->kind == OBJECT_RWLOCK)
+		claim_unlock(waiter);
+	else if (!waiter->decided)
+		claim_wakeup(waiter);
+}
+
+void releases_prune(struct object *object)
+{
+	uint64_t oldest = UINT64_MAX;
+	struct release *release, *next;
+
+	if (object->undecided_count)
+		oldest = cds_list_entry(object->waiters.next, struct waiter, link)->serial;
+	cds_list_for_each_entry_safe (release, next, &object->releases, link) {
+		if (release->serial > oldest)
+			break;
+		drop(object, release);
+	}
+}
