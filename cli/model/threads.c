@@ -145,12 +145,12 @@ void model_thread_rename(struct model *model, struct thread *thread, const char 
 bool model_thread_set_parent(struct thread *thread, struct thread *parent)
 {
 	/* Only a thread that is a parent already can be among the ancestors of another. */
-	for (const struct thread *above = parent; above; above = above->parent) {
-		if (above == thread)
-			return false;
-		if (!thread->has_children)
-			break;
-	}
+	const struct thread *above = parent;
+
+	while (thread->has_children && above != thread && above->parent)
+		above = above->parent;
+	if (above == thread)
+		return false;
 	parent->has_children = true;
 	thread->parent = parent;
 	thread->ptid = parent->tid;

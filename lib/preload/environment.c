@@ -82,7 +82,7 @@ static void remove_added(void)
 	const char *added = find(environ, ADDED);
 	char **out = environ;
 
-	if (!added)
+	if (!added || !out)
 		return;
 	for (char **at = environ; *at; at++) {
 		const char *name = added;

@@ -85,9 +85,22 @@ static void judge(const char *symbol, uintptr_t address, void *data)
 	function_names_deinit(&names);
 }
 
+static void find_demangler(const char *symbol, uintptr_t address, void *data)
+{
+	struct learning *learning = data;
+
+	if (strcmp(symbol, "__cxa_demangle") == 0)
+		learning->demangle = (demangler *) (learning->bias + address);
+}
+
 void filter_learn(const struct module_facts *module, demangler *demangle)
 {
-	symtab_walk_file(module->path, judge, &(struct learning){ module->bias, demangle });
+	struct learning learning = { module->bias, demangle };
+
+	/* A module with the C++ library linked in has one that it does not export. */
+	if (!demangle)
+		symtab_walk_file(module->path, find_demangler, &learning);
+	symtab_walk_file(module->path, judge, &learning);
 }
 
 /* The address stays, with no verdict, so that lookups still pass over its place. */

@@ -69,7 +69,9 @@ static void add(const struct elf_object *object, const char *build_id)
 	*module = (struct module){
 		.instrumented =
 			config.pattern_count && elf_imports(object, "__cyg_profile_func_enter"),
-		.facts = { object->extent.low, object->extent.size, object->bias },
+		.facts = { .start = object->extent.low,
+			   .size = object->extent.size,
+			   .bias = object->bias },
 	};
 	memcpy(module->facts.build_id, build_id, strlen(build_id));
 	memcpy(module->facts.path, path, strnlen(path, FACTS_PATH_MAX - 1));

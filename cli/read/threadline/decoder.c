@@ -61,6 +61,9 @@ static bool finish(void *state, GError **error)
 	struct threadline *self = state;
 
 	(void) error;
+	for (guint i = 0; i < self->threads->len; i++)
+		if (self->threads->pdata[i])
+			thread_find_creator_again(self, self->threads->pdata[i]);
 	for (guint i = 0; i < self->processes->len; i++)
 		if (self->processes->pdata[i])
 			process_settle(self, self->processes->pdata[i]);
@@ -96,7 +99,7 @@ static const struct event_handler handlers[] = {
 	{ "threadline:filter", on_filter, { "name", "value", "matched" } },
 	{ "lttng_ust_statedump:*", on_lttng_module, { NULL } },
 	{ "lttng_ust_lib:*", on_lttng_module, { NULL } },
-	{ NULL },
+	{ 0 },
 };
 
 const struct decoder threadline_decoder = {

@@ -34,23 +34,45 @@ static guint held_count(const struct direct_stream *stream)
 	return stream->held ? stream->held->len : 0;
 }
 
-void direct_give_up(struct threadline *self, struct traced_thread *traced, int64_t time_ns)
+/* A flight recorder overwrites old events, of each CPU on its own, and reports no loss. */
+static bool is_flight(const struct traced_thread *traced)
+{
+	return traced->owner->flags & PROCESS_FLIGHT;
+}
+
+static void play_held(struct threadline *self, struct traced_thread *traced)
+{
+	for (guint i = 0; i < held_count(&traced->direct); i++)
+		play(self, traced, &g_array_index(traced->direct.held, struct call, i));
+	g_clear_pointer(&traced->direct.held, g_array_unref);
+}
+
+static void drop_held(struct threadline *self, struct traced_thread *traced, int64_t time_ns)
 {
 	struct direct_stream *stream = &traced->direct;
 
 	if (!held_count(stream) && !stream->broken)
 		return;
-	self->model->lost_events += held_count(stream);
+	if (!is_flight(traced))
+		self->model->lost_events += held_count(stream);
 	g_clear_pointer(&stream->held, g_array_unref);
-	stream->broken = false;
-	stream->counted = false;
+	stream->exits_left = stream->entries_left = 0;
+	stream->broken = stream->counted = stream->proven = false;
 	stack_gap(self, traced, time_ns);
+}
+
+void direct_give_up(struct threadline *self, struct traced_thread *traced, int64_t time_ns)
+{
+	/* The newest events are the last to be overwritten. */
+	if (is_flight(traced) && traced->direct.proven && !traced->direct.broken)
+		play_held(self, traced);
+	drop_held(self, traced, time_ns);
 }
 
 static bool is_suspect(struct threadline *self, const struct traced_thread *traced,
 		       const struct trace *trace)
 {
-	return traced->direct.broken ||
+	return traced->direct.broken || is_flight(traced) ||
 	       traced_trace(self, trace)->lost_until_ns >= traced->direct.checked_ns;
 }
 
@@ -58,25 +80,29 @@ bool direct_check(struct threadline *self, struct traced_thread *traced, const s
 		  uint64_t events)
 {
 	struct direct_stream *stream = &traced->direct;
-	bool was_counted = stream->counted;
+	uint64_t surplus = stream->events + held_count(stream) - events;
 
 	/* Without a loss, a difference is only an event that was under way during a state dump. */
-	if (was_counted && !is_suspect(self, traced, event->trace))
+	if (stream->counted && !is_suspect(self, traced, event->trace))
 		return false;
-	if (was_counted && (stream->broken || stream->events + held_count(stream) != events))
-		stream->broken = true;
-	if (was_counted && !stream->broken) {
-		for (guint i = 0; i < held_count(stream); i++)
-			play(self, traced, &g_array_index(stream->held, struct call, i));
-		g_clear_pointer(&stream->held, g_array_unref);
+	if (stream->counted) {
+		bool under_way = is_flight(traced) && stream->proven && surplus == 1;
+
+		stream->broken |= (surplus != 0 && !under_way) || stream->entries_left;
+		stream->proven |= held_count(stream) > 0;
+		if (!stream->broken)
+			play_held(self, traced);
 	}
-	direct_give_up(self, traced, event->time_ns);
-	was_counted = stream->counted;
+	drop_held(self, traced, event->time_ns);
+
+	bool stale = !stream->counted;
+
+	if (stale)
+		stream->events = events;
 	stream->counted = true;
-	stream->events = events;
 	stream->checked_ns = event->time_ns;
 	traced->thread->batched = false;
-	return !was_counted;
+	return stale;
 }
 
 static void finish_restack(struct threadline *self, struct traced_thread *traced, int64_t time_ns)
@@ -141,7 +167,7 @@ static bool on_call(struct threadline *self, const struct event *event, bool is_
 		return true;
 	}
 	if (held_count(stream) == HELD_MAX)
-		direct_give_up(self, traced, call.time_ns);
+		drop_held(self, traced, call.time_ns);
 	if (!stream->held)
 		stream->held = g_array_new(FALSE, FALSE, sizeof(call));
 	stream->broken |= call.made_up && is_entry;
@@ -171,6 +197,9 @@ bool on_restack(void *state, const struct event *event)
 		DIRECT_EVENTS
 	};
 	struct threadline *self = state;
+	if (comes_before_dump(self, event))
+		return true;
+
 	struct traced_thread *traced = named_thread(self, event);
 	struct thread *carrier = event_thread(event);
 	struct direct_stream *stream = &traced->direct;

@@ -149,6 +149,9 @@ static bool read_batch(struct batch *batch)
 
 bool on_calls(void *state, const struct event *event)
 {
+	if (comes_before_dump(state, event))
+		return true;
+
 	struct batch batch = { state, named_thread(state, event), event->trace, { 0 } };
 	size_t count;
 	const uint64_t *words = event_words(event, 2, &count);

@@ -104,6 +104,7 @@ bool on_process(void *state, const struct event *event)
 	struct process *process = traced->process;
 
 	traced->trace = event->trace;
+	traced->mapped |= g_str_has_suffix(event->name, "_start");
 	traced->flags = (uint32_t) event_uint(event, FLAGS);
 	traced->birth = event_uint(event, BIRTH);
 	traced->image_time = image_time;
@@ -162,6 +163,9 @@ bool on_spawn(void *state, const struct event *event)
 		CREATED_AT
 	};
 	struct threadline *self = state;
+	if (comes_before_dump(self, event))
+		return true;
+
 	struct traced_thread *parent = named_thread(self, event);
 	int64_t pid = event_int(event, CHILD_PID);
 	size_t depth;

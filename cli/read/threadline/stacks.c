@@ -112,6 +112,9 @@ bool on_stack(void *state, const struct event *event)
 		FRAMES
 	};
 	struct threadline *self = state;
+	if (comes_before_dump(self, event))
+		return true;
+
 	struct traced_thread *traced = named_thread(self, event);
 	uint64_t first = event_uint(event, FIRST), depth = event_uint(event, DEPTH);
 	size_t count;

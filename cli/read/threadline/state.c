@@ -13,6 +13,7 @@ struct traced_trace *traced_trace(struct threadline *self, const struct trace *t
 		*traced = (struct traced_trace){
 			.seen = true,
 			.packed = trace_declares(trace, "threadline:calls"),
+			.has_dump = trace_declares(trace, "threadline:statedump_thread"),
 			.has_restack = trace_declares(trace, "threadline:restack"),
 			.has_stack = trace_declares(trace, "threadline:stack"),
 			.lost_until_ns = TIME_UNKNOWN,
@@ -73,6 +74,15 @@ struct traced_thread *named_thread(struct threadline *self, const struct event *
 	return traced_thread(self, model_thread(self->model, event->trace->host,
 						event_int(event, FIELD_PID),
 						event_int(event, FIELD_TID), event->time_ns));
+}
+
+bool comes_before_dump(struct threadline *self, const struct event *event)
+{
+	const struct traced_trace *trace = traced_trace(self, event->trace);
+
+	/* After a loss, the dump may be what was lost. */
+	return !named_process(self, event)->mapped && trace->has_dump &&
+	       trace->lost_until_ns == TIME_UNKNOWN;
 }
 
 void traced_process_free(void *process)

@@ -8,6 +8,7 @@
 struct traced_process {
 	struct process *process;
 	const struct trace *trace; /* of its latest process event; NULL if none was seen */
+	bool mapped;               /* its modules are known, as far as they ever will be */
 	uint32_t flags;
 	uint64_t birth, image_time;
 	int64_t exec_ns; /* of an exec that has not been seen to fail; or TIME_UNKNOWN */
@@ -36,6 +37,7 @@ struct direct_stream {
 	struct traced_thread *speaker; /* a vfork child whose events carry this thread's context */
 	bool counted;                  /* `events` is known */
 	bool broken;    /* something is known to be missing since the last checkpoint */
+	bool proven;    /* a checkpoint has vouched for events since the last gap */
 	bool after_gap; /* nothing has happened since the last gap */
 	uint64_t events;
 	int64_t checked_ns;
@@ -46,10 +48,16 @@ struct direct_stream {
 	uint64_t stack;
 };
 
+struct creator_key {
+	int64_t pid, tid;
+	uint64_t start_time; /* or 0 */
+};
+
 struct traced_thread {
 	struct thread *thread;
 	struct traced_process *owner;
-	uint64_t start_time;                /* as the library gives it; 0 until then */
+	uint64_t start_time; /* as the library gives it; 0 until then */
+	struct creator_key creator;
 	const struct call_path *spawned_at; /* for its next child process */
 	bool pauses_known;
 	uint32_t pauses;
@@ -59,7 +67,7 @@ struct traced_thread {
 };
 
 struct traced_trace {
-	bool seen, packed, has_restack, has_stack;
+	bool seen, packed, has_dump, has_restack, has_stack;
 	int64_t lost_until_ns;
 };
 
@@ -90,6 +98,8 @@ struct traced_process *traced_process(struct threadline *self, struct process *p
 struct traced_thread *traced_thread(struct threadline *self, struct thread *thread);
 struct traced_process *named_process(struct threadline *self, const struct event *event);
 struct traced_thread *named_thread(struct threadline *self, const struct event *event);
+/* True between the start of a late session and the state dump, which says it all in order. */
+bool comes_before_dump(struct threadline *self, const struct event *event);
 void traced_process_free(void *process);
 void traced_thread_free(void *thread);
 
@@ -117,6 +127,9 @@ bool on_thread_dump(void *state, const struct event *event);
 bool on_thread_name(void *state, const struct event *event);
 #define THREAD_END_FIELDS "pid", "tid", "end_time", "next_batch"
 bool on_thread_end(void *state, const struct event *event);
+
+/* For a creator in another process, whose state dump may have come later. */
+void thread_find_creator_again(struct threadline *self, struct traced_thread *thread);
 
 /* stacks.c */
 #define STACK_FIELDS \

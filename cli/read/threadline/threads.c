@@ -50,26 +50,41 @@ static struct traced_thread *identify(struct threadline *self, const struct even
 	return traced;
 }
 
-static struct traced_thread *find_creator(struct threadline *self, const struct event *event)
+static struct traced_thread *find_creator(struct threadline *self,
+					  const struct traced_thread *child)
 {
-	int64_t tid = event_int(event, CREATOR_TID);
-	uint64_t start_time = event_uint(event, CREATOR_START_TIME);
-	struct thread *holder = model_find_thread(event->trace->host, tid);
+	const struct creator_key *key = &child->creator;
+	struct thread *holder = model_find_thread(child->thread->process->host, key->tid);
 
-	if (!holder || holder->process->pid != event_int(event, CREATOR_PID))
+	if (!holder || holder->process->pid != key->pid)
 		return NULL;
 
 	struct traced_thread *traced = traced_thread(self, holder);
 
-	if (!start_time || !traced->start_time)
+	if (!key->start_time || !traced->start_time)
 		return traced;
-	return g_hash_table_lookup(traced->owner->threads_by_start, start_key(tid, start_time));
+	return g_hash_table_lookup(traced->owner->threads_by_start,
+				   start_key(key->tid, key->start_time));
 }
 
-static void describe_creation(struct threadline *self, struct thread *thread,
+void thread_find_creator_again(struct threadline *self, struct traced_thread *thread)
+{
+	struct traced_thread *creator = thread->thread->parent ? NULL : find_creator(self, thread);
+
+	/* A later holder of the tid is not it. */
+	if (creator && creator->start_time && creator->start_time < thread->start_time)
+		model_thread_set_parent(thread->thread, creator->thread);
+}
+
+static void describe_creation(struct threadline *self, struct traced_thread *traced,
 			      const struct event *event)
 {
-	struct traced_thread *creator = find_creator(self, event);
+	traced->creator =
+		(struct creator_key){ event_int(event, CREATOR_PID), event_int(event, CREATOR_TID),
+				      event_uint(event, CREATOR_START_TIME) };
+
+	struct thread *thread = traced->thread;
+	struct traced_thread *creator = find_creator(self, traced);
 	uint64_t routine = event_uint(event, START_ROUTINE);
 	size_t depth;
 	const uint64_t *frames = event_words(event, CREATED_AT, &depth);
@@ -101,7 +116,7 @@ static struct traced_thread *describe(struct threadline *self, const struct even
 	thread->helper = flags & THREAD_HELPER;
 	if (!traced->start_time) {
 		traced->start_time = event_uint(event, START_TIME);
-		describe_creation(self, thread, event);
+		describe_creation(self, traced, event);
 	}
 	/* The first thread starts a moment before it can say so, and that is time 0. */
 	if (thread->start_ns == TIME_UNKNOWN && !(flags & THREAD_ADOPTED))
@@ -115,6 +130,9 @@ static struct traced_thread *describe(struct threadline *self, const struct even
 
 bool on_thread_start(void *state, const struct event *event)
 {
+	if (comes_before_dump(state, event))
+		return true;
+
 	struct traced_thread *traced = describe(state, event, true);
 
 	/* Its batches count from 0, so the loss of the first ones shows. */
@@ -125,6 +143,7 @@ bool on_thread_start(void *state, const struct event *event)
 
 bool on_thread_dump(void *state, const struct event *event)
 {
+	named_process(state, event)->mapped = true;
 	describe(state, event, false);
 	return true;
 }
@@ -133,8 +152,9 @@ bool on_thread_name(void *state, const struct event *event)
 {
 	struct threadline *self = state;
 
-	model_thread_rename(self->model, named_thread(self, event)->thread,
-			    event_string(event, NAME));
+	if (!comes_before_dump(self, event))
+		model_thread_rename(self->model, named_thread(self, event)->thread,
+				    event_string(event, NAME));
 	return true;
 }
 
@@ -145,6 +165,11 @@ bool on_thread_end(void *state, const struct event *event)
 		NEXT_BATCH
 	};
 	struct threadline *self = state;
+	/* A thread that ends before the dump comes to it was never part of a late session. */
+	if (comes_before_dump(self, event) ||
+	    !model_find_thread(event->trace->host, event_int(event, FIELD_TID)))
+		return true;
+
 	struct traced_thread *traced = named_thread(self, event);
 	int64_t end_ns = trace_time(event->trace, event_uint(event, ENDED_AT));
 
