@@ -72,3 +72,9 @@ calls_of() {
 	threadline report --json "${@:2}" |
 		jq --arg name "$1" '[.functions[] | select(.name == $name) | .calls] | add // 0'
 }
+
+# creators TRACE: "creator>thread" by name, sorted, on one line.
+creators() {
+	threadline tree --json "$1" | jq -r '.threads | INDEX(.id) as $by_id |
+		map(select(.parent) | "\($by_id[.parent | tostring].name)>\(.name)") | sort | join(" ")'
+}
