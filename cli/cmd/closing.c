@@ -5,8 +5,8 @@
 #include "cli/cmd/input.h"
 #include "cli/cmd/summary.h"
 #include "cli/render/labels.h"
-#include "cli/session/script.h"
 #include "cli/session/system.h"
+#include "cli/util/shell.h"
 #include "cli/util/text.h"
 
 #include <string.h>
@@ -92,8 +92,9 @@ void close_recording(const char *directory, const struct settings *settings, pid
 		g_string_append(line, ", cut short");
 	else
 		append_losses(line, summary->model);
-	g_string_append_printf(line, "; next: threadline %s", next_command(summary, settings));
-	if (strcmp(directory, DEFAULT_TRACE) != 0)
-		shell_append_word(line, " ", directory);
-	notice("%s", line->str);
+
+	g_autofree char *operand = strcmp(directory, DEFAULT_TRACE) ? shell_word(directory) : NULL;
+
+	notice("%s; next: threadline %s%s%s", line->str, next_command(summary, settings),
+	       operand ? " " : "", operand ? operand : "");
 }

@@ -4,18 +4,18 @@
 
 #include "cli/session/environment.h"
 #include "cli/session/program.h"
+#include "cli/util/shell.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#define PLAIN_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+./:,@%"
-
-void shell_append_word(GString *out, const char *prefix, const char *text)
+/* PREFIX is the script's own text, and TEXT is someone else's. */
+static void append_word(GString *out, const char *prefix, const char *text)
 {
-	g_autofree char *quoted = g_shell_quote(text);
+	g_autofree char *word = shell_word(text);
 
 	g_string_append(out, prefix);
-	g_string_append(out, *text && !text[strspn(text, PLAIN_CHARACTERS)] ? text : quoted);
+	g_string_append(out, word);
 }
 
 static void append_command(GString *out, const char *command, const struct channel_plan *channel)
@@ -30,13 +30,13 @@ static void append_event(GString *out, const struct channel_plan *channel, const
 	g_autofree char *excluded = exclusions ? g_strjoinv(",", exclusions) : NULL;
 
 	append_command(out, "enable-event", channel);
-	shell_append_word(out, " --channel=", channel->name);
+	append_word(out, " --channel=", channel->name);
 	if (channel->kernel && strcmp(event, ALL_SYSCALLS) == 0)
 		g_string_append(out, " --syscall --all");
 	else
-		shell_append_word(out, " ", event);
+		append_word(out, " ", event);
 	if (excluded)
-		shell_append_word(out, " --exclude=", excluded);
+		append_word(out, " --exclude=", excluded);
 	g_string_append_c(out, '\n');
 }
 
@@ -56,9 +56,9 @@ static void append_channel(GString *out, const struct plan *plan,
 	g_string_append_printf(out, " %s\n", channel->name);
 	if (channel->contexts) {
 		append_command(out, "add-context", channel);
-		shell_append_word(out, " --channel=", channel->name);
+		append_word(out, " --channel=", channel->name);
 		for (char **context = channel->contexts; *context; context++)
-			shell_append_word(out, " --type=", *context);
+			append_word(out, " --type=", *context);
 		g_string_append_c(out, '\n');
 	}
 	for (char **event = channel->events; event && *event; event++)
@@ -68,12 +68,12 @@ static void append_channel(GString *out, const struct plan *plan,
 static void append_creation(GString *out, const struct record_request *request,
 			    const struct plan *plan)
 {
-	shell_append_word(out, "session=", request->name ? request->name : "threadline");
+	append_word(out, "session=", request->name ? request->name : "threadline");
 	g_string_append(out, "-$$\n");
 	if (request->url) {
-		shell_append_word(out, "lttng create \"$session\" --set-url=", request->url);
+		append_word(out, "lttng create \"$session\" --set-url=", request->url);
 	} else {
-		shell_append_word(out, "output=", request->directory);
+		append_word(out, "output=", request->directory);
 		g_string_append_printf(
 			out,
 			"\nif [ -e \"$output\" ] && [ -n \"$(ls -A -- \"$output\")\" ]; then\n"
@@ -97,7 +97,7 @@ static void append_session(GString *out, const struct record_request *request,
 	if (plan->metadata.name)
 		append_channel(out, plan, &plan->metadata);
 	for (char **logger = plan->jul; logger && *logger; logger++) {
-		shell_append_word(out, "lttng enable-event --session=\"$session\" --jul ", *logger);
+		append_word(out, "lttng enable-event --session=\"$session\" --jul ", *logger);
 		g_string_append_c(out, '\n');
 	}
 	if (request->pid)
@@ -123,14 +123,14 @@ static bool append_program(GString *out, const struct record_request *request,
 		g_auto(GStrv) parts = g_strsplit(*addition, "=", 2);
 
 		g_string_append(out, parts[0]);
-		shell_append_word(out, "=", parts[1]);
+		append_word(out, "=", parts[1]);
 		if (environment_extends(parts[0]))
 			g_string_append_printf(out, "${%s:+:$%s}", parts[0], parts[0]);
 		g_string_append(out, " \\\n\t");
 	}
-	shell_append_word(out, "", path ? path : request->argv[0]);
+	append_word(out, "", path ? path : request->argv[0]);
 	for (char **argument = request->argv + 1; *argument; argument++)
-		shell_append_word(out, " ", *argument);
+		append_word(out, " ", *argument);
 	g_string_append(out, " >&3 3>&- || status=$?\n");
 	return additions != NULL;
 }

@@ -6,5 +6,3 @@
 
 /* NULL with an error if a library is missing. */
 char *script_for(const struct record_request *request, GError **error);
-/* Appends PREFIX as it is, and TEXT in quotes if a shell would need them. */
-void shell_append_word(GString *out, const char *prefix, const char *text);
