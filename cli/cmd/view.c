@@ -157,6 +157,6 @@ static int run(int argc, char **argv, GError **error)
 
 const struct command cmd_view = {
 	.name = "view",
-	.summary = "show a trace as one self-contained web page",
+	.summary = "Show a trace as one self-contained web page",
 	.run = run,
 };

@@ -12,7 +12,7 @@ static const unsigned int span_divisors[SPAN_KINDS] = {
 #define LINK_DIVISOR 10
 /* However few calls are asked for, the totals should say something of paths and times. */
 #define NODE_BUDGET 500000
-#define SLICE_BUDGET 600000
+#define SLICE_BUDGET 400000
 #define CAUSE_BUDGET 50000
 
 static struct digest *digest_of(struct sink *sink)

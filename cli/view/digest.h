@@ -9,8 +9,8 @@
 #include "cli/view/spans.h"
 #include "cli/view/tally.h"
 
-/* Keeps the page of a trace of any length near 15 MB. The other budgets are fractions of it. */
-#define DIGEST_DEFAULT_CALLS 1000000
+/* A page of under 10 MB, which a slow machine opens in a second or two. Other budgets follow it. */
+#define DIGEST_DEFAULT_CALLS 500000
 
 /*
  * Kind    Owner   Slot                       Key         Value

@@ -2,10 +2,10 @@
 /* Writes each of the page's tables. */
 #include "cli/view/tables.h"
 
+#include "cli/render/labels.h"
 #include "cli/view/pack.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 struct tables {
 	struct pack *pack;
@@ -61,13 +61,6 @@ static void pack_trace(struct tables *tables, const char *title)
 	}
 }
 
-static char *signal_name(int signal)
-{
-	const char *name = sigabbrev_np(signal);
-
-	return name ? g_strconcat("SIG", name, NULL) : g_strdup_printf("signal %d", signal);
-}
-
 static void pack_processes(struct pack *pack, const struct model *model)
 {
 	pack_table(pack, "hosts");
@@ -79,7 +72,7 @@ static void pack_processes(struct pack *pack, const struct model *model)
 	pack_table(pack, "processes");
 	for (guint i = 0; i < model->processes->len; i++) {
 		const struct process *process = model->processes->pdata[i];
-		g_autofree char *signal = process->signal ? signal_name(process->signal) : NULL;
+		g_autofree char *signal = process->signal ? signal_label(process->signal) : NULL;
 
 		pack_number(pack, "host", process->host->id);
 		pack_number(pack, "pid", known_id(process->pid));

@@ -14,7 +14,7 @@ setup() {
 }
 
 in_browser() {
-	THREADLINE=$THREADLINE timeout --kill-after=5 90 node "$ROOT/tests/view/$1.test.js"
+	THREADLINE=$THREADLINE timeout --kill-after=5 240 node "$ROOT/tests/view/$1.test.js"
 }
 
 # small_trace DIR
@@ -32,6 +32,12 @@ small_trace() {
 
 @test "view: large traces" {
 	in_browser scale
+}
+
+@test "view: real recordings" {
+	compile thumbnails.c
+	compile steps.c
+	in_browser recorded
 }
 
 @test "view: without -o, names the page after the trace and opens it" {

@@ -16,7 +16,11 @@
 
 #define UNTRACED __attribute__((no_instrument_function))
 
-enum { WORKERS = 3, IMAGES = 9, BLOCKS = 4 };
+enum {
+	WORKERS = 3,
+	IMAGES = 9,
+	BLOCKS = 4
+};
 
 static pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
 static sem_t loaded, finished;

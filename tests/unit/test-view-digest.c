@@ -280,7 +280,8 @@ static void wakeups_do_not_crowd_out_messages(void **state)
 	const struct link_sample *wakeups = &f->digest->links[LINK_WAKEUP];
 
 	for (int i = 0; i < 10 * BUDGET; i++) {
-		struct point point = { POINT_LINK, i, .link = { LINK_WAKEUP, f->other } };
+		struct point point = { POINT_LINK, i,
+				       .link = { .kind = LINK_WAKEUP, .to = f->other } };
 
 		model_point(f->model, f->thread, &point);
 		point.link.kind = LINK_MESSAGE;

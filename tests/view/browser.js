@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-const TIME_LIMIT_MS = 20000;
+const TIME_LIMIT_MS = 40000;
 
 // $CHROMIUM, or the one on the PATH. Playwright turns off its background networking.
 export function launch() {
@@ -26,11 +26,12 @@ export function settle(page) {
   );
 }
 
-// `complaints` fills with console messages, uncaught errors, dialogs and requests.
-export async function open(browser, file, { fragment = "", ...options } = {}) {
+// `complaints` fills with console messages, uncaught errors, dialogs, and requests for anything
+// but the page itself.
+export async function newTab(browser, options = {}) {
   const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, ...options });
-  const address = pathToFileURL(file).href;
   const complaints = [];
+  let address = "";
   page.setDefaultTimeout(TIME_LIMIT_MS);
   page.on("console", (message) => complaints.push(`console: ${message.text()}`));
   page.on("pageerror", (error) => complaints.push(`error: ${error.stack}`));
@@ -38,10 +39,15 @@ export async function open(browser, file, { fragment = "", ...options } = {}) {
   page.on("request", (request) => {
     if (request.url().split("#")[0] !== address) complaints.push(`request: ${request.url()}`);
   });
-  await page.goto(address + fragment);
-  await page.waitForSelector("#loading", { state: "detached" }).catch((error) => {
-    throw new Error(`the page did not open:\n${complaints.join("\n")}`, { cause: error });
-  });
-  await settle(page);
-  return { page, complaints };
+  let loads = 0;
+  const load = async (file, fragment = "") => {
+    // The query makes it a new page even where only the fragment differs from the last.
+    address = `${pathToFileURL(file)}?${loads++}`;
+    await page.goto(address + fragment);
+    await page.waitForSelector("#loading", { state: "detached" }).catch((error) => {
+      throw new Error(`the page did not open:\n${complaints.join("\n")}`, { cause: error });
+    });
+    await settle(page);
+  };
+  return { page, complaints, load };
 }

@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { launch, open, settle } from "./browser.js";
+import { launch, newTab, settle } from "./browser.js";
 
 // The timeline's geometry, as a user sees it: the lifeline, then a row for each depth.
 export const LIFELINE = 8;
@@ -31,15 +31,18 @@ export function importRows(name, rows, ...viewOptions) {
 export function suite(title, define) {
   test(title, async (context) => {
     const browser = await launch();
-    const check = (name, file, body, options) =>
+    // One tab serves them all: a new one costs more than most checks.
+    const { page, complaints, load } = await newTab(browser);
+    const check = (name, file, body, { fragment, height = 900, colorScheme = "light" } = {}) =>
       context.test(name, async () => {
-        const { page, complaints } = await open(browser, file, options);
         try {
+          await page.setViewportSize({ width: 1400, height });
+          await page.emulateMedia({ colorScheme });
+          await load(file, fragment);
           await body(page);
           await settle(page);
         } finally {
-          await page.close();
-          assert.deepEqual(complaints, []);
+          assert.deepEqual(complaints.splice(0), []);
         }
       });
     try {
@@ -94,6 +97,11 @@ export async function fragmentAfter(page, action) {
   await action();
   await page.waitForFunction((old) => location.hash !== old, before);
   return new URLSearchParams(await page.evaluate(() => location.hash.slice(1)));
+}
+
+export async function reload(page) {
+  await page.reload();
+  await page.waitForSelector("#loading", { state: "detached" });
 }
 
 export const row = (page, name) =>

@@ -11,6 +11,7 @@ import {
   importRows,
   near,
   pixels,
+  reload,
   row,
   spot,
   suite,
@@ -218,8 +219,7 @@ suite("the page answers its user", async (check) => {
       await page.waitForURL(/view=/);
       const before = [await theme(), await tree(page), await table(page), await description(page)];
       const drawn = await picture();
-      await page.reload();
-      await page.waitForSelector("#loading", { state: "detached" });
+      await reload(page);
       assert.deepEqual(
         [await theme(), await tree(page), await table(page), await description(page)],
         before,
@@ -243,4 +243,11 @@ suite("the page answers its user", async (check) => {
     },
     { fragment: `#${nonsense}` },
   );
+
+  // Last, as the script stays with the tab.
+  await check("a browser without Uint8Array.fromBase64() opens it", FILE, async (page) => {
+    await page.addInitScript(() => delete Uint8Array.fromBase64);
+    await reload(page);
+    assert.deepEqual(await table(page), WHOLE);
+  });
 });

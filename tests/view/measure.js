@@ -2,7 +2,7 @@
 // Prints, for each page given, the milliseconds that it takes to open, and the median and 95th
 // percentile of those that a frame takes while it pans. Usage: node measure.js FILE[#FRAGMENT]...
 
-import { launch, open } from "./browser.js";
+import { launch, newTab } from "./browser.js";
 
 const FRAMES = 90;
 
@@ -27,7 +27,8 @@ async function frameTimes(frames) {
 const browser = await launch();
 for (const address of process.argv.slice(2)) {
   const [file, fragment] = address.split(/(?=#)/);
-  const { page, complaints } = await open(browser, file, { fragment });
+  const { page, complaints, load } = await newTab(browser);
+  await load(file, fragment);
   // The page's clock starts with the navigation, and by now it has drawn two frames.
   const opened = await page.evaluate(() => performance.now());
   const times = await page.evaluate(frameTimes, FRAMES);

@@ -2,7 +2,17 @@
 // Names are data: whatever they hold, every part of the page shows them as text.
 
 import assert from "node:assert/strict";
-import { depthY, description, importRows, row, spot, suite, table, tree } from "./harness.js";
+import {
+  depthY,
+  description,
+  importRows,
+  reload,
+  row,
+  spot,
+  suite,
+  table,
+  tree,
+} from "./harness.js";
 
 const MARKUP = `</script><img src=x onerror="alert(1)"><!--`;
 const NAMES = [MARKUP, "{{tables}}", "__proto__", "a&amp;b=#c,d%", "解析 🧵", "x".repeat(3000)];
@@ -46,8 +56,7 @@ suite("names are shown as text", async (check) => {
 
       await page.getByRole("button", { name: NAMES[3] }).click();
       await page.waitForURL(/search=/);
-      await page.reload();
-      await page.waitForSelector("#loading", { state: "detached" });
+      await reload(page);
       assert.deepEqual(
         (await table(page)).map(({ name }) => name),
         [NAMES[3]],

@@ -3,10 +3,10 @@
 
 import { drawArrows, lineAt } from "./arrows.js";
 import { fillBox, hasRoomForLabel, hatchBox, labelBox } from "./boxes.js";
-import { css } from "./colors.js";
+import { LOUD, css } from "./colors.js";
 import { byId, freshCanvas } from "./dom.js";
 import { counted, formatCount, formatDuration } from "./format.js";
-import { innermostOpenCall, parseItem, placeOf } from "./items.js";
+import { parseItem, placeOf } from "./items.js";
 import { Painter, alphaFor } from "./painter.js";
 import { CALL_END_MASK, CALL_INHERITED, CallEnd } from "./tables.js";
 import { CALL_HEIGHT, CALL_PITCH, LIFE_Y } from "./tracks.js";
@@ -138,7 +138,7 @@ export class Chart {
     if (kind === "calls") return (span) => colors.functions[fn[key[span]]];
     if (kind === "states") return (span) => colors.states[key[span]];
     if (kind === "core") return (span) => colors.threads[owner[trace.spanRow[span]]];
-    return () => (kind === "waits" ? colors.wait : colors.text);
+    return () => (kind === "waits" ? colors.wait : colors.text + LOUD);
   }
 
   /**
@@ -172,9 +172,9 @@ export class Chart {
     if (merged[span] === 1) {
       this.#drawSpan({ kind }, span, box, color);
     } else if (hasRoomForLabel(box)) {
-      context.globalAlpha = alpha * 0.3;
+      context.globalAlpha = alpha * 0.4;
       fillBox(context, box, color);
-      context.globalAlpha = alpha * 0.6;
+      context.globalAlpha = alpha;
       for (let x = box.x; x < box.x + box.width; x += 3) context.fillRect(x, box.y, 1, box.height);
       context.globalAlpha = 1;
       const label = counted(merged[span], RUN_NOUNS[kind]);
@@ -194,7 +194,7 @@ export class Chart {
    */
   #drawSpan({ kind }, span, box, color) {
     const { trace, colors } = this.page;
-    const { spans, nodes, functions } = trace.tables;
+    const { spans, nodes, functions, causes } = trace.tables;
     const inherited = spans.flags[span] & CALL_INHERITED;
     const unfinished = (spans.flags[span] & CALL_END_MASK) >= CallEnd.OPEN;
     fillBox(this.context, box, color);
@@ -203,7 +203,8 @@ export class Chart {
     const key = spans.key[span];
     let name = trace.threadOf(span).name;
     if (kind === "calls") name = functions.name[nodes.fn[key]];
-    else if (kind === "waits") name = trace.waitName(key);
+    else if (kind === "waits")
+      name = /^(0x|$)/.test(causes.name[key]) ? causes.kind[key] : causes.name[key];
     const note = `${inherited || unfinished ? "≥ " : ""}${formatDuration(spans.duration[span])}`;
     labelBox(this.context, box, colors.inkOn(color), name, note);
   }
@@ -229,25 +230,27 @@ export class Chart {
   }
 
   /**
-   * A line where a signal ended the thread, and a flag under the call that it was in.
+   * A line where a signal ended the thread, and a flag under the thread that was last active.
    * @param {Track} track
    * @param {number} top
    */
-  #drawCrash({ branch: { thread }, height, callsY }, top) {
-    const { context, scale, page } = this;
-    const { processes } = page.trace.tables;
-    const signal = thread && processes.signal[thread.process];
-    if (!signal || thread.to < processes.end[thread.process]) return;
+  #drawCrash({ branch: { thread }, height }, top) {
+    const { context, scale } = this;
+    const { colors } = this.page;
+    if (!thread?.killedBy || thread.to < scale.from || thread.to > scale.to + 1) return;
     const x = scale.x(thread.to);
-    if (x < 0 || x > scale.width + 1) return;
-    fillBox(context, { x: x - 2, y: top, width: 2, height }, page.colors.danger);
-    const open = innermostOpenCall(page.trace, thread);
-    const depth = placeOf(page.trace, `span${open}`)?.depth ?? -1;
-    const width = context.measureText(`✕ ${signal}`).width + 10;
-    const y = top + Math.max(0, Math.min(callsY + (depth + 1) * CALL_PITCH, height - CALL_PITCH));
-    const flag = { x: x - width, y, width, height: CALL_HEIGHT };
-    fillBox(context, flag, page.colors.danger);
-    labelBox(context, flag, page.colors.inkOn(page.colors.danger), `✕ ${signal}`);
+    fillBox(context, { x: x - 2, y: top, width: 2, height }, colors.danger);
+    if (!thread.lastActive) return;
+    const label = `✕ ${thread.killedBy}`;
+    const width = context.measureText(label).width + 10;
+    const flag = {
+      x: Math.max(0, x - width),
+      y: top + height - CALL_PITCH - 4,
+      width,
+      height: CALL_HEIGHT,
+    };
+    fillBox(context, flag, colors.danger);
+    labelBox(context, flag, colors.inkOn(colors.danger), label);
   }
 
   /**

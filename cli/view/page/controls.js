@@ -71,7 +71,7 @@ function showScope({ trace, store, totals }) {
   byId("scope").replaceChildren(
     range.length ? chip(times.join(" to "), { range: [] }) : make("span", {}, "whole trace,"),
     threads.length ? chip(names, { threads: [] }) : make("span", {}, "all threads"),
-    totals.estimated ? `≈ merged calls are placed to within ${formatDuration(grain)}` : "",
+    totals.estimated ? `· ≈ merged calls are placed to within ${formatDuration(grain)}` : "",
   );
 }
 

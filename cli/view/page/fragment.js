@@ -8,6 +8,23 @@ import { fitView } from "./viewport.js";
 
 // Browsers refuse a page that rewrites its address on every frame.
 const WRITE_DELAY_MS = 150;
+const OPENING_MARGIN = 0.01;
+
+/**
+ * Scheduling records begin well before a program's first call, and the calls are what matters.
+ * @param {Trace} trace
+ * @returns {number[]}
+ */
+function openingView(trace) {
+  let [from, to] = [Infinity, -Infinity];
+  for (const { ids, reach } of trace.stacks.flatMap(({ depths }) => depths.slice(0, 1))) {
+    from = Math.min(from, trace.tables.spans.start[ids[0]]);
+    to = Math.max(to, reach[reach.length - 1]);
+  }
+  const margin = Math.round((to - from) * OPENING_MARGIN);
+  if (!(from < to)) return [trace.start, trace.end];
+  return [Math.max(trace.start, from - margin), Math.min(trace.end, to + margin)];
+}
 
 /**
  * @param {Trace} trace
@@ -15,7 +32,7 @@ const WRITE_DELAY_MS = 150;
  */
 function defaultState(trace) {
   return {
-    view: [trace.start, trace.end],
+    view: openingView(trace),
     scroll: 0,
     group: "threads",
     arrows: true,

@@ -26,17 +26,12 @@ function notice(tone, ...parts) {
 /** @param {Page} page */
 function reportCrashes(page) {
   const { trace } = page;
-  const { processes, threads, spans, nodes, functions } = trace.tables;
-  // The trace does not say which thread took the signal, only which was the last to do anything.
-  const latest = trace.threads
-    .filter(({ selected, process }) => selected && processes.signal[process])
-    .filter(({ to, process }) => to >= processes.end[process])
-    .sort((a, b) => (threads.lastCall[a.id] || 0) - (threads.lastCall[b.id] || 0));
-  const crashed = [...new Map(latest.map((thread) => [thread.process, thread])).values()];
+  const { processes, spans, nodes, functions } = trace.tables;
+  const crashed = trace.threads.filter(({ lastActive }) => lastActive);
   for (const thread of crashed.slice(0, MAX_CRASHES)) {
     const { process } = thread;
     const span = innermostOpenCall(trace, thread);
-    const text = `Process ${processes.pid[process]} was killed by ${processes.signal[process]}`;
+    const text = `Process ${processes.pid[process]} was killed by ${thread.killedBy}`;
     const parts = [];
     if (span !== undefined) {
       const name = functions.name[nodes.fn[spans.key[span]]];
@@ -53,7 +48,10 @@ function reportCrashes(page) {
 function reportLosses({ tables: { trace, filters, nodes } }) {
   const [lost, dropped, deep] = [trace.lostEvents[0], trace.droppedCalls[0], trace.deepCalls[0]];
   if (lost)
-    notice("danger", `The recording lost ${counted(lost, "event")}, so totals are too low.`);
+    notice(
+      "danger",
+      `The recording lost at least ${counted(lost, "event")}, so totals are too low.`,
+    );
   if (dropped) notice("danger", `The library could not record ${counted(dropped, "call")}.`);
   if (deep) {
     const calls = `${counted(deep, "call")} more than ${trace.maxDepth[0]} deep`;

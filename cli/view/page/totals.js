@@ -17,12 +17,19 @@ import { CALL_END_MASK, CALL_INHERITED, CallEnd } from "./tables.js";
  */
 
 /**
+ * By node, how the kept calls that lie wholly within the range spent their time.
+ * @typedef {{self: Float64Array, callees: Float64Array}} Known
+ */
+
+/**
  * @param {Trace} trace
  * @param {Totals} totals
  * @param {import("./trace.js").Stack[]} stacks
  * @param {number[]} range
+ * @returns {Known}
  */
-function addKeptCalls({ tables: { spans } }, totals, stacks, [from, to]) {
+function addKeptCalls({ tables: { spans, nodes } }, totals, stacks, [from, to]) {
+  const known = { self: new Float64Array(nodes.length), callees: new Float64Array(nodes.length) };
   for (const band of stacks.flatMap((stack) => stack.depths)) {
     for (const span of band.between(from, to)) {
       if (spans.merged[span]) continue;
@@ -30,6 +37,10 @@ function addKeptCalls({ tables: { spans } }, totals, stacks, [from, to]) {
       const start = spans.start[span];
       const end = start + spans.duration[span];
       totals.total[node] += Math.max(0, Math.min(end, to) - Math.max(start, from));
+      if (start >= from && end <= to) {
+        known.self[node] += spans.value[span];
+        known.callees[node] += end - start - spans.value[span];
+      }
       if (start < from || spans.flags[span] & CALL_INHERITED) continue;
       totals.calls[node]++;
       const whole = end <= to && (spans.flags[span] & CALL_END_MASK) < CallEnd.OPEN;
@@ -39,6 +50,7 @@ function addKeptCalls({ tables: { spans } }, totals, stacks, [from, to]) {
       }
     }
   }
+  return known;
 }
 
 /**
@@ -81,23 +93,29 @@ function sumOfChildren({ tables: { nodes } }, values) {
 }
 
 /**
+ * A slice may be longer than the range, and its calls bunched up. So the estimate for a node's
+ * merged callees is scaled until it agrees with what is known of the node itself.
  * @param {Trace} trace
  * @param {Totals} totals With the kept calls in it.
- * @param {(node: number) => boolean} wanted
- * @param {number[]} range
+ * @param {Known} known
+ * @param {ReturnType<typeof sumSlices>} merged
  */
-function addMergedCalls(trace, totals, wanted, range) {
+function addMergedCalls(trace, totals, known, merged) {
   const { nodes } = trace.tables;
-  const merged = sumSlices(trace, wanted, range);
   const keptBelow = sumOfChildren(trace, totals.total);
   const mergedBelow = sumOfChildren(trace, merged.total);
-  // Parents come first. An estimate shrinks to the time that its parent has left.
+  const scaleBelow = new Float64Array(nodes.length).fill(1);
+  // Parents come before their children.
   for (let node = 0; node < nodes.length; node++) {
-    const parent = nodes.parent[node];
-    const room = Math.max(0, totals.total[parent] - keptBelow[parent]);
-    const fit = room < mergedBelow[parent] ? room / mergedBelow[parent] : 1;
-    totals.total[node] += merged.total[node] * fit;
-    totals.calls[node] += merged.calls[node] * fit;
+    const scale = nodes.parent[node] >= 0 ? scaleBelow[nodes.parent[node]] : 1;
+    const unscaled = totals.total[node] + merged.total[node];
+    totals.total[node] += merged.total[node] * scale;
+    totals.calls[node] += merged.calls[node] * scale;
+    if (!mergedBelow[node]) continue;
+    const likely = (mergedBelow[node] * totals.total[node]) / unscaled || 0;
+    const least = known.callees[node] - keptBelow[node];
+    const most = totals.total[node] - known.self[node] - keptBelow[node];
+    scaleBelow[node] = Math.max(0, Math.min(Math.max(likely, least), most)) / mergedBelow[node];
   }
   totals.estimated = merged.estimated;
 }
@@ -149,8 +167,8 @@ export function computeTotals(trace, { range, threads }) {
   }
   if (whole) return totals;
   const stacks = trace.stacks.filter(({ id }) => included[id]);
-  addKeptCalls(trace, totals, stacks, range);
-  addMergedCalls(trace, totals, wanted, range);
+  const known = addKeptCalls(trace, totals, stacks, range);
+  addMergedCalls(trace, totals, known, sumSlices(trace, wanted, range));
   deriveSelfTimes(trace, totals);
   return totals;
 }

@@ -12,6 +12,9 @@ import { CpuState, Kind, LinkKind } from "./tables.js";
  * @property {number} from When the trace first has it.
  * @property {number} to
  * @property {boolean} selected By the command's options; the page shows no other.
+ * @property {string} killedBy The signal that ended its process while it ran, or "".
+ * @property {boolean} lastActive Of a killed process. The trace does not say which thread took the
+ *   signal, only which was the last to enter or leave a call.
  * @property {Stack[]} stacks Those with calls: its own, and the coroutines that it ran last.
  * @property {Band} [active] When it was running or pre-empted.
  * @property {Band} [blocked]
@@ -66,6 +69,7 @@ export class Trace {
     /** The row of each span. */
     this.spanRow = new Uint32Array(tables.spans.length);
     this.#linkRows();
+    this.#findLastActive();
     for (const stack of this.stacks) if (stack.depths.length) stack.thread.stacks.push(stack);
     this.arrows = [...this.#creations(), ...this.#links(), ...this.#waitEnds()]
       .filter(
@@ -109,13 +113,16 @@ export class Trace {
     const process = threads.process[id];
     const from = isNaN(threads.start[id]) ? threads.first[id] : threads.start[id];
     const to = [threads.end[id], processes.end[process], this.end].find((end) => !isNaN(end));
+    const until = Math.min(to ?? this.end, this.end);
     return {
       id,
       name: threads.name[id] || (isNaN(threads.tid[id]) ? "thread" : `thread ${threads.tid[id]}`),
       process,
       from: Math.max(from, this.start),
-      to: Math.min(to ?? this.end, this.end),
+      to: until,
       selected: threads.selected[id] === 1,
+      killedBy: until >= processes.end[process] ? processes.signal[process] : "",
+      lastActive: false,
       stacks: [],
     };
   }
@@ -155,9 +162,18 @@ export class Trace {
     return { kind, from, to, sent, received, fromCore, toCore, label };
   }
 
+  #findLastActive() {
+    const { lastCall } = this.tables.threads;
+    const killed = this.threads.filter(({ killedBy }) => killedBy);
+    killed.sort((a, b) => (lastCall[a.id] || 0) - (lastCall[b.id] || 0));
+    for (const thread of new Map(killed.map((one) => [one.process, one])).values())
+      thread.lastActive = true;
+  }
+
   #linkRows() {
     const { rows, spans } = this.tables;
-    const ids = new Uint32Array(spans.length).map((_, id) => id);
+    const ids = new Uint32Array(spans.length);
+    for (let id = 0; id < ids.length; id++) ids[id] = id;
     /** @type {Map<Thread, Band[]>} */
     const active = new Map();
     /** @type {Map<Core, Band[]>} */

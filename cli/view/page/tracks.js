@@ -32,8 +32,9 @@ export const CALL_PITCH = CALL_HEIGHT + 1;
 /** The middle of a thread's lifeline, from the top of its track. */
 export const LIFE_Y = 8;
 export const MIN_TRACK_HEIGHT = 24;
-// Below the labelled depths, this many thin lanes sketch the rest of a deep stack.
-const SKETCH_LANES = 10;
+// Below the labelled depths, this many thin lanes sketch the rest of a deep stack. They are spaced
+// ever wider, as little time is spent in the deepest calls.
+const SKETCH_LANES = 14;
 const SKETCH_HEIGHT = 2;
 // The bounds of the labelled depths that a track starts with.
 const FEWEST_DEPTHS = 3;
@@ -62,7 +63,7 @@ function callLanes(depths, labelled, top) {
     const below = Math.max(0, at - full);
     return {
       kind: "calls",
-      band: depths[at < full ? at : full + Math.floor((below * rest) / thin)],
+      band: depths[at < full ? at : at + Math.floor((rest - thin) * (below / thin) ** 3)],
       y: top + Math.min(at, full) * CALL_PITCH + below * SKETCH_HEIGHT,
       height: at < full ? CALL_HEIGHT : SKETCH_HEIGHT,
     };
@@ -92,7 +93,8 @@ function layOutLanes({ thread, stack, core }, labelled) {
   stackUp("waits", thread?.waits, 14);
   lanes.push(...callLanes(stack?.depths ?? [], labelled, y));
   const bottom = Math.max(0, ...lanes.map((lane) => lane.y + lane.height));
-  return { lanes, callsY: y, height: Math.max(MIN_TRACK_HEIGHT, bottom + (core ? 4 : 6)) };
+  const below = core ? 4 : thread?.lastActive ? CALL_PITCH + 5 : 6;
+  return { lanes, callsY: y, height: Math.max(MIN_TRACK_HEIGHT, bottom + below) };
 }
 
 export class Layout {

@@ -12,17 +12,31 @@ class Cursor {
     this.decoder = new TextDecoder();
   }
 
-  /** @returns {number} NaN for unknown. */
-  number() {
-    // Arithmetic, since the bit operators stop at 32 bits.
-    let code = 0;
-    for (let scale = 1; ; scale *= 128) {
-      const byte = this.bytes[this.offset++];
-      code += (byte & 127) * scale;
-      if (!(byte & 128)) break;
+  /**
+   * @param {number} count
+   * @returns {Float64Array} NaN for unknown.
+   */
+  numbers(count) {
+    const { bytes } = this;
+    const values = new Float64Array(count);
+    let { offset } = this;
+    for (let index = 0; index < count; index++) {
+      const first = bytes[offset++];
+      // Arithmetic, since the bit operators stop at 32 bits. The sign is in the lowest bit.
+      let size = (first & 127) >> 1;
+      for (let byte = first, scale = 64; byte & 128; scale *= 128) {
+        byte = bytes[offset++];
+        size += (byte & 127) * scale;
+      }
+      values[index] = first & 1 ? size : -size || NaN;
     }
-    if (code === 0) return NaN;
-    return code % 2 ? (code - 1) / 2 : -code / 2;
+    this.offset = offset;
+    return values;
+  }
+
+  /** @returns {number} */
+  number() {
+    return this.numbers(1)[0];
   }
 
   /** @returns {string} Empty for none. */
@@ -39,8 +53,7 @@ class Cursor {
   column(rows) {
     const type = this.number();
     if (type === COLUMN_TEXT) return Array.from({ length: rows }, () => this.text());
-    const values = new Float64Array(rows);
-    for (let row = 0; row < rows; row++) values[row] = this.number();
+    const values = this.numbers(rows);
     if (type === COLUMN_DELTA) for (let row = 1; row < rows; row++) values[row] += values[row - 1];
     return values;
   }
@@ -48,13 +61,24 @@ class Cursor {
 
 /**
  * @param {string} base64
- * @returns {Promise<Uint8Array>}
+ * @returns {Uint8Array<ArrayBuffer>}
  */
-async function inflate(base64) {
+function decodeBase64(base64) {
+  // Many times faster, where the browser has it.
+  if ("fromBase64" in Uint8Array && typeof Uint8Array.fromBase64 === "function")
+    return Uint8Array.fromBase64(base64);
   const binary = atob(base64);
   const bytes = new Uint8Array(binary.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return bytes;
+}
+
+/**
+ * @param {Uint8Array<ArrayBuffer>} bytes
+ * @returns {Promise<Uint8Array>}
+ */
+async function inflate(bytes) {
+  const stream = new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"));
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 
@@ -63,7 +87,7 @@ async function inflate(base64) {
  * @returns {Promise<import("./tables.js").Tables>}
  */
 export async function unpack(base64) {
-  const cursor = new Cursor(await inflate(base64));
+  const cursor = new Cursor(await inflate(decodeBase64(base64)));
   const tables = [];
   while (cursor.offset < cursor.bytes.length) {
     const name = cursor.text();

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: MIT
+// Real recordings of tests/programs/thumbnails.c and steps.c, which view.bats has compiled; and a
+// stored one with a kernel trace.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import {
+  LIFELINE,
+  description,
+  pixels,
+  row,
+  spot,
+  suite,
+  table,
+  threadline,
+  tree,
+} from "./harness.js";
+
+const SOURCE = readFileSync(new URL("../programs/thumbnails.c", import.meta.url), "utf8");
+const lineOf = (text) => SOURCE.split("\n").findIndex((line) => line.includes(text)) + 1;
+
+threadline("record", "-o", "whole", "./thumbnails");
+threadline("view", "-o", "whole.html", "whole");
+threadline(
+  "view",
+  "-o",
+  "workers.html",
+  "--thread",
+  "worker-[12]",
+  "--function",
+  "render",
+  "whole",
+);
+assert.throws(() => threadline("record", "-o", "crash", "./thumbnails", "crash"), { status: 134 });
+threadline("view", "-o", "crash.html", "crash");
+
+threadline("record", "--lossy", "--direct", "--buffer-size=8K", "-o", "lossy", "./steps", "200000");
+threadline("view", "-o", "lossy.html", "lossy");
+
+const KERNEL = fileURLToPath(new URL("../data/kernel-ust/", import.meta.url));
+threadline("view", "-o", "kernel.html", "--sysroot", `${KERNEL}sysroot`, `${KERNEL}before`);
+
+const calls = async (page) =>
+  Object.fromEntries((await table(page)).map((line) => [line.name, line.calls]));
+const TALL = { height: 1400 };
+
+suite("recordings", async (check) => {
+  await check(
+    "the tree, counts, source lines and creation stacks are the program's",
+    "whole.html",
+    async (page) => {
+      const workers = [1, 2, 3].map((number) => `      worker-${number}`);
+      assert.deepEqual(await tree(page), [
+        "thumbnails",
+        "  thumbnails",
+        "    loader",
+        ...workers,
+        "    writer",
+      ]);
+      const counts = await calls(page);
+      assert.deepEqual(
+        [counts.worker, counts.render, counts.decode_block, counts.evict],
+        [3, 9, 36, 3],
+      );
+      assert.ok((await pixels(page, "chart", "creation")) > 100);
+
+      await row(page, "worker-2").locator(".name").click();
+      const worker = await description(page);
+      assert.match(worker["Created by"], /^loader /);
+      assert.deepEqual([worker.Routine, worker.stacks], ["worker", [["loader"]]]);
+
+      await page
+        .getByRole("row", { name: /^evict/ })
+        .locator(".link")
+        .click();
+      const { subtitle, stacks } = await description(page);
+      assert.ok(subtitle.endsWith(`thumbnails.c:${lineOf("void evict(")}`), subtitle);
+      assert.deepEqual(stacks, [["evict", "cache_store", "worker"]]);
+    },
+    TALL,
+  );
+
+  await check("the selection options apply", "workers.html", async (page) => {
+    assert.deepEqual(await tree(page), ["thumbnails", "  worker-1", "  worker-2"]);
+    assert.deepEqual(await calls(page), { render: 6, decode: 6, decode_block: 24, resize: 6 });
+  });
+
+  await check(
+    "a crash is marked where it happened",
+    "crash.html",
+    async (page) => {
+      assert.match(await page.textContent("#notices"), /killed by SIGABRT/);
+      assert.ok((await pixels(page, "chart", "danger")) > 500);
+      await page.locator("#notices button").click();
+      assert.equal((await description(page)).End, "still running");
+    },
+    TALL,
+  );
+
+  await check("lost events are counted and marked", "lossy.html", async (page) => {
+    assert.match(await page.textContent("#notices"), /lost .*[1-9][\d,]* events/);
+    assert.match(await page.textContent("#legend"), /Lost/);
+    assert.ok((await pixels(page, "chart", "danger")) > 0);
+  });
+
+  await check(
+    "a kernel trace gives states, cores and wake-ups",
+    "kernel.html",
+    async (page) => {
+      for (const mark of ["running", "preempted", "blocked", "wakeup"])
+        assert.ok((await pixels(page, "chart", mark)) > 20, mark);
+      // before.truth.txt: this thread is pinned to CPU 1, and boss-a created its creator.
+      assert.match((await tree(page)).join("\n"), /boss-a\n( +)work-a1\n\1 {2}leaf-a1x/);
+      const seen = new Set();
+      for (let fraction = 0.45; fraction < 0.7; fraction += 0.02) {
+        await page.mouse.move(...(await spot(page, "leaf-a1x", fraction, LIFELINE)));
+        seen.add((await description(page, "#tooltip"))?.title);
+      }
+      assert.deepEqual([seen.has("Running on CPU 1"), seen.has("Running on CPU 0")], [true, false]);
+    },
+    TALL,
+  );
+});

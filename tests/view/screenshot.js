@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: MIT
+// Draws the README's picture from a page of tests/programs/thumbnails.c.
+// Usage: node screenshot.js PAGE.html OUT.png
+
+import { launch, newTab, settle } from "./browser.js";
+
+const [file, picture] = process.argv.slice(2);
+const browser = await launch();
+const { page, complaints, load } = await newTab(browser, {
+  viewport: { width: 1280, height: 1000 },
+  deviceScaleFactor: 1.5,
+});
+await load(file);
+await page
+  .getByRole("row", { name: /^cache_store/ })
+  .locator(".link")
+  .click();
+await page.keyboard.press("0");
+await page.mouse.click(500, 20);
+await settle(page);
+if (complaints.length) throw new Error(complaints.join("\n"));
+await page.screenshot({ path: picture });
+await browser.close();
