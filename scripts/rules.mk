@@ -86,8 +86,9 @@ deb: all man
 	$(Q)$(MAKE) --silent V=1 install DESTDIR=$(abspath $(O))/deb/debian/threadline PREFIX=/usr
 	$(Q)scripts/make-deb $(O)/deb $(VERSION) $(O)
 
-# With its default budget the analyzer takes ten times as long.
-TIDY_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=10000
+# With its default budget the analyzer takes ten times as long. Without _LGPL_SOURCE, it is not led
+# into lttng-ust's inline RCU, whose thread-local state it cannot follow.
+TIDY_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=10000 -U_LGPL_SOURCE
 # Generated sources, providers and programs to trace are left to the compiler's warnings.
 TIDY_SOURCES := $(filter-out tests/programs/%,$(wildcard cli/*.c cli/*/*.c cli/*/*/*.c lib/*/*.c \
 	tests/*/*.c docs/examples/*.c))
