@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: MIT
+# Three copies of churn.c run for SOAK_SECONDS: one is recorded throughout, one is attached to again
+# and again, and one is a flight recorder that is asked for snapshots.
+
+load ../e2e/helpers
+load ../e2e/lttng
+load ../e2e/recording
+
+SOAK_SECONDS=${SOAK_SECONDS:-600}
+# After a warm-up, what a process may still gain: a few buffers touched for the first time.
+SLACK_KIB=1024
+# Those of a session or a child that is coming or going.
+SLACK_DESCRIPTORS=16
+
+setup() {
+	enter_scratch
+	cc -g -D_GNU_SOURCE -pthread -finstrument-functions -o churn "$BATS_TEST_DIRNAME/churn.c"
+	mkdir scratch home
+	export TMPDIR=$PWD/scratch LTTNG_HOME=$PWD/home
+}
+
+teardown() {
+	end_started
+	tail ./*.err
+}
+
+say() {
+	echo "# $*" >&3
+}
+
+leftovers() {
+	pgrep '^(lttng-|threadline$|churn$)' | while read -r pid; do
+		has_ended "$pid" || echo "process $pid"
+	done
+	find /dev/shm /run scratch -mindepth 1 -maxdepth 1 \( -name 'threadline*' -o -path 'scratch/*' \) | sort
+}
+
+nothing_is_left() {
+	[[ $(leftovers) == "$1" ]]
+}
+
+# usage PID: its private memory in KiB, and its descriptors.
+usage() {
+	echo "$(awk '/^RssAnon/ { print $2 }' "/proc/$1/status")" "$(find "/proc/$1/fd" -mindepth 1 | wc -l)"
+}
+
+# check_excerpt TRACE: every job that was seen whole has its 100 steps, and hands have their foremen.
+check_excerpt() {
+	threadline replay --json --function job "$1" | jq -se '
+		reduce .[] as $call ([]; if $call.function == "job" then . + [$call + { steps: 0 }]
+			elif $call.function == "step" then .[-1].steps += 1 else . end) |
+		map(select(.end == "return" and (.inherited | not)).steps) | all(. == 100)' >/dev/null
+	threadline tree --json "$1" | jq -e '.threads | INDEX(.id) as $by |
+		map(select(.name == "hand" and .parent) | $by[.parent | tostring].name) |
+		all(. == "foreman")' >/dev/null
+	SEEN=$((SEEN + $(calls_of job "$1")))
+}
+
+visit() {
+	same "$(threadline stacks --json --pid "$ATTACHED" | jq -r '.threads[0].frames[0].function')" main
+	run -0 threadline record --pid "$ATTACHED" --duration 300ms -o attached
+	contains "$output" "nothing lost"
+	check_excerpt attached
+	threadline snapshot --pid "$FLYING" -o snapshot 2>/dev/null
+	check_excerpt snapshot
+	VISITS=$((VISITS + 1))
+}
+
+visit_until() {
+	while ((SECONDS < $1)); do
+		visit
+		sleep 0.5
+	done
+}
+
+counts_in() {
+	threadline report --json "$1" | jq -j '.functions | sort_by(.name)[] |
+		select(.name | IN("job", "on_tick", "step")) | "\(.name)=\(.calls) "'
+	echo "threads=$(threadline tree --json "$1" | jq '.threads | length')"
+}
+
+@test "counts stay exact, memory stays flat, and nothing is left behind" {
+	local before name start=$SECONDS kib descriptors kib_then descriptors_then
+	local -A pids warm
+	VISITS=0 SEEN=0
+	before=$(leftovers)
+
+	start_server whole record --waits -o whole ./churn
+	pids[recorded]=$SERVER pids[recorder]=$JOB
+	start_server attached run ./churn
+	ATTACHED=$SERVER pids[attached]=$SERVER
+	start_server flight record --flight 256K -o flight ./churn
+	FLYING=$SERVER pids[flying]=$SERVER pids[flight-recorder]=$JOB
+
+	visit_until $((start + SOAK_SECONDS / 5))
+	for name in "${!pids[@]}"; do
+		warm[$name]=$(usage "${pids[$name]}")
+	done
+	visit_until $((start + SOAK_SECONDS))
+	say "$VISITS rounds of stacks, attach and snapshot, with $SEEN jobs in them"
+	((SEEN > VISITS))
+	for name in "${!pids[@]}"; do
+		read -r kib_then descriptors_then <<<"${warm[$name]}"
+		read -r kib descriptors < <(usage "${pids[$name]}")
+		say "$name: $kib_then to $kib KiB, $descriptors_then to $descriptors descriptors"
+		((kib <= kib_then + SLACK_KIB && descriptors <= descriptors_then + SLACK_DESCRIPTORS))
+	done
+
+	kill -TERM "${pids[recorded]}" "$ATTACHED" "$FLYING"
+	await_exit "${pids[recorder]}" 0
+	await_exit "$ATTACHED" 0
+	await_exit "${pids[flight-recorder]}" 0
+	say "recorded throughout: $(tail -n 1 whole.out)"
+	contains "$(cat whole.err)" "nothing lost"
+	same "$(TIME_LIMIT=$((60 + SOAK_SECONDS)) counts_in whole)" "$(tail -n 1 whole.out)"
+	check_excerpt flight
+	wait_until 30 nothing_is_left "$before" || same "$(leftovers)" "$before"
+}
