@@ -23,7 +23,8 @@ void heap_push(struct heap *heap, struct heap_entry entry)
 	heap->entries[place] = entry;
 }
 
-static void replace_first(struct heap *heap, struct heap_entry entry)
+static inline __attribute__((always_inline)) void replace_first(struct heap *heap,
+								struct heap_entry entry)
 {
 	struct heap_entry *entries = heap->entries;
 	size_t place = 0;
@@ -44,7 +45,7 @@ void heap_pop(struct heap *heap)
 	replace_first(heap, heap->entries[heap->count]);
 }
 
-void heap_retime(struct heap *heap, int64_t time)
+void heap_sink_first(struct heap *heap, int64_t time)
 {
 	replace_first(heap, (struct heap_entry){ time, heap->entries->rank, heap->entries->item });
 }

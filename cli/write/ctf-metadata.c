@@ -42,6 +42,7 @@ static const char *const type_names[] = {
 	[CTF_S32] = "int32_t",
 	[CTF_S64] = "int64_t",
 	[CTF_ADDRESS] = "address_t",
+	[CTF_SHORT_ADDRESS] = "integer { size = 32; align = 8; signed = false; base = 16; }",
 	[CTF_DOUBLE] = "floating_point { exp_dig = 11; mant_dig = 53; align = 8; }",
 	[CTF_STRING] = "string",
 	[CTF_TEXT] = "letter_t",

@@ -189,6 +189,7 @@ static inline void put_field(struct ctf_stream *stream, const struct ctf_field *
 		break;
 	case CTF_U32:
 	case CTF_S32:
+	case CTF_SHORT_ADDRESS:
 		PUT(stream, uint32_t, value->u);
 		break;
 	case CTF_U64:
@@ -229,17 +230,33 @@ static inline uint64_t move_to(struct ctf_stream *stream, uint64_t clock)
 	return stream->start.timestamp_end;
 }
 
+char *ctf_write_raw(struct ctf_stream *stream, uint32_t class_id, uint64_t clock, size_t size)
+{
+	if (G_UNLIKELY(stream->used >= PACKET_SIZE))
+		end_packet(stream);
+
+	struct ctf_event_header header = { class_id, move_to(stream, clock) };
+
+	return mempcpy(extend(stream, sizeof(header) + size), &header, sizeof(header));
+}
+
 void ctf_write(struct ctf_stream *stream, uint32_t class_id, uint64_t clock,
 	       const union ctf_value *values)
 {
 	const struct class *class = stream->writer->classes->pdata[class_id];
-	struct ctf_event_header header = { class_id, move_to(stream, clock) };
 
-	memcpy(extend(stream, sizeof(header)), &header, sizeof(header));
+	ctf_write_raw(stream, class_id, clock, 0);
 	for (uint32_t i = 0; i < class->count; i++)
 		put_field(stream, &class->fields[i], &values[i]);
-	if (G_UNLIKELY(stream->used >= PACKET_SIZE))
-		end_packet(stream);
+}
+
+GBytes *ctf_writer_lay_out_context(const struct ctf_writer *writer, const union ctf_value *values)
+{
+	struct ctf_stream scratch = { 0 };
+
+	for (uint32_t i = 0; i < writer->context->count; i++)
+		put_field(&scratch, &writer->context->fields[i], &values[i]);
+	return g_bytes_new_take(scratch.data, scratch.used);
 }
 
 /* Readers take the count from the difference between two packets, so it gets an empty one. */

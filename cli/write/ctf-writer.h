@@ -17,7 +17,8 @@ enum ctf_type {
 	CTF_U64,
 	CTF_S32,
 	CTF_S64,
-	CTF_ADDRESS, /* 64 bits, shown in hexadecimal */
+	CTF_ADDRESS,       /* 64 bits, shown in hexadecimal */
+	CTF_SHORT_ADDRESS, /* the same in 32 bits */
 	CTF_DOUBLE,
 	CTF_STRING,
 	CTF_TEXT,         /* an array of `length` characters, padded with zeros */
@@ -85,6 +86,11 @@ struct ctf_stream *ctf_writer_stream(struct ctf_writer *writer, const char *name
  */
 void ctf_write(struct ctf_stream *stream, uint32_t class_id, uint64_t clock,
 	       const union ctf_value *values);
+/* The same for the busiest events: the caller lays out SIZE bytes of fields at the place returned.
+ */
+char *ctf_write_raw(struct ctf_stream *stream, uint32_t class_id, uint64_t clock, size_t size);
+/* The fields of the context as they are laid out, for copying there. */
+GBytes *ctf_writer_lay_out_context(const struct ctf_writer *writer, const union ctf_value *values);
 /* Events were lost between the stream's latest event and CLOCK. */
 void ctf_write_loss(struct ctf_stream *stream, uint64_t clock, uint64_t count);
 

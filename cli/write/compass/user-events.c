@@ -10,9 +10,9 @@ static const struct {
 	struct ctf_field fields[USER_MAX_FIELDS + 1];
 } events[USER_EVENT_COUNT] = {
 	[USER_ENTRY] = { "lttng_ust_cyg_profile:func_entry",
-			 { CTF_FIELD("addr", ADDRESS), CTF_FIELD("kind", U8) } },
+			 { CTF_FIELD("addr", SHORT_ADDRESS), CTF_FIELD("kind", U8) } },
 	[USER_EXIT] = { "lttng_ust_cyg_profile:func_exit",
-			{ CTF_FIELD("addr", ADDRESS), CTF_FIELD("kind", U8) } },
+			{ CTF_FIELD("addr", SHORT_ADDRESS), CTF_FIELD("kind", U8) } },
 	[USER_BIN_INFO] = { "lttng_ust_statedump:bin_info",
 			    { CTF_FIELD("baddr", ADDRESS), CTF_FIELD("memsz", U64),
 			      CTF_FIELD("path", STRING), CTF_FIELD("is_pic", U8),

@@ -30,6 +30,12 @@ enum {
 	USER_CONTEXT_SHIFT = USER_CONTEXT_FIELDS - 1
 };
 
+/* How an entry or exit ends: the last field of the context, and its own two. */
+struct user_call_tail {
+	uint32_t shift_ns, address;
+	uint8_t kind;
+} __attribute__((packed));
+
 /* A host's user-space trace, in which enum user_event gives the ids of the classes. */
 struct ctf_writer *user_trace_create(const struct ctf_export *export, const struct host *host,
 				     GError **error);

@@ -14,8 +14,10 @@ struct user_trace {
 
 struct row {
 	struct user_trace *trace; /* NULL if the thread is left out */
-	union ctf_value values[USER_CONTEXT_FIELDS + USER_MAX_FIELDS];
-	uint64_t free_clock; /* after its latest entry or exit */
+	uint64_t free_clock;      /* after its latest entry or exit */
+	const char *context;      /* laid out, up to the shift */
+	size_t context_size;
+	union ctf_value values[USER_CONTEXT_FIELDS];
 };
 
 struct user {
@@ -23,7 +25,8 @@ struct user {
 	const struct ctf_export *export;
 	struct user_trace *traces; /* by host */
 	struct row *rows;          /* by thread */
-	GArray *addresses[2];      /* for the paths of one event */
+	GStringChunk *contexts;
+	GArray *addresses[2]; /* for the paths of one event */
 };
 
 /* The arguments after TIME_NS initialize the event's fields. */
@@ -59,9 +62,12 @@ static inline void emit(struct user *user, const struct thread *thread, enum use
 
 	if (G_UNLIKELY(!row->trace))
 		return;
-	memcpy(row->values + USER_CONTEXT_FIELDS, fields, size);
-	ctf_write(row->trace->stream, event, place(user, thread, time_ns, event <= USER_EXIT),
-		  row->values);
+
+	uint64_t clock = place(user, thread, time_ns, false);
+	union ctf_value values[USER_CONTEXT_FIELDS + USER_MAX_FIELDS];
+
+	memcpy(mempcpy(values, row->values, sizeof(row->values)), fields, size);
+	ctf_write(row->trace->stream, event, clock, values);
 	user->sink.done |= ctf_writer_failed(row->trace->writer);
 }
 
@@ -82,9 +88,22 @@ static union ctf_value path_value(GArray *addresses, const struct call_path *pat
 static inline void emit_frame(struct user *user, const struct thread *thread, enum user_event event,
 			      int64_t time_ns, const struct frame *frame, enum exported_kind kind)
 {
-	EMIT(user, thread, event, time_ns,
-	     { .u = frame ? EXPORT_ADDRESS(frame->function->id) : EXPORT_GAP_ADDRESS },
-	     { .u = kind });
+	struct row *row = &user->rows[thread->id];
+
+	if (G_UNLIKELY(!row->trace))
+		return;
+
+	uint64_t clock = place(user, thread, time_ns, true);
+	struct user_call_tail tail = { row->values[USER_CONTEXT_SHIFT].u,
+				       frame ? EXPORT_ADDRESS(frame->function->id)
+					     : EXPORT_GAP_ADDRESS,
+				       kind };
+	char *out =
+		ctf_write_raw(row->trace->stream, event, clock, row->context_size + sizeof(tail));
+
+	memcpy(mempcpy(out, row->context, row->context_size), &tail, sizeof(tail));
+	if (event == USER_EXIT)
+		user->sink.done |= ctf_writer_failed(row->trace->writer);
 }
 
 static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
@@ -220,14 +239,21 @@ static bool open_trace(struct user *user, const struct host *host, GError **erro
 static void add_row(struct user *user, const struct thread *thread)
 {
 	const struct label *label = &user->export->labels.threads[thread->id];
+	struct row *row = &user->rows[thread->id];
 
-	user->rows[thread->id] = (struct row){
+	*row = (struct row){
 		.trace = &user->traces[thread->process->host->id],
 		.values = { { .s = label->tid },
 			    { .s = label->pid },
 			    { .text = label->name },
 			    { .u = thread->id } },
 	};
+
+	g_autoptr(GBytes) context = ctf_writer_lay_out_context(row->trace->writer, row->values);
+
+	row->context_size = g_bytes_get_size(context) - sizeof(uint32_t);
+	row->context = g_string_chunk_insert_len(user->contexts, g_bytes_get_data(context, NULL),
+						 row->context_size);
 }
 
 static void describe_threads(struct user *user)
@@ -280,7 +306,10 @@ bool export_write_user_traces(struct ctf_export *export, GError **error)
 	g_autofree struct row *rows = g_new0(struct row, export->labels.count);
 	g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	g_autoptr(GArray) other_path = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-	struct user user = { { .ops = &ops }, export, traces, rows, { path, other_path } };
+	g_autoptr(GStringChunk) contexts = g_string_chunk_new(1 << 12);
+	struct user user = {
+		{ .ops = &ops }, export, traces, rows, contexts, { path, other_path }
+	};
 	bool ok = true;
 
 	for (guint i = 0; ok && i < hosts->len; i++)
