@@ -40,8 +40,9 @@ static void on_enter(struct sink *sink, struct thread *thread, const struct fram
 static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
 		     int64_t end_ns, enum call_end how)
 {
-	(void) frame;
 	(void) end_ns;
+	if (G_UNLIKELY(owner(sink)->any_wait))
+		blocked_take_leave(&owner(sink)->blocked, thread, frame, how);
 	if (G_LIKELY(how != CALL_OPEN))
 		return;
 
@@ -77,6 +78,12 @@ static void on_gap(struct sink *sink, struct thread *thread, int64_t from_ns, in
 	stack->called = stack->lost = true;
 }
 
+static void on_point(struct sink *sink, struct thread *thread, const struct point *point)
+{
+	if (point->kind == POINT_WAIT)
+		owner(sink)->any_wait |= blocked_take_wait(&owner(sink)->blocked, thread, point);
+}
+
 struct stacks *stacks_create(void)
 {
 	static const struct sink_ops ops = {
@@ -85,10 +92,12 @@ struct stacks *stacks_create(void)
 		.leave = on_leave,
 		.stack_switched = on_stack_switched,
 		.gap = on_gap,
+		.point = on_point,
 	};
 	struct stacks *stacks = g_new0(struct stacks, 1);
 
 	stacks->sink.ops = &ops;
+	blocked_init(&stacks->blocked);
 	stacks->threads = g_array_new(FALSE, TRUE, sizeof(struct thread_stack));
 	g_array_set_clear_func(stacks->threads, clear_entry);
 	return stacks;
@@ -98,6 +107,7 @@ void stacks_destroy(struct stacks *stacks)
 {
 	if (!stacks)
 		return;
+	blocked_deinit(&stacks->blocked);
 	g_array_unref(stacks->threads);
 	g_free(stacks);
 }

@@ -2,7 +2,7 @@
 /* Where each thread was when the trace, the selected time range or its process ended. */
 #pragma once
 
-#include "cli/model/model.h"
+#include "cli/analysis/blocked.h"
 
 struct thread_stack {
 	struct frame *frames; /* outermost first */
@@ -16,6 +16,8 @@ struct thread_stack {
 struct stacks {
 	struct sink sink;
 	uint64_t calls;
+	struct blocked blocked; /* set its until_ns before the pass */
+	bool any_wait;
 	GArray *threads; /* of struct thread_stack, by id */
 };
 

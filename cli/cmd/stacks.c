@@ -18,7 +18,7 @@ struct query {
 
 	struct stacks *stacks;
 	struct model *model;
-	GHashTable *traced;   /* the processes that made calls */
+	GHashTable *traced;   /* the processes with calls or waits */
 	int64_t last_exit_ns; /* when the last process ended; INT64_MAX if one runs on */
 };
 
@@ -41,7 +41,8 @@ static bool parse_options(struct query *query, int argc, char **argv, GError **e
 		"Show the thread tree with each thread's stack, outermost call first. After a crash,\n"
 		"that is where each thread was. With --pid PID and no TRACE, show a running process\n"
 		"that has the library, without stopping it. --function keeps the threads that are\n"
-		"inside a matching call.");
+		"inside a matching call. With the waits library, it also shows what each thread waits\n"
+		"on, who holds that, and any deadlock.");
 	g_option_context_add_main_entries(context, entries, NULL);
 	if (!input_parse(query->input, context, argc, argv, error))
 		return false;
@@ -64,6 +65,7 @@ static bool parse_options(struct query *query, int argc, char **argv, GError **e
 
 static bool read_stacks(struct query *query, GError **error)
 {
+	query->stacks->blocked.until_ns = query->input->selection.until_ns;
 	query->model = input_read(query->input, &query->stacks->sink, error);
 	return query->model;
 }
@@ -121,7 +123,8 @@ static GArray *list_threads(struct query *query)
 	for (guint i = 0; i < threads->len; i++) {
 		const struct thread *thread = threads->pdata[i];
 
-		if (stacks_of(query->stacks, thread)->called)
+		if (stacks_of(query->stacks, thread)->called ||
+		    blocked_find(&query->stacks->blocked, thread))
 			g_hash_table_add(traced, thread->process);
 	}
 	for (guint i = 0; i < threads->len; i++) {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* One JSON object for each call or other event. */
-#include "cli/render/json.h"
+#include "cli/render/blocked.h"
 #include "cli/render/replay.h"
 
 static void put_call(struct json *json, const struct model *model, const struct record *call)
@@ -39,7 +39,7 @@ static void put_wait(struct json *json, const struct point *point)
 	json_string(json, "event", "wait");
 	json_string(json, "kind", wait->kind);
 	json_string(json, "name", wait->name);
-	json_uint(json, "address", wait->address);
+	json_wait_address(json, wait);
 	json_time(json, "duration_ns",
 		  wait->ongoing ? TIME_UNKNOWN : point->time_ns - wait->start_ns);
 	json_bool(json, "timed_out", wait->timed_out);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Calls as indented lines, with gaps, waits, messages and tracepoints among them. */
 #include "cli/analysis/stacks.h"
+#include "cli/render/blocked.h"
 #include "cli/render/labels.h"
 #include "cli/render/replay.h"
 #include "cli/util/text.h"
@@ -204,22 +205,24 @@ static void describe_message(GString *out, const struct point *point)
 				       format_duration(link->received_ns - point->time_ns).text);
 }
 
-static void describe_wait(GString *out, const struct wait_event *wait)
+static void describe_wait(GString *out, const struct thread *thread, const struct wait_event *wait)
 {
-	g_string_append_printf(out, "~ %s %s", wait->ongoing ? "still waits on" : "waits on",
-			       wait->kind);
-	if (wait->name)
-		g_string_append_printf(out, " %s", wait->name);
-	else if (strcmp(wait->kind, "join") != 0)
-		g_string_append_printf(out, " 0x%" PRIx64, wait->address);
+	bool joins = strcmp(wait->kind, "join") == 0;
+	g_autofree char *name = wait_object_name(thread->process, wait);
+	g_autofree char *by = wait->by && !joins ? thread_label(wait->by) : NULL;
+
+	g_string_append(out, wait->ongoing ? "~ still waits" : "~ waits");
+	if (joins)
+		g_string_append_printf(out, " to join %s", name);
+	else if (wait->name)
+		g_string_append_printf(out, " on %s %s", wait->kind, name);
+	else
+		g_string_append_printf(out, " on %s 0x%" PRIx64, wait->kind, wait->address);
 	if (wait->timed_out)
 		g_string_append(out, ", timed out");
-	if (wait->by) {
-		g_autofree char *by = thread_label(wait->by);
-
+	if (by)
 		g_string_append_printf(out, ", %s by %s", wait->ongoing ? "held" : "ended", by);
-	}
-	if (wait->by && wait->by_stack && wait->by_stack->depth > 0) {
+	if (by && wait->by_stack && wait->by_stack->depth > 0) {
 		g_autofree char *path = path_label(wait->by_stack, MAX_WAKER_FRAMES);
 
 		g_string_append_printf(out, " in %s", path);
@@ -233,7 +236,7 @@ static void put_point(struct replay_text *text, const struct journal_cursor *cur
 	g_autoptr(GString) words = g_string_new(NULL);
 
 	if (waited)
-		describe_wait(words, &point->wait);
+		describe_wait(words, cursor->thread, &point->wait);
 	else if (point->kind == POINT_LINK)
 		describe_message(words, point);
 	else

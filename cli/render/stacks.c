@@ -2,7 +2,7 @@
 /* Prints the thread tree with a stack under each thread, or group of threads. */
 #include "cli/render/stacks.h"
 
-#include "cli/render/json.h"
+#include "cli/render/blocked.h"
 #include "cli/render/labels.h"
 #include "cli/util/text.h"
 
@@ -10,6 +10,7 @@
 
 #define MIN_REPEATS 4 /* fewer calls of a function by itself are clearer line by line */
 #define MAX_TID_RANGES 8
+#define MAX_WAIT_FRAMES 8
 #define MAX_NAME_COLUMN 48
 
 /* One line of a stack: a frame, with those after it that repeat its function. */
@@ -42,8 +43,14 @@ static char *stack_key(const struct thread *thread, void *data)
 
 	if (view->every_thread)
 		return NULL;
-	return g_strdup_printf("%u %p %d", thread->process->id, (void *) path_of(view, thread),
-			       stacks_of(view->stacks, thread)->lost);
+
+	const struct blocked_thread *blocked = blocked_find(&view->stacks->blocked, thread);
+	g_autofree char *wait = blocked ? blocked_label(blocked) : g_strdup("");
+
+	return g_strdup_printf("%u %p %d %p %s", thread->process->id,
+			       (void *) path_of(view, thread),
+			       stacks_of(view->stacks, thread)->lost,
+			       blocked ? (void *) blocked->wait.stack : NULL, wait);
 }
 
 static void begin_detail(struct printer *printer)
@@ -169,11 +176,29 @@ static void print_stack(struct printer *printer, const struct thread *thread)
 	}
 }
 
+static void print_wait(struct printer *printer, const struct blocked_thread *blocked,
+		       bool has_frames)
+{
+	const struct call_path *path = blocked->wait.stack;
+	g_autofree char *label = blocked_label(blocked);
+
+	/* A program without instrumentation has only this stack, from unwinding. */
+	if (!has_frames && path && path->depth > 0) {
+		g_autofree char *calls = path_label(
+			path, printer->view->every_thread ? path->depth : MAX_WAIT_FRAMES);
+
+		print_note(printer, STYLE_PLAIN, calls);
+	}
+	print_note(printer, STYLE_CAUTION, label);
+}
+
 static void print_group(struct printer *printer)
 {
 	const struct thread_group *group = printer->group;
 	const struct thread *thread = group->threads->pdata[0];
 	const struct thread_stack *stack = stacks_of(printer->view->stacks, thread);
+	const struct blocked_thread *blocked =
+		blocked_find(&printer->view->stacks->blocked, thread);
 	g_autofree char *tids = group_tids_label(group, MAX_TID_RANGES);
 
 	append_branches(printer->terminal, printer->line, group, false);
@@ -183,16 +208,19 @@ static void print_group(struct printer *printer)
 	if (stack->number && group->threads->len == 1)
 		styled_printf(printer->terminal, printer->line, STYLE_ACCENT, "  on coroutine %u",
 			      stack->number);
-	if (stack->depth == 0 && !stack->lost)
+	if (stack->depth == 0 && !stack->lost && !blocked)
 		styled_append(printer->terminal, printer->line, STYLE_FAINT,
 			      "  in no traced function");
 	terminal_put_line(printer->terminal, printer->line);
 	print_stack(printer, thread);
+	if (blocked)
+		print_wait(printer, blocked, stack->depth > 0);
 }
 
 void stacks_print_text(const struct stacks_view *view, const struct terminal *terminal)
 {
 	g_autoptr(GPtrArray) groups = fold_threads(view->rows, 2, stack_key, (void *) view);
+	g_autoptr(GPtrArray) cycles = blocked_deadlocks(&view->stacks->blocked, view->model);
 	g_autoptr(GHashTable) printed = g_hash_table_new(NULL, NULL);
 	g_autoptr(GString) line = g_string_new(NULL);
 	struct printer printer = { view, terminal, NULL, line, printed };
@@ -207,6 +235,7 @@ void stacks_print_text(const struct stacks_view *view, const struct terminal *te
 		terminal_say(terminal, STYLE_FAINT,
 			     "... and %s more; 'threadline stacks' shows all",
 			     format_count(left).text);
+	deadlocks_print_text(cycles, terminal);
 }
 
 static void put_frames(struct json *json, const struct thread_stack *stack)
@@ -224,8 +253,20 @@ static void put_frames(struct json *json, const struct thread_stack *stack)
 	json_end_array(json);
 }
 
+static void put_wait(struct json *json, const struct blocked_thread *blocked)
+{
+	if (!blocked) {
+		json_null(json, "waits_on");
+		return;
+	}
+	json_begin_object(json, "waits_on");
+	json_blocked(json, blocked);
+	json_end_object(json);
+}
+
 void stacks_print_json(const struct stacks_view *view, FILE *out)
 {
+	g_autoptr(GPtrArray) cycles = blocked_deadlocks(&view->stacks->blocked, view->model);
 	struct json json = { .out = out, .line_depth = 2 };
 
 	json_begin_object(&json, NULL);
@@ -244,8 +285,10 @@ void stacks_print_json(const struct stacks_view *view, FILE *out)
 		json_uint(&json, "stack", stack->number);
 		json_bool(&json, "lost", stack->lost);
 		put_frames(&json, stack);
+		put_wait(&json, blocked_find(&view->stacks->blocked, thread));
 		json_end_object(&json);
 	}
 	json_end_array(&json);
+	json_deadlocks(&json, cycles);
 	json_end_object(&json);
 }

@@ -173,6 +173,19 @@ calls() {
 		'[["baker>rest",12],["chef>supervise",1],["main",1]]'
 }
 
+@test "stacks and replay show waits, and stacks a deadlock" {
+	compile waits-deadlock.c
+	threadline record --waits -o stuck ./waits-deadlock ring exit
+	threadline stacks --json stuck | jq -e '(.threads | INDEX(.name)) as $threads
+		| ($threads.guest.waits_on | .name == "fork_0" and .holder_tids == [$threads["eater-0"].tid])
+		and (.deadlocks | map(sort)) == [[$threads["eater-\(0, 1, 2)"].tid] | sort]'
+	run -0 threadline stacks stuck
+	contains "$output" "waits on mutex fork_0, held by eater-0"
+	contains "$output" "Deadlock of 3 threads"
+	run -0 threadline replay --thread guest stuck
+	contains "$output" "        ~ still waits on mutex fork_0, held by eater-0"
+}
+
 @test "names stay text in terminals, JSON and CSV" {
 	local address
 	address=$(nm bakery | awk '$3 == "fold" { print $1 }')
