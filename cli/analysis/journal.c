@@ -18,10 +18,18 @@ struct chunk {
 	uint64_t offset;
 };
 
+/* A report of a wait in progress, which stands until a later one tells of the same wait. */
+struct notice {
+	uint64_t index;
+	struct record record;
+	int64_t time_ns;
+};
+
 struct log {
 	GArray *chunks;
 	uint64_t spilled; /* how many records are in those */
 	GArray *recent;   /* the records after them, or NULL */
+	GArray *notices;  /* of its latest wait, or NULL */
 	uint32_t stack;   /* the number of the stack that its last record was on */
 };
 
@@ -157,6 +165,47 @@ static uint64_t locate(const struct log *log, uint64_t index, uint64_t *availabl
 	return chunks[low].offset + (index - chunks[low].first) * sizeof(struct record);
 }
 
+static void rewrite(struct journal *journal, const struct log *log, uint64_t index,
+		    struct record *record)
+{
+	uint64_t available;
+
+	if (index >= log->spilled)
+		g_array_index(log->recent, struct record, index - log->spilled) = *record;
+	else
+		transfer(journal, &journal->records, true, record, sizeof(*record),
+			 locate(log, index, &available));
+}
+
+/* The wait is over. Its notices go if they are SUPERSEDED; else its end was lost. */
+static void settle_notices(struct journal *journal, struct log *log, bool superseded)
+{
+	for (guint i = 0; i < log->notices->len; i++) {
+		struct notice *notice = &g_array_index(log->notices, struct notice, i);
+
+		notice->record.kind = superseded ? RECORD_VOID : RECORD_POINT;
+		notice->record.how = CALL_GAP;
+		rewrite(journal, log, notice->index, &notice->record);
+	}
+	g_clear_pointer(&log->notices, g_array_unref);
+}
+
+static void note_wait(struct journal *journal, struct log *log, const struct wait_event *wait,
+		      const struct notice *notice)
+{
+	const struct notice *earlier = log->notices ? (struct notice *) log->notices->data : NULL;
+
+	/* A lock that is held for reading has one notice for each holder. */
+	if (earlier && !(wait->ongoing && earlier->time_ns == notice->time_ns &&
+			 strcmp(wait->kind, "rwlock") == 0))
+		settle_notices(journal, log, wait->start_ns <= earlier->record.start_ns);
+	if (!wait->ongoing)
+		return;
+	if (!log->notices)
+		log->notices = g_array_new(FALSE, FALSE, sizeof(struct notice));
+	g_array_append_vals(log->notices, notice, 1);
+}
+
 static void on_thread_seen(struct sink *sink, struct thread *thread)
 {
 	g_array_set_size(owner(sink)->logs, thread->id + 1);
@@ -199,16 +248,16 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 	struct record record = call_record(thread, frame);
 	struct place place =
 		g_array_index(open_frames(journal, thread->stack), struct place, record.depth);
-	struct log *log = log_of(journal, place.thread);
-	uint64_t available;
+	struct log *log = log_of(journal, thread->id);
 
 	record.end_ns = end_ns;
 	record.how = how;
-	if (place.index >= log->spilled)
-		g_array_index(log->recent, struct record, place.index - log->spilled) = record;
-	else
-		transfer(journal, &journal->records, true, &record, sizeof(record),
-			 locate(log, place.index, &available));
+	rewrite(journal, log_of(journal, place.thread), place.index, &record);
+	/* A return ends the wait, unless it is from a later frame, such as a signal handler's. */
+	if (G_UNLIKELY(log->notices) && how == CALL_RETURNED &&
+	    (frame->inherited ||
+	     frame->start_ns <= g_array_index(log->notices, struct notice, 0).record.start_ns))
+		settle_notices(journal, log, false);
 }
 
 static void on_gap(struct sink *sink, struct thread *thread, int64_t from_ns, int64_t to_ns)
@@ -232,6 +281,7 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 		.start_ns = point->kind == POINT_WAIT ? point->wait.start_ns : point->time_ns,
 		.end_ns = (int64_t) (journal->points.size + journal->recent_points->len),
 		.depth = thread->stack->depth,
+		.how = point->kind == POINT_WAIT && point->wait.ongoing ? CALL_OPEN : CALL_RETURNED,
 	};
 
 	g_byte_array_append(journal->recent_points, (const guint8 *) &stored, sizeof(stored));
@@ -239,7 +289,11 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 		g_byte_array_append(journal->recent_points, g_variant_get_data(fields),
 				    stored.fields_size);
 	journal->in_memory += sizeof(stored) + stored.fields_size;
-	append(journal, thread, &record);
+
+	struct notice notice = { append(journal, thread, &record), record, point->time_ns };
+
+	if (point->kind == POINT_WAIT)
+		note_wait(journal, log_of(journal, thread->id), &point->wait, &notice);
 }
 
 static void clear_log(void *data)
@@ -247,6 +301,7 @@ static void clear_log(void *data)
 	struct log *log = data;
 
 	g_clear_pointer(&log->chunks, g_array_unref);
+	g_clear_pointer(&log->notices, g_array_unref);
 	g_clear_pointer(&log->recent, g_array_unref);
 }
 
@@ -378,9 +433,10 @@ static bool load_point(struct journal_cursor *cursor)
 bool journal_next(struct journal_cursor *cursor)
 {
 	while (next_record(cursor)) {
-		if (cursor->record.kind != RECORD_SWITCH)
+		if (cursor->record.kind == RECORD_SWITCH)
+			cursor->stack = cursor->record.id;
+		else if (cursor->record.kind != RECORD_VOID)
 			return cursor->record.kind != RECORD_POINT || load_point(cursor);
-		cursor->stack = cursor->record.id;
 	}
 	return false;
 }

@@ -11,7 +11,9 @@ enum record_kind {
 	RECORD_CALL,
 	RECORD_GAP,
 	RECORD_POINT,
-	RECORD_SWITCH, /* journal_next() takes these in, and does not return them */
+	/* journal_next() returns neither of these. */
+	RECORD_SWITCH,
+	RECORD_VOID,
 };
 
 struct record {
@@ -19,8 +21,8 @@ struct record {
 	int64_t end_ns;      /* for a point, the journal's own */
 	uint32_t id;         /* of a call's function */
 	uint32_t depth : 24; /* how many calls it lies within */
-	uint32_t kind : 2;
-	uint32_t how : 2; /* enum call_end */
+	uint32_t kind : 3;
+	uint32_t how : 2; /* enum call_end; CALL_OPEN for a wait that was never seen to end */
 	uint32_t inherited : 1;
 };
 

@@ -30,7 +30,8 @@ static bool is_wanted(const struct player *player, const struct journal_cursor *
 	if (player->max_depth &&
 	    record->depth >= player->max_depth + (record->kind == RECORD_POINT))
 		return false;
-	if (record->kind == RECORD_CALL && !record_is_whole(record))
+	/* What was not seen whole may have lasted any time. */
+	if (!record_is_whole(record))
 		return true;
 	if (record->kind == RECORD_CALL)
 		duration_ns = record->end_ns - record->start_ns;

@@ -234,6 +234,11 @@ static void put_point(struct replay_text *text, const struct journal_cursor *cur
 	const struct point *point = &cursor->point;
 	bool waited = point->kind == POINT_WAIT;
 	g_autoptr(GString) words = g_string_new(NULL);
+	int64_t end_ns = point->time_ns;
+
+	if (waited && cursor->record.how == CALL_OPEN)
+		end_ns = MAX(end_ns, MIN(cursor->thread->ended ? cursor->thread->end_ns : INT64_MAX,
+					 text->model->end_ns));
 
 	if (waited)
 		describe_wait(words, cursor->thread, &point->wait);
@@ -242,7 +247,7 @@ static void put_point(struct replay_text *text, const struct journal_cursor *cur
 	else
 		describe_mark(words, &point->mark);
 	begin_line(text, cursor->thread, cursor->record.start_ns,
-		   waited ? point->time_ns - point->wait.start_ns : TIME_UNKNOWN,
+		   waited ? end_ns - point->wait.start_ns : TIME_UNKNOWN,
 		   waited && point->wait.ongoing, cursor->record.depth);
 	styled_append(text->terminal, text->line, waited ? STYLE_CAUTION : STYLE_ACCENT,
 		      words->str);

@@ -17,6 +17,7 @@ static void add_points(struct model *model, struct thread *thread, struct thread
 	const struct point points[] = {
 		{ POINT_MARK, 200, .mark = { "app:request", 0, fields } },
 		{ POINT_SCHED, 250, .sched = { CPU_BLOCKED, 0 } },
+		{ POINT_WAIT, 300, .wait = { .kind = "mutex", .start_ns = 250, .ongoing = true } },
 		{ POINT_WAIT, 400,
 		  .wait = { .kind = "mutex",
 			    .address = 64,
@@ -45,6 +46,13 @@ static char *replay(size_t memory, bool as_json)
 	model_enter(model, thread, serve, 700, true);
 	model_switch_stack(model, thread, model_stack_create(model, thread->process), 750);
 	model_enter(model, thread, model_function_named(model, "task", NULL, 0), 800, false);
+	for (int64_t ns = 820; ns < 850; ns += 10)
+		model_point(model, thread,
+			    &(struct point){ POINT_WAIT, ns,
+					     .wait = { .kind = "cond",
+						       .address = 16,
+						       .start_ns = 810,
+						       .ongoing = true } });
 	model_leave(model, thread, 900, CALL_UNWOUND);
 	model_finish(model);
 
@@ -83,7 +91,8 @@ static void text_has_each_event_in_its_call(void **state)
 			"  0.000000500      200 ns  -- gap: calls were lost here --\n"
 			"  0.000000700     >200 ns  serve  (inherited)  (still open)\n"
 			"  0.000000800              -- on coroutine 1 --\n"
-			"  0.000000800      100 ns  task  (unwound)\n");
+			"  0.000000800      100 ns  task  (unwound)\n"
+			"  0.000000810      >90 ns    ~ still waits on cond 0x10\n");
 		free(output);
 	}
 }
