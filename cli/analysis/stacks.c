@@ -121,3 +121,17 @@ bool thread_ended_with_process(const struct thread *thread)
 {
 	return thread->process->end_ns != TIME_UNKNOWN && thread->end_ns >= thread->process->end_ns;
 }
+
+GHashTable *stacks_traced_processes(const struct stacks *stacks, const struct model *model)
+{
+	g_autoptr(GHashTable) traced = g_hash_table_new(NULL, NULL);
+
+	for (guint i = 0; model->has_sched && i < model->threads->len; i++) {
+		const struct thread *thread = model->threads->pdata[i];
+
+		if (thread->helper || entry(stacks, thread)->called ||
+		    blocked_find(&stacks->blocked, thread))
+			g_hash_table_add(traced, thread->process);
+	}
+	return g_hash_table_size(traced) > 0 ? g_steal_pointer(&traced) : NULL;
+}

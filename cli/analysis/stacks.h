@@ -27,5 +27,7 @@ typedef struct stacks Stacks;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stacks, stacks_destroy)
 
 const struct thread_stack *stacks_of(const struct stacks *stacks, const struct thread *thread);
+/* The set of processes that were traced, if scheduler events may have added others; else NULL. */
+GHashTable *stacks_traced_processes(const struct stacks *stacks, const struct model *model);
 /* Whether the thread was still there when its process ended. */
 bool thread_ended_with_process(const struct thread *thread);

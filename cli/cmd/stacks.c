@@ -18,7 +18,7 @@ struct query {
 
 	struct stacks *stacks;
 	struct model *model;
-	GHashTable *traced;   /* the processes with calls or waits */
+	GHashTable *traced;   /* from stacks_traced_processes() */
 	int64_t last_exit_ns; /* when the last process ended; INT64_MAX if one runs on */
 };
 
@@ -100,8 +100,7 @@ static bool is_of_interest(const struct query *query, const struct thread *threa
 
 	if (!selection_shows(selection, thread))
 		return false;
-	return !query->model->has_sched || g_hash_table_size(query->traced) == 0 ||
-	       selection->pids->len > 0 || selection->tids->len > 0 ||
+	return !query->traced || selection->pids->len > 0 || selection->tids->len > 0 ||
 	       g_hash_table_contains(query->traced, thread->process);
 }
 
@@ -115,18 +114,11 @@ static bool is_listed(const struct thread *thread, const void *data)
 
 static GArray *list_threads(struct query *query)
 {
-	g_autoptr(GHashTable) traced = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) traced = stacks_traced_processes(query->stacks, query->model);
 	const GPtrArray *threads = query->model->threads;
 
 	query->traced = traced;
 	query->last_exit_ns = INT64_MIN;
-	for (guint i = 0; i < threads->len; i++) {
-		const struct thread *thread = threads->pdata[i];
-
-		if (stacks_of(query->stacks, thread)->called ||
-		    blocked_find(&query->stacks->blocked, thread))
-			g_hash_table_add(traced, thread->process);
-	}
 	for (guint i = 0; i < threads->len; i++) {
 		const struct thread *thread = threads->pdata[i];
 

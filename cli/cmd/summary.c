@@ -12,6 +12,20 @@
 #define MAX_STACK_LINES 12
 #define MAX_GROUPS 8
 
+static uint64_t count_threads(const struct summary *summary)
+{
+	g_autoptr(GHashTable) traced = stacks_traced_processes(summary->stacks, summary->model);
+	uint64_t count = 0;
+
+	for (guint i = 0; i < summary->model->threads->len; i++) {
+		const struct thread *thread = summary->model->threads->pdata[i];
+
+		count += !thread->helper &&
+			 (!traced || g_hash_table_contains(traced, thread->process));
+	}
+	return count;
+}
+
 struct summary *summarize_recording(const char *directory, GError **error)
 {
 	g_autoptr(Summary) summary = g_new0(struct summary, 1);
@@ -26,8 +40,7 @@ struct summary *summarize_recording(const char *directory, GError **error)
 	model_finish(summary->model);
 	summary->model->resolver = NULL;
 	summary->calls = summary->stacks->calls;
-	for (guint i = 0; i < summary->model->threads->len; i++)
-		summary->threads += !((struct thread *) summary->model->threads->pdata[i])->helper;
+	summary->threads = count_threads(summary);
 	if (!symbols_save(symbols, directory, &unsaved))
 		warning("%s; the recording will have names only while its binaries stay as they are",
 			unsaved->message);
