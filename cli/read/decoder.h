@@ -120,7 +120,7 @@ struct decoder {
 };
 
 /* In the order in which they are asked; ends with NULL. */
-const struct decoder *const *decoders_list(void);
+extern const struct decoder *const all_decoders[];
 
 /* As warning(), but a text that an earlier pass has printed is not printed again. */
 void reader_warning(const char *format, ...) G_GNUC_PRINTF(1, 2);

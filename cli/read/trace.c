@@ -12,7 +12,6 @@ struct reader {
 	const GPtrArray *found;
 	struct model *model;
 	void *notes;
-	const struct decoder *const *decoders;
 	GPtrArray *states, *traces, *classes;
 	bool damaged;
 	bool started; /* the hosts have their origins */
@@ -174,8 +173,8 @@ static bool add_class(struct reader *reader, const struct wire_class *record)
 	}
 	class->bindings = g_array_new(FALSE, FALSE, sizeof(struct binding));
 	event_class_find_context(class);
-	for (guint i = 0; reader->decoders[i]; i++)
-		event_class_bind(class, reader->decoders[i], reader->states->pdata[i]);
+	for (guint i = 0; all_decoders[i]; i++)
+		event_class_bind(class, all_decoders[i], reader->states->pdata[i]);
 	g_ptr_array_add(reader->classes, class);
 	return true;
 }
@@ -223,10 +222,10 @@ static bool take_loss(struct reader *reader, const struct wire_loss *record)
 	/* The stream never resumes. Its threads may, on other CPUs. */
 	if (record->to_clock == WIRE_MAX_CLOCK)
 		loss.to_ns = loss.from_ns;
-	for (guint i = 0; reader->decoders[i]; i++)
-		if (reader->decoders[i]->lost &&
-		    (!reader->decoders[i]->accepts || reader->decoders[i]->accepts(loss.trace)))
-			reader->decoders[i]->lost(reader->states->pdata[i], &loss);
+	for (guint i = 0; all_decoders[i]; i++)
+		if (all_decoders[i]->lost &&
+		    (!all_decoders[i]->accepts || all_decoders[i]->accepts(loss.trace)))
+			all_decoders[i]->lost(reader->states->pdata[i], &loss);
 	return true;
 }
 
@@ -292,18 +291,17 @@ static bool read_records(struct reader *reader, struct parser *parser, GError **
 
 static bool run_decoders(struct reader *reader, struct parser *parser, GError **error)
 {
-	const struct decoder *const *decoders = reader->decoders;
-
-	for (guint i = 0; decoders[i]; i++)
-		g_ptr_array_add(reader->states, decoders[i]->create(reader->model));
+	for (guint i = 0; all_decoders[i]; i++)
+		g_ptr_array_add(reader->states, all_decoders[i]->create(reader->model));
 
 	bool ok = read_records(reader, parser, error);
 
 	reader->model->lost_events = MAX(reader->model->lost_events, reader->damaged);
-	for (guint i = 0; ok && !reader->model->sink->done && decoders[i]; i++)
-		ok = !decoders[i]->finish || decoders[i]->finish(reader->states->pdata[i], error);
-	for (guint i = 0; decoders[i]; i++)
-		decoders[i]->destroy(reader->states->pdata[i]);
+	for (guint i = 0; ok && !reader->model->sink->done && all_decoders[i]; i++)
+		ok = !all_decoders[i]->finish ||
+		     all_decoders[i]->finish(reader->states->pdata[i], error);
+	for (guint i = 0; all_decoders[i]; i++)
+		all_decoders[i]->destroy(reader->states->pdata[i]);
 	if (ok && !reader->started)
 		reader_warning("%s holds no events", reader->directory);
 	return ok;
@@ -316,7 +314,6 @@ static bool read_traces(struct reader *reader, GError **error)
 	g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(trace_destroy);
 	g_autoptr(GPtrArray) classes = g_ptr_array_new_with_free_func(class_destroy);
 
-	reader->decoders = decoders_list();
 	reader->states = states;
 	reader->traces = traces;
 	reader->classes = classes;

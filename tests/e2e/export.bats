@@ -3,6 +3,7 @@
 
 load helpers
 load lttng
+load recording
 
 FLAMEGRAPH=/usr/share/perl5/Devel/NYTProf/flamegraph.pl
 
@@ -39,6 +40,7 @@ setup() {
 }
 
 teardown() {
+	end_started
 	stop_daemon
 }
 
@@ -152,6 +154,48 @@ family() {
 	(($(babeltrace2 out/kernel | grep -c 'prev_comm = "worker".*prev_state = 1,') >= 20))
 	threadline export --format chrome -o out.json trace
 	check chrome out.json | jq -e '.rows[] | select(.name == "CPU 0").stacks.worker > 20'
+}
+
+@test "waits are slices with arrows, and with scheduling also wake-ups" {
+	compile waits-known.c
+	run -0 threadline record --waits --sched -o trace ./waits-known
+	local scheduled=$output
+	threadline export --format chrome -o out.json trace
+	check chrome out.json >seen.json
+	same "$(jq -c '[.rows[] | select(.name == "locker").stacks["run_actor;wait_for_mutex;wait: mutex big_lock"]]' seen.json)" "[1,1,1]"
+	same "$(jq -c '.arrows | [.["wake: waits-known > locker"], .["wake: leaver > waits-known"]]' seen.json)" "[3,3]"
+	threadline export --format ctf -o out trace
+	diff <(threadline waits --json out) <(threadline waits --json trace)
+	[[ $scheduled != *perf_event* ]] || skip "this kernel refuses perf_event_open"
+	check control-flow out | jq -e '.[0].tid as $main | map(select(.name == "locker").wakers) == [[$main], [$main], [$main]]'
+}
+
+@test "a deadlock is drawn up to the end" {
+	compile waits-deadlock.c
+	threadline record --waits -o trace ./waits-deadlock ring exit
+	threadline export --format chrome -o out.json trace
+	check chrome out.json | jq -e '.rows[] | select(.name == "eater-0").stacks["run_actor;eat;take;wait: mutex fork_1"] == 1'
+}
+
+@test "coroutines that move between threads" {
+	compile exact/coroutines.c
+	threadline record -o trace ./coroutines
+	threadline export --format ctf -o out trace
+	diff <(threadline replay --json out) <(threadline replay --json trace)
+	check flame-chart out | jq -e '[.[] | keys[]] | any(. == "body;step;transfer") and all(contains(";body") | not)'
+	threadline export --format chrome -o out.json trace
+	# Three rounds of four coroutines, each of which takes five steps.
+	same "$(check chrome out.json | jq -c '[.rows[] | select(.name | startswith("coroutine")).stacks] | [(map(.body) | add), (map(."body;step") | add)]')" "[12,60]"
+}
+
+@test "ctf: after attaching, every thread has its creator and its stack" {
+	compile server.c
+	start_server server run ./server
+	threadline record --pid "$SERVER" --duration 10ms -o trace
+	threadline export --format ctf -o out trace
+	same "$(family out | grep -c '^idle<server$')" 3
+	contains "$(family out)" "job<pool"
+	same "$(check flame-chart out | jq '[.[]."idle_main;wait_for_work"] | add')" 3
 }
 
 @test "chrome: rows in tree order, creation arrows and nesting" {

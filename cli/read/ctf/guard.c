@@ -92,3 +92,10 @@ void guard_clear_scratch(const char *path, bool itself)
 	if (itself)
 		rmdir(path);
 }
+
+void guard_abandon(void)
+{
+	if (watched->scratch[0])
+		guard_clear_scratch(watched->scratch, true);
+	_exit(EXIT_SUCCESS);
+}

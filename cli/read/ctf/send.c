@@ -2,6 +2,7 @@
 /* Builds records in one buffer, and writes it to the reader whenever it has filled. */
 #include "cli/read/ctf/send.h"
 
+#include "cli/read/ctf/guard.h"
 #include "cli/read/ctf/nested.h"
 
 #include <errno.h>
@@ -46,9 +47,8 @@ static void flush(void)
 	for (size_t done = 0; done < out.used;) {
 		ssize_t count = write(out.fd, out.data + done, out.used - done);
 
-		/* The reader has stopped, and wants no more. */
 		if (count < 0 && errno != EINTR)
-			_exit(EXIT_SUCCESS);
+			guard_abandon();
 		done += MAX(count, 0);
 	}
 	out.used = 0;
