@@ -10,12 +10,6 @@ setup() {
 	compile server.c
 }
 
-teardown() {
-	end_started
-	stop_daemon
-	leave_ordinary_user
-}
-
 check_attach() {
 	start_server server run ./server
 	same "$SERVER" "$JOB"

@@ -11,12 +11,6 @@ setup() {
 	compile steps.c
 }
 
-teardown() {
-	end_started
-	stop_daemon
-	leave_ordinary_user
-}
-
 @test "a working machine and an instrumented program pass, for an ordinary user too" {
 	become_ordinary_user
 	run -0 threadline doctor ./steps

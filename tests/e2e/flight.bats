@@ -10,12 +10,6 @@ setup() {
 	compile server.c
 }
 
-teardown() {
-	end_started
-	stop_daemon
-	leave_ordinary_user
-}
-
 # 3,000 requests are 300,000 calls: more than ten times what 128K holds.
 wrap_many_times() {
 	makes_progress server 30

@@ -13,12 +13,6 @@ setup() {
 	compile steps.c
 }
 
-teardown() {
-	end_started
-	stop_daemon
-	leave_ordinary_user
-}
-
 @test "the names of lttng-utils' profiles work" {
 	run -0 threadline record --list-profiles
 	for name in kernel sched interrupt timer network disk mm statedump_k libc cyg_profile \

@@ -10,12 +10,6 @@ setup() {
 	compile server.c
 }
 
-teardown() {
-	end_started
-	stop_daemon
-	leave_ordinary_user
-}
-
 @test "SIGINT, SIGTERM and SIGHUP reach the program, and the trace is finished" {
 	for ending in INT:130 TERM:0 HUP:129; do
 		start_server server record -o "${ending%:*}" ./server

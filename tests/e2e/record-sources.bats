@@ -9,12 +9,6 @@ setup() {
 	enter_scratch
 }
 
-teardown() {
-	end_started
-	stop_daemon
-	leave_ordinary_user
-}
-
 needs_perf() {
 	[[ $(as_user "$THREADLINE" doctor) == *"--sched works"* ]] || skip "perf events are refused here"
 }

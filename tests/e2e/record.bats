@@ -11,12 +11,6 @@ setup() {
 	compile steps.c
 }
 
-teardown() {
-	end_started
-	stop_daemon
-	leave_ordinary_user
-}
-
 check_plain_recording() {
 	run -7 --separate-stderr threadline record ./steps 100000 7
 	same "$output" "done"

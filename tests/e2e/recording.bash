@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # For tests of the recorder itself: things in the background, and what a recording holds.
-# Load it after helpers and lttng.
+# Load it after helpers and lttng. It defines teardown().
 # shellcheck disable=SC2034 # the variables are for the tests
 
 STARTED=()
@@ -45,7 +45,7 @@ await_exit() {
 	same "$code" "$2"
 }
 
-# For teardown(). A recorder gets the time to clean up.
+# A recorder gets the time to clean up.
 end_started() {
 	local pid
 	for pid in "${STARTED[@]}"; do
@@ -54,6 +54,12 @@ end_started() {
 	for pid in "${STARTED[@]}"; do
 		wait_until 10 has_ended "$pid" || kill -KILL "$pid" || true
 	done
+}
+
+teardown() {
+	end_started
+	stop_daemon
+	leave_ordinary_user
 }
 
 # calls_of FUNCTION [TRACE]

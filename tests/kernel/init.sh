@@ -22,6 +22,7 @@ step() {
 
 step doctor threadline doctor /nested
 step early threadline record --kernel -o early /nested 0
+step flight threadline record --kernel --flight 1M -o flight /nested 0
 
 threadline run /nested 600 >late.truth &
 program=$!

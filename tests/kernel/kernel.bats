@@ -37,7 +37,7 @@ check_recording() {
 	threadline export --format ctf -o "$name.ctf" "$name"
 	same "$(rightly_nested "$name.ctf" "$truth")" 6
 
-	babeltrace2 "$name/kernel" >events
+	babeltrace2 "$name" >events
 	for cpu in 0 1; do
 		grep -q "sched_switch: { cpu_id = $cpu }" events
 	done
@@ -59,6 +59,10 @@ check_recording() {
 @test "attached late, the export repairs the creators that the kernel's dump lost" {
 	same "$(rightly_nested late/kernel late.truth)" 0
 	check_recording late late.truth
+}
+
+@test "a flight recorder holds the kernel's events too" {
+	check_recording flight flight.out
 }
 
 @test "a member of the tracing group records through root's daemon, and only their own program" {
