@@ -114,8 +114,9 @@ static void plan_flight(struct plan *plan, const struct settings *settings)
 	struct channel_plan *threads = add_channel(plan, "threads", FLIGHT_THREADS_BUFFER);
 
 	plan->flight = true;
-	if (!settings->direct)
-		list_add(&calls->events, PACKED_EVENT);
+	/* Also beside direct events: only a batch has the outer frames when a crash allows no dump.
+	 */
+	list_add(&calls->events, PACKED_EVENT);
 	add_user_events(calls, settings);
 	list_add(&calls->excluded, OUR_EVENTS);
 	list_add(&threads->events, OUR_EVENTS);

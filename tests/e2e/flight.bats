@@ -55,6 +55,7 @@ check_flight() {
 
 @test "the same in the direct encoding" {
 	check_flight --direct
+	(($(babeltrace2 first | grep -c func_entry) > 0))
 }
 
 @test "a clean exit is saved, with names, after many wraps" {
