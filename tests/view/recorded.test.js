@@ -20,7 +20,7 @@ import {
 const SOURCE = readFileSync(new URL("../programs/thumbnails.c", import.meta.url), "utf8");
 const lineOf = (text) => SOURCE.split("\n").findIndex((line) => line.includes(text)) + 1;
 
-threadline("record", "-o", "whole", "./thumbnails");
+threadline("record", "--waits", "-o", "whole", "./thumbnails");
 threadline("view", "-o", "whole.html", "whole");
 threadline(
   "view",
@@ -80,6 +80,15 @@ suite("recordings", async (check) => {
     },
     TALL,
   );
+
+  await check("a wait names its object, its waker and its stack", "whole.html", async (page) => {
+    // main joins the loader just after it starts, and that outlives all the work.
+    await page.mouse.click(...(await spot(page, "thumbnails", 0.6, 20)));
+    const wait = await description(page);
+    assert.deepEqual([wait.title, wait.stacks[0]], ["Wait: join loader", ["main"]]);
+    assert.match(wait["Woken by"], /^loader /);
+    assert.ok((await pixels(page, "chart", "wakeup")) > 50);
+  });
 
   await check("the selection options apply", "workers.html", async (page) => {
     assert.deepEqual(await tree(page), ["thumbnails", "  worker-1", "  worker-2"]);

@@ -5,8 +5,8 @@
 screenshot: all
 	$(call say,CC,tests/programs/thumbnails.c)
 	@mkdir -p $(O)/screenshot
-	$(Q)$(CC) -g -D_GNU_SOURCE -pthread -finstrument-functions -o $(O)/screenshot/thumbnails \
-		tests/programs/thumbnails.c
+	$(Q)$(CC) -g -D_GNU_SOURCE -pthread -finstrument-functions -ffile-prefix-map=$(CURDIR)=. \
+		-o $(O)/screenshot/thumbnails tests/programs/thumbnails.c
 	$(Q)$(O)/bin/threadline record --waits --sched -o $(O)/screenshot/trace \
 		$(O)/screenshot/thumbnails
 	$(Q)$(O)/bin/threadline view --title thumbnails -o $(O)/screenshot/page.html \

@@ -7,7 +7,7 @@ import { launch, newTab, settle } from "./browser.js";
 const [file, picture] = process.argv.slice(2);
 const browser = await launch();
 const { page, complaints, load } = await newTab(browser, {
-  viewport: { width: 1280, height: 1000 },
+  viewport: { width: 1280, height: 886 },
   deviceScaleFactor: 1.5,
 });
 await load(file);
@@ -15,7 +15,10 @@ await page
   .getByRole("row", { name: /^cache_store/ })
   .locator(".link")
   .click();
-await page.keyboard.press("0");
+// Back to the opening view, with that call still chosen.
+await page.waitForURL(/item=/);
+await page.evaluate(() => (location.hash = /item=\w+/.exec(location.hash)[0]));
+await page.locator("#lower").evaluate((lower) => (lower.style.height = "230px"));
 await page.mouse.click(500, 20);
 await settle(page);
 if (complaints.length) throw new Error(complaints.join("\n"));

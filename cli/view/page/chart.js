@@ -20,6 +20,16 @@ import { Scale } from "./viewport.js";
 const REACH = 3;
 const RUN_NOUNS = { calls: "call", states: "switch", waits: "wait", marks: "event", core: "turn" };
 
+/**
+ * @param {import("./trace.js").Trace} trace
+ * @param {number} cause
+ * @returns {string} The object's own name where that says enough, as room is short.
+ */
+function waitLabel(trace, cause) {
+  const { kind, name } = trace.tables.causes;
+  return kind[cause] !== "join" && /^\D/.test(name[cause]) ? name[cause] : trace.waitName(cause);
+}
+
 export class Chart {
   #painter = new Painter();
   /** @type {import("./arrows.js").Line[]} */
@@ -172,13 +182,15 @@ export class Chart {
     if (merged[span] === 1) {
       this.#drawSpan({ kind }, span, box, color);
     } else if (hasRoomForLabel(box)) {
+      const label = counted(merged[span], RUN_NOUNS[kind]);
+      const labelled = box.width > 8 * label.length;
+      const teeth = labelled ? Math.max(box.x, 0) + context.measureText(label).width + 8 : box.x;
       context.globalAlpha = alpha * 0.4;
       fillBox(context, box, color);
       context.globalAlpha = alpha;
-      for (let x = box.x; x < box.x + box.width; x += 3) context.fillRect(x, box.y, 1, box.height);
+      for (let x = teeth; x < box.x + box.width; x += 3) context.fillRect(x, box.y, 1, box.height);
       context.globalAlpha = 1;
-      const label = counted(merged[span], RUN_NOUNS[kind]);
-      if (box.width > 7 * label.length) labelBox(context, box, css(page.colors.text), label);
+      if (labelled) labelBox(context, box, css(page.colors.text), label);
     } else {
       context.globalAlpha = alpha;
       fillBox(context, box, color);
@@ -194,7 +206,7 @@ export class Chart {
    */
   #drawSpan({ kind }, span, box, color) {
     const { trace, colors } = this.page;
-    const { spans, nodes, functions, causes } = trace.tables;
+    const { spans, nodes, functions } = trace.tables;
     const inherited = spans.flags[span] & CALL_INHERITED;
     const unfinished = (spans.flags[span] & CALL_END_MASK) >= CallEnd.OPEN;
     fillBox(this.context, box, color);
@@ -203,8 +215,7 @@ export class Chart {
     const key = spans.key[span];
     let name = trace.threadOf(span).name;
     if (kind === "calls") name = functions.name[nodes.fn[key]];
-    else if (kind === "waits")
-      name = /^(0x|$)/.test(causes.name[key]) ? causes.kind[key] : causes.name[key];
+    else if (kind === "waits") name = waitLabel(trace, key);
     const note = `${inherited || unfinished ? "≥ " : ""}${formatDuration(spans.duration[span])}`;
     labelBox(this.context, box, colors.inkOn(color), name, note);
   }
