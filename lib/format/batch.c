@@ -27,7 +27,7 @@ uint8_t *batch_put_operand(uint8_t *at, uint64_t value)
 
 uint8_t *batch_put_step(uint8_t *at, int64_t step)
 {
-	return batch_put_operand(at, (uint64_t) step << 1 ^ (uint64_t) (step >> 63));
+	return batch_put_operand(at, batch_zigzag(step));
 }
 
 uint8_t *batch_seal(uint8_t *record, uint8_t *end, enum batch_opcode opcode)
@@ -41,20 +41,25 @@ uint8_t *batch_seal(uint8_t *record, uint8_t *end, enum batch_opcode opcode)
 
 uint8_t *batch_put_entry(uint8_t *at, uint64_t ticks, int64_t step)
 {
-	uint8_t *end = batch_put_short_entry(at, ticks, step);
+	if (batch_entry_is_short(ticks, step))
+		return batch_put_short_entry(at, ticks, step);
+	if (ticks < 1 << 16 && batch_step_fits(step, 29)) {
+		uint64_t bits =
+			((uint64_t) step << 19 | ticks << 3 | 4) & ((UINT64_C(1) << 48) - 1);
 
-	if (end)
-		return end;
-	end = batch_put_step(batch_put_operand(batch_operands(at), ticks), step);
+		memcpy(at, &bits, sizeof(bits));
+		return at + 6;
+	}
+
+	uint8_t *end = batch_put_step(batch_put_operand(batch_operands(at), ticks), step);
+
 	return batch_seal(at, end, BATCH_OP_ENTER);
 }
 
 uint8_t *batch_put_exit(uint8_t *at, uint64_t ticks)
 {
-	uint8_t *end = batch_put_short_exit(at, ticks);
-
-	if (end)
-		return end;
+	if (batch_exit_is_short(ticks))
+		return batch_put_short_exit(at, ticks);
 	return batch_seal(at, batch_put_operand(batch_operands(at), ticks), BATCH_OP_EXIT);
 }
 

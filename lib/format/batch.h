@@ -68,38 +68,63 @@ enum batch_opcode {
  * past that end.
  */
 
+static inline uint64_t batch_zigzag(int64_t step)
+{
+	return (uint64_t) step << 1 ^ (uint64_t) (step >> 63);
+}
+
 static inline bool batch_step_fits(int64_t step, unsigned int bits)
 {
 	return ((uint64_t) step + (UINT64_C(1) << (bits - 1))) >> bits == 0;
 }
 
-/* NULL, with nothing written, if the record needs an opcode. */
+static inline bool batch_entry_is_short(uint64_t ticks, int64_t step)
+{
+	return ticks < 1 << 9 && batch_step_fits(step, 21);
+}
+
 static inline uint8_t *batch_put_short_entry(uint8_t *at, uint64_t ticks, int64_t step)
 {
-	uint64_t bits;
+	uint64_t bits = ((uint32_t) step << 11) + (uint32_t) ticks * 4 + 2;
 
-	if (__builtin_expect(ticks >> 9 == 0 && batch_step_fits(step, 21), 1)) {
-		bits = (uint32_t) ((uint64_t) step << 11 | ticks << 2 | 2);
-		memcpy(at, &bits, sizeof(bits));
-		return at + 4;
-	}
-	if (ticks >> 16 != 0 || !batch_step_fits(step, 29))
-		return NULL;
-	bits = ((uint64_t) step << 19 | ticks << 3 | 4) & ((UINT64_C(1) << 48) - 1);
 	memcpy(at, &bits, sizeof(bits));
-	return at + 6;
+	return at + 4;
+}
+
+static inline bool batch_exit_is_short(uint64_t ticks)
+{
+	return ticks < 1 << 15;
 }
 
 static inline uint8_t *batch_put_short_exit(uint8_t *at, uint64_t ticks)
 {
-	uint32_t bits = (uint32_t) ticks << 1 | 1;
+	uint32_t bits = (uint32_t) ticks * 2 + 1;
 
-	if (__builtin_expect(ticks >> 15 != 0, 0))
-		return NULL;
 	memcpy(at, &bits, sizeof(bits));
 	return at + 2;
 }
 
+/* A BATCH_OP_ENTER with two units for each operand, which is quick to write without a loop. */
+static inline bool batch_entry_is_wide(uint64_t ticks, int64_t step)
+{
+	return ticks < 1 << 30 && batch_step_fits(step, 30);
+}
+
+static inline uint8_t *batch_put_wide_entry(uint8_t *at, uint64_t ticks, int64_t step)
+{
+	uint64_t both = ticks | batch_zigzag(step) << 32;
+	/* Adding the upper 15 bits of each to themselves moves them up into the next unit. */
+	uint64_t operands = both + (both & UINT64_C(0x3fff80003fff8000)) + UINT64_C(0x800000008000);
+	uint16_t opcode = BATCH_OP_ENTER << 3;
+
+	memcpy(at + 2, &operands, sizeof(operands));
+	memset(at + 10, 0, 2);
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	memcpy(at, &opcode, sizeof(opcode));
+	return at + 10;
+}
+
+/* These pick the shortest form. */
 uint8_t *batch_put_entry(uint8_t *at, uint64_t ticks, int64_t step);
 uint8_t *batch_put_exit(uint8_t *at, uint64_t ticks);
 uint8_t *batch_put_end(uint8_t *at);

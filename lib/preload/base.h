@@ -8,6 +8,8 @@
 
 /* The symbol must also be listed in lib/libthreadline.map. */
 #define EXPORT __attribute__((visibility("default")))
+/* On a declaration, saves the hooks an indirection. */
+#define HIDDEN __attribute__((visibility("hidden")))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
 /* Reading such a variable is one load: it never allocates, and is safe in a signal handler. */

@@ -20,11 +20,6 @@
 #include "lib/preload/stack.h"
 #include "lib/preload/stale.h"
 
-/* Makes the checkpoints cost about 2% of the direct events' time. */
-#define CHECKPOINT_EVENTS 512
-/* More than a tracepoint needs. With less left, direct events go out on the side stack. */
-#define STACK_HEADROOM (16 << 10)
-
 struct job {
 	struct thread *thread;
 	struct op *op;
@@ -56,11 +51,9 @@ static void change_stack(void *data)
 
 static bool gate_is_open(const struct thread *thread, const struct op *op)
 {
-	size_t reserve = op->kind == OP_EXIT ? PACKED_EXIT_RESERVE : 0;
-
 	return LOAD_ACQUIRE(thread->mode) != MODE_CLOSED &&
 	       (!(thread->encodings & ENCODING_PACKED) ||
-		thread->cursor < thread->cursor_limit + reserve);
+		thread->cursor < (op->kind == OP_EXIT ? thread->exit_limit : thread->cursor_limit));
 }
 
 /* A handler's frames on the signal stack sit on top of the frames that it interrupted. */
@@ -129,7 +122,7 @@ static void apply(struct thread *thread, const struct op *op)
 		frames_exit(thread, op);
 	else if (op->kind == OP_LANDING || op->kind == OP_CAUGHT)
 		frames_tag_unwinding(thread, op->kind == OP_LANDING);
-	if (unlikely(direct_checkpoint_due(thread, CHECKPOINT_EVENTS)) && !thread->draining)
+	if (unlikely(direct_checkpoint_due(thread, DIRECT_CHECKPOINT_EVENTS)) && !thread->draining)
 		gate_close(thread);
 }
 
@@ -174,12 +167,10 @@ static void run(void *data)
 	apply(thread, job->op);
 }
 
-/* LTTng survives neither a jump out of a tracepoint nor a stack that ends inside one. */
 static bool needs_shield(const struct thread *thread, uintptr_t sp)
 {
 	return thread->encodings & ENCODING_DIRECT &&
-	       (thread->shields_calls || !range_holds(thread->extent, sp) ||
-		sp - thread->extent.low < STACK_HEADROOM);
+	       (!range_holds(thread->extent, sp) || direct_needs_shield(thread, sp));
 }
 
 /* Whether code at SP proves that the hook in progress was left by a jump from a handler. */

@@ -9,7 +9,7 @@
 #define NS_PER_MS UINT64_C(1000000)
 
 /* If false, a tick is a nanosecond of the trace's clock. Constant after clock_init(). */
-extern bool clock_has_counter;
+extern HIDDEN bool clock_has_counter;
 
 void clock_init(bool allow_counter);
 uint64_t clock_ns(void);

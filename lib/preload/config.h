@@ -45,7 +45,7 @@ struct config {
 	size_t text_used;
 };
 
-extern struct config config;
+extern HIDDEN struct config config;
 
 /* LOOKUP is getenv(), or stands in for it. */
 void config_read(struct config *settings, char *(*lookup)(const char *name));

@@ -5,6 +5,7 @@
 #include "lib/preload/arch.h"
 #include "lib/preload/calls.h"
 #include "lib/preload/clock.h"
+#include "lib/preload/direct.h"
 #include "lib/preload/lifecycle.h"
 #include "lib/preload/names.h"
 #include "lib/preload/real.h"
@@ -13,6 +14,9 @@
 
 #include <errno.h>
 #include <threads.h>
+
+/* Far longer than a tracepoint takes, even one that waits for a full buffer. */
+#define TRACEPOINT_PATIENCE_NS (2000 * NS_PER_MS)
 
 struct creation {
 	void *(*start)(void *);
@@ -281,6 +285,11 @@ static void expect_cancellation(void *handle)
 	else
 		STORE(last_early_cancel_ns, clock_ns());
 	lock_release(&registry_lock);
+	/* Its record stays in the pool even if it ends meanwhile, and then is in no tracepoint. */
+	if (thread && thread != shield_owner() && thread->encodings & ENCODING_DIRECT) {
+		barrier_all_threads();
+		direct_await(thread, clock_ns() + TRACEPOINT_PATIENCE_NS);
+	}
 }
 
 EXPORT int pthread_cancel(pthread_t handle)

@@ -6,6 +6,7 @@
  */
 #include "lib/preload/direct.h"
 
+#include "lib/preload/clock.h"
 #include "lib/preload/elf.h"
 #include "lib/preload/pool.h"
 #include "lib/preload/sessions.h"
@@ -174,26 +175,46 @@ static ALWAYS_INLINE bool in_step(struct thread *thread,
 	return runs && LOAD(session->active);
 }
 
-static ALWAYS_INLINE void emit(struct thread *thread, enum op_kind kind, uintptr_t function,
-			       uintptr_t call_site, bool may_mend)
+static ALWAYS_INLINE void call_probes(struct thread *thread, enum op_kind kind, uintptr_t function,
+				      uintptr_t call_site, bool may_mend)
 {
-	int cancel_state;
-
-	/* A tracepoint may reach write(), where a pending cancel would act and hang the session. */
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	lttng_ust_tp_rcu_read_lock();
 	for_each_probe (probe, kind == OP_ENTER ? ENTRY : EXIT)
 		if (in_step(thread, probe, may_mend))
 			((call_probe *) probe->func)(probe->data, function, call_site);
 	lttng_ust_tp_rcu_read_unlock();
+}
+
+void direct_emit_plainly(struct thread *thread, enum op_kind kind, uintptr_t function,
+			 uintptr_t call_site)
+{
+	call_probes(thread, kind, function, call_site, true);
+	STORE(thread->direct_events, thread->direct_events + 1);
+}
+
+static void emit(struct thread *thread, enum op_kind kind, uintptr_t function, uintptr_t call_site,
+		 bool may_mend)
+{
+	bool was_inside = LOAD(thread->in_tracepoint);
+	int cancel_state;
+
+	/* A tracepoint may reach write(), where a pending cancel would act and hang the session. */
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	STORE(thread->in_tracepoint, true);
+	call_probes(thread, kind, function, call_site, may_mend);
+	STORE(thread->in_tracepoint, was_inside);
 	pthread_setcancelstate(cancel_state, NULL);
 }
 
 void direct_emit(struct thread *thread, enum op_kind kind, uintptr_t function, uintptr_t call_site)
 {
-	STORE(thread->in_tracepoint, true);
 	emit(thread, kind, function, call_site, true);
-	STORE(thread->in_tracepoint, false);
+}
+
+void direct_await(const struct thread *thread, uint64_t deadline_ns)
+{
+	while (LOAD(thread->in_tracepoint) && clock_ns() < deadline_ns)
+		sleep_ns(NS_PER_MS / 10);
 }
 
 static bool has_live_view(const struct thread *thread)

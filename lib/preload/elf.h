@@ -18,8 +18,8 @@ struct elf_object {
 /* Whether an address lies in this library's code. */
 static inline bool elf_is_ours(uintptr_t address)
 {
-	extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-	extern const char __etext[] __attribute__((visibility("hidden")));
+	extern const char __ehdr_start[] HIDDEN;
+	extern const char __etext[] HIDDEN;
 
 	return address >= (uintptr_t) __ehdr_start && address < (uintptr_t) __etext;
 }

@@ -6,6 +6,7 @@
 #include "lib/preload/calls.h"
 #include "lib/preload/clock.h"
 #include "lib/preload/config.h"
+#include "lib/preload/direct.h"
 #include "lib/preload/dump.h"
 #include "lib/preload/elf.h"
 #include "lib/preload/extension.h"
@@ -36,9 +37,8 @@ static void flush_thread(struct thread *thread, void *data)
 {
 	struct quiesce *quiesce = data;
 
-	while (thread != quiesce->caller && LOAD(thread->in_tracepoint) &&
-	       clock_ns() < quiesce->deadline_ns)
-		sleep_ns(NS_PER_MS / 10);
+	if (thread != quiesce->caller)
+		direct_await(thread, quiesce->deadline_ns);
 	lock_acquire(&thread->lock);
 	if (!thread->gone) {
 		packed_flush(thread);

@@ -16,17 +16,31 @@ struct filter_table {
 };
 
 /* A table is replaced when it fills, and never freed: a hook may still be reading it. */
-extern struct filter_table *filter_table;
+extern HIDDEN struct filter_table *filter_table;
+
+static inline uint64_t filter_hash(uintptr_t address)
+{
+	return address * 0x61c88647 >> 24;
+}
 
 static inline uint64_t *filter_place(struct filter_table *table, uintptr_t address)
 {
-	for (uint64_t at = address * UINT64_C(0x9e3779b97f4a7c15) >> 32;; at++) {
+	for (uint64_t at = filter_hash(address);; at++) {
 		uint64_t *place = &table->entries[at & table->mask];
 		uint64_t entry = LOAD(*place);
 
 		if (likely((entry & FILTER_ADDRESS_MASK) == address || entry == 0))
 			return place;
 	}
+}
+
+/* Looks at the first place only, so false means nothing. */
+static inline bool filter_surely_skips(uintptr_t function)
+{
+	struct filter_table *table = LOAD_ACQUIRE(filter_table);
+
+	return LOAD(table->entries[filter_hash(function) & table->mask]) ==
+	       (function | (uint64_t) VERDICT_SKIP << FILTER_VERDICT_SHIFT);
 }
 
 static inline unsigned int filter_verdict(uintptr_t function)

@@ -10,18 +10,23 @@
 #include "lib/preload/sessions.h"
 #include "lib/preload/stack.h"
 
+static uint32_t pick_path(const struct thread *thread)
+{
+	if (!process_has_started() || LOAD(thread->unwinding) || thread->sharing)
+		return MODE_GENERAL;
+	if (!thread->encodings)
+		return MODE_IDLE;
+	if (thread->encodings == ENCODING_DIRECT)
+		return MODE_DIRECT;
+	if (thread->encodings != ENCODING_PACKED || !clock_has_counter)
+		return MODE_GENERAL;
+	return config.min_duration_ns ? MODE_TIMED : MODE_PACKED;
+}
+
 static uint32_t pick_mode(const struct thread *thread)
 {
-	uint32_t named = config.pattern_count ? MODE_NAMED : 0;
-
-	if (!process_has_started() || LOAD(thread->unwinding) || thread->sharing ||
-	    thread->encodings & ~ENCODING_PACKED)
-		return MODE_GENERAL | named;
-	if (!thread->encodings)
-		return MODE_IDLE | named;
-	if (!clock_has_counter || config.max_depth_text)
-		return MODE_GENERAL | named;
-	return (config.min_duration_ns ? MODE_TIMED : MODE_PACKED) | named;
+	return pick_path(thread) | (config.pattern_count ? MODE_NAMED : 0) |
+	       (config.max_depth_text && thread->encodings ? MODE_SHALLOW : 0);
 }
 
 static void follow_packed(struct thread *thread, uint64_t ticks)

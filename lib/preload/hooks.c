@@ -9,6 +9,7 @@
 #include "lib/preload/arch.h"
 #include "lib/preload/calls.h"
 #include "lib/preload/clock.h"
+#include "lib/preload/direct.h"
 #include "lib/preload/filter.h"
 #include "lib/preload/packed.h"
 #include "lib/preload/process.h"
@@ -35,211 +36,248 @@ static NOINLINE void exit_slowly(uintptr_t function, uintptr_t call_site, uintpt
 		.kind = OP_EXIT, .function = function, .call_site = call_site, .sp = sp });
 }
 
+/* Each is a copy of the functions below, with the tests on it folded away. */
+enum path {
+	PATH_STACK_ONLY,
+	PATH_SHORT_RECORD, /* fails unless the shortest record will do */
+	PATH_ANY_RECORD,
+	PATH_TIMED,
+	PATH_DIRECT,
+};
+
+static ALWAYS_INLINE bool has_records(enum path path)
+{
+	return path != PATH_STACK_ONLY && path != PATH_DIRECT;
+}
+
 /*
  * Marks the thread busy and reads the clock. A handler that lands before the mark runs as usual;
  * one that lands after it closes the gate. So if the mode is still the same after the clock was
  * read, every queued call is later than this one.
  */
-static ALWAYS_INLINE bool begin(struct thread *thread, uintptr_t sp, uint32_t mode, uint64_t *now)
+static ALWAYS_INLINE bool begin(struct thread *thread, uint32_t mode, enum path path, uintptr_t sp,
+				uint64_t *now)
 {
 	STORE(thread->busy, sp);
+	if (path == PATH_DIRECT)
+		STORE(thread->in_tracepoint, true);
 	signal_fence();
-	*now = mode & MODE_IDLE ? 0 : counter_read();
+	*now = has_records(path) ? counter_read() : 0;
 	signal_fence();
-	return LOAD(thread->mode) == mode && range_holds(thread->extent, sp);
+	/* Only what is shared with a parent process needs the fork canary. */
+	return (LOAD(thread->mode) &
+		(path == PATH_STACK_ONLY ? UINT32_MAX : process_mode_mask())) == mode &&
+	       range_holds(thread->extent, sp) &&
+	       (path != PATH_DIRECT || direct_is_plain(thread, sp));
 }
 
-static ALWAYS_INLINE void unmark(struct thread *thread)
+static ALWAYS_INLINE void unmark(struct thread *thread, enum path path)
 {
 	signal_fence();
+	if (path == PATH_DIRECT)
+		STORE(thread->in_tracepoint, false);
 	STORE(thread->busy, 0);
 	signal_fence();
 }
 
-static ALWAYS_INLINE void finish(struct thread *thread)
+/* With no session, the queue can wait for the next hook, which finds the gate closed. */
+static ALWAYS_INLINE void finish(struct thread *thread, uint32_t mode, enum path path)
 {
-	unmark(thread);
-	if (unlikely(LOAD(thread->deferred_count)))
+	unmark(thread, path);
+	if (mode != MODE_IDLE && unlikely(LOAD(thread->deferred_count)))
 		calls_drain();
 }
 
-static ALWAYS_INLINE bool try_enter(struct thread *thread, uint32_t mode, CALL_PARAMETERS)
+static ALWAYS_INLINE bool record_entry(struct thread *thread, enum path path, struct frame *frame,
+				       uintptr_t function, uint64_t now)
 {
-	uint64_t now;
-
-	if (unlikely(!begin(thread, sp, mode, &now)))
-		return false;
-
-	struct frame *frame = thread->top + 1;
-
-	if (unlikely(frame > thread->top_limit || sp > frame[-1].sp))
-		return false;
-	if (!(mode & MODE_IDLE)) {
-		uint8_t *cursor = thread->cursor;
-
-		if (unlikely(cursor >= thread->cursor_limit))
-			return false;
-		cursor = batch_put_short_entry(cursor, now - thread->last_ticks,
-					       (int64_t) (function - thread->last_address));
-		if (unlikely(!cursor))
-			return false;
-		if (mode & MODE_TIMED)
-			packed_remember(thread, frame, now);
-		thread->last_ticks = now;
-		thread->last_address = function;
-		STORE_RELEASE(thread->cursor, cursor);
-	}
-	frame->function = function;
-	frame->sp = sp;
-	frame->call_site = call_site;
-	frame->hook_return = hook_return;
-	STORE_RELEASE(thread->top, frame);
-	return true;
-}
-
-static ALWAYS_INLINE bool try_exit(struct thread *thread, uint32_t mode, uintptr_t function,
-				   uintptr_t sp)
-{
-	uint64_t now;
-
-	if (unlikely(!begin(thread, sp, mode, &now)))
-		return false;
-
-	struct frame *frame = thread->top;
-
-	if (unlikely(frame->function != function))
-		return false;
-	if (mode & MODE_IDLE) {
-		STORE_RELEASE(thread->top, frame - 1);
-		return true;
-	}
-	if (mode & MODE_TIMED) {
-		if (unlikely(!packed_is_short(thread, frame, now)))
-			return false;
-		STORE_RELEASE(thread->top, frame - 1);
-		packed_take_back(thread, frame);
-		return true;
-	}
-
 	uint8_t *cursor = thread->cursor;
+	uint64_t ticks = now - thread->last_ticks;
+	int64_t step = (int64_t) (function - thread->last_address);
 
-	if (unlikely(cursor >= thread->cursor_limit + PACKED_EXIT_RESERVE))
+	if (unlikely(cursor >= thread->cursor_limit))
 		return false;
-	cursor = batch_put_short_exit(cursor, now - thread->last_ticks);
-	if (unlikely(!cursor))
+	if (path == PATH_SHORT_RECORD) {
+		if (unlikely(!batch_entry_is_short(ticks, step)))
+			return false;
+		cursor = batch_put_short_entry(cursor, ticks, step);
+	} else if (unlikely(now < thread->last_ticks)) {
 		return false;
+	} else if (path == PATH_TIMED && likely(batch_entry_is_wide(ticks, step))) {
+		cursor = batch_put_wide_entry(cursor, ticks, step);
+	} else {
+		cursor = batch_put_entry(cursor, ticks, step);
+	}
+	if (path == PATH_TIMED)
+		packed_remember(thread, frame, now);
 	thread->last_ticks = now;
-	STORE_RELEASE(thread->top, frame - 1);
+	thread->last_address = function;
 	STORE_RELEASE(thread->cursor, cursor);
 	return true;
 }
 
-static ALWAYS_INLINE void enter_in_mode(struct thread *thread, uint32_t mode, CALL_PARAMETERS)
+static ALWAYS_INLINE bool try_enter(struct thread *thread, uint32_t mode, enum path path,
+				    CALL_PARAMETERS)
 {
-	if (likely(!LOAD(thread->busy))) {
-		if (likely(try_enter(thread, mode, CALL_ARGUMENTS))) {
-			finish(thread);
-			return;
-		}
-		unmark(thread);
-	}
-	enter_slowly(CALL_ARGUMENTS);
+	uint64_t now;
+
+	if (unlikely(!begin(thread, mode, path, sp, &now)))
+		return false;
+
+	struct frame *top = thread->top;
+
+	if (unlikely(top >= thread->top_limit || sp > top->sp))
+		return false;
+	top[1].function = function;
+	top[1].sp = sp;
+	top[1].call_site = call_site;
+	top[1].hook_return = hook_return;
+	if (has_records(path) && unlikely(!record_entry(thread, path, top + 1, function, now)))
+		return false;
+	if (path == PATH_DIRECT)
+		direct_emit_plainly(thread, OP_ENTER, function, call_site);
+	STORE_RELEASE(thread->top, top + 1);
+	return true;
 }
 
-static ALWAYS_INLINE void exit_in_mode(struct thread *thread, uint32_t mode, uintptr_t function,
-				       uintptr_t call_site, uintptr_t sp)
+static ALWAYS_INLINE bool try_exit(struct thread *thread, uint32_t mode, enum path path,
+				   uintptr_t function, uintptr_t call_site, uintptr_t sp)
+{
+	uint64_t now;
+
+	if (unlikely(!begin(thread, mode, path, sp, &now)))
+		return false;
+
+	struct frame *top = thread->top;
+	uint8_t *cursor = thread->cursor;
+	uint64_t ticks = now - thread->last_ticks;
+
+	if (unlikely(top->function != function))
+		return false;
+	if (path == PATH_SHORT_RECORD &&
+	    unlikely(cursor >= thread->exit_limit || !batch_exit_is_short(ticks)))
+		return false;
+	if (path == PATH_TIMED && unlikely(!packed_is_short(thread, top, now)))
+		return false;
+	if (path == PATH_DIRECT)
+		direct_emit_plainly(thread, OP_EXIT, function, call_site);
+	STORE_RELEASE(thread->top, top - 1);
+	if (path == PATH_TIMED) {
+		packed_take_back(thread, top);
+	} else if (path == PATH_SHORT_RECORD) {
+		thread->last_ticks = now;
+		STORE_RELEASE(thread->cursor, batch_put_short_exit(cursor, ticks));
+	}
+	return true;
+}
+
+static ALWAYS_INLINE bool entered(struct thread *thread, uint32_t mode, enum path path,
+				  CALL_PARAMETERS)
+{
+	if (unlikely(LOAD(thread->busy)))
+		return false;
+	if (likely(try_enter(thread, mode, path, CALL_ARGUMENTS))) {
+		finish(thread, mode, path);
+		return true;
+	}
+	unmark(thread, path);
+	return false;
+}
+
+static ALWAYS_INLINE void exit_by(struct thread *thread, uint32_t mode, enum path path,
+				  uintptr_t function, uintptr_t call_site, uintptr_t sp)
 {
 	if (likely(!LOAD(thread->busy))) {
-		if (likely(try_exit(thread, mode, function, sp))) {
-			finish(thread);
+		if (likely(try_exit(thread, mode, path, function, call_site, sp))) {
+			finish(thread, mode, path);
 			return;
 		}
-		unmark(thread);
+		unmark(thread, path);
 	}
 	exit_slowly(function, call_site, sp);
 }
 
-/* Under --only, whether the thread is sure to be outside every chosen function. */
-static ALWAYS_INLINE bool is_outside(const struct thread *thread, uintptr_t sp)
-{
-	return config.has_only && !LOAD(thread->busy) && range_holds(thread->extent, sp) &&
-	       thread->top == thread->stack->frames;
-}
-
-/* Returns the mode to go on in, or MODE_CLOSED if the filters drop the call. */
+/* Returns the path that the filters leave, as a mode without modifiers; MODE_CLOSED for none. */
 static ALWAYS_INLINE uint32_t consult_filters(const struct thread *thread, uint32_t mode,
-					      uintptr_t function, uintptr_t sp)
+					      uintptr_t function, uintptr_t sp, bool entering)
 {
-	if (!(mode & MODE_NAMED))
-		return mode | (mode ? 0 : MODE_GENERAL);
+	unsigned int verdict = mode & MODE_NAMED ? filter_verdict(function) : 0;
 
-	unsigned int verdict = filter_verdict(function);
-
-	if (verdict & VERDICT_SKIP || (!(verdict & VERDICT_ONLY) && is_outside(thread, sp)))
+	if (verdict & VERDICT_SKIP)
 		return MODE_CLOSED;
-	return verdict & VERDICT_TRIGGER ? MODE_GENERAL : mode;
+	if (!(mode & ~MODE_NAMED) || LOAD(thread->busy) || verdict & VERDICT_TRIGGER)
+		return MODE_GENERAL;
+	if (config.has_only && !(verdict & VERDICT_ONLY) && range_holds(thread->extent, sp) &&
+	    thread->top == thread->stack->frames)
+		return MODE_CLOSED;
+	if (mode & MODE_SHALLOW && thread_depth(thread) + entering > config.max_depth)
+		return mode & MODE_GENERAL ? MODE_GENERAL : MODE_IDLE;
+	return mode & ~(MODE_NAMED | MODE_SHALLOW);
 }
 
-static NOINLINE void enter_filtered(CALL_PARAMETERS, struct thread *thread, uint32_t mode)
+static NOINLINE void enter_otherwise(CALL_PARAMETERS, struct thread *thread, uint32_t mode)
 {
-	mode = consult_filters(thread, mode, function, sp);
-	if (mode == MODE_CLOSED)
+	uint32_t way = consult_filters(thread, mode, function, sp, true);
+
+	if (way == MODE_CLOSED ||
+	    (way == MODE_TIMED && entered(thread, mode, PATH_TIMED, CALL_ARGUMENTS)) ||
+	    (way == MODE_PACKED && entered(thread, mode, PATH_ANY_RECORD, CALL_ARGUMENTS)) ||
+	    (way == MODE_DIRECT && entered(thread, mode, PATH_DIRECT, CALL_ARGUMENTS)) ||
+	    (way == MODE_IDLE && entered(thread, mode, PATH_STACK_ONLY, CALL_ARGUMENTS)))
 		return;
-	if (mode == (MODE_PACKED | MODE_NAMED))
-		enter_in_mode(thread, MODE_PACKED | MODE_NAMED, CALL_ARGUMENTS);
-	else if (mode == MODE_TIMED)
-		enter_in_mode(thread, MODE_TIMED, CALL_ARGUMENTS);
-	else if (mode == (MODE_TIMED | MODE_NAMED))
-		enter_in_mode(thread, MODE_TIMED | MODE_NAMED, CALL_ARGUMENTS);
-	else if (mode == (MODE_IDLE | MODE_NAMED))
-		enter_in_mode(thread, MODE_IDLE | MODE_NAMED, CALL_ARGUMENTS);
-	else
-		enter_slowly(CALL_ARGUMENTS);
+	enter_slowly(CALL_ARGUMENTS);
 }
 
-static NOINLINE void exit_filtered(uintptr_t function, uintptr_t call_site, uintptr_t sp,
-				   struct thread *thread, uint32_t mode)
+static NOINLINE void exit_otherwise(uintptr_t function, uintptr_t call_site, uintptr_t sp,
+				    struct thread *thread, uint32_t mode)
 {
-	mode = consult_filters(thread, mode, function, sp);
-	if (mode == MODE_CLOSED)
-		return;
-	if (mode == (MODE_PACKED | MODE_NAMED))
-		exit_in_mode(thread, MODE_PACKED | MODE_NAMED, function, call_site, sp);
-	else if (mode == MODE_TIMED)
-		exit_in_mode(thread, MODE_TIMED, function, call_site, sp);
-	else if (mode == (MODE_TIMED | MODE_NAMED))
-		exit_in_mode(thread, MODE_TIMED | MODE_NAMED, function, call_site, sp);
-	else if (mode == (MODE_IDLE | MODE_NAMED))
-		exit_in_mode(thread, MODE_IDLE | MODE_NAMED, function, call_site, sp);
-	else
+	uint32_t way = consult_filters(thread, mode, function, sp, false);
+
+	if (way == MODE_TIMED)
+		exit_by(thread, mode, PATH_TIMED, function, call_site, sp);
+	else if (way == MODE_PACKED)
+		exit_by(thread, mode, PATH_SHORT_RECORD, function, call_site, sp);
+	else if (way == MODE_DIRECT)
+		exit_by(thread, mode, PATH_DIRECT, function, call_site, sp);
+	else if (way == MODE_IDLE)
+		exit_by(thread, mode, PATH_STACK_ONLY, function, call_site, sp);
+	else if (way != MODE_CLOSED)
 		exit_slowly(function, call_site, sp);
+}
+
+/* A function of its own, so that the registers it needs cost the other modes nothing. */
+static NOINLINE void enter_packed(CALL_PARAMETERS, struct thread *thread)
+{
+	if (unlikely(!entered(thread, MODE_PACKED, PATH_SHORT_RECORD, CALL_ARGUMENTS)))
+		enter_otherwise(CALL_ARGUMENTS, thread, MODE_PACKED);
 }
 
 __attribute__((aligned(64))) void __cyg_profile_func_enter(void *called, void *from)
 {
 	struct thread *thread = self;
-	uint32_t mode = LOAD(thread->mode) & process_mode_mask();
+	uint32_t mode = LOAD(thread->mode);
 	uintptr_t function = (uintptr_t) called, call_site = (uintptr_t) from, sp = CALLER_SP();
 	uintptr_t hook_return = (uintptr_t) __builtin_return_address(0);
 
-	if (mode == MODE_IDLE)
-		enter_in_mode(thread, MODE_IDLE, CALL_ARGUMENTS);
-	else if (mode == MODE_PACKED)
-		enter_in_mode(thread, MODE_PACKED, CALL_ARGUMENTS);
-	else
-		enter_filtered(CALL_ARGUMENTS, thread, mode);
+	if (mode == MODE_PACKED)
+		enter_packed(CALL_ARGUMENTS, thread);
+	else if (likely(mode == MODE_IDLE) &&
+		 likely(entered(thread, MODE_IDLE, PATH_STACK_ONLY, CALL_ARGUMENTS)))
+		return;
+	else if (!filter_surely_skips(function))
+		enter_otherwise(CALL_ARGUMENTS, thread, mode);
 }
 
 __attribute__((aligned(64))) void __cyg_profile_func_exit(void *called, void *from)
 {
 	struct thread *thread = self;
-	uint32_t mode = LOAD(thread->mode) & process_mode_mask();
+	uint32_t mode = LOAD(thread->mode);
 	uintptr_t function = (uintptr_t) called, call_site = (uintptr_t) from, sp = CALLER_SP();
 
-	if (mode == MODE_IDLE)
-		exit_in_mode(thread, MODE_IDLE, function, call_site, sp);
+	if (likely(mode == MODE_IDLE))
+		exit_by(thread, MODE_IDLE, PATH_STACK_ONLY, function, call_site, sp);
 	else if (mode == MODE_PACKED)
-		exit_in_mode(thread, MODE_PACKED, function, call_site, sp);
-	else
-		exit_filtered(function, call_site, sp, thread, mode);
+		exit_by(thread, MODE_PACKED, PATH_SHORT_RECORD, function, call_site, sp);
+	else if (!filter_surely_skips(function))
+		exit_otherwise(function, call_site, sp, thread, mode);
 }

@@ -12,6 +12,11 @@
 #define OUTER_SHARE 4
 /* The most that one step of calls.c appends after it has found room. */
 #define STEP_RESERVE (2 + (5 + SWITCH_FRAMES) * BATCH_OPERAND_MAX + 16)
+/*
+ * Exits may use this many bytes past the limit. So a batch nearly always goes out at an entry,
+ * before the clock is read, where the time it takes is not charged to the function.
+ */
+#define EXIT_RESERVE 128
 /* The open frames take at most about a third of a batch, and usually a tenth. */
 #define BYTES_PER_NAMED_FRAME 24
 #define LONGEST_ENTRY (2 + 2 * BATCH_OPERAND_MAX)
@@ -202,8 +207,8 @@ static void open_batch(struct thread *thread, uint32_t depth, uint64_t ticks)
 	};
 	slot->batch_sent = 0;
 	STORE(thread->cursor, spool_records(slot));
-	thread->cursor_limit =
-		spool_records(slot) + record_capacity() - STEP_RESERVE - PACKED_EXIT_RESERVE;
+	thread->exit_limit = spool_records(slot) + record_capacity() - STEP_RESERVE;
+	thread->cursor_limit = thread->exit_limit - EXIT_RESERVE;
 	thread->last_ticks = slot->batch.begin.ticks;
 	thread->last_address = 0;
 	thread->kept = thread->stack->frames + depth;

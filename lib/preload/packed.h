@@ -4,12 +4,6 @@
 
 #include "lib/preload/thread.h"
 
-/*
- * Exits may use this many bytes past the limit. So a batch nearly always goes out at an entry,
- * before the clock is read, where the time it takes is not charged to the function.
- */
-#define PACKED_EXIT_RESERVE 128
-
 /* The owner calls these when busy, with room in the batch. Each changes thread->top itself. */
 void packed_enter(struct thread *thread, uintptr_t function, uint64_t ticks);
 void packed_exit(struct thread *thread, uint64_t ticks);

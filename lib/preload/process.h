@@ -16,11 +16,13 @@
 #endif
 
 /* The kernel clears this page in a forked child, however the child was forked. */
-extern struct fork_canary {
+struct fork_canary {
 	_Alignas(LARGEST_PAGE_SIZE) uint32_t mode_mask;
-} fork_canary;
+};
 
-extern bool process_initialised, process_started;
+extern HIDDEN struct fork_canary fork_canary;
+
+extern HIDDEN bool process_initialised, process_started;
 
 /* All ones, but 0 where the threads' records are still those of the parent process. */
 static inline uint32_t process_mode_mask(void)

@@ -17,10 +17,8 @@
 EXPORT void lttng_ust_tp_probe_prune_release_queue(void);
 
 /* Every tracepoint of this library; the linker gathers them. */
-extern struct lttng_ust_tracepoint *const __start_lttng_ust_tracepoints_ptrs[]
-	__attribute__((visibility("hidden")));
-extern struct lttng_ust_tracepoint *const __stop_lttng_ust_tracepoints_ptrs[]
-	__attribute__((visibility("hidden")));
+extern struct lttng_ust_tracepoint *const __start_lttng_ust_tracepoints_ptrs[] HIDDEN;
+extern struct lttng_ust_tracepoint *const __stop_lttng_ust_tracepoints_ptrs[] HIDDEN;
 
 enum occasion {
 	PROCESS_STARTED,
@@ -46,14 +44,6 @@ uint32_t sessions_encodings(void)
 bool sessions_any(void)
 {
 	return LOAD(current.probes) > 0;
-}
-
-const struct lttng_ust_tracepoint_probe *probes_of(const struct lttng_ust_tracepoint *tracepoint)
-{
-	static const struct lttng_ust_tracepoint_probe none;
-	const struct lttng_ust_tracepoint_probe *probes = LOAD_ACQUIRE(tracepoint->probes);
-
-	return probes ? probes : &none;
 }
 
 static uint32_t encoding_of(const struct lttng_ust_tracepoint *tracepoint)

@@ -24,7 +24,14 @@ bool sessions_any(void);
  * The probes of a tracepoint, up to one with no function; never NULL. Each writes to one channel
  * of one session. Use them inside an RCU read section of LTTng's.
  */
-const struct lttng_ust_tracepoint_probe *probes_of(const struct lttng_ust_tracepoint *tracepoint);
+static inline const struct lttng_ust_tracepoint_probe *
+probes_of(const struct lttng_ust_tracepoint *tracepoint)
+{
+	static const struct lttng_ust_tracepoint_probe none;
+	const struct lttng_ust_tracepoint_probe *probes = LOAD_ACQUIRE(tracepoint->probes);
+
+	return probes ? probes : &none;
+}
 
 /* NULL if the probe serves a trigger instead. */
 static inline struct lttng_ust_session *

@@ -65,8 +65,11 @@ enum {
 	MODE_IDLE = 1 << 0,    /* only keep the shadow stack */
 	MODE_PACKED = 1 << 1,  /* and append records */
 	MODE_TIMED = 1 << 2,   /* and take back those of short calls */
-	MODE_GENERAL = 1 << 3, /* no fast path applies */
-	MODE_NAMED = 1 << 4,   /* added to any of these: look the function up first */
+	MODE_DIRECT = 1 << 3,  /* keep the stack, and emit direct events */
+	MODE_GENERAL = 1 << 4, /* no fast path applies */
+			       /* Added to any of these: */
+	MODE_NAMED = 1 << 5,   /* look the function up first */
+	MODE_SHALLOW = 1 << 6, /* past a depth, only keep the stack */
 };
 
 enum encoding {
@@ -92,7 +95,7 @@ struct thread {
 	struct frame *top_limit;
 	struct range extent; /* where the stack pointer is expected */
 	uint8_t *cursor;     /* others read it under the lock; the records before it are whole */
-	uint8_t *cursor_limit;
+	uint8_t *cursor_limit, *exit_limit; /* for entries, and a little further for exits */
 	uint64_t last_ticks;
 	uintptr_t last_address;
 	struct frame *kept; /* entries down from this frame can no longer be taken back */
