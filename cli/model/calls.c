@@ -95,6 +95,7 @@ struct call_stack *model_stack_create(struct model *model, struct process *proce
 	stack->id = model->stacks->len;
 	stack->number = ++process->space->coroutines;
 	g_ptr_array_add(model->stacks, stack);
+g_ptr_array_add(process->space->stacks, stack);
 	return stack;
 }
 
@@ -116,16 +117,15 @@ void model_switch_stack(struct model *model, struct thread *thread, struct call_
 		model->sink->ops->stack_switched(model->sink, thread, from, time_ns);
 }
 
-void calls_close_all(struct model *model, const struct process *process, int64_t time_ns)
+void calls_close_all(struct model *model, const GPtrArray *stacks, int64_t time_ns)
 {
 	/* First the stacks that are running, so that a sink sees each thread where it stopped. */
 	for (int suspended = 0; suspended <= 1; suspended++) {
-		for (guint i = 0; i < model->stacks->len; i++) {
-			struct call_stack *stack = model->stacks->pdata[i];
+		for (guint i = 0; i < stacks->len; i++) {
+struct call_stack *stack = stacks->pdata[i];
 			struct thread *thread = stack->thread;
 
-			if (stack->depth == 0 || (process && thread->process != process) ||
-			    (!suspended && thread->stack != stack))
+			if (stack->depth == 0 || (!suspended && thread->stack != stack))
 				continue;
 			model_switch_stack(model, thread, stack, time_ns);
 			model_unwind(model, thread, 0, time_ns, CALL_OPEN);

@@ -7,7 +7,8 @@
 struct address_space {
 	GArray *mappings;
 	GHashTable *functions; /* address -> struct function */
-	uint32_t coroutines;   /* how many have been numbered */
+	GPtrArray *stacks; /* of its threads and coroutines */
+uint32_t coroutines;   /* how many have been numbered */
 };
 
 void functions_init(struct model *model);
@@ -15,8 +16,8 @@ void functions_deinit(struct model *model);
 struct address_space *address_space_create(void);
 void address_space_destroy(struct address_space *space);
 
-/* Leaves every frame of every stack that a process, or with NULL any process, still has open. */
-void calls_close_all(struct model *model, const struct process *process, int64_t time_ns);
+/* Leaves every frame that is still open on these stacks. */
+void calls_close_all(struct model *model, const GPtrArray *stacks, int64_t time_ns);
 
 /* Delivers the points that are held back for a thread, up to and including a time. */
 void points_release(struct model *model, struct thread *thread, int64_t time_ns);

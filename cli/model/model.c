@@ -57,7 +57,7 @@ void model_finish(struct model *model)
 {
 	for (guint i = 0; i < model->threads->len; i++)
 		points_release(model, model->threads->pdata[i], INT64_MAX);
-	calls_close_all(model, NULL, model->end_ns);
+	calls_close_all(model, model->stacks, model->end_ns);
 }
 
 void model_destroy(struct model *model)

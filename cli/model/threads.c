@@ -65,12 +65,12 @@ void model_process_end(struct model *model, struct process *process, int64_t tim
 		return;
 	process->end_ns = time_ns;
 	model_note_time(model, time_ns);
-	calls_close_all(model, process, time_ns);
-	for (guint i = 0; i < model->threads->len; i++) {
-		struct thread *thread = model->threads->pdata[i];
+	calls_close_all(model, process->space->stacks, time_ns);
+for (guint i = 0; i < process->space->stacks->len; i++) {
+const struct call_stack *stack = process->space->stacks->pdata[i];
 
-		if (thread->process == process)
-			model_thread_end(model, thread, time_ns);
+if (stack->number == 0)
+model_thread_end(model, stack->thread, time_ns);
 	}
 }
 
@@ -97,6 +97,7 @@ struct thread *model_thread_add(struct model *model, struct process *process, in
 	thread->own_stack.thread = thread;
 	thread->own_stack.id = model->stacks->len;
 	g_ptr_array_add(model->stacks, &thread->own_stack);
+g_ptr_array_add(process->space->stacks, &thread->own_stack);
 	model_note_time(model, time_ns);
 	if (model->sink->ops->thread_seen)
 		model->sink->ops->thread_seen(model->sink, thread);
@@ -120,7 +121,9 @@ struct thread *model_thread(struct model *model, struct host *host, int64_t pid,
 	if (thread && (pid == ID_UNKNOWN || pid == thread->process->pid))
 		return thread;
 	if (thread && thread->process->pid == ID_UNKNOWN) {
-		thread->process = model_process(model, host, pid);
+		g_ptr_array_remove_fast(thread->process->space->stacks, &thread->own_stack);
+thread->process = model_process(model, host, pid);
+g_ptr_array_add(thread->process->space->stacks, &thread->own_stack);
 		return thread;
 	}
 	return add_latest_thread(model, model_process(model, host, pid), tid, time_ns);

@@ -10,6 +10,7 @@
 #include "lib/preload/dump.h"
 #include "lib/preload/elf.h"
 #include "lib/preload/extension.h"
+#include "lib/preload/flusher.h"
 #include "lib/preload/lifecycle.h"
 #include "lib/preload/names.h"
 #include "lib/preload/packed.h"
@@ -57,7 +58,8 @@ size_t exit_quiesce(struct thread *caller)
 
 	if (!sessions_any())
 		return 0;
-	shield_hold();
+	flusher_await_start();
+shield_hold();
 	dump_close_gates();
 	lifecycle_reap();
 	quiesce.deadline_ns = clock_ns() + STRAGGLER_NS;

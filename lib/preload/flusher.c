@@ -14,8 +14,9 @@
 
 /* A batch that has just missed one round goes out in the next: within 100 ms, with a margin. */
 #define PERIOD_NS (40 * NS_PER_MS)
+#define START_PATIENCE_NS (200 * NS_PER_MS)
 
-static bool started;
+static bool started, running;
 static uint32_t wakeups;
 
 struct round {
@@ -73,6 +74,7 @@ static void flush_round(void *unused)
 static void *run_flusher(void *unused)
 {
 	pthread_setname_np(pthread_self(), "threadline");
+STORE(running, true);
 	for (;;) {
 		/* Read first: a session that starts after the test changes it, and ends the wait.
 		 */
@@ -95,7 +97,16 @@ void flusher_wake(void)
 		STORE(started, false);
 }
 
+void flusher_await_start(void)
+{
+	uint64_t deadline = clock_ns() + START_PATIENCE_NS;
+
+	while (LOAD(started) && !LOAD(running) && clock_ns() < deadline)
+		sleep_ns(NS_PER_MS / 20);
+}
+
 void flusher_after_fork(void)
 {
+	STORE(running, false);
 	STORE(started, false);
 }

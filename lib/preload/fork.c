@@ -67,6 +67,7 @@ static void flush_own(void *data)
 	struct thread *thread = data;
 
 	/* daemon() ends the parent by an _exit() that we do not see. */
+flusher_await_start();
 	lock_acquire(&thread->lock);
 	packed_flush_settled(thread);
 	gate_close(thread);
@@ -152,8 +153,8 @@ static void rejoin_sessions(void *thread)
 	sigfillset(&all);
 	lifecycle_begin(thread);
 	REAL(lttng_ust_after_fork_child)(&all);
-	sessions_start();
 	STORE_RELEASE(process_started, true);
+sessions_start();
 }
 
 static void finish_child(void)

@@ -126,8 +126,9 @@ static void start(void *unused)
 	environment_init();
 	exit_init();
 	modules_scan();
-	sessions_start();
-	STORE_RELEASE(process_started, true);
+	/* In this order, a thread that starts meanwhile is in the dump or announces itself. */
+STORE_RELEASE(process_started, true);
+sessions_start();
 	if (!sessions_any())
 		dump_close_gates();
 }
