@@ -48,7 +48,22 @@ struct thread *scheduler_thread(struct scheduler *self, const struct event *even
 	return thread;
 }
 
-/* A fork comes before all else of its child, so whatever holds these numbers is from earlier. */
+/* The library dates a thread from before its creation, so it may speak of the child first. */
+static struct thread *announced_child(struct scheduler *self, const struct event *event,
+				      int64_t pid, int64_t tid)
+{
+	struct thread *thread = model_find_thread(event->trace->host, tid);
+
+	if (!thread || thread->process->pid != pid ||
+	    (thread->ended && thread->end_ns < event->time_ns))
+		return NULL;
+
+	const struct task *task = scheduler_task(self, thread);
+
+	return task->cpu == ID_UNKNOWN && task->exit_ns == TIME_UNKNOWN ? thread : NULL;
+}
+
+/* Anything else that holds the child's numbers is from earlier. */
 static void end_predecessor(struct scheduler *self, const struct event *event, int64_t tid)
 {
 	struct thread *thread = model_find_thread(event->trace->host, tid);
@@ -69,11 +84,16 @@ struct thread *scheduler_fork(struct scheduler *self, const struct event *event,
 {
 	if (tid <= 0)
 		return NULL;
+
+	struct thread *child = announced_child(self, event, pid, tid);
+
+	if (child) {
+		if (creator && !child->parent)
+			model_thread_set_parent(child, creator);
+		return child;
+	}
 	end_predecessor(self, event, tid);
-
-	struct thread *child =
-		model_thread_born(self->model, event->trace->host, pid, tid, event->time_ns);
-
+	child = model_thread_born(self->model, event->trace->host, pid, tid, event->time_ns);
 	child->start_ns = event->time_ns;
 	if (!creator)
 		return child;

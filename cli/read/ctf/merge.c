@@ -19,8 +19,9 @@
 /*
  * Every trace is opened at the start, to learn when it begins. Beyond this many open streams, a
  * trace is closed again until the merge reaches it, which costs a second parse of its metadata.
+ * An open trace holds about a megabyte.
  */
-#define MAX_WAITING_STREAMS 256
+#define MAX_WAITING_STREAMS 64
 /* For the standard streams, the pipe, and the files that opening a trace reads. */
 #define RESERVED_DESCRIPTORS 16
 
