@@ -5,7 +5,8 @@
 #define LTTNG_UST_TP_IP_PARAM func_addr
 #include "tp/cyg-profile.h"
 
-void cyg_profile_provider_withdraw(void)
+void cyg_profile_provider_withhold(void)
 {
-	lttng_ust__events_exit__lttng_ust_cyg_profile();
+	/* Its constructor registers it only if this count is 0. */
+	lttng_ust__probe_register_refcount___lttng_ust_cyg_profile++;
 }

@@ -12,8 +12,8 @@
 #include <lttng/tracepoint.h>
 
 #ifndef LTTNG_UST_TRACEPOINT_HEADER_MULTI_READ
-/* Takes this provider out of all sessions again. */
-void cyg_profile_provider_withdraw(void);
+/* Before the constructors: keeps this provider from registering. */
+void cyg_profile_provider_withhold(void);
 #endif
 
 /* clang-format off */

@@ -120,23 +120,27 @@ void process_reinit_after_fork(void)
 static void start(void *unused)
 {
 	(void) unused;
-	/* With two providers, the stock library's tracepoints would record every call twice. */
-	if (process_facts()->flags & PROCESS_FOREIGN_HOOKS)
-		cyg_profile_provider_withdraw();
 	environment_init();
 	exit_init();
 	modules_scan();
 	/* In this order, a thread that starts meanwhile is in the dump or announces itself. */
-STORE_RELEASE(process_started, true);
-sessions_start();
+	STORE_RELEASE(process_started, true);
+	sessions_start();
 	if (!sessions_any())
 		dump_close_gates();
 }
 
-/* The Makefile links this after the providers, so that their constructors have run. */
-__attribute__((constructor)) static void constructor(void)
+__attribute__((constructor(101))) static void before_providers(void)
 {
 	lifecycle_first();
+	/* With two providers, the stock library's tracepoints would record every call twice. */
+	if (process_facts()->flags & PROCESS_FOREIGN_HOOKS)
+		cyg_profile_provider_withhold();
+}
+
+/* The Makefile links this after the providers, so that their constructors have run. */
+__attribute__((constructor)) static void after_providers(void)
+{
 	shielded_in_place(start, NULL);
 	/* C promises this to main(), and LTTng's constructor leaves EINVAL. */
 	errno = 0;
