@@ -44,6 +44,12 @@ keeps() {
 		--only customer --only 're?t' --skip 'shop::price<*>'
 }
 
+@test "names are demangled with the C++ library linked in, too" {
+	compile filtered.cpp -O1 -static-libstdc++ -Wl,--undefined=__cxa_throw
+	threadline record --only 'shop::price*' ./filtered
+	same "$(kept)" "0:shop::price<int>*6010"
+}
+
 @test "filters apply to a library that is loaded later" {
 	compile exact/library.c -fPIC -shared -DNAME=late
 	threadline record --only 'late_*' --skip late_work ./filtered "$PWD/library"

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: MIT */
+/* Globs against the names of a function. */
+#include "lib/preload/match.h"
+
+#include <string.h>
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+static const char *demangled;
+
+static char *demangle(const char *symbol, char *buffer, size_t *size, int *status)
+{
+	(void) symbol, (void) buffer, (void) size, (void) status;
+	return strdup(demangled);
+}
+
+static bool matches(const char *name, const char *glob)
+{
+	struct function_names names;
+
+	demangled = name;
+	function_names_init(&names, strchr(name, '(') ? "_Z3fooi" : name, demangle);
+
+	bool result = function_names_match(&names, glob);
+
+	function_names_deinit(&names);
+	return result;
+}
+
+static void names_match_with_or_without_their_types(void **state)
+{
+	(void) state;
+	assert_true(matches("parse_line", "parse_*"));
+	assert_false(matches("reparse_line", "parse_*"));
+	assert_true(matches("Box::get(int (*)(char)) const", "Box::get"));
+	assert_true(matches("Box::get(int) const", "Box::get(int)*"));
+	assert_true(matches("std::pair<int, int> Box::get<unsigned int>()", "Box::get<*>"));
+	assert_true(matches("bool ns::operator< <int>(A<int>)", "ns::operator<*"));
+	assert_true(matches("Box::operator[](int)", "Box::operator[]"));
+	assert_true(matches("(anonymous namespace)::helper()", "*::helper"));
+	assert_false(matches("other(std::string)", "std::*"));
+}
+
+static void a_mangled_symbol_matches_only_on_purpose(void **state)
+{
+	(void) state;
+	assert_true(matches("foo(int)", "_Z3foo*"));
+	assert_false(matches("foo(int)", "*3*"));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(names_match_with_or_without_their_types),
+		cmocka_unit_test(a_mangled_symbol_matches_only_on_purpose),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
