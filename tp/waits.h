@@ -12,7 +12,7 @@
 #if !defined(TP_WAITS_H) || defined(LTTNG_UST_TRACEPOINT_HEADER_MULTI_READ)
 #define TP_WAITS_H
 
-#include "lib/waits/facts.h"
+#include "lib/format/waits.h"
 
 #include <lttng/tracepoint.h>
 

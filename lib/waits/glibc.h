@@ -21,6 +21,8 @@ enum {
 
 /* In the lock word of a mutex that is neither robust nor priority-inheriting. */
 #define MUTEX_CONTENDED 2
+
+#define RWLOCK_WRITE_LOCKED 2
 #define COND_SHARED 1
 
 /* Cleanup handlers of the old kind, which longjmp() runs as well as cancellation. */
@@ -63,6 +65,12 @@ static inline bool mutex_would_open(const pthread_mutex_t *mutex, int32_t tid)
 static inline int32_t rwlock_writer(const pthread_rwlock_t *lock)
 {
 	return LOAD(lock->__data.__cur_writer);
+}
+
+/* One that holds the lock, or waits for its readers. */
+static inline bool rwlock_has_writer(const pthread_rwlock_t *lock)
+{
+	return LOAD(lock->__data.__readers) & RWLOCK_WRITE_LOCKED;
 }
 
 static inline bool rwlock_is_shared(const pthread_rwlock_t *lock)

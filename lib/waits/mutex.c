@@ -102,12 +102,8 @@ static NOINLINE int unlock_slowly(pthread_mutex_t *mutex)
 	return REAL(pthread_mutex_unlock)(mutex);
 }
 
-/* In this shape the common case needs no stack frame. */
 EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
-	int (*unlock)(pthread_mutex_t *) = LOAD(real_table[REAL_pthread_mutex_unlock]);
-
-	if (unlikely(!unlock || mutex_may_have_sleepers(mutex)))
-		return unlock_slowly(mutex);
-	return unlock(mutex);
+	return REAL_UNLESS(mutex_may_have_sleepers(mutex), pthread_mutex_unlock,
+			   unlock_slowly)(mutex);
 }

@@ -56,7 +56,8 @@ static void follow_to_mutex(const struct waiter *waiter, struct wait_facts *fact
 			    struct holders *holders)
 {
 	const struct call *call = waiter->call;
-	int32_t tid = call->kind == OBJECT_COND && waiter->decided ? mutex_holder(call->mutex) : 0;
+	bool signalled = call->kind == OBJECT_COND && waiter->decided && waiter->by.time;
+	int32_t tid = signalled ? mutex_holder(call->mutex) : 0;
 
 	if (!tid || tid == facts->tid)
 		return;

@@ -45,3 +45,10 @@ static inline void *real_address(enum real_function which)
 }
 
 #define REAL(name) ((__typeof__(&(name))) real_address(REAL_##name))
+
+/* SLOW, which must end in REAL(NAME), if NEEDED. In this shape the other case needs no frame. */
+#define REAL_UNLESS(needed, name, slow)                                   \
+	__extension__({                                                   \
+		__typeof__(&(name)) real = LOAD(real_table[REAL_##name]); \
+		unlikely(!real || (needed)) ? (slow) : real;              \
+	})

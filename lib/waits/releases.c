@@ -19,6 +19,7 @@ struct release {
 	enum release_kind kind;
 	uint64_t serial; /* waiters with a lower one were there for it */
 	uint32_t count;  /* of waiters that it can still wake, for RELEASE_ONE */
+	bool doubtful;   /* it may have woken nobody */
 	struct release_facts facts;
 };
 
@@ -60,6 +61,7 @@ static struct release *append(struct object *object, enum release_kind kind,
 	release->kind = kind;
 	release->serial = object->serial;
 	release->count = 1;
+	release->doubtful = false;
 	copy(&release->facts, facts);
 	cds_list_add_tail(&release->link, &object->releases);
 	object->release_count++;
@@ -77,52 +79,94 @@ static void replace(struct object *object, enum release_kind kind,
 	append(object, kind, facts);
 }
 
-static void enqueue(struct object *object, enum release_kind kind,
-		    const struct release_facts *facts)
+static struct release *enqueue(struct object *object, enum release_kind kind,
+			       const struct release_facts *facts)
 {
-	if (append(object, kind, facts) || !object->release_count)
-		return;
+	struct release *last = append(object, kind, facts);
 
-	struct release *last = cds_list_entry(object->releases.prev, struct release, link);
-
+	if (last || !object->release_count)
+		return last;
+	last = cds_list_entry(object->releases.prev, struct release, link);
 	blur(&last->facts, facts);
 	last->serial = object->serial;
 	last->count++;
+	last->doubtful = true;
 	if (kind == RELEASE_ALL)
 		last->kind = kind;
+	return last;
 }
 
-/* A thread that still holds its condition's mutex may not be listening yet. */
-static bool is_listening(const struct waiter *waiter)
+/* Sets the waiter's `by` from all that could have woken it. Returns the one to use up, if any. */
+static struct release *gather(struct waiter *waiter)
 {
-	return waiter->call->kind != OBJECT_COND ||
-	       mutex_holder(waiter->call->mutex) != waiter->facts.tid;
-}
+	struct release *release, *oldest = NULL;
 
-static void decide(struct object *object, const struct release_facts *facts)
-{
-	struct waiter *waiter;
-
-	cds_list_for_each_entry (waiter, &object->waiters, link) {
-		if (waiter->decided || !is_listening(waiter))
+	cds_list_for_each_entry (release, &waiter->object->releases, link) {
+		if (release->serial <= waiter->serial)
 			continue;
-		copy(&waiter->by, facts);
-		waiter->decided = true;
-		object->undecided_count--;
+		if (!oldest) {
+			oldest = release;
+			copy(&waiter->by, &release->facts);
+		}
+		blur(&waiter->by, &release->facts);
+		if (release->kind == RELEASE_ALL && !release->doubtful)
+			return NULL;
 	}
+	return oldest && oldest->kind == RELEASE_ONE ? oldest : NULL;
 }
 
+/*
+ * A post may be taken by a thread that never waited, and a waiter that still holds its condition's
+ * mutex may not be listening yet.
+ */
+static bool may_miss(const struct object *object, int32_t sender)
+{
+	const struct waiter *waiter;
+
+	if (object->kind != OBJECT_COND)
+		return object->kind == OBJECT_SEMAPHORE;
+	cds_list_for_each_entry (waiter, &object->waiters, link) {
+		int32_t holder = mutex_holder(waiter->call->mutex);
+
+		if (holder == sender || holder == 0)
+			break;
+		if (holder == waiter->facts.tid && !waiter->decided)
+			return true;
+	}
+	return false;
+}
+
+static bool all_are_woken(const struct object *object, const struct release *latest)
+{
+	const struct release *release;
+
+	if (latest->kind == RELEASE_ALL)
+		return !latest->doubtful;
+	cds_list_for_each_entry (release, &object->releases, link)
+		if (release->doubtful)
+			return false;
+	return object->release_count >= object->undecided_count;
+}
+
+/* Once every waiter has been woken, no later release can be theirs. */
 static void add_wakeup(struct object *object, enum release_kind kind,
 		       const struct release_facts *facts)
 {
-	/* A post is never certain of its waiter: a thread that did not wait may take it first. */
-	bool reaches_all = kind == RELEASE_ALL ||
-			   (object->kind == OBJECT_COND && object->undecided_count == 1);
+	struct release *release = object->undecided_count ? enqueue(object, kind, facts) : NULL;
+	struct waiter *waiter;
 
-	if (reaches_all && !object->release_count)
-		decide(object, facts);
-	if (object->undecided_count)
-		enqueue(object, kind, facts);
+	if (!release)
+		return;
+	release->doubtful |= may_miss(object, facts->tid);
+	if (!all_are_woken(object, release))
+		return;
+	cds_list_for_each_entry (waiter, &object->waiters, link) {
+		if (!waiter->decided)
+			gather(waiter);
+		waiter->decided = true;
+	}
+	object->undecided_count = 0;
+	releases_prune(object);
 }
 
 void releases_add(struct object *object, enum release_kind kind, const struct release_facts *facts)
@@ -151,22 +195,9 @@ static void claim_unlock(struct waiter *waiter)
  */
 static void claim_wakeup(struct waiter *waiter)
 {
-	struct release *release, *oldest = NULL;
-	bool broadcast = false;
+	struct release *release, *oldest = gather(waiter);
 
-	cds_list_for_each_entry (release, &waiter->object->releases, link) {
-		if (release->serial <= waiter->serial)
-			continue;
-		if (!oldest) {
-			oldest = release;
-			copy(&waiter->by, &release->facts);
-		}
-		blur(&waiter->by, &release->facts);
-		broadcast = release->kind == RELEASE_ALL;
-		if (broadcast)
-			break;
-	}
-	if (!oldest || broadcast)
+	if (!oldest)
 		return;
 	cds_list_for_each_entry (release, &waiter->object->releases, link)
 		if (release->serial > oldest->serial)
@@ -181,6 +212,14 @@ void releases_claim(struct waiter *waiter)
 		claim_unlock(waiter);
 	else if (!waiter->decided)
 		claim_wakeup(waiter);
+}
+
+void releases_forgo(struct waiter *waiter)
+{
+	struct release *release;
+
+	cds_list_for_each_entry (release, &waiter->object->releases, link)
+		release->doubtful |= release->serial > waiter->serial;
 }
 
 void releases_prune(struct object *object)

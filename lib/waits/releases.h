@@ -14,5 +14,7 @@ enum release_kind {
 void releases_add(struct object *object, enum release_kind kind, const struct release_facts *facts);
 /* For a waiter that has been woken: sets its `by`, as far as that can be known. */
 void releases_claim(struct waiter *waiter);
+/* For one that leaves without, as after a timeout. */
+void releases_forgo(struct waiter *waiter);
 /* Drops those that came before every waiter. */
 void releases_prune(struct object *object);

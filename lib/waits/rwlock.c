@@ -8,13 +8,13 @@
 #include "lib/waits/wait.h"
 
 /* A thread is not known as the holder of any more than these. */
-#define READ_LOCKS_MAX (EXTENSION_STORAGE_SIZE / sizeof(void *) - 1)
+#define READ_LOCKS_MAX (EXTENSION_STORAGE_SIZE / sizeof(void *) - 2)
 
 /* Only its thread writes it. Another may read it at any time, and is sure of it if that one waits.
  */
 struct read_locks {
 	size_t count;
-	const void *locks[READ_LOCKS_MAX];
+	const void *locks[1 + READ_LOCKS_MAX]; /* from index 1, so that there is always a last */
 };
 
 struct search {
@@ -22,36 +22,48 @@ struct search {
 	struct holders *holders;
 };
 
-static THREAD_LOCAL struct read_locks *held;
+/* It is full and matches no lock, which sends a thread without a list to the slow paths. */
+static struct read_locks no_list = { .count = READ_LOCKS_MAX };
+static THREAD_LOCAL struct read_locks *held = &no_list;
 
 static void fetch_list(void *unused)
 {
+	struct read_locks *list = host->storage();
+
 	(void) unused;
-	held = host->storage();
+	if (list)
+		held = list;
 }
 
-static ALWAYS_INLINE void remember(const void *lock)
+static ALWAYS_INLINE bool try_remember(const void *lock)
 {
-	if (unlikely(!held) && host->caller())
+	struct read_locks *list = held;
+	size_t count = list->count;
+
+	if (unlikely(count == READ_LOCKS_MAX))
+		return false;
+	STORE(list->locks[count + 1], lock);
+	STORE_RELEASE(list->count, count + 1);
+	return true;
+}
+
+/* Returns 0, so that it can end a successful call. */
+static NOINLINE int remember(const void *lock)
+{
+	if (held == &no_list && host->caller())
 		host->shielded(fetch_list, NULL);
-
-	struct read_locks *list = held;
-
-	if (likely(list && list->count < READ_LOCKS_MAX)) {
-		STORE(list->locks[list->count], lock);
-		STORE_RELEASE(list->count, list->count + 1);
-	}
+	try_remember(lock);
+	return 0;
 }
 
-static ALWAYS_INLINE void forget(const void *lock)
+static void forget(const void *lock)
 {
 	struct read_locks *list = held;
-	size_t count = list ? list->count : 0;
 
-	for (size_t i = count; i-- > 0;) {
-		if (likely(list->locks[i] == lock)) {
-			STORE(list->locks[i], list->locks[count - 1]);
-			STORE(list->count, count - 1);
+	for (size_t i = list == &no_list ? 0 : list->count; i > 0; i--) {
+		if (list->locks[i] == lock) {
+			STORE(list->locks[i], list->locks[list->count]);
+			STORE(list->count, list->count - 1);
 			return;
 		}
 	}
@@ -63,7 +75,8 @@ static void search_thread(int32_t tid, const void *storage, void *data)
 	const struct search *search = data;
 	struct holders *holders = search->holders;
 
-	for (size_t i = LOAD_ACQUIRE(list->count); i-- > 0 && holders->count < WAIT_HOLDERS_MAX;) {
+	for (size_t i = LOAD_ACQUIRE(list->count); i > 0 && holders->count < WAIT_HOLDERS_MAX;
+	     i--) {
 		if (LOAD(list->locks[i]) == search->lock) {
 			holders->tids[holders->count++] = tid;
 			return;
@@ -108,16 +121,14 @@ static NOINLINE int lock_slowly(pthread_rwlock_t *lock, bool reading, const stru
 				       .reading = reading });
 }
 
-/* In these two, LIMIT is NULL for none. */
+/* From here on, LIMIT is NULL for none. */
 
-static ALWAYS_INLINE int read_lock(pthread_rwlock_t *lock, const struct limit *limit)
+static NOINLINE int read_lock(pthread_rwlock_t *lock, const struct limit *limit)
 {
 	bool got = (!limit || limit_is_valid(*limit)) && REAL(pthread_rwlock_tryrdlock)(lock) == 0;
-	int error = likely(got) ? 0 : lock_slowly(lock, true, limit);
+	int error = got ? 0 : lock_slowly(lock, true, limit);
 
-	if (likely(!error))
-		remember(lock);
-	return error;
+	return error ? error : remember(lock);
 }
 
 static ALWAYS_INLINE int write_lock(pthread_rwlock_t *lock, const struct limit *limit)
@@ -131,14 +142,16 @@ EXPORT int pthread_rwlock_tryrdlock(pthread_rwlock_t *lock)
 {
 	int error = REAL(pthread_rwlock_tryrdlock)(lock);
 
-	if (!error)
-		remember(lock);
-	return error;
+	return error ? error : remember(lock);
 }
 
 EXPORT int pthread_rwlock_rdlock(pthread_rwlock_t *lock)
 {
-	return read_lock(lock, NULL);
+	int (*try_lock)(pthread_rwlock_t *) = LOAD(real_table[REAL_pthread_rwlock_tryrdlock]);
+
+	if (unlikely(!try_lock || try_lock(lock) != 0))
+		return read_lock(lock, NULL);
+	return try_remember(lock) ? 0 : remember(lock);
 }
 
 EXPORT int pthread_rwlock_timedrdlock(pthread_rwlock_t *restrict lock,
@@ -170,9 +183,24 @@ EXPORT int pthread_rwlock_clockwrlock(pthread_rwlock_t *restrict lock, clockid_t
 	return write_lock(lock, &CLOCKED_LIMIT(clock, deadline));
 }
 
-EXPORT int pthread_rwlock_unlock(pthread_rwlock_t *lock)
+static NOINLINE int unlock_slowly(pthread_rwlock_t *lock)
 {
 	forget(lock);
 	wait_before_release(OBJECT_RWLOCK, lock, RELEASE_UNLOCK);
 	return REAL(pthread_rwlock_unlock)(lock);
+}
+
+EXPORT int pthread_rwlock_unlock(pthread_rwlock_t *lock)
+{
+	int (*unlock)(pthread_rwlock_t *) = LOAD(real_table[REAL_pthread_rwlock_unlock]);
+	struct read_locks *list = held;
+	size_t count = list->count;
+
+	if (likely(unlock && list->locks[count] == lock && !rwlock_has_writer(lock))) {
+		STORE(list->count, count - 1);
+		return unlock(lock);
+	}
+	if (unlock && rwlock_writer(lock) && !table_may_hold(lock))
+		return unlock(lock);
+	return unlock_slowly(lock);
 }

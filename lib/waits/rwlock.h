@@ -2,7 +2,7 @@
 /* Who holds a read-write lock for reading, which glibc does not record. */
 #pragma once
 
-#include "lib/waits/facts.h"
+#include "lib/format/waits.h"
 
 /* Shielded. */
 void rwlock_find_readers(const void *lock, struct holders *holders);

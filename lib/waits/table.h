@@ -8,9 +8,9 @@
  */
 #pragma once
 
+#include "lib/format/waits.h"
 #include "lib/preload/sync.h"
 #include "lib/waits/call.h"
-#include "lib/waits/facts.h"
 
 #include <urcu/list.h>
 
@@ -26,7 +26,7 @@ struct waiter {
 	struct wait_facts facts;
 	uint64_t serial;      /* the object's, when it came */
 	int32_t first_holder; /* of a mutex */
-	bool decided;         /* a release has picked it for certain, and is in `by` */
+	bool decided;         /* it has been woken for certain, and `by` is final */
 	struct release_facts by;
 	uint64_t reported; /* a digest of its last wait_pending event, or 0 */
 };

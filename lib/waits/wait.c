@@ -98,25 +98,31 @@ static bool has_blocked(const struct wait *wait)
 	       (wait->switches != SWITCHES_UNKNOWN && voluntary_switches() != wait->switches);
 }
 
+static void name_waker(struct waiter *waiter, int32_t tid)
+{
+	waiter->by.tid = tid;
+	waiter->by.time = 0;
+	waiter->by.stack.depth = 0;
+}
+
 static void find_waker(struct waiter *waiter, int error)
 {
-	bool woken = error <= 0 || error == EOWNERDEAD || error == ENOTRECOVERABLE;
-	int32_t tid;
+	const struct call *call = waiter->call;
 
-	if (woken)
-		releases_claim(waiter);
-	tid = waiter->by.tid;
-	if (woken && waiter->call->kind == OBJECT_THREAD) {
-		waiter->by.tid = (int32_t) waiter->facts.object;
+	if (call->shared || (error > 0 && error != EOWNERDEAD && error != ENOTRECOVERABLE)) {
+		releases_forgo(waiter);
+		name_waker(waiter, 0);
 		return;
 	}
-	if (woken && !waiter->call->shared && tid && tid != waiter->facts.tid &&
-	    !(error == EOWNERDEAD && waiter->call->kind == OBJECT_MUTEX))
-		return;
-	waiter->by = (struct release_facts){ 0 };
-	/* If nobody unlocked in the meantime, it is the first holder that has died. */
-	if (error == EOWNERDEAD && !waiter->call->shared && !tid)
-		waiter->by.tid = waiter->first_holder;
+	releases_claim(waiter);
+	if (call->kind == OBJECT_THREAD)
+		waiter->by.tid = (int32_t) waiter->facts.object;
+	else if (call->kind == OBJECT_MUTEX && error == EOWNERDEAD)
+		/* Only if nobody has unlocked since is it the first holder that died. */
+		name_waker(waiter, waiter->by.tid ? 0 : waiter->first_holder);
+	else if (!waiter->by.tid ||
+		 (call->kind == OBJECT_BARRIER && waiter->by.tid == waiter->facts.tid))
+		name_waker(waiter, 0);
 }
 
 static const char *outcome_of(int error)

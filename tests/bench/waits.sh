@@ -1,0 +1,57 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# What `record --waits` costs a program with no instrumentation, beside the same program untraced:
+# on objects that are free, and on a queue where threads do little but wait. Medians of interleaved
+# runs. The free objects are timed in one process, against libc's own functions.
+set -euo pipefail
+
+root=$(realpath "$(dirname "$0")/../..")
+threadline=${THREADLINE_BUILD:-$root/build}/bin/threadline
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+ROUNDS=500
+ITEMS=4000
+
+"${CC:-cc}" -O2 -D_GNU_SOURCE -pthread -o free "$root/tests/programs/waits-uncontended.c"
+"${CXX:-c++}" -O2 -pthread -o queue "$root/tests/programs/waits-queue.cpp"
+
+# Prints the nanoseconds for one item, timed from inside the recording.
+cat >time-queue <<-'END'
+	#!/bin/bash
+	start=${EPOCHREALTIME/[.,]/}
+	items=$(./queue "$1")
+	echo $(((${EPOCHREALTIME/[.,]/} - start) * 1000 / ${items%% *}))
+END
+chmod +x time-queue
+
+recorded() {
+	"$threadline" record --waits -o "$1" -- "${@:2}" 2>log || { cat log >&2 && exit 1; }
+}
+
+median() {
+	sort -n "$1" | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'
+}
+
+# row TITLE FILE
+row() {
+	awk -v title="$1" -v ours="$(median "$2")" -v plain="$(median untraced)" \
+		'BEGIN { printf "%-42s %10.0f %11.0f %7.2f\n", title, ours, plain, ours / plain }'
+}
+
+# events TRACE
+events() {
+	"$threadline" waits --json "$1" 2>/dev/null | jq '[.objects[].count] | add // 0'
+}
+
+printf '%-42s %10s %11s %7s\n' '' '--waits ns' 'untraced ns' ratio
+recorded free.trace ./free "$ROUNDS"
+for _ in 1 2 3 4 5; do
+	./time-queue "$ITEMS" >>untraced
+	recorded queue.trace ./time-queue "$ITEMS" >>traced
+	"$threadline" run --waits ./time-queue "$ITEMS" >>idle
+done
+row 'an item through a 2-slot queue, 8 threads' traced
+row '  with no session' idle
+echo "waits recorded: $(events free.trace) on the free objects, $(events queue.trace) on the queue"
