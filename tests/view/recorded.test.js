@@ -38,6 +38,9 @@ threadline("view", "-o", "crash.html", "crash");
 threadline("record", "--lossy", "--direct", "--buffer-size=8K", "-o", "lossy", "./steps", "200000");
 threadline("view", "-o", "lossy.html", "lossy");
 
+threadline("record", "-o", "plain", "sh", "-c", "true | cat");
+threadline("view", "-o", "plain.html", "plain");
+
 const KERNEL = fileURLToPath(new URL("../data/kernel-ust/", import.meta.url));
 threadline("view", "-o", "kernel.html", "--sysroot", `${KERNEL}sysroot`, `${KERNEL}before`);
 
@@ -82,9 +85,12 @@ suite("recordings", async (check) => {
   );
 
   await check("a wait names its object, its waker and its stack", "whole.html", async (page) => {
-    // main joins the loader just after it starts, and that outlives all the work.
-    await page.mouse.click(...(await spot(page, "thumbnails", 0.6, 20)));
-    const wait = await description(page);
+    // How much of its time main spends joining the loader is up to the scheduler.
+    let wait;
+    for (let at = 0.05; at < 1 && wait?.title !== "Wait: join loader"; at += 0.05) {
+      await page.mouse.move(...(await spot(page, "thumbnails", at, 20)));
+      wait = await description(page, "#tooltip");
+    }
     assert.deepEqual([wait.title, wait.stacks[0]], ["Wait: join loader", ["main"]]);
     assert.match(wait["Woken by"], /^loader /);
     assert.ok((await pixels(page, "chart", "wakeup")) > 50);
@@ -106,6 +112,11 @@ suite("recordings", async (check) => {
     },
     TALL,
   );
+
+  await check("a program without calls has its tree", "plain.html", async (page) => {
+    assert.deepEqual((await tree(page)).sort(), ["  cat", "  sh", "sh"]);
+    assert.match(await page.textContent("#no-calls"), /-finstrument-functions/);
+  });
 
   await check("lost events are counted and marked", "lossy.html", async (page) => {
     assert.match(await page.textContent("#notices"), /lost .*[1-9][\d,]* events/);

@@ -235,6 +235,10 @@ export class Chart {
       context.globalAlpha = box.width > 4 ? 0.12 : 0.7;
       fillBox(context, box, page.colors.danger);
       context.globalAlpha = 1;
+      // The lifeline turns red too, which shows even where the gap has no width.
+      const x = Math.min(box.x, scale.width - 2);
+      const width = Math.max(box.width, 2);
+      fillBox(context, { x, y: top + LIFE_Y - 2, width, height: 4 }, page.colors.danger);
       if (box.width > 4) hatchBox(context, box, page.colors.danger, 0.3);
       if (box.width > 70) labelBox(context, box, css(page.colors.text), "events lost");
     }

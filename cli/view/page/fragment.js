@@ -11,13 +11,16 @@ const WRITE_DELAY_MS = 150;
 const OPENING_MARGIN = 0.01;
 
 /**
- * Scheduling records begin well before a program's first call, and the calls are what matters.
+ * Scheduling records begin well before a program's first call, and the calls are what matters,
+ * the lost ones included.
  * @param {Trace} trace
  * @returns {number[]}
  */
 function openingView(trace) {
   let [from, to] = [Infinity, -Infinity];
-  for (const { ids, reach } of trace.stacks.flatMap(({ depths }) => depths.slice(0, 1))) {
+  const outermost = trace.stacks.flatMap(({ depths }) => depths.slice(0, 1));
+  const gaps = trace.threads.flatMap((thread) => thread.gaps ?? []);
+  for (const { ids, reach } of [...outermost, ...gaps]) {
     from = Math.min(from, trace.tables.spans.start[ids[0]]);
     to = Math.max(to, reach[reach.length - 1]);
   }

@@ -62,6 +62,10 @@ export class FunctionTable {
         store.set({ sort: store.state.sort === column ? `-${column}` : column }),
       );
     }
+    if (!page.trace.tables.nodes.length)
+      byId("no-calls").append(
+        " A program’s calls are recorded if it is built with -finstrument-functions.",
+      );
     byId("more").addEventListener("click", () => this.#addRows());
     store.watch(["range", "threads"], () => {
       this.#entries = sumByFunction(page);
