@@ -140,8 +140,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		use += data[i];
 	use %= G_N_ELEMENTS(uses);
 	memcpy(argv, uses[use].arguments, sizeof(argv));
-	if (uses[use].command)
-		uses[use].command->run(g_strv_length(argv), argv, &error);
+	uses[use].command->run(g_strv_length(argv), argv, &error);
 	require(!error || error->code != STATUS_USAGE);
 	return 0;
 }
