@@ -18,12 +18,18 @@ with the stack of the waiter and that of the thread that ended the wait. Threads
 that wait for each other in a cycle are shown as a deadlock.
 
 _TRACE_ must have been recorded with *--waits*. Only waits that really blocked
-are in it.
+are in it. The selection options choose the waiters.
 
 # OPTIONS
 
+*--kind* _KIND_,...
+	Rank only these of *mutex*, *rwlock*, *cond*, *semaphore*, *barrier* and *join*.
+
+*-a*, *--all*
+	Print every object and blocked thread, and stacks in full.
+
 *--json*
-	Print JSON.
+	Print JSON, with every object.
 
 ; reading options
 
