@@ -19,8 +19,7 @@ static void print_usage(FILE *out)
 	      "Trace the calls and the thread tree of a program through LTTng.\n\nCommands:\n",
 	      out);
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-		if (commands[i])
-			fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+		fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nTo begin, build with -finstrument-functions and run 'threadline record ./program'.\n"
 	      "'threadline COMMAND --help' lists a command's options.\n",
 	      out);
@@ -29,7 +28,7 @@ static void print_usage(FILE *out)
 static int run_command(int argc, char **argv, GError **error)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-		if (!commands[i] || strcmp(commands[i]->name, argv[0]) != 0)
+		if ( strcmp(commands[i]->name, argv[0]) != 0)
 			continue;
 
 		g_autofree char *name = g_strconcat("threadline ", argv[0], NULL);

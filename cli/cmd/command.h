@@ -14,20 +14,19 @@ struct command {
 	int (*run)(int argc, char **argv, GError **error);
 };
 
-#define LATER __attribute__((weak))
-extern const struct command cmd_record LATER;
-extern const struct command cmd_run LATER;
-extern const struct command cmd_stacks LATER;
-extern const struct command cmd_snapshot LATER;
-extern const struct command cmd_tree LATER;
-extern const struct command cmd_report LATER;
-extern const struct command cmd_replay LATER;
-extern const struct command cmd_waits LATER;
-extern const struct command cmd_export LATER;
-extern const struct command cmd_view LATER;
-extern const struct command cmd_import LATER;
-extern const struct command cmd_inspect LATER;
-extern const struct command cmd_doctor LATER;
+extern const struct command cmd_record;
+extern const struct command cmd_run;
+extern const struct command cmd_stacks;
+extern const struct command cmd_snapshot;
+extern const struct command cmd_tree;
+extern const struct command cmd_report;
+extern const struct command cmd_replay;
+extern const struct command cmd_waits;
+extern const struct command cmd_export;
+extern const struct command cmd_view;
+extern const struct command cmd_import;
+extern const struct command cmd_inspect;
+extern const struct command cmd_doctor;
 
 /*
  * Parses the options and leaves the name and the operands in argv. Declare text options as
