@@ -67,6 +67,7 @@ struct recovery {
 	GPtrArray *slots;
 	GHashTable *pids; /* that left a spool file */
 	uint64_t now_ns, now_ticks;
+uint64_t cut_short; /* direct events that their threads died in */
 };
 
 static void add(struct recovery *recovery, struct recovered event)
@@ -171,8 +172,9 @@ static void recover_thread(struct recovery *recovery, const struct process_facts
 	uint64_t last_ns = dead && slot->batch_open ? add_batch(recovery, process, slot) : 0;
 	bool flight = process->flags & PROCESS_FLIGHT;
 
-	if (flight)
-		add_thread(recovery, process, facts);
+	recovery->cut_short += dead && slot->in_tracepoint;
+if (flight)
+add_thread(recovery, process, facts);
 	/* An ended ancestor has had its event, which only a flight recording may have lost. */
 	if (!slot->time || (facts->end_time ? !flight : !dead) ||
 	    (!facts->end_time && facts->tid == facts->pid))
@@ -263,8 +265,9 @@ static int compare_events(const void *left, const void *right)
 	return (int) a->class - (int) b->class;
 }
 
-static bool write_events(GArray *events, const char *trace_directory, GError **error)
+static bool write_events(const struct recovery *recovery, const char *trace_directory, GError **error)
 {
+GArray *events = recovery->events;
 	g_autofree char *directory = g_build_filename(trace_directory, "recovered", NULL);
 	g_autoptr(CtfWriter) writer = side_trace_create(directory, error);
 	int64_t ids[CLASS_COUNT];
@@ -286,7 +289,10 @@ static bool write_events(GArray *events, const char *trace_directory, GError **e
 							       classes[event->class].fields);
 		ctf_write(stream, (uint32_t) ids[event->class], event->clock, event->values);
 	}
-	return ctf_writer_flush(writer, error);
+	/* LTTng cannot deliver a sub-buffer with half an event in it, and does not count that. */
+if (recovery->cut_short)
+ctf_write_loss(stream, 0, recovery->cut_short);
+return ctf_writer_flush(writer, error);
 }
 
 bool spool_recover(const char *spool, const char *trace_directory, const struct process_end *ends,
@@ -295,7 +301,7 @@ bool spool_recover(const char *spool, const char *trace_directory, const struct 
 	g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(struct recovered));
 	g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
-	struct recovery recovery = { events, slots, pids, 0, 0 };
+	struct recovery recovery = { .events = events, .slots = slots, .pids = pids };
 
 	/* The first reading of the clock is slow. */
 	for (int i = 0; i < 2; i++) {
@@ -305,5 +311,5 @@ bool spool_recover(const char *spool, const char *trace_directory, const struct 
 	walk_files(spool, recover_file, &recovery);
 	for (size_t i = 0; i < count; i++)
 		add_end(&recovery, &ends[i]);
-	return events->len == 0 || write_events(events, trace_directory, error);
+	return (events->len == 0 && !recovery.cut_short) || write_events(&recovery, trace_directory, error);
 }

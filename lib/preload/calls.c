@@ -193,7 +193,7 @@ static void repair(void *data)
 	if (thread->slot->batch_open)
 		packed_repair(thread);
 	thread->shields_calls = true;
-	STORE(thread->in_tracepoint, false);
+	STORE(thread->slot->in_tracepoint, false);
 	gate_close(thread);
 	lock_release(&thread->lock);
 	STORE(thread->busy, 0);

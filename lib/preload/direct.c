@@ -195,14 +195,14 @@ void direct_emit_plainly(struct thread *thread, enum op_kind kind, uintptr_t fun
 static void emit(struct thread *thread, enum op_kind kind, uintptr_t function, uintptr_t call_site,
 		 bool may_mend)
 {
-	bool was_inside = LOAD(thread->in_tracepoint);
+	bool was_inside = LOAD(thread->slot->in_tracepoint);
 	int cancel_state;
 
 	/* A tracepoint may reach write(), where a pending cancel would act and hang the session. */
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	STORE(thread->in_tracepoint, true);
+	STORE(thread->slot->in_tracepoint, true);
 	call_probes(thread, kind, function, call_site, may_mend);
-	STORE(thread->in_tracepoint, was_inside);
+	STORE(thread->slot->in_tracepoint, was_inside);
 	pthread_setcancelstate(cancel_state, NULL);
 }
 
@@ -213,7 +213,7 @@ void direct_emit(struct thread *thread, enum op_kind kind, uintptr_t function, u
 
 void direct_await(const struct thread *thread, uint64_t deadline_ns)
 {
-	while (LOAD(thread->in_tracepoint) && clock_ns() < deadline_ns)
+	while (LOAD(thread->slot->in_tracepoint) && clock_ns() < deadline_ns)
 		sleep_ns(NS_PER_MS / 10);
 }
 

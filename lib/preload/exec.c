@@ -2,12 +2,14 @@
 /* Interposers for the exec family. libc's members call one another directly, so all are here. */
 #include "lib/preload/arch.h"
 #include "lib/preload/calls.h"
+#include "lib/preload/config.h"
 #include "lib/preload/direct.h"
 #include "lib/preload/environment.h"
 #include "lib/preload/exit.h"
 #include "lib/preload/lifecycle.h"
 #include "lib/preload/real.h"
 #include "lib/preload/shield.h"
+#include "lib/preload/spool.h"
 #include "lib/preload/vfork.h"
 #include "tp/threadline.h"
 
@@ -22,7 +24,8 @@ struct exec {
 	const char *path;
 	char *const *argv, *const *envp;
 	struct thread *thread;
-	int error;
+	bool handed_over;
+int error;
 };
 
 static void announce(const struct exec *exec)
@@ -40,7 +43,9 @@ static void before(void *data)
 	if (exec->thread != shield_owner()) {
 		vfork_flush_guest(exec->thread);
 	} else {
-		exit_quiesce(exec->thread);
+		exec->handed_over = exit_quiesce(exec->thread) == 0 && !config.flight;
+if (exec->handed_over)
+spool_hand_over(true);
 		direct_hide(exec->thread);
 	}
 	announce(exec);
@@ -52,7 +57,9 @@ static void after_failure(void *data)
 
 	announce(exec);
 	direct_show(exec->thread, RESTACK_SHOWN);
-	shield_release();
+	if (exec->handed_over)
+spool_hand_over(false);
+shield_release();
 }
 
 static int run(struct exec exec)

@@ -60,7 +60,7 @@ static ALWAYS_INLINE bool begin(struct thread *thread, uint32_t mode, enum path 
 {
 	STORE(thread->busy, sp);
 	if (path == PATH_DIRECT)
-		STORE(thread->in_tracepoint, true);
+		STORE(thread->slot->in_tracepoint, true);
 	signal_fence();
 	*now = has_records(path) ? counter_read() : 0;
 	signal_fence();
@@ -75,7 +75,7 @@ static ALWAYS_INLINE void unmark(struct thread *thread, enum path path)
 {
 	signal_fence();
 	if (path == PATH_DIRECT)
-		STORE(thread->in_tracepoint, false);
+		STORE(thread->slot->in_tracepoint, false);
 	STORE(thread->busy, 0);
 	signal_fence();
 }

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 struct lock spool_lock;
-static char path[PATH_MAX];
+static char path[PATH_MAX], handed_over_path[PATH_MAX];
 static size_t slot_size;
 static off_t file_size;
 static struct spool_slot *free_slots;
@@ -33,8 +33,17 @@ void spool_open(int32_t pid, uint64_t image_time)
 	}
 	slot_size = (sizeof(struct spool_slot) + config.batch_size + page_size - 1) & -page_size;
 	file_size = 0;
+	if (!config.spool)
+		return;
+	snprintf(path, sizeof(path), "%s/%d-%" PRIu64, config.spool, pid, image_time);
+	snprintf(handed_over_path, sizeof(handed_over_path), "%s/%d-replaced", config.spool, pid);
+	unlink(handed_over_path);
+}
+
+void spool_hand_over(bool to_next_image)
+{
 	if (config.spool)
-		snprintf(path, sizeof(path), "%s/%d-%" PRIu64, config.spool, pid, image_time);
+		rename(to_next_image ? path : handed_over_path, to_next_image ? handed_over_path : path);
 }
 
 void spool_discard(void)
@@ -104,7 +113,8 @@ struct spool_slot *spool_acquire(void)
 void spool_release(struct spool_slot *slot)
 {
 	STORE(slot->kind, SPOOL_FREE);
-	slot->batch_open = false;
+	slot->in_tracepoint = false;
+slot->batch_open = false;
 	slot->dropped = 0;
 	slot->time = 0;
 	slot->batch = (struct batch_header){ 0 };

@@ -12,6 +12,9 @@ void spool_open(int32_t pid, uint64_t image_time);
 /* Deletes the file, once it holds nothing that the trace lacks. */
 void spool_discard(void);
 
+/* Before an exec, leaves that to the next image; after one that failed, takes it back. */
+void spool_hand_over(bool to_next_image);
+
 /* A slot with cleared facts and of kind SPOOL_FREE; NULL if there is no memory. */
 struct spool_slot *spool_acquire(void);
 void spool_release(struct spool_slot *slot);

@@ -105,7 +105,6 @@ struct thread {
 	struct op *deferred;
 	bool defers_direct; /* a handler's direct events must wait in the queue too */
 	bool draining;
-	bool in_tracepoint; /* a direct one; whoever ends the process waits for it */
 	bool shields_calls; /* a signal handler may jump out of any hook */
 	struct range signal_stack;
 	uint32_t signal_base;         /* the depth below the frames on the signal stack */
