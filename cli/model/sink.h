@@ -102,7 +102,8 @@ struct sink_ops {
 	/* Calls of this thread are missing between these times. Its frames were closed before. */
 	void (*gap)(struct sink *sink, struct thread *thread, int64_t from_ns, int64_t to_ns);
 	void (*point)(struct sink *sink, struct thread *thread, const struct point *point);
-	/* Each event of an LTTng kernel trace as it is, in trace order and whatever the selection. */
+	/* Each event of an LTTng kernel trace as it is, in trace order and whatever the selection.
+	 */
 	void (*kernel_event)(struct sink *sink, const struct host *host, int64_t time_ns,
 			     const struct mark_event *event);
 };

@@ -13,9 +13,10 @@ SCRATCH=$(mktemp -d)
 trap 'rm -rf "$SCRATCH"' EXIT
 cd "$SCRATCH"
 
-# measure NAME COMMAND...: adds a line of wall seconds and peak KiB to NAME.times.
+# measure NAME COMMAND...: adds a line of wall seconds, peak KiB and CPU seconds to NAME.times.
 measure() {
-	command time -a -o "$1.times" -f '%e %M' "${@:2}" >"$1.out" 2>&1
+	command time -o usage -f '%e %M %U %S' "${@:2}" >"$1.out" 2>&1
+	awk '{ print $1, $2, $3 + $4 }' usage >>"$1.times"
 }
 
 # median NAME COLUMN
@@ -44,10 +45,11 @@ if ((events < 2 * CALLS)); then
 	exit 1
 fi
 
-printf '%-44s %8s %9s\n' "$CALLS calls, median of $ROUNDS" "wall s" "peak KiB"
+printf '%-44s %8s %8s %9s\n' "$CALLS calls, median of $ROUNDS" "wall s" "CPU s" "peak KiB"
 for row in "ctf:export --format ctf" "peer:babeltrace2 reads that export" "chrome:export --format chrome" \
 	"folded:export --format folded" "callgrind:export --format callgrind"; do
-	printf '%-44s %8s %9s\n' "${row#*:}" "$(median "${row%%:*}" 1)" "$(median "${row%%:*}" 2)"
+	name=${row%%:*}
+	printf '%-44s %8s %8s %9s\n' "${row#*:}" "$(median "$name" 1)" "$(median "$name" 3)" "$(median "$name" 2)"
 done
 awk -v own="$(median ctf 1)" -v peer="$(median peer 1)" -v large="$(median ctf 2)" -v small="$(median tenth 2)" 'BEGIN {
 	printf "\n%-44s %8.2f  target 0.20\n", "CTF export against babeltrace2, wall time", own / peer
