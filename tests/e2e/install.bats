@@ -26,6 +26,7 @@ make_here() {
 
 # does_its_job PREFIX
 does_its_job() {
+	# shellcheck disable=SC2034 # for threadline()
 	THREADLINE=$1/bin/threadline
 	# shellcheck disable=SC2046 # a list of flags
 	cc -g -pthread $(PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --cflags threadline) -o primes primes.c

@@ -44,7 +44,7 @@ static void job(void)
 		step();
 }
 
-static pthread_t start(void *(*routine)(void *))
+static pthread_t start(void *(*routine)(void *) )
 {
 	pthread_t thread;
 
