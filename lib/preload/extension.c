@@ -39,7 +39,7 @@ void extension_thread_ending(const struct thread *thread)
 	const struct extension_hooks *hooks = LOAD_ACQUIRE(companion);
 
 	if (hooks)
-		hooks->thread_ending(thread_facts(thread));
+		hooks->thread_ending(thread_facts(thread), thread->slot->time);
 }
 
 static void attach(const struct extension_hooks *hooks)

@@ -23,7 +23,7 @@ struct extension_hooks {
 	/* With no lock of a thread or of the registry held. */
 	void (*report)(enum extension_report what);
 	/* On the thread itself, as its destructors begin. */
-	void (*thread_ending)(const struct thread_facts *facts);
+	void (*thread_ending)(const struct thread_facts *facts, uint64_t end_time);
 };
 
 /* What the companion may use. All but attach() work before any constructor has run. */

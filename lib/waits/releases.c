@@ -9,8 +9,6 @@
 #include "lib/waits/glibc.h"
 #include "lib/waits/host.h"
 
-#include <string.h>
-
 /* Further ones are merged into the last. */
 #define QUEUED_MAX 32
 
@@ -23,14 +21,24 @@ struct release {
 	struct release_facts facts;
 };
 
-static size_t frames_size(const struct backtrace *stack)
-{
-	return stack->depth * sizeof(stack->frames[0]);
-}
+/* Not by memcpy() and memcmp(): a sanitizer in the program sees those, but not our lock. */
 
 static void copy(struct release_facts *to, const struct release_facts *from)
 {
-	memcpy(to, from, offsetof(struct release_facts, stack.frames) + frames_size(&from->stack));
+	to->tid = from->tid;
+	to->time = from->time;
+	to->stack.depth = from->stack.depth;
+	for (uint32_t i = 0; i < from->stack.depth; i++)
+		STORE(to->stack.frames[i], from->stack.frames[i]);
+}
+
+static bool same_stack(const struct backtrace *a, const struct backtrace *b)
+{
+	uint32_t agreed = 0;
+
+	while (agreed < a->depth && agreed < b->depth && a->frames[agreed] == b->frames[agreed])
+		agreed++;
+	return agreed == a->depth && agreed == b->depth;
 }
 
 /* Leaves in FACTS what is also true of OTHER, and its own time. */
@@ -38,8 +46,7 @@ static void blur(struct release_facts *facts, const struct release_facts *other)
 {
 	if (facts->tid != other->tid)
 		facts->tid = 0;
-	if (!facts->tid || facts->stack.depth != other->stack.depth ||
-	    memcmp(facts->stack.frames, other->stack.frames, frames_size(&other->stack)) != 0)
+	if (!facts->tid || !same_stack(&facts->stack, &other->stack))
 		facts->stack.depth = 0;
 }
 

@@ -204,12 +204,10 @@ static bool is_awaited(const struct note *note)
 	return awaited;
 }
 
-static void publish(const struct note *note, struct release_facts *facts)
+static void publish(const struct note *note, const struct release_facts *facts)
 {
 	struct bucket *bucket = table_bucket(note->address);
 
-	facts->tid = note->tid;
-	facts->time = host->clock_ns();
 	lock_acquire(&bucket->lock);
 
 	struct object *object = table_find(note->kind, note->address);
@@ -221,13 +219,16 @@ static void publish(const struct note *note, struct release_facts *facts)
 
 static void note_release(void *data)
 {
+	const struct note *note = data;
 	struct release_facts facts;
 
-	if (!is_awaited(data))
+	if (!is_awaited(note))
 		return;
+	facts.tid = note->tid;
 	facts.stack.depth =
 		is_recording() ? host->backtrace(facts.stack.frames, WAIT_FRAMES_MAX) : 0;
-	publish(data, &facts);
+	facts.time = host->clock_ns();
+	publish(note, &facts);
 }
 
 void wait_note_release(enum object_kind kind, const void *address, enum release_kind how)
@@ -242,11 +243,13 @@ void wait_note_release(enum object_kind kind, const void *address, enum release_
 }
 
 /* One that has called pthread_exit() has said so by now, with a better stack. */
-void wait_note_thread_ending(const struct thread_facts *thread)
+void wait_note_thread_ending(const struct thread_facts *thread, uint64_t end_time)
 {
 	struct note note = { OBJECT_THREAD, (void *) pthread_self(), RELEASE_ALL, thread->tid };
-	struct release_facts facts = { .stack = { thread->start_routine != 0,
-						  { thread->start_routine } } };
+	/* The last instant at which it is still there to wake anyone. */
+	struct release_facts facts = { .tid = thread->tid, .time = end_time - 1 };
 
+	facts.stack.frames[0] = thread->start_routine;
+	facts.stack.depth = thread->start_routine != 0;
 	publish(&note, &facts);
 }

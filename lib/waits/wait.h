@@ -19,5 +19,5 @@ static inline void wait_before_release(enum object_kind kind, const void *addres
 }
 
 /* Shielded. */
-void wait_note_thread_ending(const struct thread_facts *thread);
+void wait_note_thread_ending(const struct thread_facts *thread, uint64_t end_time);
 const char *wait_kind_name(enum object_kind kind);

@@ -152,6 +152,22 @@ check_known() {
 		'["used in Queue::pop()","used in Queue::push(long)"]'
 }
 
+main_is_joining() {
+	[[ $(grep -hs consumer "/proc/$JOB"/task/*/comm | wc -l) == 4 &&
+	$(cut -d ' ' -f 3 "/proc/$JOB/stat") == S ]]
+}
+
+@test "dumps of a busy queue find waits, and never a cycle" {
+	compile_plain waits-queue.cpp
+	start_daemon
+	background queue "$THREADLINE" run --waits ./waits-queue 1000000000
+	wait_until 20 main_is_joining
+	for _ in 1 2 3; do
+		same "$(threadline stacks --json --pid "$JOB" |
+			jq -c '[any(.threads[]; .waits_on.kind == "join"), .deadlocks]')" '[true,[]]'
+	done
+}
+
 # cycles TRACE: by the threads' names.
 cycles() {
 	threadline tree --json "$1" >tree.json
@@ -214,4 +230,5 @@ has_ring() {
 	babeltrace2 exported >events
 	grep -q sched_switch events || skip "perf_event_open is not allowed here"
 	same "$(grep -c 'sched_waking.*comm = "locker"' events)" 3
+	same "$(grep -c 'sched_waking.*comm = "waits-known"' events)" 3
 }
