@@ -13,7 +13,7 @@
 #include <errno.h>
 #include <sys/resource.h>
 
-/* A wait this long has blocked, even under a kernel that counts no context switches. */
+/* For a wait that began before the session, and for kernels that count no context switches. */
 #define SURELY_BLOCKED_NS 1000000
 #define SWITCHES_UNKNOWN (-1)
 
@@ -90,12 +90,14 @@ static void begin(void *data)
 
 static bool has_blocked(const struct wait *wait)
 {
-	const struct waiter *waiter = &wait->waiter;
-
 	if (wait->error == PTHREAD_BARRIER_SERIAL_THREAD)
 		return false;
-	return host->clock_ns() - waiter->facts.start_time >= SURELY_BLOCKED_NS ||
-	       (wait->switches != SWITCHES_UNKNOWN && voluntary_switches() != wait->switches);
+
+	long switches = wait->switches == SWITCHES_UNKNOWN ? 0 : voluntary_switches();
+
+	if (switches > 0)
+		return switches != wait->switches;
+	return host->clock_ns() - wait->waiter.facts.start_time >= SURELY_BLOCKED_NS;
 }
 
 static void name_waker(struct waiter *waiter, int32_t tid)

@@ -153,7 +153,7 @@ check_known() {
 }
 
 main_is_joining() {
-	[[ $(grep -hs consumer "/proc/$JOB"/task/*/comm | wc -l) == 4 &&
+	[[ $(cat "/proc/$JOB"/task/*/comm | grep -c consumer) == 4 &&
 	$(cut -d ' ' -f 3 "/proc/$JOB/stat") == S ]]
 }
 

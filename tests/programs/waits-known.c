@@ -110,6 +110,7 @@ static STEP void wait_for_cond(void)
 		       ? pthread_cond_timedwait(&ready, &guard, &real)
 		       : pthread_cond_clockwait(&ready, &guard, CLOCK_MONOTONIC, &monotonic)) == 0);
 	pthread_mutex_unlock(&guard);
+	set(&flag, 1);
 	NO_TAIL_CALL();
 }
 
@@ -125,8 +126,9 @@ static void signal_and_broadcast(void)
 
 	for (int i = 0; i < 3; i++)
 		start_blocked(&actors[i], "listener", wait_for_cond);
+	set(&flag, 0);
 	release_cond(0);
-	usleep(HOLD_US);
+	until_set(&flag);
 	release_cond(1);
 	for (int i = 0; i < 3; i++)
 		reap(&actors[i]);
@@ -160,7 +162,9 @@ static STEP void wait_for_barrier(void)
 
 static STEP void release_barrier(void)
 {
-	CHECK(pthread_barrier_wait(&gate) == PTHREAD_BARRIER_SERIAL_THREAD);
+	int result = pthread_barrier_wait(&gate);
+
+	CHECK(result == PTHREAD_BARRIER_SERIAL_THREAD);
 }
 
 static void meet(void)
