@@ -67,7 +67,7 @@ struct recovery {
 	GPtrArray *slots;
 	GHashTable *pids; /* that left a spool file */
 	uint64_t now_ns, now_ticks;
-uint64_t cut_short; /* direct events that their threads died in */
+	uint64_t cut_short; /* deaths that lost what nobody could count */
 };
 
 static void add(struct recovery *recovery, struct recovered event)
@@ -173,8 +173,8 @@ static void recover_thread(struct recovery *recovery, const struct process_facts
 	bool flight = process->flags & PROCESS_FLIGHT;
 
 	recovery->cut_short += dead && slot->in_tracepoint;
-if (flight)
-add_thread(recovery, process, facts);
+	if (flight)
+		add_thread(recovery, process, facts);
 	/* An ended ancestor has had its event, which only a flight recording may have lost. */
 	if (!slot->time || (facts->end_time ? !flight : !dead) ||
 	    (!facts->end_time && facts->tid == facts->pid))
@@ -218,6 +218,7 @@ static void recover_slots(struct recovery *recovery, FILE *file, size_t size)
 		else if (slot->kind == SPOOL_THREAD)
 			recover_thread(recovery, process, slot, dead);
 	}
+	recovery->cut_short += dead ? first->unspooled : 0;
 	if (dead && dropped)
 		add(recovery, (struct recovered){ DROPPED,
 						  recovery->now_ns,
@@ -265,9 +266,10 @@ static int compare_events(const void *left, const void *right)
 	return (int) a->class - (int) b->class;
 }
 
-static bool write_events(const struct recovery *recovery, const char *trace_directory, GError **error)
+static bool write_events(const struct recovery *recovery, const char *trace_directory,
+			 GError **error)
 {
-GArray *events = recovery->events;
+	GArray *events = recovery->events;
 	g_autofree char *directory = g_build_filename(trace_directory, "recovered", NULL);
 	g_autoptr(CtfWriter) writer = side_trace_create(directory, error);
 	int64_t ids[CLASS_COUNT];
@@ -289,10 +291,10 @@ GArray *events = recovery->events;
 							       classes[event->class].fields);
 		ctf_write(stream, (uint32_t) ids[event->class], event->clock, event->values);
 	}
-	/* LTTng cannot deliver a sub-buffer with half an event in it, and does not count that. */
-if (recovery->cut_short)
-ctf_write_loss(stream, 0, recovery->cut_short);
-return ctf_writer_flush(writer, error);
+	/* A sub-buffer with half an event in it, or a batch that was in no spool file. */
+	if (recovery->cut_short)
+		ctf_write_loss(stream, 0, recovery->cut_short);
+	return ctf_writer_flush(writer, error);
 }
 
 bool spool_recover(const char *spool, const char *trace_directory, const struct process_end *ends,
@@ -311,5 +313,6 @@ bool spool_recover(const char *spool, const char *trace_directory, const struct 
 	walk_files(spool, recover_file, &recovery);
 	for (size_t i = 0; i < count; i++)
 		add_end(&recovery, &ends[i]);
-	return (events->len == 0 && !recovery.cut_short) || write_events(&recovery, trace_directory, error);
+	return (events->len == 0 && !recovery.cut_short) ||
+	       write_events(&recovery, trace_directory, error);
 }

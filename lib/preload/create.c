@@ -41,6 +41,11 @@ static void count_in_libc(int change)
 		FETCH_ADD(*libc_thread_count, change);
 }
 
+bool create_has_threads(void)
+{
+	return !libc_thread_count || LOAD(*libc_thread_count) > 1;
+}
+
 static struct range wanted_stack(const pthread_attr_t *attributes)
 {
 	pthread_attr_t defaults;

@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Direct events. We call the tracepoints' probes ourselves, since made-up events must reach only
- * the session that lacks them. That also leaves out the stock provider's probes, which share our
- * tracepoints when that library is loaded too, and would record every call twice.
+ * the session that lacks them. They are the stock provider's where that library is loaded too.
  */
 #include "lib/preload/direct.h"
 
 #include "lib/preload/clock.h"
-#include "lib/preload/elf.h"
 #include "lib/preload/pool.h"
 #include "lib/preload/sessions.h"
 #include "lib/preload/shield.h"
@@ -21,8 +19,7 @@
 
 #define for_each_probe(probe, tracepoint)                                              \
 	for (const struct lttng_ust_tracepoint_probe *(probe) = probes_of(tracepoint); \
-	     (probe)->func; (probe)++)                                                 \
-		if (elf_is_ours((uintptr_t) (probe)->func))
+	     (probe)->func; (probe)++)
 
 typedef void call_probe(void *event, uintptr_t function, uintptr_t call_site);
 typedef void restack_probe(void *event, const struct thread_facts *facts,

@@ -145,6 +145,66 @@ bool elf_imports(const struct elf_object *object, const char *symbol)
 	return import_slot(object, symbol);
 }
 
+uintptr_t elf_binding(const struct elf_object *object, const char *symbol)
+{
+	const uintptr_t *slot = import_slot(object, symbol);
+
+	return slot ? LOAD(*slot) : 0;
+}
+
+void *elf_export(const struct elf_object *object, const char *symbol)
+{
+	const struct {
+		uint32_t bucket_count, first_symbol, bloom_words, bloom_shift;
+		uint64_t bloom[];
+	} *table = dynamic_table(object, DT_GNU_HASH);
+	const ElfW(Sym) *symbols = dynamic_table(object, DT_SYMTAB);
+	const char *names = dynamic_table(object, DT_STRTAB);
+	uint32_t hash = 5381;
+
+	if (!table || !table->bucket_count || !symbols || !names)
+		return NULL;
+	for (const char *at = symbol; *at; at++)
+		hash = hash * 33 + (unsigned char) *at;
+
+	const uint32_t *buckets = (const uint32_t *) (table->bloom + table->bloom_words);
+	const uint32_t *chain = buckets + table->bucket_count;
+
+	for (uint32_t i = buckets[hash % table->bucket_count]; i && i >= table->first_symbol; i++) {
+		if (symbols[i].st_shndx != SHN_UNDEF &&
+		    strcmp(names + symbols[i].st_name, symbol) == 0)
+			return (void *) (object->bias + symbols[i].st_value);
+		if (chain[i - table->first_symbol] & 1)
+			break;
+	}
+	return NULL;
+}
+
+struct export_search {
+	const char *symbol;
+	void *found;
+};
+
+static int exports_symbol(struct dl_phdr_info *info, size_t size, void *data)
+{
+	struct export_search *search = data;
+	struct elf_object object;
+
+	(void) size;
+	elf_object_init(&object, info);
+	if (!elf_is_ours(object.extent.low))
+		search->found = elf_export(&object, search->symbol);
+	return search->found != NULL;
+}
+
+void *elf_first_export(const char *symbol)
+{
+	struct export_search search = { symbol, NULL };
+
+	dl_iterate_phdr(exports_symbol, &search);
+	return search.found;
+}
+
 /* Writes a word of the object's data, which the loader may have sealed after relocation. */
 static void patch(const struct elf_object *object, uintptr_t *word, uintptr_t value)
 {

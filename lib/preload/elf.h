@@ -31,6 +31,15 @@ bool elf_find(uintptr_t address, struct elf_object *object);
 /* Leaves HEX empty if the object has no build id. */
 void elf_build_id(const struct elf_object *object, char hex[2 * FACTS_BUILD_ID_MAX + 1]);
 bool elf_imports(const struct elf_object *object, const char *symbol);
+/* What the loader has bound this object's use of SYMBOL to, so far; or 0. */
+uintptr_t elf_binding(const struct elf_object *object, const char *symbol);
+
+/*
+ * Unlike dlsym(), these two do not wait for a dlopen() in progress, and leave dlerror() alone.
+ * The second takes the first object but ours that exports the function.
+ */
+void *elf_export(const struct elf_object *object, const char *symbol);
+void *elf_first_export(const char *symbol);
 
 /* Sends this object's calls of SYMBOL to REPLACEMENT. */
 void elf_redirect(const struct elf_object *object, const char *symbol, void *replacement);

@@ -6,6 +6,7 @@
 #include "lib/preload/config.h"
 #include "lib/preload/pool.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -35,6 +36,15 @@ static const char *find(char *const *envp, const char *variable)
 		if (strncmp(*envp, variable, name_length(variable)) == 0)
 			return *envp;
 	return NULL;
+}
+
+static size_t count_variables(char *const *envp)
+{
+	size_t count = 0;
+
+	while (envp && envp[count])
+		count++;
+	return count;
 }
 
 /* The user's own preloads are the program's to drop. */
@@ -77,14 +87,16 @@ static void carry(const char *variable)
 	}
 }
 
+/* Into a new array: the auxiliary vector is found by walking the first to its end. */
 static void remove_added(void)
 {
 	const char *added = find(environ, ADDED);
-	char **out = environ;
+	char **list = added ? pool_alloc((count_variables(environ) + 1) * sizeof(*list)) : NULL;
+	char **out = list;
 
-	if (!added || !out)
+	if (!list)
 		return;
-	for (char **at = environ; *at; at++) {
+	for (char **at = environ; at && *at; at++) {
 		const char *name = added;
 
 		while (*name && strncmp(name, *at, name_length(name)) != 0)
@@ -93,12 +105,43 @@ static void remove_added(void)
 			*out++ = *at;
 	}
 	*out = NULL;
+	environ = list;
+}
+
+static struct {
+	bool done;
+	size_t count;
+	char *originals[CARRIED_MAX], *copies[CARRIED_MAX];
+	char text[4 * PATH_MAX];
+} loan;
+
+void environment_lend_copies(void)
+{
+	size_t used = 0;
+
+	for (char **at = environ; !loan.done && at && *at && loan.count < CARRIED_MAX; at++) {
+		size_t size = strlen(*at) + 1;
+
+		if ((!starts_with(*at, "LTTNG_") && !starts_with(*at, "HOME=")) ||
+		    size > sizeof(loan.text) - used)
+			continue;
+		loan.originals[loan.count] = *at;
+		*at = loan.copies[loan.count++] = memcpy(loan.text + used, *at, size);
+		used += size;
+	}
+	loan.done = true;
 }
 
 void environment_init(void)
 {
-	for (char **at = environ; config.spool && at && *at; at++)
-		carry(*at);
+	loan.done = true;
+	for (char **at = environ; at && *at; at++) {
+		for (size_t i = 0; i < loan.count; i++)
+			if (*at == loan.copies[i])
+				*at = loan.originals[i];
+		if (config.spool)
+			carry(*at);
+	}
 	remove_added();
 }
 
@@ -113,15 +156,6 @@ static bool lacks_any(char *const *envp)
 		if (!find(envp, carried[i]))
 			return true;
 	return preload && !strstr(preload, OUR_LIBRARIES);
-}
-
-static size_t count_variables(char *const *envp)
-{
-	size_t count = 0;
-
-	while (envp && envp[count])
-		count++;
-	return count;
 }
 
 static size_t text_room(char *const *envp)

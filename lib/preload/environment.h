@@ -8,6 +8,11 @@
 
 #include <stddef.h>
 
+/*
+ * LTTng keeps pointers to its variables and reads them again after a fork, by when the program may
+ * have written its title over them. This shows it copies, until environment_init().
+ */
+void environment_lend_copies(void);
 /* From the constructor. */
 void environment_init(void);
 

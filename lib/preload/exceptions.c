@@ -5,47 +5,13 @@
  * which frames inlined into it are being left: gcc says so with exit hooks, which must then count
  * as unwinding; clang calls none, and its exception tables have to tell.
  */
-#include "lib/preload/exceptions.h"
-
 #include "lib/preload/arch.h"
 #include "lib/preload/calls.h"
 #include "lib/preload/lifecycle.h"
 #include "lib/preload/lsda.h"
-#include "lib/preload/real.h"
-
-#include <unwind.h>
+#include "lib/preload/runtime.h"
 
 EXPORT void *__cxa_begin_catch(void *exception);
-
-/* clang-format off */
-#define RUNTIME_FUNCTIONS(X)								\
-	X(_Unwind_SetIP) X(_Unwind_GetIP) X(_Unwind_GetCFA) X(_Unwind_GetGR)		\
-	X(_Unwind_GetRegionStart) X(_Unwind_GetLanguageSpecificData) X(__cxa_begin_catch)
-/* clang-format on */
-
-static struct {
-#define X(name) __typeof__ (&(name))(name);
-	RUNTIME_FUNCTIONS(X)
-#undef X
-} runtime;
-
-/* The C++ run-time may come and go with a plugin, so each function is found when it is needed. */
-#define RUNTIME(name, caller)                                        \
-	__extension__({                                              \
-		__typeof__(runtime.name) found = LOAD(runtime.name); \
-		if (unlikely(!found)) {                              \
-			found = real_as_seen_from(#name, caller);    \
-			STORE(runtime.name, found);                  \
-		}                                                    \
-		found;                                               \
-	})
-
-void exceptions_forget_runtime(void)
-{
-#define X(name) STORE(runtime.name, NULL);
-	RUNTIME_FUNCTIONS(X)
-#undef X
-}
 
 struct landing {
 	uintptr_t sp, function, thrown_at;
@@ -128,20 +94,19 @@ static void land(struct thread *thread, const struct landing *landing)
 
 EXPORT void _Unwind_SetIP(struct _Unwind_Context *context, uintptr_t landing_pad)
 {
-	const void *caller = __builtin_return_address(0);
+	struct unwinder real = runtime_unwinder((uintptr_t) __builtin_return_address(0));
 	struct thread *thread = lifecycle_current();
 
 	if (thread)
-		land(thread,
-		     &(struct landing){
-			     .sp = RUNTIME(_Unwind_GetCFA, caller)(context),
-			     .function = RUNTIME(_Unwind_GetRegionStart, caller)(context),
-			     .thrown_at = RUNTIME(_Unwind_GetIP, caller)(context),
-			     .table = RUNTIME(_Unwind_GetLanguageSpecificData, caller)(context),
-			     .selector = (int) RUNTIME(_Unwind_GetGR, caller)(
-				     context, __builtin_eh_return_data_regno(1)),
-		     });
-	RUNTIME(_Unwind_SetIP, caller)(context, landing_pad);
+		land(thread, &(struct landing){
+				     .sp = real._Unwind_GetCFA(context),
+				     .function = real._Unwind_GetRegionStart(context),
+				     .thrown_at = real._Unwind_GetIP(context),
+				     .table = real._Unwind_GetLanguageSpecificData(context),
+				     .selector = (int) real._Unwind_GetGR(
+					     context, __builtin_eh_return_data_regno(1)),
+			     });
+	real._Unwind_SetIP(context, landing_pad);
 }
 
 void *__cxa_begin_catch(void *exception)
@@ -158,5 +123,5 @@ void *__cxa_begin_catch(void *exception)
 	}
 	if (thread)
 		calls_submit(thread, &caught);
-	return RUNTIME(__cxa_begin_catch, __builtin_return_address(0))(exception);
+	return runtime_begin_catch((uintptr_t) __builtin_return_address(0))(exception);
 }

@@ -2,7 +2,6 @@
 /* Interposers for the exec family. libc's members call one another directly, so all are here. */
 #include "lib/preload/arch.h"
 #include "lib/preload/calls.h"
-#include "lib/preload/config.h"
 #include "lib/preload/direct.h"
 #include "lib/preload/environment.h"
 #include "lib/preload/exit.h"
@@ -25,7 +24,7 @@ struct exec {
 	char *const *argv, *const *envp;
 	struct thread *thread;
 	bool handed_over;
-int error;
+	int error;
 };
 
 static void announce(const struct exec *exec)
@@ -43,9 +42,9 @@ static void before(void *data)
 	if (exec->thread != shield_owner()) {
 		vfork_flush_guest(exec->thread);
 	} else {
-		exec->handed_over = exit_quiesce(exec->thread) == 0 && !config.flight;
-if (exec->handed_over)
-spool_hand_over(true);
+		exec->handed_over = exit_quiesce(exec->thread);
+		if (exec->handed_over)
+			spool_hand_over(true);
 		direct_hide(exec->thread);
 	}
 	announce(exec);
@@ -58,8 +57,8 @@ static void after_failure(void *data)
 	announce(exec);
 	direct_show(exec->thread, RESTACK_SHOWN);
 	if (exec->handed_over)
-spool_hand_over(false);
-shield_release();
+		spool_hand_over(false);
+	shield_release();
 }
 
 static int run(struct exec exec)

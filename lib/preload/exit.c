@@ -52,21 +52,21 @@ static void flush_thread(struct thread *thread, void *data)
 	lock_release(&thread->lock);
 }
 
-size_t exit_quiesce(struct thread *caller)
+bool exit_quiesce(struct thread *caller)
 {
 	struct quiesce quiesce = { caller, 0, 0 };
 
 	if (!sessions_any())
-		return 0;
+		return process_note_flushed() && !config.flight;
 	flusher_await_start();
-shield_hold();
+	shield_hold();
 	dump_close_gates();
 	lifecycle_reap();
 	quiesce.deadline_ns = clock_ns() + STRAGGLER_NS;
 	registry_walk(flush_thread, &quiesce);
 	extension_report(REPORT_ALL);
 	process_report_dropped();
-	return quiesce.running;
+	return process_note_flushed() && !quiesce.running && !config.flight;
 }
 
 struct ending {
@@ -79,18 +79,18 @@ static void end_process(void *data)
 	const struct ending *ending = data;
 	struct thread *thread = ending->thread;
 	bool is_guest = thread != shield_owner();
-	size_t others = 0;
+	bool spool_is_spent = false;
 
 	if (is_guest) {
 		vfork_flush_guest(thread);
 	} else {
 		names_refresh(thread);
-		others = exit_quiesce(thread);
+		spool_is_spent = exit_quiesce(thread);
 	}
 	if (ending->status < 0)
 		return;
 	lttng_ust_tracepoint(threadline, process_exit, thread_facts(thread)->pid, ending->status);
-	if (!is_guest && !others && !config.flight)
+	if (spool_is_spent)
 		spool_discard();
 }
 

@@ -9,6 +9,6 @@ void exit_init(void);
 
 /*
  * Stops other threads short of their next event, for a moment, and sends every thread's calls.
- * Returns how many of them still run. Call when shielded; shield_release() lets them go on.
+ * True if the spool file is of no more use. Call when shielded; shield_release() lets them go on.
  */
-size_t exit_quiesce(struct thread *caller);
+bool exit_quiesce(struct thread *caller);

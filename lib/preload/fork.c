@@ -8,10 +8,14 @@
 
 #include "lib/preload/arch.h"
 #include "lib/preload/calls.h"
+#include "lib/preload/config.h"
 #include "lib/preload/coroutines.h"
+#include "lib/preload/create.h"
 #include "lib/preload/direct.h"
+#include "lib/preload/elf.h"
 #include "lib/preload/flusher.h"
 #include "lib/preload/lifecycle.h"
+#include "lib/preload/loader.h"
 #include "lib/preload/modules.h"
 #include "lib/preload/names.h"
 #include "lib/preload/packed.h"
@@ -24,7 +28,11 @@
 #include "tp/threadline.h"
 
 #include <errno.h>
+#include <gnu/libc-version.h>
+#include <lttng/tracepoint.h>
 #include <lttng/ust-fork.h>
+#include <pty.h>
+#include <stdlib.h>
 #include <unistd.h>
 #include <urcu/urcu-bp.h>
 
@@ -37,13 +45,14 @@ static struct lock *const locks[] = { &module_lock, &registry_lock, &coroutine_l
 
 static THREAD_LOCAL struct {
 	struct thread *thread; /* NULL unless this thread is in a fork that we follow */
-	bool wrapped, marked_busy;
+	bool wrapped, marked_busy, had_threads, had_sessions;
 	int cancel_state;
 	sigset_t mask;
 } forking;
 
 /* The forking thread as its child's creator. LTTng's fork lock serialises its use. */
 static struct thread_facts child_facts;
+static bool has_own_allocator;
 
 /* Called twice they would deadlock, and the stock fork helper calls them too. */
 
@@ -67,26 +76,57 @@ static void flush_own(void *data)
 	struct thread *thread = data;
 
 	/* daemon() ends the parent by an _exit() that we do not see. */
-flusher_await_start();
+	flusher_await_start();
 	lock_acquire(&thread->lock);
 	packed_flush_settled(thread);
 	gate_close(thread);
 	lock_release(&thread->lock);
 }
 
-static void prepare(void)
+/* Blocks signals too. */
+static void lock_lttng(void)
 {
 	struct thread *thread = process_has_started() ? lifecycle_current() : NULL;
+	sigset_t all, ignored;
+
+	if (forking.thread || !thread || thread != self)
+		return;
+	forking.thread = thread;
+	calls_sync(thread, CALLER_SP());
+	/* A first tracepoint would register the thread, under a lock that it is about to hold. */
+	lttng_ust_tp_rcu_read_lock();
+	lttng_ust_tp_rcu_read_unlock();
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &forking.cancel_state);
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &forking.mask);
+	lock_acquire(&scan_lock);
+	REAL(lttng_ust_before_fork)(&ignored);
+}
+
+static void unlock_lttng(void)
+{
+	forking.thread = NULL;
+	lock_release(&scan_lock);
+	REAL(lttng_ust_after_fork_parent)(&forking.mask);
+	pthread_setcancelstate(forking.cancel_state, NULL);
+}
+
+static void prepare(void)
+{
 	int saved_errno = errno;
 
-	forking.thread = thread == self ? thread : NULL;
-	if (!forking.thread)
+	if (process_has_started() && self->slot && lifecycle_current() == self)
+		shielded(flush_own, self);
+	lock_lttng();
+	errno = saved_errno;
+
+	struct thread *thread = forking.thread;
+
+	if (!thread)
 		return;
-	calls_sync(thread, CALLER_SP());
-	shielded(flush_own, thread);
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &forking.cancel_state);
-	/* This blocks signals. Until our handler after the fork, no hook may take a lock. */
-	REAL(lttng_ust_before_fork)(&forking.mask);
+	forking.had_threads = create_has_threads();
+	forking.had_sessions = sessions_encodings();
+	/* Until our handler after the fork, no hook may take a lock. */
 	self = &thread_inert;
 	for (size_t i = 0; i < ARRAY_SIZE(locks); i++) {
 		lock_acquire(locks[i]);
@@ -108,9 +148,7 @@ static void resume_parent(void)
 		lock_release(locks[i]);
 	urcu_bp_after_fork_parent();
 	self = forking.thread;
-	forking.thread = NULL;
-	REAL(lttng_ust_after_fork_parent)(&forking.mask);
-	pthread_setcancelstate(forking.cancel_state, NULL);
+	unlock_lttng();
 	errno = saved_errno;
 }
 
@@ -127,6 +165,7 @@ static void become_child(void *data)
 
 	for (size_t i = 0; i < ARRAY_SIZE(locks); i++)
 		*locks[i] = (struct lock){ 0 };
+	scan_lock = (struct lock){ 0 };
 	/* Until LTTng has restarted, an event would go to the parent's buffers. */
 	STORE(process_started, false);
 	flusher_after_fork();
@@ -152,9 +191,14 @@ static void rejoin_sessions(void *thread)
 
 	sigfillset(&all);
 	lifecycle_begin(thread);
+	if (forking.had_threads)
+		loader_stand_in();
 	REAL(lttng_ust_after_fork_child)(&all);
 	STORE_RELEASE(process_started, true);
-sessions_start();
+	sessions_start();
+	/* As after a chroot(), the recorder's daemon may be out of reach. */
+	if (config.spool && forking.had_sessions && !sessions_any())
+		sessions_count_only();
 }
 
 static void finish_child(void)
@@ -192,22 +236,56 @@ static void resume_child(void)
 	errno = saved_errno;
 }
 
-EXPORT pid_t fork(void)
+/*
+ * LTTng's listener allocates under LTTng's lock. So where the allocator is not libc's, and may take
+ * its own lock in a fork handler, LTTng's must come first.
+ */
+static void before_wrapped(void)
 {
 	forking.wrapped = true;
+	if (has_own_allocator)
+		lock_lttng();
+}
 
-	pid_t pid = REAL(fork)();
+static int after_wrapped(int result)
+{
 	int saved_errno = errno;
 
 	forking.wrapped = false;
-	if (pid == 0 && forking.thread)
+	/* A call that failed before it forked has run no handler. */
+	if (forking.thread && process_has_started())
+		unlock_lttng();
+	else if (forking.thread)
 		finish_child();
 	errno = saved_errno;
-	return pid;
+	return result;
+}
+
+EXPORT pid_t fork(void)
+{
+	before_wrapped();
+	return after_wrapped(REAL(fork)());
+}
+
+EXPORT int daemon(int keep_directory, int keep_descriptors)
+{
+	before_wrapped();
+	return after_wrapped(REAL(daemon)(keep_directory, keep_descriptors));
+}
+
+EXPORT int forkpty(int *master, char *name, const struct termios *settings,
+		   const struct winsize *size)
+{
+	before_wrapped();
+	return after_wrapped(REAL(forkpty)(master, name, settings, size));
 }
 
 void fork_init(void)
 {
+	struct elf_object libc;
+
+	has_own_allocator = !elf_find((uintptr_t) gnu_get_libc_version, &libc) ||
+			    !range_holds(libc.extent, (uintptr_t) malloc);
 	pthread_atfork(prepare, resume_parent, resume_child);
 }
 

@@ -143,6 +143,8 @@ void lifecycle_begin(struct thread *thread)
 
 	if (REAL(sigaltstack)(NULL, &alternate) == 0)
 		jumps_note_signal_stack(thread, &alternate);
+	if (!thread->slot->in_file)
+		process_note_unspooled();
 	pthread_setspecific(ending_key, thread);
 	shield_set_owner(thread);
 }

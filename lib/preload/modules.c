@@ -5,13 +5,14 @@
 #include "lib/preload/clock.h"
 #include "lib/preload/config.h"
 #include "lib/preload/elf.h"
-#include "lib/preload/exceptions.h"
+#include "lib/preload/environment.h"
 #include "lib/preload/filter.h"
 #include "lib/preload/lifecycle.h"
 #include "lib/preload/packed.h"
 #include "lib/preload/pool.h"
 #include "lib/preload/real.h"
 #include "lib/preload/registry.h"
+#include "lib/preload/runtime.h"
 #include "lib/preload/sessions.h"
 #include "lib/preload/shield.h"
 #include "lib/preload/spool.h"
@@ -37,7 +38,7 @@ struct module {
 	struct module_facts facts;
 };
 
-struct lock module_lock;
+struct lock scan_lock, module_lock;
 static struct module *modules, **list_end = &modules;
 static unsigned long long loader_changes;
 
@@ -137,7 +138,7 @@ static bool remove_missing(void)
 		lttng_ust_tracepoint(threadline, module_unload, process_facts()->pid,
 				     module->facts.start);
 		filter_forget((struct range){ module->facts.start, module->facts.size });
-		exceptions_forget_runtime();
+		runtime_forget();
 		if (module->slot)
 			spool_release(module->slot);
 		*list_end = module->next;
@@ -167,8 +168,9 @@ static bool announce_new(demangler *demangle)
 
 void modules_scan(void)
 {
-	demangler *demangle =
-		config.pattern_count ? real_as_seen_from("__cxa_demangle", NULL) : NULL;
+	lock_acquire(&scan_lock);
+
+	demangler *demangle = config.pattern_count ? elf_first_export("__cxa_demangle") : NULL;
 	bool locked = false;
 
 	dl_iterate_phdr(compare, &locked);
@@ -180,6 +182,7 @@ void modules_scan(void)
 	/* Trace Compass takes the names of direct events from LTTng's own library events. */
 	if (changed && sessions_encodings() & ENCODING_DIRECT)
 		lttng_ust_dl_update(NULL);
+	lock_release(&scan_lock);
 }
 
 void modules_dump(bool first)
@@ -225,6 +228,8 @@ static void scan_if_started(void)
  */
 void __gmon_start__(void)
 {
+	/* The first call comes before the constructor of any of LTTng's libraries. */
+	environment_lend_copies();
 	scan_if_started();
 }
 

@@ -4,7 +4,8 @@
 
 #include "lib/preload/sync.h"
 
-extern struct lock module_lock;
+/* A fork waits for the first, so that we never hold the loader's list lock across one. */
+extern struct lock scan_lock, module_lock;
 
 /* Compares our list with the loader's. Takes the loader's locks, so hold none of ours. */
 void modules_scan(void);

@@ -11,9 +11,11 @@
 #include "lib/preload/exit.h"
 #include "lib/preload/fork.h"
 #include "lib/preload/lifecycle.h"
+#include "lib/preload/loader.h"
 #include "lib/preload/modules.h"
 #include "lib/preload/procfs.h"
 #include "lib/preload/real.h"
+#include "lib/preload/runtime.h"
 #include "lib/preload/sessions.h"
 #include "lib/preload/shield.h"
 #include "lib/preload/spool.h"
@@ -31,6 +33,9 @@ bool process_initialised, process_started;
 
 static struct spool_slot spare_slot;
 static struct spool_slot *slot = &spare_slot;
+/* Where the recorder finds our losses: an ancestor's slot, if ours could not be put in a file. */
+static struct spool_slot *ledger = &spare_slot;
+static bool counted_unspooled;
 static struct range lttng_extent;
 
 const struct process_facts *process_facts(void)
@@ -45,15 +50,28 @@ bool process_is_lttng_code(uintptr_t address)
 
 void process_add_dropped(void)
 {
-	FETCH_ADD(slot->dropped, 1);
+	FETCH_ADD(ledger->dropped, 1);
 }
 
 void process_report_dropped(void)
 {
-	uint64_t calls = LOAD(slot->dropped) ? EXCHANGE(slot->dropped, 0) : 0;
+	uint64_t calls = LOAD(ledger->dropped) ? EXCHANGE(ledger->dropped, 0) : 0;
 
 	if (calls)
 		lttng_ust_tracepoint(threadline, dropped, slot->process.pid, calls);
+}
+
+void process_note_unspooled(void)
+{
+	if (config.spool && !EXCHANGE(counted_unspooled, true))
+		FETCH_ADD(ledger->unspooled, 1);
+}
+
+bool process_note_flushed(void)
+{
+	if (EXCHANGE(counted_unspooled, false))
+		FETCH_ADD(ledger->unspooled, -1);
+	return ledger == slot && !LOAD(slot->unspooled) && !LOAD(slot->dropped);
 }
 
 static void describe(uint32_t flags)
@@ -102,6 +120,8 @@ void process_init(void)
 		lttng_extent = lttng.extent;
 	madvise(&fork_canary, sizeof(fork_canary), MADV_WIPEONFORK);
 	describe(hooks_are_ours() ? 0 : PROCESS_FOREIGN_HOOKS);
+	ledger = slot;
+	runtime_init();
 	descriptors_init();
 	lifecycle_init();
 	fork_init();
@@ -113,8 +133,14 @@ void process_reinit_after_fork(void)
 	struct spool_slot *parents = slot;
 
 	describe(parents->process.flags | PROCESS_FORKED);
-	if (parents != &spare_slot)
+	counted_unspooled = false;
+	if (parents != &spare_slot && parents != ledger)
 		spool_unmap(parents);
+	if (!slot->in_file && ledger->in_file)
+		return;
+	if (ledger != &spare_slot)
+		spool_unmap(ledger);
+	ledger = slot;
 }
 
 static void start(void *unused)
@@ -122,6 +148,7 @@ static void start(void *unused)
 	(void) unused;
 	environment_init();
 	exit_init();
+	loader_note_answers();
 	modules_scan();
 	/* In this order, a thread that starts meanwhile is in the dump or announces itself. */
 	STORE_RELEASE(process_started, true);
@@ -130,11 +157,18 @@ static void start(void *unused)
 		dump_close_gates();
 }
 
+static int is_stock_provider(struct dl_phdr_info *info, size_t size, void *unused)
+{
+	(void) size;
+	(void) unused;
+	return strstr(info->dlpi_name, "liblttng-ust-cyg-profile.so") != NULL;
+}
+
 __attribute__((constructor(101))) static void before_providers(void)
 {
 	lifecycle_first();
-	/* With two providers, the stock library's tracepoints would record every call twice. */
-	if (process_facts()->flags & PROCESS_FOREIGN_HOOKS)
+	/* With two providers of one name, LTTng records each call twice or refuses the second. */
+	if (dl_iterate_phdr(is_stock_provider, NULL))
 		cyg_profile_provider_withhold();
 }
 

@@ -58,5 +58,9 @@ static inline void process_count_dropped(bool dropped)
 		process_add_dropped();
 }
 
+/* A thread's batch is out of the recorder's sight, as after a change of user, until a flush. */
+void process_note_unspooled(void);
+/* True if the spool file now holds nothing that the recorder needs. */
+bool process_note_flushed(void);
 /* Tells the sessions what was counted since the last time. Shielded. */
 void process_report_dropped(void);

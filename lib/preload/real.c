@@ -44,31 +44,3 @@ void real_resolve_all(void)
 	STORE_RELEASE(resolved, true);
 	errno = saved_errno;
 }
-
-static void *find_in_loaded(const char *path, const char *name)
-{
-	void *handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-	void *address = handle ? unless_ours(dlsym(handle, name)) : NULL;
-
-	if (handle)
-		REAL(dlclose)(handle);
-	if (!address)
-		dlerror();
-	return address;
-}
-
-void *real_as_seen_from(const char *name, const void *caller)
-{
-	static const char *const runtimes[] = { "libstdc++.so.6", "libc++abi.so.1", "libgcc_s.so.1",
-						"libunwind.so.1" };
-	int saved_errno = errno;
-	void *address = find_next(name);
-	Dl_info module;
-
-	if (!address && dladdr(caller, &module))
-		address = find_in_loaded(module.dli_fname, name);
-	for (size_t i = 0; !address && i < ARRAY_SIZE(runtimes); i++)
-		address = find_in_loaded(runtimes[i], name);
-	errno = saved_errno;
-	return address;
-}

@@ -12,6 +12,7 @@
 	X(setjmp) X(_setjmp) X(__sigsetjmp)						\
 	X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk)				\
 	X(makecontext) X(setcontext) X(swapcontext)					\
+	X(daemon) X(forkpty)								\
 	X(fork) X(vfork) X(clone) X(_exit) X(abort) X(__assert_fail)			\
 	X(execve) X(execvpe) X(fexecve) X(execveat)					\
 	X(posix_spawn) X(posix_spawnp) X(system) X(popen)				\
@@ -40,9 +41,3 @@ static inline void *real_address(enum real_function which)
 }
 
 #define REAL(name) ((__typeof__(&(name))) real_address(REAL_##name))
-
-/*
- * For a function of a run-time library that may be loaded late, or outside the global scope: the
- * definition that the code at CALLER would have reached without us.
- */
-void *real_as_seen_from(const char *name, const void *caller);

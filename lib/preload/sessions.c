@@ -7,7 +7,6 @@
 #include "lib/preload/sessions.h"
 
 #include "lib/preload/dump.h"
-#include "lib/preload/elf.h"
 #include "lib/preload/flusher.h"
 #include "lib/preload/real.h"
 #include "lib/preload/shield.h"
@@ -65,8 +64,7 @@ static struct census take_census(bool give_serials)
 	     at < __stop_lttng_ust_tracepoints_ptrs; at++) {
 		for (const struct lttng_ust_tracepoint_probe *probe = probes_of(*at); probe->func;
 		     probe++) {
-			struct lttng_ust_session *session =
-				elf_is_ours((uintptr_t) probe->func) ? probe_session(probe) : NULL;
+			struct lttng_ust_session *session = probe_session(probe);
 
 			if (!session || !LOAD(session->active))
 				continue;
@@ -136,6 +134,11 @@ void sessions_start(void)
 	registered = true;
 	STORE_RELEASE(following, true);
 	review_if_following(PROCESS_STARTED);
+}
+
+void sessions_count_only(void)
+{
+	STORE(current.encodings, ENCODING_COUNTED);
 }
 
 void sessions_keep_packed_only(void)

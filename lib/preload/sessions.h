@@ -12,6 +12,8 @@ void sessions_start(void);
 /* In a forked child, until LTTng has registered it and sessions_start() is called again. */
 void sessions_suspend(void);
 
+/* In a child that no session has reached, though one wants its calls. */
+void sessions_count_only(void);
 /* In a child that LTTng does not know of. */
 void sessions_keep_packed_only(void);
 

@@ -43,7 +43,8 @@ void spool_open(int32_t pid, uint64_t image_time)
 void spool_hand_over(bool to_next_image)
 {
 	if (config.spool)
-		rename(to_next_image ? path : handed_over_path, to_next_image ? handed_over_path : path);
+		rename(to_next_image ? path : handed_over_path,
+		       to_next_image ? handed_over_path : path);
 }
 
 void spool_discard(void)
@@ -83,12 +84,14 @@ static struct spool_slot *map_slot(void *address)
 {
 	int fixed = address ? MAP_FIXED : 0;
 	struct spool_slot *slot = map_from_file(address, fixed);
+	bool in_file = slot != MAP_FAILED;
 
-	if (slot == MAP_FAILED)
+	if (!in_file)
 		slot = mmap(address, slot_size, PROT_READ | PROT_WRITE,
 			    MAP_PRIVATE | MAP_ANONYMOUS | fixed, -1, 0);
 	if (slot == MAP_FAILED)
 		return NULL;
+	slot->in_file = in_file;
 	slot->magic = SPOOL_MAGIC;
 	slot->size = (uint32_t) slot_size;
 	return slot;
@@ -114,7 +117,7 @@ void spool_release(struct spool_slot *slot)
 {
 	STORE(slot->kind, SPOOL_FREE);
 	slot->in_tracepoint = false;
-slot->batch_open = false;
+	slot->batch_open = false;
 	slot->dropped = 0;
 	slot->time = 0;
 	slot->batch = (struct batch_header){ 0 };

@@ -134,3 +134,44 @@ build_startup() {
 		check_truth
 	done
 }
+
+@test "a child is traced after its parent has overwritten the environment" {
+	build_as "gcc -O1" exact/awkward.c
+	exact_in packed ./awkward title
+}
+
+@test "what is taken out of an emptied environment leaves the auxiliary vector in place" {
+	build_as "gcc -O1" exact/awkward.c
+	for option in "" --max-depth=50; do
+		same "$(threadline record $option env -i ./awkward auxv)" "$(getconf PAGESIZE)"
+	done
+}
+
+@test "fork and forkpty work with an allocator that has fork handlers" {
+	build_as "gcc -O1" exact/awkward.c -DLOCKING_MALLOC
+	exact_in packed ./awkward plain
+	exact_in packed ./awkward terminal
+}
+
+@test "fork works while another thread is inside the dynamic loader" {
+	build_as "gcc -O1" exact/awkward.c
+	gcc -shared -x c -o empty.so /dev/null
+	exact_in packed ./awkward loading ./empty.so
+}
+
+@test "C++ plugins of a C program keep their own run-times" {
+	build_as "gcc -O1" exact/awkward.c
+	compile exact/rethrow.cpp -shared -fPIC -fno-instrument-functions -static-libstdc++
+	mv rethrow static.so
+	compile exact/rethrow.cpp -shared -fPIC -fno-instrument-functions
+	exact_in packed ./awkward plugins ./rethrow ./static.so
+}
+
+@test "calls that chroot or setuid put out of reach are reported as lost" {
+	((EUID == 0)) || skip "needs root"
+	build_as "gcc -O1" exact/awkward.c
+	run -0 threadline record ./awkward chroot
+	contains "$output" "1 call dropped"
+	run -137 threadline record ./awkward setuid
+	contains "$output" "1 event lost"
+}

@@ -17,14 +17,14 @@ build_as() {
 	COMPILER=${words[0]} compile "$2" "${words[@]:1}" "${@:3}"
 }
 
-# check_truth [TRACE]
 check_truth() {
-	threadline replay --json "$@" >replay.json
-	threadline tree --json "$@" >tree.json
+	threadline replay --json >replay.json
+	threadline tree --json >tree.json
 	python3 "$ROOT/tests/e2e/check-truth.py" truth.log replay.json tree.json
 }
 
 # rows [TRACE]: "name calls open" for each row that Trace Compass would draw.
+# shellcheck disable=SC2120 # the tests give it
 rows() {
 	timeout 60 babeltrace2 "${1:-threadline.trace}" >events.txt
 	python3 "$ROOT/tests/e2e/check-rows.py" <events.txt

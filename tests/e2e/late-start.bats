@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: MIT
 # Plain sessions that start, stop and start again while the program runs.
+# shellcheck disable=SC2030,SC2031 # bats runs a test and its teardown in one shell
 
 load helpers
 load lttng

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: MIT
 # The library with nothing but stock tools, and on real code under `record`.
+# shellcheck disable=SC2030,SC2031 # bats runs a test and its teardown in one shell
 
 load helpers
 load lttng
