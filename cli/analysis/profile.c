@@ -5,6 +5,8 @@
  */
 #include "cli/analysis/profile.h"
 
+#include "cli/util/sum.h"
+
 #include <string.h>
 
 #define FIRST_CAPACITY 16
@@ -230,8 +232,8 @@ static inline void count_exit(struct slot *slot, const struct frame *frame, int6
 	struct profile_row *row = slot->row;
 	int64_t duration_ns = end_ns - frame->start_ns;
 
-	row->self_ns += duration_ns - frame->child_ns;
-	row->total_ns += --slot->active == 0 ? duration_ns : 0;
+	sum_add(&row->self_ns, duration_ns - frame->child_ns);
+	sum_add(&row->total_ns, --slot->active == 0 ? duration_ns : 0);
 	if (G_UNLIKELY(frame->inherited || how != CALL_RETURNED)) {
 		row->unwound += how == CALL_UNWOUND;
 		if (frame->inherited || how != CALL_UNWOUND) {
@@ -254,7 +256,8 @@ G_GNUC_NO_INLINE static void leave_slowly(struct profile *profile, const struct 
 
 	slot->row->scheduled |= track->scheduled;
 	for (int state = 0; slot->active == 1 && state < CPU_UNKNOWN; state++)
-		slot->row->total_in_ns[state] += track->clocks_ns[state] - slot->entered_ns[state];
+		sum_add(&slot->row->total_in_ns[state],
+			track->clocks_ns[state] - slot->entered_ns[state]);
 	remember_track(profile, thread->stack, track);
 	count_exit(slot, frame, end_ns, how);
 }
@@ -384,14 +387,14 @@ void profile_destroy(struct profile *profile)
 void profile_row_merge(struct profile_row *into, const struct profile_row *from)
 {
 	into->calls += from->calls;
-	into->total_ns += from->total_ns;
-	into->self_ns += from->self_ns;
+	sum_add(&into->total_ns, from->total_ns);
+	sum_add(&into->self_ns, from->self_ns);
 	into->incomplete += from->incomplete;
 	into->unwound += from->unwound;
 	into->scheduled |= from->scheduled;
 	histogram_merge(&into->durations, &from->durations);
 	for (int state = 0; state < CPU_UNKNOWN; state++) {
-		into->total_in_ns[state] += from->total_in_ns[state];
-		into->self_in_ns[state] += from->self_in_ns[state];
+		sum_add(&into->total_in_ns[state], from->total_in_ns[state]);
+		sum_add(&into->self_in_ns[state], from->self_in_ns[state]);
 	}
 }

@@ -3,6 +3,7 @@
 #include "cli/analysis/report.h"
 
 #include "cli/model/order.h"
+#include "cli/util/sum.h"
 
 #include <string.h>
 
@@ -200,7 +201,7 @@ void report_build(struct report *report, const struct selection *selection,
 	struct order order = { options, report->baseline.model != NULL };
 
 	for (guint i = 0; i < rows->len; i++)
-		report->self_ns += ((const struct profile_row *) rows->pdata[i])->self_ns;
+		sum_add(&report->self_ns, ((const struct profile_row *) rows->pdata[i])->self_ns);
 	if (options->callees)
 		selection = NULL;
 	pair_up(pairs, order.by_change ? index : NULL, report->own.profile, false, selection);

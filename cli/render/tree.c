@@ -5,6 +5,7 @@
 #include "cli/render/columns.h"
 #include "cli/render/json.h"
 #include "cli/render/labels.h"
+#include "cli/util/sum.h"
 #include "cli/util/text.h"
 
 #include <string.h>
@@ -79,7 +80,7 @@ static struct totals add_up(const struct tree_view *view, const struct thread_gr
 		totals.gaps += sums->gaps;
 		totals.sent += sums->messages_sent;
 		totals.received += sums->messages_received;
-		totals.cpu_ns += sums->state_ns[CPU_RUNNING];
+		sum_add(&totals.cpu_ns, sums->state_ns[CPU_RUNNING]);
 		totals.scheduled |= sums->cpus != NULL;
 		if (sums->cpus)
 			g_array_append_vals(cpus, sums->cpus->data, sums->cpus->len);

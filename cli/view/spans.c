@@ -2,6 +2,8 @@
 /* Rows of time spans in bounded memory. */
 #include "cli/view/spans.h"
 
+#include "cli/util/sum.h"
+
 /* A run is at most this many thresholds long, so that density stays near where it happened. */
 #define RUN_THRESHOLDS 4
 /* About 30 years. Stops the rise when only pinned spans are left, before it can overflow. */
@@ -82,7 +84,7 @@ static inline bool join_runs(const struct span_store *store, struct span *run,
 		return false;
 	run->end_ns = MAX(run->end_ns, next->end_ns);
 	run->merged += next->merged;
-	run->value_ns += next->value_ns;
+	sum_add(&run->value_ns, next->value_ns);
 	if (next->longest_ns > run->longest_ns) {
 		run->longest_ns = next->longest_ns;
 		run->key = next->key;

@@ -2,6 +2,8 @@
 /* Exact totals by stack and call path, and by slice of time. */
 #include "cli/view/tally.h"
 
+#include "cli/util/sum.h"
+
 /* Finer than a screen can show of the whole trace, and keeps an insertion cheap. */
 #define MAX_NODE_SLICES 8192
 /* With this shift, every time is in one of two slices. */
@@ -143,8 +145,8 @@ struct node *tally_leave(struct tally_stack *stack, const struct frame *frame, i
 
 	node->open--;
 	node->calls += !frame->inherited;
-	node->total_ns += duration_ns;
-	node->self_ns += duration_ns - frame->child_ns;
+	sum_add(&node->total_ns, duration_ns);
+	sum_add(&node->self_ns, duration_ns - frame->child_ns);
 	if (duration_ns > node->max_ns && whole) {
 		node->max_ns = duration_ns;
 		node->max_start_ns = frame->start_ns;
@@ -167,7 +169,7 @@ static void widen_slices(struct tally *tally)
 			slices[j].index >>= 1;
 			if (kept > 0 && slices[kept - 1].index == slices[j].index) {
 				slices[kept - 1].calls += slices[j].calls;
-				slices[kept - 1].total_ns += slices[j].total_ns;
+				sum_add(&slices[kept - 1].total_ns, slices[j].total_ns);
 				tally->slices_held--;
 			} else {
 				slices[kept++] = slices[j];
@@ -211,7 +213,7 @@ void tally_add_to_slice(struct tally *tally, struct node *node, int64_t start_ns
 
 		if (slice->index == added.index) {
 			slice->calls += added.calls;
-			slice->total_ns += added.total_ns;
+			sum_add(&slice->total_ns, added.total_ns);
 			return;
 		}
 	}

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The Callgrind profile format, for KCachegrind: self times, and who called whom for how long. */
+#include "cli/util/sum.h"
 #include "cli/util/text.h"
 #include "cli/write/exporter.h"
 
@@ -95,10 +96,10 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 	struct arc *arc = activity->last_arc;
 
 	arc->calls += !frame->inherited;
-	arc->self_ns += end_ns - frame->start_ns - frame->child_ns;
+	sum_add(&arc->self_ns, end_ns - frame->start_ns - frame->child_ns);
 	/* Readers add up the calls of a function, so recursion would count its time again. */
 	if (--activity->open_frames == 0)
-		arc->total_ns += end_ns - frame->start_ns;
+		sum_add(&arc->total_ns, end_ns - frame->start_ns);
 }
 
 static void table_destroy(void *table)
@@ -181,7 +182,7 @@ static bool write_callgrind(struct sink *sink, const struct model *model G_GNUC_
 	int64_t total_ns = 0;
 
 	for (const GList *item = arcs; item; item = item->next)
-		total_ns += ((struct arc *) item->data)->self_ns;
+		sum_add(&total_ns, ((struct arc *) item->data)->self_ns);
 	fprintf(out,
 		"# callgrind format\nversion: 1\ncreator: threadline " THREADLINE_VERSION "\n"
 		"positions: line\nevent: ns : Time in nanoseconds\nevents: ns\nsummary: %" PRId64

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Folded stacks for flamegraph.pl: one line for each stack, with its self time in nanoseconds. */
 #include "cli/util/error.h"
+#include "cli/util/sum.h"
 #include "cli/util/text.h"
 #include "cli/write/exporter.h"
 
@@ -83,7 +84,7 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 	struct folded *self = sink_owner(sink, struct folded, sink);
 	struct node *node = self->current->pdata[thread->stack->id];
 
-	node->self_ns += end_ns - frame->start_ns - frame->child_ns;
+	sum_add(&node->self_ns, end_ns - frame->start_ns - frame->child_ns);
 	if (thread->stack->depth <= MAX_DEPTH)
 		self->current->pdata[thread->stack->id] = node->parent;
 }

@@ -137,3 +137,10 @@ set_byte() {
 	done
 	((answers > 30))
 }
+
+@test "times that add up to more than 64 bits hold stop at the largest value" {
+	printf '%s\n' start_ns,end_ns,function,tid 0,4000000000000000000,age,{1,2,3} |
+		threadline import -o trace -
+	same "$(threadline export -f folded -o - trace)" "age 9223372036854775807"
+	contains "$(threadline report --csv trace)" "age,3,9223372036854775807,9223372036854775807,"
+}
