@@ -28,7 +28,7 @@ static void print_usage(FILE *out)
 static int run_command(int argc, char **argv, GError **error)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-		if ( strcmp(commands[i]->name, argv[0]) != 0)
+		if (strcmp(commands[i]->name, argv[0]) != 0)
 			continue;
 
 		g_autofree char *name = g_strconcat("threadline ", argv[0], NULL);

@@ -95,7 +95,7 @@ struct call_stack *model_stack_create(struct model *model, struct process *proce
 	stack->id = model->stacks->len;
 	stack->number = ++process->space->coroutines;
 	g_ptr_array_add(model->stacks, stack);
-g_ptr_array_add(process->space->stacks, stack);
+	g_ptr_array_add(process->space->stacks, stack);
 	return stack;
 }
 
@@ -122,7 +122,7 @@ void calls_close_all(struct model *model, const GPtrArray *stacks, int64_t time_
 	/* First the stacks that are running, so that a sink sees each thread where it stopped. */
 	for (int suspended = 0; suspended <= 1; suspended++) {
 		for (guint i = 0; i < stacks->len; i++) {
-struct call_stack *stack = stacks->pdata[i];
+			struct call_stack *stack = stacks->pdata[i];
 			struct thread *thread = stack->thread;
 
 			if (stack->depth == 0 || (!suspended && thread->stack != stack))

@@ -79,7 +79,7 @@ struct address_space *address_space_create(void)
 
 	space->mappings = g_array_new(FALSE, FALSE, sizeof(struct mapping));
 	space->functions = g_hash_table_new(NULL, NULL);
-space->stacks = g_ptr_array_new();
+	space->stacks = g_ptr_array_new();
 	return space;
 }
 
@@ -87,7 +87,7 @@ void address_space_destroy(struct address_space *space)
 {
 	g_array_unref(space->mappings);
 	g_hash_table_unref(space->functions);
-g_ptr_array_unref(space->stacks);
+	g_ptr_array_unref(space->stacks);
 	g_free(space);
 }
 

@@ -7,8 +7,8 @@
 struct address_space {
 	GArray *mappings;
 	GHashTable *functions; /* address -> struct function */
-	GPtrArray *stacks; /* of its threads and coroutines */
-uint32_t coroutines;   /* how many have been numbered */
+	GPtrArray *stacks;     /* of its threads and coroutines */
+	uint32_t coroutines;   /* how many have been numbered */
 };
 
 void functions_init(struct model *model);

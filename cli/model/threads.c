@@ -66,11 +66,11 @@ void model_process_end(struct model *model, struct process *process, int64_t tim
 	process->end_ns = time_ns;
 	model_note_time(model, time_ns);
 	calls_close_all(model, process->space->stacks, time_ns);
-for (guint i = 0; i < process->space->stacks->len; i++) {
-const struct call_stack *stack = process->space->stacks->pdata[i];
+	for (guint i = 0; i < process->space->stacks->len; i++) {
+		const struct call_stack *stack = process->space->stacks->pdata[i];
 
-if (stack->number == 0)
-model_thread_end(model, stack->thread, time_ns);
+		if (stack->number == 0)
+			model_thread_end(model, stack->thread, time_ns);
 	}
 }
 
@@ -97,7 +97,7 @@ struct thread *model_thread_add(struct model *model, struct process *process, in
 	thread->own_stack.thread = thread;
 	thread->own_stack.id = model->stacks->len;
 	g_ptr_array_add(model->stacks, &thread->own_stack);
-g_ptr_array_add(process->space->stacks, &thread->own_stack);
+	g_ptr_array_add(process->space->stacks, &thread->own_stack);
 	model_note_time(model, time_ns);
 	if (model->sink->ops->thread_seen)
 		model->sink->ops->thread_seen(model->sink, thread);
@@ -122,8 +122,8 @@ struct thread *model_thread(struct model *model, struct host *host, int64_t pid,
 		return thread;
 	if (thread && thread->process->pid == ID_UNKNOWN) {
 		g_ptr_array_remove_fast(thread->process->space->stacks, &thread->own_stack);
-thread->process = model_process(model, host, pid);
-g_ptr_array_add(thread->process->space->stacks, &thread->own_stack);
+		thread->process = model_process(model, host, pid);
+		g_ptr_array_add(thread->process->space->stacks, &thread->own_stack);
 		return thread;
 	}
 	return add_latest_thread(model, model_process(model, host, pid), tid, time_ns);

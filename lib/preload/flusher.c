@@ -74,7 +74,7 @@ static void flush_round(void *unused)
 static void *run_flusher(void *unused)
 {
 	pthread_setname_np(pthread_self(), "threadline");
-STORE(running, true);
+	STORE(running, true);
 	for (;;) {
 		/* Read first: a session that starts after the test changes it, and ends the wait.
 		 */

@@ -54,7 +54,7 @@ static int list_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), voi
 static void *open_object(const char *name, int flags)
 {
 	return name && strncmp(name, LTTNG_PREFIX, strlen(LTTNG_PREFIX)) == 0 ? tracepoint_library
-									       : dlopen(name, flags);
+									      : dlopen(name, flags);
 }
 
 static int close_object(void *handle)

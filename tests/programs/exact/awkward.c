@@ -124,7 +124,8 @@ int main(int argc, char **argv)
 	if (strcmp(how, "chroot") == 0)
 		REQUIRE(chroot(".") == 0);
 	if (strcmp(how, "setuid") == 0)
-		REQUIRE(setuid(65534) == 0 && !pthread_create(&thread, NULL, crash, NULL) && pause());
+		REQUIRE(setuid(65534) == 0 && !pthread_create(&thread, NULL, crash, NULL) &&
+			pause());
 	if (strcmp(how, "loading") == 0)
 		REQUIRE(pthread_create(&thread, NULL, load_forever, argv[2]) == 0);
 	fflush(stdout);
