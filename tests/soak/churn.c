@@ -15,8 +15,10 @@
 #include <unistd.h>
 
 #define STEPS_PER_JOB 100
+#ifndef ROUNDS_PER_FORK
 #define ROUNDS_PER_FORK 50
 #define ROUND_NS 20000000
+#endif
 #define TICK_US 2000
 #define CREWS 2
 

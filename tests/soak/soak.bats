@@ -29,7 +29,8 @@ say() {
 }
 
 leftovers() {
-	pgrep '^(lttng-|threadline$|churn$)' | while read -r pid; do
+	local pid
+	for pid in $(pgrep ^lttng-) $(pgrep -x threadline) $(pgrep -x churn); do
 		has_ended "$pid" || echo "process $pid"
 	done
 	find /dev/shm /run scratch -mindepth 1 -maxdepth 1 \( -name 'threadline*' -o -path 'scratch/*' \) | sort
@@ -53,7 +54,11 @@ check_excerpt() {
 	threadline tree --json "$1" | jq -e '.threads | INDEX(.id) as $by |
 		map(select(.name == "hand" and .parent) | $by[.parent | tostring].name) |
 		all(. == "foreman")' >/dev/null
-	SEEN=$((SEEN + $(calls_of job "$1")))
+	local jobs
+	jobs=$(calls_of job "$1")
+	# Without any, the program is stuck.
+	((jobs > 0))
+	SEEN=$((SEEN + jobs))
 }
 
 visit() {
@@ -98,7 +103,6 @@ counts_in() {
 	done
 	visit_until $((start + SOAK_SECONDS))
 	say "$VISITS rounds of stacks, attach and snapshot, with $SEEN jobs in them"
-	((SEEN > VISITS))
 	for name in "${!pids[@]}"; do
 		read -r kib_then descriptors_then <<<"${warm[$name]}"
 		read -r kib descriptors < <(usage "${pids[$name]}")
