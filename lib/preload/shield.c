@@ -4,8 +4,10 @@
 
 #include "lib/preload/arch.h"
 #include "lib/preload/clock.h"
+#include "lib/preload/process.h"
 
 #include <errno.h>
+#include <lttng/urcu/urcu-ust.h>
 #include <signal.h>
 
 /* A hold ends by itself, since the exiting thread may need a lock that a held one has. */
@@ -58,6 +60,12 @@ static void shield(void (*work)(void *), void *argument, bool on_side_stack)
 
 	owner = thread;
 	self = &thread_inert;
+	/*
+	 * Otherwise a thread's first tracepoint does this, perhaps under a lock of ours. It needs a
+	 * lock of LTTng's that a forking thread holds while it waits for ours.
+	 */
+	if (process_has_started())
+		lttng_ust_urcu_register_thread();
 	pass_entrance();
 	if (on_side_stack && thread->side_stack)
 		call_on_stack(work, argument, (char *) thread->side_stack + SIDE_STACK_SIZE);
