@@ -146,13 +146,19 @@ attach_in_background() {
 		select([.frames[].function] == ["idle_main", "wait_for_work"])] | length == 1000'
 }
 
+has_no_buffers() {
+	! grep -q shm-ust-consumer "/proc/$1/maps"
+}
+
+# The daemon takes the last sessions' buffers back a moment after they have ended.
 resident_kib() {
+	wait_until 10 has_no_buffers "$1" || return
 	awk '/^Rss(Anon|Shmem):/ { sum += $2 } END { print sum }' "/proc/$1/status"
 }
 
 @test "200 attach cycles under load: every stack is a real one, and memory stays flat" {
 	start_server server run ./server
-	local settled descriptors
+	local settled resident descriptors
 	for cycle in {1..200}; do
 		if ((cycle % 2)); then
 			threadline stacks --json --pid "$SERVER"
@@ -165,7 +171,8 @@ resident_kib() {
 			descriptors=$(find "/proc/$SERVER/fd" | wc -l)
 		fi
 	done
-	(($(resident_kib "$SERVER") < settled + 512))
+	resident=$(resident_kib "$SERVER")
+	((resident < settled + 512))
 	(($(find "/proc/$SERVER/fd" | wc -l) <= descriptors + 1))
 	same "$(grep -c "nothing lost" closing)" 100
 

@@ -7,12 +7,18 @@
 start_daemon() {
 	LTTNG_HOME=$(mktemp -d /tmp/threadline-test.XXXXXX)
 	export LTTNG_HOME
+	# A daemon that an earlier test's attach started is about to end.
+	((EUID != 0)) || wait_until 5 has_no_keeper || true
 	if daemon_answers; then
 		return
 	fi
 	setsid lttng-sessiond --no-kernel >"$LTTNG_HOME/daemon.log" 2>&1 </dev/null 3>&- &
 	DAEMON_PID=$!
 	wait_until 20 daemon_answers
+}
+
+has_no_keeper() {
+	! pgrep --uid 0 --runstates D,R,S -x threadline-keep >/dev/null
 }
 
 daemon_answers() {
