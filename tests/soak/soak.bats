@@ -33,11 +33,16 @@ leftovers() {
 	for pid in $(pgrep ^lttng-) $(pgrep -x threadline) $(pgrep -x churn); do
 		has_ended "$pid" || echo "process $pid"
 	done
-	find /dev/shm /run scratch -mindepth 1 -maxdepth 1 \( -name 'threadline*' -o -path 'scratch/*' \) | sort
+	find /dev/shm /run scratch -mindepth 1 -maxdepth 1 \( -name 'threadline*' -o -path 'scratch/*' \)
+}
+
+# leftovers_since BEFORE: a recorder may also clear what an earlier, killed one had left.
+leftovers_since() {
+	comm -13 <(sort <<<"$1") <(leftovers | sort)
 }
 
 nothing_is_left() {
-	[[ $(leftovers) == "$1" ]]
+	[[ -z $(leftovers_since "$1") ]]
 }
 
 # usage PID: its private memory in KiB, and its descriptors.
@@ -118,5 +123,5 @@ counts_in() {
 	contains "$(cat whole.err)" "nothing lost"
 	same "$(TIME_LIMIT=$((60 + SOAK_SECONDS)) counts_in whole)" "$(tail -n 1 whole.out)"
 	check_excerpt flight
-	wait_until 30 nothing_is_left "$before" || same "$(leftovers)" "$before"
+	wait_until 30 nothing_is_left "$before" || same "$(leftovers_since "$before")" ""
 }
