@@ -50,15 +50,22 @@ static ALWAYS_INLINE bool has_records(enum path path)
 	return path != PATH_STACK_ONLY && path != PATH_DIRECT;
 }
 
-/*
- * Marks the thread busy and reads the clock. A handler that lands before the mark runs as usual;
- * one that lands after it closes the gate. So if the mode is still the same after the clock was
- * read, every queued call is later than this one.
- */
-static ALWAYS_INLINE bool begin(struct thread *thread, uint32_t mode, enum path path, uintptr_t sp,
-				uint64_t *now)
+/* False if the stack pointer is not where this path can deal with it. */
+static ALWAYS_INLINE bool mark(struct thread *thread, enum path path, uintptr_t sp)
 {
 	STORE(thread->busy, sp);
+	signal_fence();
+	return range_holds(thread->extent, sp) &&
+	       (path != PATH_DIRECT || direct_is_plain(thread, sp));
+}
+
+/*
+ * A handler that lands before the busy mark runs as usual; one that lands after it closes the gate.
+ * So if the mode is still the same after the clock was read, every queued call is later than this.
+ */
+static ALWAYS_INLINE bool confirm(const struct thread *thread, uint32_t mode, enum path path,
+				  uint64_t *now)
+{
 	if (path == PATH_DIRECT)
 		STORE(thread->slot->in_tracepoint, true);
 	signal_fence();
@@ -66,9 +73,7 @@ static ALWAYS_INLINE bool begin(struct thread *thread, uint32_t mode, enum path 
 	signal_fence();
 	/* Only what is shared with a parent process needs the fork canary. */
 	return (LOAD(thread->mode) &
-		(path == PATH_STACK_ONLY ? UINT32_MAX : process_mode_mask())) == mode &&
-	       range_holds(thread->extent, sp) &&
-	       (path != PATH_DIRECT || direct_is_plain(thread, sp));
+		(path == PATH_STACK_ONLY ? UINT32_MAX : process_mode_mask())) == mode;
 }
 
 static ALWAYS_INLINE void unmark(struct thread *thread, enum path path)
@@ -116,27 +121,37 @@ static ALWAYS_INLINE bool record_entry(struct thread *thread, enum path path, st
 	return true;
 }
 
-static ALWAYS_INLINE bool try_enter(struct thread *thread, uint32_t mode, enum path path,
-				    CALL_PARAMETERS)
+/* Fills in the place above the top, which nobody else looks at. Returns it, or NULL. */
+static ALWAYS_INLINE struct frame *draft_frame(struct thread *thread, enum path path,
+					       CALL_PARAMETERS)
 {
-	uint64_t now;
-
-	if (unlikely(!begin(thread, mode, path, sp, &now)))
-		return false;
+	if (unlikely(!mark(thread, path, sp)))
+		return NULL;
 
 	struct frame *top = thread->top;
 
 	if (unlikely(top >= thread->top_limit || sp > top->sp))
-		return false;
+		return NULL;
 	top[1].function = function;
 	top[1].sp = sp;
 	top[1].call_site = call_site;
 	top[1].hook_return = hook_return;
-	if (has_records(path) && unlikely(!record_entry(thread, path, top + 1, function, now)))
+	return top + 1;
+}
+
+static ALWAYS_INLINE bool publish_frame(struct thread *thread, uint32_t mode, enum path path,
+					struct frame *frame, uintptr_t function)
+{
+	uint64_t now;
+
+	if (unlikely(!confirm(thread, mode, path, &now)))
+		return false;
+	if (has_records(path) && unlikely(!record_entry(thread, path, frame, function, now)))
 		return false;
 	if (path == PATH_DIRECT)
-		direct_emit_plainly(thread, OP_ENTER, function, call_site);
-	STORE_RELEASE(thread->top, top + 1);
+		direct_emit_plainly(thread, OP_ENTER, function, frame->call_site);
+	STORE_RELEASE(thread->top, frame);
+	finish(thread, mode, path);
 	return true;
 }
 
@@ -145,7 +160,7 @@ static ALWAYS_INLINE bool try_exit(struct thread *thread, uint32_t mode, enum pa
 {
 	uint64_t now;
 
-	if (unlikely(!begin(thread, mode, path, sp, &now)))
+	if (unlikely(!mark(thread, path, sp) || !confirm(thread, mode, path, &now)))
 		return false;
 
 	struct frame *top = thread->top;
@@ -176,10 +191,10 @@ static ALWAYS_INLINE bool entered(struct thread *thread, uint32_t mode, enum pat
 {
 	if (unlikely(LOAD(thread->busy)))
 		return false;
-	if (likely(try_enter(thread, mode, path, CALL_ARGUMENTS))) {
-		finish(thread, mode, path);
+	struct frame *frame = draft_frame(thread, path, CALL_ARGUMENTS);
+
+	if (likely(frame && publish_frame(thread, mode, path, frame, function)))
 		return true;
-	}
 	unmark(thread, path);
 	return false;
 }
@@ -245,11 +260,32 @@ static NOINLINE void exit_otherwise(uintptr_t function, uintptr_t call_site, uin
 		exit_slowly(function, call_site, sp);
 }
 
-/* A function of its own, so that the registers it needs cost the other modes nothing. */
-static NOINLINE void enter_packed(CALL_PARAMETERS, struct thread *thread)
+static NOINLINE void enter_from_draft(struct thread *thread, const struct frame *frame)
 {
-	if (unlikely(!entered(thread, MODE_PACKED, PATH_SHORT_RECORD, CALL_ARGUMENTS)))
-		enter_otherwise(CALL_ARGUMENTS, thread, MODE_PACKED);
+	struct frame draft = *frame;
+
+	unmark(thread, PATH_SHORT_RECORD);
+	enter_otherwise(draft.function, draft.call_site, draft.sp, draft.hook_return, thread,
+			MODE_PACKED);
+}
+
+/* As entered(), but a late failure takes the call from the draft: that frees three registers. */
+static ALWAYS_INLINE void enter_packed(CALL_PARAMETERS, struct thread *thread)
+{
+	if (unlikely(LOAD(thread->busy))) {
+		enter_slowly(CALL_ARGUMENTS);
+		return;
+	}
+
+	struct frame *frame = draft_frame(thread, PATH_SHORT_RECORD, CALL_ARGUMENTS);
+
+	if (unlikely(!frame)) {
+		unmark(thread, PATH_SHORT_RECORD);
+		enter_slowly(CALL_ARGUMENTS);
+	} else if (unlikely(!publish_frame(thread, MODE_PACKED, PATH_SHORT_RECORD, frame,
+					   function))) {
+		enter_from_draft(thread, frame);
+	}
 }
 
 __attribute__((aligned(64))) void __cyg_profile_func_enter(void *called, void *from)
