@@ -5,6 +5,9 @@
 #include "cli/session/snapshot-request.h"
 #include "cli/session/system.h"
 
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -12,11 +15,14 @@
 #define SLOW_SNAPSHOT_INTERVAL_MS 1000
 #define MAX_SLOW_SNAPSHOTS 32
 #define REQUEST_LIMIT_MS 1000
+/* Each holds some hundred KiB of shared memory, and a server may fork for months. */
+#define ENDED_PROCESSES_KEPT 64
 
 bool flight_set_up(struct recording *recording, GError **error)
 {
 	g_autofree char *path = workspace_file(&recording->workspace, SNAPSHOT_SOCKET);
 
+	recording->ended_spools = g_ptr_array_new_with_free_func(g_free);
 	recording->snapshot_requests = socket_listen(path, SOCK_SEQPACKET);
 	if (recording->snapshot_requests < 0)
 		return fail_errno(error, "cannot listen at %s", path);
@@ -33,8 +39,35 @@ bool flight_snapshot(const struct recording *recording, const char *directory, G
 
 static bool flight_save(const struct recording *recording, const char *directory, GError **error)
 {
-	return flight_snapshot(recording, directory, error) &&
-	       recording_supplement(recording, directory, error);
+	bool saved = flight_snapshot(recording, directory, error) &&
+		     recording_supplement(recording, directory, error);
+
+	/* The next snapshot may be days away. */
+	malloc_trim(0);
+	return saved;
+}
+
+/* A spool file's name begins with its process's pid. */
+static void note_if_ended(const char *path, void *data)
+{
+	struct recording *recording = data;
+	pid_t pid = (pid_t) strtol(strrchr(path, '/') + 1, NULL, 10);
+
+	if (pid != recording->family.program &&
+	    !g_ptr_array_find_with_equal_func(recording->ended_spools, path, g_str_equal, NULL) &&
+	    !process_is_running(pid))
+		g_ptr_array_add(recording->ended_spools, g_strdup(path));
+}
+
+void flight_forget_old_processes(struct recording *recording)
+{
+	GPtrArray *ended = recording->ended_spools;
+
+	walk_files(recording->spool, note_if_ended, recording);
+	while (ended->len > ENDED_PROCESSES_KEPT) {
+		unlink(ended->pdata[0]);
+		g_ptr_array_remove_index(ended, 0);
+	}
 }
 
 /* The recorder adopts orphans, so it is an ancestor of the whole family. */

@@ -157,6 +157,8 @@ static int supervise(struct watch *watch)
 			abort_recording(watch, error, false);
 		else if (!check_files(recording, &error))
 			abort_recording(watch, error, true);
+		else if (recording->plan.flight && recording->spool)
+			flight_forget_old_processes(recording);
 		watch->check_ns = deadline_in(CHECK_INTERVAL_MS);
 	}
 	if (watch->active && monotonic_ns() >= watch->stop_ns)

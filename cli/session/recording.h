@@ -29,7 +29,8 @@ struct recording {
 
 	/* For a flight recorder. */
 	struct trigger trigger;
-	int snapshot_requests; /* a listening socket, or -1 */
+	int snapshot_requests;   /* a listening socket, or -1 */
+	GPtrArray *ended_spools; /* paths, in the order in which their processes were found dead */
 	unsigned int slow_snapshots;
 	int64_t next_slow_snapshot_ns;
 };
@@ -45,5 +46,7 @@ bool recording_supplement(const struct recording *recording, const char *directo
 bool flight_set_up(struct recording *recording, GError **error);
 bool flight_snapshot(const struct recording *recording, const char *directory, GError **error);
 /* Call these when their descriptors are readable. A snapshot that fails ends nothing. */
+/* Call now and then: deletes what processes left in the spool, once many have ended since. */
+void flight_forget_old_processes(struct recording *recording);
 void flight_serve_request(struct recording *recording);
 void flight_serve_trigger(struct recording *recording);

@@ -192,8 +192,12 @@ static struct spool_slot *read_slot(struct recovery *recovery, FILE *file, size_
 {
 	struct spool_slot *slot = g_malloc(size);
 
+	bool whole = fread(slot, size, 1, file) == 1 && slot->size == size;
+
+	if (!whole || !slot->batch_open)
+		slot = g_realloc(slot, sizeof(*slot));
 	g_ptr_array_add(recovery->slots, slot);
-	return fread(slot, size, 1, file) == 1 && slot->size == size ? slot : NULL;
+	return whole ? slot : NULL;
 }
 
 static void recover_slots(struct recovery *recovery, FILE *file, size_t size)

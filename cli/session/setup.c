@@ -198,6 +198,7 @@ void recording_tear_down(struct recording *recording)
 	g_clear_pointer(&recording->output, output_directory_destroy);
 	workspace_remove(&recording->workspace);
 	g_clear_pointer(&recording->spool, g_free);
+	g_clear_pointer(&recording->ended_spools, g_ptr_array_unref);
 	target_deinit(&recording->target);
 	plan_deinit(&recording->plan);
 }

@@ -116,3 +116,16 @@ check_trigger() {
 	contains "$output" "record --flight SIZE"
 	[[ ! -e first ]]
 }
+
+spool_has_at_most() {
+	(($(find "$1" -type f | wc -l) <= $2))
+}
+
+@test "a flight recorder forgets processes that ended long ago" {
+	# shellcheck disable=SC2016 # for the inner shell
+	background script "$THREADLINE" record --flight 256K sh -c \
+		'for i in $(seq 80); do /bin/true; done; echo "$THREADLINE_SPOOL"; exec sleep 60'
+	wait_until 60 grep -q / script.out
+	wait_until 10 spool_has_at_most "$(<script.out)" 66
+	run ! spool_has_at_most "$(<script.out)" 64
+}
