@@ -67,12 +67,6 @@ exact_in_every_build() {
 	done
 }
 
-# calls_of FUNCTION [TRACE]
-calls_of() {
-	threadline report --json "${@:2}" |
-		jq --arg name "$1" '[.functions[] | select(.name == $name) | .calls] | add // 0'
-}
-
 # creators TRACE: "creator>thread" by name, sorted, on one line.
 creators() {
 	threadline tree --json "$1" | jq -r '.threads | INDEX(.id) as $by_id |

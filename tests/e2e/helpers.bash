@@ -33,6 +33,12 @@ compile() {
 		-o "$name" "$PROGRAMS/$source" "$@"
 }
 
+# calls_of FUNCTION [TRACE]
+calls_of() {
+	threadline report --json "${@:2}" |
+		jq --arg name "$1" '[.functions[] | select(.name == $name) | .calls] | add // 0'
+}
+
 # wait_until SECONDS COMMAND...: fails if COMMAND has not succeeded by then.
 wait_until() {
 	local deadline=$((SECONDS + $1 + 1))

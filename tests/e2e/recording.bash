@@ -62,12 +62,6 @@ teardown() {
 	leave_ordinary_user
 }
 
-# calls_of FUNCTION [TRACE]
-calls_of() {
-	threadline report --json "${@:2}" |
-		jq --arg name "$1" '[.functions[] | select(.name == $name) | .calls] | add // 0'
-}
-
 # pids_in TRACE: of the processes whose events babeltrace2 finds.
 pids_in() {
 	babeltrace2 "$1" | grep -o '[{,] pid = [0-9]*' | sed 's/.* //' | sort -u
