@@ -10,10 +10,14 @@
 #define ANCESTORS_KEPT 1024
 
 #ifdef __SANITIZE_THREAD__
-/* ThreadSanitizer cannot see inside liburcu, so tell it what RCU guarantees. */
+/*
+ * ThreadSanitizer cannot see inside liburcu, so tell it what RCU guarantees. That takes an address
+ * with no other use: a release store to it would make the sanitizer forget the readers.
+ */
 #include <sanitizer/tsan_interface.h>
-#define READER_DONE() __tsan_release(&threads)
-#define READERS_ARE_DONE() __tsan_acquire(&threads)
+static char grace_period;
+#define READER_DONE() __tsan_release(&grace_period)
+#define READERS_ARE_DONE() __tsan_acquire(&grace_period)
 #else
 #define READER_DONE() ((void) 0)
 #define READERS_ARE_DONE() ((void) 0)
