@@ -35,7 +35,6 @@ struct filter {
 	GPtrArray *views; /* by stack id */
 	GArray *threads;  /* of struct thread_state, by id */
 	GArray *verdicts; /* of uint8_t, by function id */
-	int64_t point_ns; /* of the latest point, for a sink that takes them in trace order */
 };
 
 /* Calls the sink while THREAD seems to be on VIEW. */
@@ -220,8 +219,7 @@ static bool advance(struct filter *filter, struct thread *thread, const struct c
 	if (time_ns < selection->since_ns || state->past_range ||
 	    !selection_admits(selection, thread))
 		return false;
-	if (!filter->model->sink->points_in_trace_order)
-		update_sched(filter, thread, selection->since_ns);
+	update_sched(filter, thread, selection->since_ns);
 	catch_up(filter, thread, stack, depth);
 	if (time_ns <= selection->until_ns) {
 		state->now_ns = MAX(state->now_ns, time_ns);
@@ -230,8 +228,7 @@ static bool advance(struct filter *filter, struct thread *thread, const struct c
 	state->past_range = true;
 	close_view(filter, state->view, selection->until_ns);
 	close_view(filter, view_of(filter, &thread->own_stack), selection->until_ns);
-	if (!filter->model->sink->points_in_trace_order)
-		update_sched(filter, thread, time_ns);
+	update_sched(filter, thread, time_ns);
 	return false;
 }
 
@@ -305,30 +302,7 @@ static bool is_in_function(struct filter *filter, struct thread *thread, const s
 			return true;
 		}
 	}
-	/* Points in trace order are out of step with the calls, so there is no telling. */
-	if (filter->model->sink->points_in_trace_order)
-		return !path;
 	return state_of(filter, thread)->view->stack.depth > 0;
-}
-
-static void update_every_sched(struct filter *filter, int64_t time_ns)
-{
-	for (guint i = 0; i < filter->model->threads->len; i++)
-		update_sched(filter, filter->model->threads->pdata[i], time_ns);
-}
-
-/* As advance(), for a sink that takes points apart from the calls. */
-static bool advance_all(struct filter *filter, struct thread *thread, int64_t time_ns)
-{
-	const struct selection *selection = filter->selection;
-
-	if (filter->point_ns < selection->since_ns && time_ns >= selection->since_ns)
-		update_every_sched(filter, selection->since_ns);
-	if (filter->point_ns <= selection->until_ns && time_ns > selection->until_ns)
-		update_every_sched(filter, time_ns);
-	filter->point_ns = MAX(filter->point_ns, time_ns);
-	return time_ns >= selection->since_ns && time_ns <= selection->until_ns &&
-	       selection_admits(selection, thread);
 }
 
 static void on_point(struct sink *sink, struct thread *thread, const struct point *point)
@@ -343,9 +317,7 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 		cut.time_ns = MIN(point->time_ns, selection->until_ns);
 	}
 
-	bool in_range = sink->points_in_trace_order ? advance_all(filter, thread, cut.time_ns)
-						    : advance(filter, thread, thread->stack,
-							      thread->stack->depth, cut.time_ns);
+	bool in_range = advance(filter, thread, thread->stack, thread->stack->depth, cut.time_ns);
 
 	/* A wait is known only at its end, by when other events may have closed the range. */
 	in_range |= cut.time_ns < point->time_ns && selection_admits(selection, thread);
@@ -387,7 +359,6 @@ struct filter *filter_attach(struct selection *selection, struct model *model)
 	filter->views = g_ptr_array_new_with_free_func(view_destroy);
 	filter->threads = g_array_new(FALSE, TRUE, sizeof(struct thread_state));
 	filter->verdicts = g_array_new(FALSE, TRUE, sizeof(uint8_t));
-	filter->point_ns = INT64_MIN;
 	if (selection_is_narrow(selection)) {
 		filter->ops.thread_ended = on_thread_ended;
 		filter->ops.enter = on_enter;
@@ -408,7 +379,8 @@ void filter_finish(struct filter *filter)
 	int64_t end_ns = MIN(model->end_ns, filter->selection->until_ns);
 
 	if (selection_is_narrow(filter->selection))
-		update_every_sched(filter, model->end_ns);
+		for (guint i = 0; i < model->threads->len; i++)
+			update_sched(filter, model->threads->pdata[i], model->end_ns);
 	for (guint i = 0; i < filter->views->len; i++)
 		if (filter->views->pdata[i])
 			close_view(filter, filter->views->pdata[i], end_ns);

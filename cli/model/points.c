@@ -13,10 +13,8 @@
 
 static void deliver(struct model *model, struct thread *thread, struct point *point)
 {
-	if (!model->sink->points_in_trace_order) {
-		point->time_ns = MAX(point->time_ns, thread->now_ns);
-		thread->now_ns = point->time_ns;
-	}
+	point->time_ns = MAX(point->time_ns, thread->now_ns);
+	thread->now_ns = point->time_ns;
 	model->sink->ops->point(model->sink, thread, point);
 }
 
@@ -67,7 +65,7 @@ void model_point(struct model *model, struct thread *thread, const struct point 
 	model->has_sched |= point->kind == POINT_SCHED;
 	if (!model->sink->ops->point)
 		return;
-	if (!thread->batched || model->sink->points_in_trace_order) {
+	if (!thread->batched) {
 		points_release(model, thread, INT64_MAX);
 		deliver(model, thread, &copy);
 		return;

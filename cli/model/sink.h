@@ -111,8 +111,6 @@ struct sink_ops {
 /* Embed this in the state of an analysis or writer, and recover that with sink_owner(). */
 struct sink {
 	const struct sink_ops *ops;
-	/* Take points as they are read, in order across threads, instead of among the calls. */
-	bool points_in_trace_order;
 	/* Set by the sink to end the reading early, as after a write error. */
 	bool done;
 };
