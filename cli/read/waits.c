@@ -25,7 +25,7 @@ enum {
 /* Longer than any machine stays up, and short enough to add and subtract safely. */
 #define LONGEST_WAIT_NS (INT64_C(1) << 60)
 
-struct waits {
+struct wait_decoder {
 	struct model *model;
 	GHashTable *names; /* a set of struct known_name */
 };
@@ -48,7 +48,7 @@ static gboolean name_equal(const void *left, const void *right)
 	return a->address == b->address && a->space == b->space;
 }
 
-static const char *data_name(struct waits *self, struct process *process, uint64_t address)
+static const char *data_name(struct wait_decoder *self, struct process *process, uint64_t address)
 {
 	struct known_name key = { address, (uint64_t) process->id << 32 | process->map_version,
 				  NULL };
@@ -62,7 +62,7 @@ static const char *data_name(struct waits *self, struct process *process, uint64
 	return key.name;
 }
 
-static const struct call_path *path_of(struct waits *self, struct process *process,
+static const struct call_path *path_of(struct wait_decoder *self, struct process *process,
 				       const struct event *event, unsigned int field)
 {
 	size_t depth;
@@ -82,13 +82,15 @@ static int64_t past_time(const struct event *event, unsigned int field)
 	       (int64_t) MIN(event->clock - MIN(time, event->clock), (uint64_t) LONGEST_WAIT_NS);
 }
 
-static struct thread *thread_of(struct waits *self, const struct event *event, unsigned int field)
+static struct thread *thread_of(struct wait_decoder *self, const struct event *event,
+				unsigned int field)
 {
 	return model_thread(self->model, event->trace->host, event_int(event, PID),
 			    event_int(event, field), event->time_ns);
 }
 
-static struct point describe(struct waits *self, struct thread *thread, const struct event *event)
+static struct point describe(struct wait_decoder *self, struct thread *thread,
+			     const struct event *event)
 {
 	struct wait_event wait = {
 		.kind = model_intern(self->model, event_string(event, KIND)),
@@ -111,7 +113,7 @@ static struct point describe(struct waits *self, struct thread *thread, const st
 
 static bool on_wait(void *state, const struct event *event)
 {
-	struct waits *self = state;
+	struct wait_decoder *self = state;
 	struct thread *thread = thread_of(self, event, TID);
 	struct point point = describe(self, thread, event);
 
@@ -132,7 +134,7 @@ static bool on_wait(void *state, const struct event *event)
 /* One point for each holder that is in the trace, or one with none. */
 static bool on_pending(void *state, const struct event *event)
 {
-	struct waits *self = state;
+	struct wait_decoder *self = state;
 	struct thread *thread = thread_of(self, event, TID);
 	struct point point = describe(self, thread, event);
 	size_t count;
@@ -154,15 +156,16 @@ static bool on_pending(void *state, const struct event *event)
 
 static void *create(struct model *model)
 {
-	struct waits *self = g_new(struct waits, 1);
+	struct wait_decoder *self = g_new(struct wait_decoder, 1);
 
-	*self = (struct waits){ model, g_hash_table_new_full(name_hash, name_equal, g_free, NULL) };
+	*self = (struct wait_decoder){ model,
+				       g_hash_table_new_full(name_hash, name_equal, g_free, NULL) };
 	return self;
 }
 
 static void destroy(void *state)
 {
-	struct waits *self = state;
+	struct wait_decoder *self = state;
 
 	g_hash_table_unref(self->names);
 	g_free(self);

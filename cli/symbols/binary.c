@@ -164,7 +164,7 @@ static Elf *open_through_process(const struct module *module, const GPtrArray *p
 }
 
 static bool find_files(struct binary *binary, const struct module *module,
-		       const struct search *search, GError **error)
+		       const struct file_search *search, GError **error)
 {
 	const char *sysroot = search->sysroot;
 	g_autoptr(GPtrArray) paths = candidate_paths(module->path, sysroot);
@@ -248,12 +248,13 @@ static bool add_symbols(struct binary *binary, Elf *elf, GElf_Word type)
 	return found;
 }
 
-struct binary *binary_open(const struct module *module, const struct search *search, GError **error)
+struct binary *binary_open(const struct module *module, const struct file_search *search,
+			   GError **error)
 {
 	struct binary *binary = g_new0(struct binary, 1);
 
 	elf_version(EV_CURRENT);
-	if (!find_files(binary, module, search ? search : &(struct search){ 0 }, error)) {
+	if (!find_files(binary, module, search ? search : &(struct file_search){ 0 }, error)) {
 		binary_close(binary);
 		return NULL;
 	}

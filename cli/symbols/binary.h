@@ -7,14 +7,14 @@
 struct binary;
 
 /* Where to look besides a module's own path. Either may be NULL. */
-struct search {
+struct file_search {
 	char *sysroot;
 	const GPtrArray
 		*processes; /* of the trace: those that still run hold their binaries open */
 };
 
 /* Fails, saying why, unless it finds the very build that was traced. SEARCH may be NULL. */
-struct binary *binary_open(const struct module *module, const struct search *search,
+struct binary *binary_open(const struct module *module, const struct file_search *search,
 			   GError **error);
 void binary_close(struct binary *binary);
 /* ADDRESS is as in the ELF file. A function comes with its source line, if DWARF has it. */

@@ -32,12 +32,12 @@ static const char *const patterns[FORM_COUNT] = {
 };
 
 /* A symbol before its size is known. Those of other types only mark where a symbol ends. */
-struct row {
+struct listed_symbol {
 	struct table_entry entry;
 	char type;
 };
 
-struct parser {
+struct list_parser {
 	GRegex *forms[FORM_COUNT];
 	bool perf;
 	GPtrArray *lists;
@@ -48,7 +48,7 @@ struct parser {
 	bool found_any;
 };
 
-static const char *field(struct parser *parser, const GMatchInfo *match, const char *name)
+static const char *field(struct list_parser *parser, const GMatchInfo *match, const char *name)
 {
 	g_autofree char *text = g_match_info_fetch_named(match, name);
 
@@ -65,12 +65,12 @@ static uint64_t number(const GMatchInfo *match, const char *name, unsigned int b
 
 static int compare_rows(const void *left, const void *right)
 {
-	const struct row *a = left, *b = right;
+	const struct listed_symbol *a = left, *b = right;
 
 	return (a->entry.start > b->entry.start) - (a->entry.start < b->entry.start);
 }
 
-static void finish_list(struct parser *parser)
+static void finish_list(struct list_parser *parser)
 {
 	if (parser->rows->len == 0)
 		return;
@@ -84,7 +84,7 @@ static void finish_list(struct parser *parser)
 	list->is_perf_map = parser->perf;
 	g_array_sort(parser->rows, compare_rows);
 	for (guint i = parser->rows->len; i-- > 0;) {
-		struct row *row = &g_array_index(parser->rows, struct row, i);
+		struct listed_symbol *row = &g_array_index(parser->rows, struct listed_symbol, i);
 		struct table_entry *entry = &row->entry;
 
 		next = entry->start == current ? next : current;
@@ -103,7 +103,7 @@ static void finish_list(struct parser *parser)
 	parser->found_any = true;
 }
 
-static void take_match(struct parser *parser, enum form form, const GMatchInfo *match)
+static void take_match(struct list_parser *parser, enum form form, const GMatchInfo *match)
 {
 	const char *owner = field(parser, match, "owner");
 	const char *type = field(parser, match, "type");
@@ -115,7 +115,7 @@ static void take_match(struct parser *parser, enum form form, const GMatchInfo *
 	if (form == FORM_UNDEFINED || form == FORM_HEADING)
 		return;
 
-	struct row row = {
+	struct listed_symbol row = {
 		.entry = { .start = number(match, "start", 16),
 			   .size = number(match, "size", 16),
 			   .name = field(parser, match, "name"),
@@ -130,7 +130,7 @@ static void take_match(struct parser *parser, enum form form, const GMatchInfo *
 	g_array_append_val(parser->rows, row);
 }
 
-static bool parse_line(struct parser *parser, const char *line)
+static bool parse_line(struct list_parser *parser, const char *line)
 {
 	for (enum form form = 0; form < FORM_COUNT; form++) {
 		g_autoptr(GMatchInfo) match = NULL;
@@ -145,7 +145,7 @@ static bool parse_line(struct parser *parser, const char *line)
 }
 
 /* In "401000 b name", b is a type or a size. The file is a perf map if more lines fit that. */
-static bool looks_like_perf_map(struct parser *parser, GPtrArray *lines)
+static bool looks_like_perf_map(struct list_parser *parser, GPtrArray *lines)
 {
 	long balance = 0;
 
@@ -155,7 +155,7 @@ static bool looks_like_perf_map(struct parser *parser, GPtrArray *lines)
 	return balance > 0;
 }
 
-static bool parse_lines(struct parser *parser, GPtrArray *lines, GError **error)
+static bool parse_lines(struct list_parser *parser, GPtrArray *lines, GError **error)
 {
 	guint skipped = 0, first_skipped = 0;
 
@@ -201,9 +201,11 @@ bool symbol_lists_parse(GPtrArray *lists, const char *path, const char *text, si
 			    path);
 
 	g_autoptr(GPtrArray) lines = g_ptr_array_new();
-	g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct row));
+	g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct listed_symbol));
 	g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 12);
-	struct parser parser = { .lists = lists, .path = path, .rows = rows, .strings = strings };
+	struct list_parser parser = {
+		.lists = lists, .path = path, .rows = rows, .strings = strings
+	};
 	const char *line_end = strchr(copy, '\n') ? "\n" : "\r";
 
 	for (char *rest = copy; rest;)

@@ -14,7 +14,7 @@
 #include <string.h>
 
 /* What is known of a module's file on disk. */
-struct source {
+struct disk_file {
 	struct binary *binary; /* or NULL */
 	GError *problem;       /* why not */
 	bool warned;
@@ -22,35 +22,35 @@ struct source {
 
 struct symbols {
 	struct resolver resolver;
-	struct search search;
-	GPtrArray *lists;    /* of struct symbol_list */
-	GHashTable *loaded;  /* saved with the recording */
-	GHashTable *found;   /* in binaries: what symbols_save() writes */
-	GHashTable *noted;   /* the binaries' entries that are in `found` */
-	GHashTable *sources; /* module -> struct source */
+	struct file_search search;
+	GPtrArray *lists;       /* of struct symbol_list */
+	GHashTable *loaded;     /* saved with the recording */
+	GHashTable *found;      /* in binaries: what symbols_save() writes */
+	GHashTable *noted;      /* the binaries' entries that are in `found` */
+	GHashTable *disk_files; /* module -> struct disk_file */
 	bool warned_of_no_module;
 	char *name, *linkage_name; /* of the latest lookup */
 };
 
-static void source_destroy(void *data)
+static void disk_file_destroy(void *data)
 {
-	struct source *source = data;
+	struct disk_file *file = data;
 
-	binary_close(source->binary);
-	g_clear_error(&source->problem);
-	g_free(source);
+	binary_close(file->binary);
+	g_clear_error(&file->problem);
+	g_free(file);
 }
 
-static struct source *source_of(struct symbols *symbols, const struct module *module)
+static struct disk_file *disk_file_of(struct symbols *symbols, const struct module *module)
 {
-	struct source *source = g_hash_table_lookup(symbols->sources, module);
+	struct disk_file *file = g_hash_table_lookup(symbols->disk_files, module);
 
-	if (!source) {
-		source = g_new0(struct source, 1);
-		source->binary = binary_open(module, &symbols->search, &source->problem);
-		module_map_insert(symbols->sources, module, source);
+	if (!file) {
+		file = g_new0(struct disk_file, 1);
+		file->binary = binary_open(module, &symbols->search, &file->problem);
+		module_map_insert(symbols->disk_files, module, file);
 	}
-	return source;
+	return file;
 }
 
 /* One address, as it is in the module's file and as the process saw it. */
@@ -115,7 +115,7 @@ static const struct table_entry *find_in_module(struct symbols *symbols, struct 
 	if (saved && !query->module->build_id && !symbols->search.sysroot)
 		return NULL;
 
-	struct binary *binary = source_of(symbols, query->module)->binary;
+	struct binary *binary = disk_file_of(symbols, query->module)->binary;
 
 	if (!binary)
 		return entry;
@@ -141,18 +141,18 @@ static void explain_missing_name(struct symbols *symbols, const struct module *m
 		return;
 	}
 
-	struct source *source = g_hash_table_lookup(symbols->sources, module);
+	struct disk_file *file = g_hash_table_lookup(symbols->disk_files, module);
 
-	if (!source || source->warned)
+	if (!file || file->warned)
 		return;
-	source->warned = true;
+	file->warned = true;
 	/* What the recorder could not name in the right binary either is no news. */
-	if (source->problem && !saved_find(symbols->loaded, module))
+	if (file->problem && !saved_find(symbols->loaded, module))
 		warning("%s, so its functions are shown as addresses; "
 			"point to the traced binary with --sysroot DIR, or give --symbols FILE",
-			source->problem->message);
-	else if (source->binary && binary_is_stripped(source->binary) &&
-		 binary_is_instrumented(source->binary))
+			file->problem->message);
+	else if (file->binary && binary_is_stripped(file->binary) &&
+		 binary_is_instrumented(file->binary))
 		warning("%s is stripped, so some of its functions are shown as addresses; install its debug "
 			"file, or point to a copy with symbols with --sysroot DIR",
 			module->path);
@@ -211,7 +211,7 @@ struct symbols *symbols_create(const char *sysroot)
 	symbols->loaded = saved_create();
 	symbols->found = saved_create();
 	symbols->noted = g_hash_table_new(NULL, NULL);
-	symbols->sources = module_map_create(source_destroy);
+	symbols->disk_files = module_map_create(disk_file_destroy);
 	return symbols;
 }
 
@@ -219,7 +219,7 @@ void symbols_destroy(struct symbols *symbols)
 {
 	if (!symbols)
 		return;
-	g_hash_table_unref(symbols->sources);
+	g_hash_table_unref(symbols->disk_files);
 	g_hash_table_unref(symbols->noted);
 	g_hash_table_unref(symbols->found);
 	g_hash_table_unref(symbols->loaded);

@@ -25,7 +25,7 @@
 /* For the standard streams, the pipe, and the files that opening a trace reads. */
 #define RESERVED_DESCRIPTORS 16
 
-struct source {
+struct trace_source {
 	const char *const *directories;
 	uint32_t id;
 	int64_t offset_ns;
@@ -33,7 +33,7 @@ struct source {
 
 /* What the heap holds: an open stream, or a whole trace that is still closed. */
 struct cursor {
-	struct source *source;
+	struct trace_source *source;
 	struct stream *stream;
 };
 
@@ -58,7 +58,7 @@ static bool keep_if_readable(GPtrArray *streams, struct stream *stream)
 	return identified;
 }
 
-static bool open_whole(const struct source *source, GPtrArray *streams)
+static bool open_whole(const struct trace_source *source, GPtrArray *streams)
 {
 	struct graph *graph = graph_open(source->directories, NULL);
 	bool whole = graph != NULL;
@@ -88,7 +88,8 @@ static void salvage_directory(struct merge *merge, const char *directory, GPtrAr
 }
 
 /* The trace's streams that are not empty, each at its first item. */
-static GPtrArray *open_source(struct merge *merge, const struct source *source, GError **error)
+static GPtrArray *open_source(struct merge *merge, const struct trace_source *source,
+			      GError **error)
 {
 	rlim_t wanted = 0;
 
@@ -139,7 +140,7 @@ static char *format_uuid(bt_uuid uuid)
 	return g_string_free(text, FALSE);
 }
 
-static void announce(struct merge *merge, struct source *source, const bt_stream *stream)
+static void announce(struct merge *merge, struct trace_source *source, const bt_stream *stream)
 {
 	const bt_trace *trace = bt_stream_borrow_trace_const(stream);
 	const bt_clock_class *clock = bt_stream_class_borrow_default_clock_class_const(
@@ -158,7 +159,8 @@ static void announce(struct merge *merge, struct source *source, const bt_stream
 	send_trace(trace, source->directories[0], name, uuid, source->offset_ns);
 }
 
-static void push(struct merge *merge, struct source *source, struct stream *stream, uint64_t clock)
+static void push(struct merge *merge, struct trace_source *source, struct stream *stream,
+		 uint64_t clock)
 {
 	struct cursor cursor = { source, stream };
 
@@ -169,7 +171,7 @@ static void push(struct merge *merge, struct source *source, struct stream *stre
 				       g_memdup2(&cursor, sizeof(cursor)) });
 }
 
-static void push_streams(struct merge *merge, struct source *source, GPtrArray *streams)
+static void push_streams(struct merge *merge, struct trace_source *source, GPtrArray *streams)
 {
 	while (streams->len > 0) {
 		struct stream *stream = g_ptr_array_steal_index(streams, 0);
@@ -178,7 +180,7 @@ static void push_streams(struct merge *merge, struct source *source, GPtrArray *
 	}
 }
 
-static bool add_source(struct merge *merge, struct source *source, GError **error)
+static bool add_source(struct merge *merge, struct trace_source *source, GError **error)
 {
 	g_autoptr(GPtrArray) streams = open_source(merge, source, error);
 	const bt_stream *description = NULL;
@@ -204,7 +206,7 @@ static bool add_source(struct merge *merge, struct source *source, GError **erro
 static bool advance(struct merge *merge, GError **error)
 {
 	struct cursor *cursor = merge->heap.entries->item;
-	struct source *source = cursor->source;
+	struct trace_source *source = cursor->source;
 	struct stream *stream = cursor->stream;
 
 	if (G_LIKELY(stream)) {
@@ -243,7 +245,7 @@ bool merge_traces(const GPtrArray *traces, GError **error)
 {
 	struct merge merge = { .host_offsets = g_hash_table_new(g_str_hash, g_str_equal),
 			       .max_streams = raise_descriptor_limit() };
-	struct source *sources = g_new0(struct source, traces->len);
+	struct trace_source *sources = g_new0(struct trace_source, traces->len);
 
 	if (!graph_load_plugin(error))
 		return false;

@@ -33,13 +33,13 @@ static const char *const key_names[KEY_COUNT] = {
 	"flow_out",   "args.name", "args.detail", "beginningOfTime",
 };
 
-struct event {
+struct chrome_event {
 	const char *values[KEY_COUNT]; /* NULL if absent or empty */
-	struct record record;
+	struct log_record record;
 };
 
 struct chrome {
-	struct log *log;
+	struct call_log *log;
 	struct record_sorter *flows;
 	uint64_t unsupported;
 };
@@ -47,7 +47,7 @@ struct chrome {
 #define skip_event(log, event, ...) \
 	(log_fault(log, &(event)->record, "skip the event", __VA_ARGS__), false)
 
-static bool flow_before(const struct record *first, const struct record *second)
+static bool flow_before(const struct log_record *first, const struct log_record *second)
 {
 	if (first->flow != second->flow)
 		return first->flow < second->flow;
@@ -72,7 +72,8 @@ static uint64_t hash_texts(const char *const *texts, size_t count)
 	return hash;
 }
 
-static bool read_microseconds(struct log *log, struct event *event, enum key key, int64_t *ns)
+static bool read_microseconds(struct call_log *log, struct chrome_event *event, enum key key,
+			      int64_t *ns)
 {
 	const char *text = event->values[key];
 
@@ -88,9 +89,9 @@ static bool read_microseconds(struct log *log, struct event *event, enum key key
 			  key_names[key], excerpt(text).text);
 }
 
-static bool read_end(struct log *log, struct event *event)
+static bool read_end(struct call_log *log, struct chrome_event *event)
 {
-	struct record *record = &event->record;
+	struct log_record *record = &event->record;
 	int64_t ns;
 
 	if (!read_microseconds(log, event, KEY_DURATION, &ns))
@@ -101,7 +102,8 @@ static bool read_end(struct log *log, struct event *event)
 }
 
 /* An event with no tid is of its process's main thread, as uftrace writes it. */
-static struct log_thread *find_thread(struct log *log, const struct event *event, bool any_process)
+static struct log_thread *find_thread(struct call_log *log, const struct chrome_event *event,
+				      bool any_process)
 {
 	const char *pid = event->values[KEY_PID], *tid = event->values[KEY_TID];
 	struct word *process = pid && !any_process ? log_id(log, pid) : NULL;
@@ -110,7 +112,7 @@ static struct log_thread *find_thread(struct log *log, const struct event *event
 }
 
 /* uftrace names thread 42 in an event with pid 42 and no tid, as "[42] name". */
-static void read_metadata(struct log *log, const struct event *event)
+static void read_metadata(struct call_log *log, const struct chrome_event *event)
 {
 	const char *kind = event->values[KEY_NAME], *name = event->values[KEY_ARGS_NAME];
 	const char *pid = event->values[KEY_PID];
@@ -137,10 +139,10 @@ static void read_metadata(struct log *log, const struct event *event)
 	}
 }
 
-static bool read_place(struct log *log, struct event *event)
+static bool read_place(struct call_log *log, struct chrome_event *event)
 {
 	const char *name = event->values[KEY_NAME], *detail = event->values[KEY_DETAIL];
-	struct record *record = &event->record;
+	struct log_record *record = &event->record;
 
 	if (!name && record->kind != RECORD_EXIT && record->kind < RECORD_MARK)
 		return skip_event(log, event, "the event has no \"name\"");
@@ -160,7 +162,7 @@ static bool read_place(struct log *log, struct event *event)
 	return thread != NULL;
 }
 
-static void add_flow_point(struct chrome *chrome, const struct event *event)
+static void add_flow_point(struct chrome *chrome, const struct chrome_event *event)
 {
 	const char *const *values = event->values;
 	const char *identity[] = {
@@ -168,18 +170,18 @@ static void add_flow_point(struct chrome *chrome, const struct event *event)
 		values[KEY_ID],       values[KEY_GLOBAL_ID],
 		values[KEY_LOCAL_ID], values[KEY_LOCAL_ID] ? values[KEY_PID] : NULL
 	};
-	struct record record = event->record;
+	struct log_record record = event->record;
 
 	record.flow = hash_texts(identity, G_N_ELEMENTS(identity));
 	record_sorter_add(chrome->flows, &record);
 }
 
 /* The newer kind of flow is a property of the slices that it joins. */
-static void add_bound_flow(struct chrome *chrome, const struct event *event)
+static void add_bound_flow(struct chrome *chrome, const struct chrome_event *event)
 {
 	bool in = g_strcmp0(event->values[KEY_FLOW_IN], "true") == 0;
 	bool out = g_strcmp0(event->values[KEY_FLOW_OUT], "true") == 0;
-	struct record record = event->record;
+	struct log_record record = event->record;
 
 	if (!event->values[KEY_BIND_ID] || (!in && !out))
 		return;
@@ -188,17 +190,17 @@ static void add_bound_flow(struct chrome *chrome, const struct event *event)
 	record_sorter_add(chrome->flows, &record);
 }
 
-static void read_event(struct chrome *chrome, struct event *event)
+static void read_event(struct chrome *chrome, struct chrome_event *event)
 {
 	static const char phases[] = "BEXiIstf";
-	static const enum record_kind kinds[] = { RECORD_ENTER,     RECORD_EXIT,
-						  RECORD_SPAN,      RECORD_MARK,
-						  RECORD_MARK,      RECORD_FLOW_START,
-						  RECORD_FLOW_STEP, RECORD_FLOW_END };
+	static const enum log_record_kind kinds[] = { RECORD_ENTER,     RECORD_EXIT,
+						      RECORD_SPAN,      RECORD_MARK,
+						      RECORD_MARK,      RECORD_FLOW_START,
+						      RECORD_FLOW_STEP, RECORD_FLOW_END };
 	/* Async, counter, object, sample, memory, mark, clock and context events. */
 	static const char other_phases[] = "bneSTpFCNODPVvRc()=";
 	const char *phase = event->values[KEY_PHASE];
-	struct log *log = chrome->log;
+	struct call_log *log = chrome->log;
 
 	if (!phase || phase[1] ||
 	    !(*phase == 'M' || strchr(phases, *phase) || strchr(other_phases, *phase))) {
@@ -226,7 +228,7 @@ static void read_event(struct chrome *chrome, struct event *event)
 static bool on_object(void *data, const struct json_object *object)
 {
 	struct chrome *chrome = data;
-	struct event event = { 0 };
+	struct chrome_event event = { 0 };
 
 	for (size_t i = 0; i < object->count; i++) {
 		const struct json_member *member = &object->members[i];
@@ -253,8 +255,8 @@ static bool on_object(void *data, const struct json_object *object)
 /* Each two neighbouring points of a flow make one message. */
 static bool join_flows(struct chrome *chrome)
 {
-	struct record from = { .kind = RECORD_FLOW_END };
-	const struct record *to;
+	struct log_record from = { .kind = RECORD_FLOW_END };
+	const struct log_record *to;
 	uint64_t loose = 0;
 
 	for (record_sorter_start(chrome->flows); (to = record_sorter_peek(chrome->flows));
@@ -275,7 +277,7 @@ static bool join_flows(struct chrome *chrome)
 	return !chrome->log->error;
 }
 
-bool chrome_read(struct log *log)
+bool chrome_read(struct call_log *log)
 {
 	g_autoptr(RecordSorter) flows = log_sorter(log, flow_before);
 	struct chrome chrome = { log, flows, 0 };

@@ -21,9 +21,9 @@ struct header {
 	uint32_t line;
 };
 
-struct table {
+struct csv_table {
 	struct rows *rows;
-	struct log *log;
+	struct call_log *log;
 	struct cells cells;
 	struct header header;
 	bool has_data;
@@ -72,7 +72,7 @@ static const char *header_lack(const struct header *header)
 }
 
 /* Keeps in table->header whichever line and separator give the most known columns. */
-static void try_header(struct table *table, const char *line, size_t length, char separator)
+static void try_header(struct csv_table *table, const char *line, size_t length, char separator)
 {
 	struct header header = { .separator = separator, .line = table->log->source->line };
 
@@ -106,10 +106,10 @@ static char *list_unused_titles(const struct header *header)
 	return list->len ? g_strdup(excerpt(list->str).text) : NULL;
 }
 
-static bool check_header(struct table *table)
+static bool check_header(struct csv_table *table)
 {
 	const struct header *header = &table->header;
-	struct record at = { .line = header->line };
+	struct log_record at = { .line = header->line };
 
 	if (!header->titles || !header->present)
 		return log_fail(
@@ -135,7 +135,7 @@ static bool check_header(struct table *table)
 	return true;
 }
 
-static bool find_header(struct table *table, char separator)
+static bool find_header(struct csv_table *table, char separator)
 {
 	struct source *source = table->log->source;
 	size_t length;
@@ -184,12 +184,12 @@ static bool repeats_header(const struct header *header, const char *time)
 	       strcmp(time, header->titles->pdata[header->index[COLUMN_TIME]]) == 0;
 }
 
-static bool take_row(struct table *table, uint32_t line)
+static bool take_row(struct csv_table *table, uint32_t line)
 {
 	struct header *header = &table->header;
 	guint filled = count_filled_cells(&table->cells, "");
 	struct row row = { .line = line, .present = header->present, .trimmed = true };
-	struct record at = { .line = line };
+	struct log_record at = { .line = line };
 
 	if (filled == 0)
 		return true;
@@ -215,13 +215,13 @@ static bool take_row(struct table *table, uint32_t line)
 }
 
 /* A spreadsheet's "#DIV/0!" or a thread called "#1" in the first column is none. */
-static bool is_comment(const struct table *table, const char *line)
+static bool is_comment(const struct csv_table *table, const char *line)
 {
 	return line[0] == '#' &&
 	       (line[1] == ' ' || line[1] == '#' || !strchr(line, table->header.separator));
 }
 
-static bool read_rows(struct table *table)
+static bool read_rows(struct csv_table *table)
 {
 	struct source *source = table->log->source;
 	size_t length;
@@ -230,7 +230,7 @@ static bool read_rows(struct table *table)
 	table->rows->has_semicolons = table->header.separator == ';';
 	table->cells.separator = table->header.separator;
 	while ((line = source_line(source, &length))) {
-		struct record at = { .line = source->line };
+		struct log_record at = { .line = source->line };
 
 		if (is_comment(table, line))
 			continue;
@@ -249,7 +249,7 @@ static bool read_rows(struct table *table)
 
 bool csv_read(struct rows *rows, char separator)
 {
-	struct table table = { .rows = rows, .log = rows->log };
+	struct csv_table table = { .rows = rows, .log = rows->log };
 
 	cells_init(&table.cells);
 

@@ -6,14 +6,14 @@
 #include "cli/util/text.h"
 
 struct feed_thread {
-	struct thread *thread; /* NULL until the model needs it */
-	struct record *open;   /* outermost first */
+	struct thread *thread;   /* NULL until the model needs it */
+	struct log_record *open; /* outermost first */
 	uint32_t depth, capacity;
 	int64_t queued_ns; /* the end that was last put in the heap */
 };
 
 struct feed {
-	struct log *log;
+	struct call_log *log;
 	struct model *model;
 	struct host *host;
 	struct cores *cores;
@@ -73,7 +73,7 @@ static struct feed_thread *get_thread(struct feed *feed, uint32_t index, int64_t
 	return &feed->threads[index];
 }
 
-static struct record *innermost(const struct feed_thread *state)
+static struct log_record *innermost(const struct feed_thread *state)
 {
 	return state->depth > 0 ? &state->open[state->depth - 1] : NULL;
 }
@@ -81,11 +81,11 @@ static struct record *innermost(const struct feed_thread *state)
 /* With CONTINUES, the thread's next call starts at once and will say where it runs. */
 static void leave_call(struct feed *feed, struct feed_thread *state, bool continues)
 {
-	const struct record *call = &state->open[--state->depth];
+	const struct log_record *call = &state->open[--state->depth];
 
 	model_leave(feed->model, state->thread, call->end_ns, call->how);
 
-	const struct record *caller = innermost(state);
+	const struct log_record *caller = innermost(state);
 
 	if (continues || (caller && caller->end_ns == call->end_ns))
 		return;
@@ -108,7 +108,7 @@ static void leave_calls_before(struct feed *feed, int64_t time_ns)
 }
 
 /* Whether a call that starts just as OPEN ends is inside it; only one of no length can be. */
-static bool is_inside(const struct record *open, const struct record *call)
+static bool is_inside(const struct log_record *open, const struct log_record *call)
 {
 	if (open->end_ns > call->time_ns)
 		return true;
@@ -116,11 +116,11 @@ static bool is_inside(const struct record *open, const struct record *call)
 	       call->kind == RECORD_CALL && call->depth > open->depth;
 }
 
-static bool enter_call(struct feed *feed, struct record *call)
+static bool enter_call(struct feed *feed, struct log_record *call)
 {
 	struct feed_thread *state = get_thread(feed, call->thread, call->time_ns);
 	struct word *name = log_word_at(feed->log, call->name);
-	const struct record *caller;
+	const struct log_record *caller;
 
 	while ((caller = innermost(state)) && !is_inside(caller, call))
 		leave_call(feed, state, call->cpu != CPU_NONE);
@@ -143,7 +143,7 @@ static bool enter_call(struct feed *feed, struct record *call)
 	state->queued_ns = call->end_ns;
 	if (state->depth == state->capacity) {
 		state->capacity = 2 * state->capacity + 4;
-		state->open = g_renew(struct record, state->open, state->capacity);
+		state->open = g_renew(struct log_record, state->open, state->capacity);
 	}
 	state->open[state->depth++] = *call;
 	feed->log->summary.calls++;
@@ -157,9 +157,9 @@ static const char *label_of(struct feed *feed, struct word *word)
 	return word ? word->label : NULL;
 }
 
-static void add_point(struct feed *feed, const struct record *record)
+static void add_point(struct feed *feed, const struct log_record *record)
 {
-	struct log *log = feed->log;
+	struct call_log *log = feed->log;
 	struct feed_thread *state = get_thread(feed, record->thread, record->time_ns);
 	const char *name = label_of(feed, log_word_at(log, record->name));
 	struct point point = { .kind = POINT_MARK, .time_ns = record->time_ns };
@@ -189,10 +189,10 @@ static void add_point(struct feed *feed, const struct record *record)
 }
 
 /* Which of the two sorters has the next record; NULL at the end. */
-static struct record_sorter *choose_sorter(const struct log *log)
+static struct record_sorter *choose_sorter(const struct call_log *log)
 {
-	const struct record *call = record_sorter_peek(log->calls),
-			    *span = record_sorter_peek(log->spans);
+	const struct log_record *call = record_sorter_peek(log->calls),
+				*span = record_sorter_peek(log->spans);
 
 	if (!call || !span)
 		return call ? log->calls : span ? log->spans : NULL;
@@ -206,14 +206,14 @@ static struct record_sorter *choose_sorter(const struct log *log)
 		       : log->spans;
 }
 
-static bool is_same_span(const struct record *first, const struct record *second)
+static bool is_same_span(const struct log_record *first, const struct log_record *second)
 {
 	return second && first->kind == RECORD_SPAN && second->kind == RECORD_SPAN &&
 	       first->thread == second->thread && first->time_ns == second->time_ns &&
 	       first->end_ns == second->end_ns && first->end_ns > first->time_ns;
 }
 
-static bool play(struct feed *feed, struct record record)
+static bool play(struct feed *feed, struct log_record record)
 {
 	record.time_ns -= feed->log->first_ns;
 	if (record.end_ns != TIME_UNKNOWN)
@@ -227,14 +227,14 @@ static bool play(struct feed *feed, struct record record)
 
 static bool play_all(struct feed *feed)
 {
-	struct log *log = feed->log;
+	struct call_log *log = feed->log;
 	GArray *equal = feed->equal;
 	struct record_sorter *sorter;
 
 	record_sorter_start(log->calls);
 	record_sorter_start(log->spans);
 	while (!feed->model->sink->done && (sorter = choose_sorter(log))) {
-		struct record record = *record_sorter_peek(sorter);
+		struct log_record record = *record_sorter_peek(sorter);
 
 		record_sorter_next(sorter);
 		/* Where calls are logged as they end, the later of two equal spans is the caller.
@@ -247,18 +247,18 @@ static bool play_all(struct feed *feed)
 		if (!play(feed, record))
 			return false;
 		for (; equal->len > 0; equal->len--)
-			if (!play(feed, g_array_index(equal, struct record, equal->len - 1)))
+			if (!play(feed, g_array_index(equal, struct log_record, equal->len - 1)))
 				return false;
 	}
 	leave_calls_before(feed, INT64_MAX);
 	return !log->error;
 }
 
-bool feed_run(struct log *log, struct model *model)
+bool feed_run(struct call_log *log, struct model *model)
 {
 	g_autofree struct feed_thread *threads = g_new0(struct feed_thread, log->threads->len);
 	g_autoptr(Cores) cores = cores_create(model, log->threads->len);
-	g_autoptr(GArray) equal = g_array_new(FALSE, FALSE, sizeof(struct record));
+	g_autoptr(GArray) equal = g_array_new(FALSE, FALSE, sizeof(struct log_record));
 	g_autoptr(GPtrArray) line = g_ptr_array_new();
 	struct feed feed = { .log = log,
 			     .model = model,

@@ -10,20 +10,20 @@
 #include <string.h>
 
 struct level {
-	struct record call; /* its name is 0 if its entry is not in the log */
-	int64_t floor_ns;   /* it cannot start earlier */
+	struct log_record call; /* its name is 0 if its entry is not in the log */
+	int64_t floor_ns;       /* it cannot start earlier */
 	int64_t child_ns;
 	int64_t limit_ns; /* in the backward pass: where the next call of this depth ends at most */
 };
 
-struct task {
+struct task_stack {
 	GArray *levels;
 	uint32_t depth;
 	int64_t now_ns;
 };
 
 struct ftrace {
-	struct log *log;
+	struct call_log *log;
 	struct ftrace_syntax *syntax;
 	struct record_sorter *calls;
 	GArray *tasks;                               /* by the index of their threads */
@@ -32,30 +32,30 @@ struct ftrace {
 	bool untimed;
 };
 
-static bool exits_later(const struct record *first, const struct record *second)
+static bool exits_later(const struct log_record *first, const struct log_record *second)
 {
 	return first->exit_order > second->exit_order;
 }
 
-static struct level *level_at(struct task *task, uint32_t depth)
+static struct level *level_at(struct task_stack *task, uint32_t depth)
 {
 	if (depth >= task->levels->len)
 		g_array_set_size(task->levels, depth + 1);
 	return &g_array_index(task->levels, struct level, depth);
 }
 
-static struct task *task_of(struct ftrace *ftrace, uint32_t index)
+static struct task_stack *task_of(struct ftrace *ftrace, uint32_t index)
 {
 	while (index >= ftrace->tasks->len) {
-		struct task task = { g_array_new(FALSE, TRUE, sizeof(struct level)), 0, 0 };
+		struct task_stack task = { g_array_new(FALSE, TRUE, sizeof(struct level)), 0, 0 };
 
 		g_array_append_val(ftrace->tasks, task);
 	}
-	return &g_array_index(ftrace->tasks, struct task, index);
+	return &g_array_index(ftrace->tasks, struct task_stack, index);
 }
 
 /* Every CPU has an idle task, and they all have the tid 0. */
-static struct log_thread *find_thread(struct log *log, const struct ftrace_task *task, int cpu)
+static struct log_thread *find_thread(struct call_log *log, const struct ftrace_task *task, int cpu)
 {
 	bool idle = task->tid && strcmp(task->tid, "0") == 0;
 	g_autofree char *stand_in = !task->tid ? g_strdup_printf("task on CPU %d", cpu)
@@ -87,7 +87,8 @@ static bool find_first_tasks(struct ftrace *ftrace)
 	return !ftrace->log->error && source_rewind(ftrace->log->source);
 }
 
-static void push_level(struct ftrace *ftrace, struct task *task, uint32_t thread, int64_t time_ns)
+static void push_level(struct ftrace *ftrace, struct task_stack *task, uint32_t thread,
+		       int64_t time_ns)
 {
 	struct level *level = level_at(task, task->depth);
 
@@ -99,11 +100,11 @@ static void push_level(struct ftrace *ftrace, struct task *task, uint32_t thread
 	level->call.time_ns = MAX(time_ns, task->now_ns);
 }
 
-static void pop_level(struct ftrace *ftrace, struct task *task, int64_t duration_ns,
+static void pop_level(struct ftrace *ftrace, struct task_stack *task, int64_t duration_ns,
 		      enum call_end how)
 {
 	struct level *level = level_at(task, --task->depth);
-	struct record *call = &level->call;
+	struct log_record *call = &level->call;
 
 	/* A long duration is printed without its last digits, and may fall short of its parts. */
 	duration_ns = MAX(duration_ns, level->child_ns);
@@ -120,7 +121,7 @@ static void pop_level(struct ftrace *ftrace, struct task *task, int64_t duration
 	record_sorter_add(ftrace->calls, call);
 }
 
-static void abandon_levels(struct ftrace *ftrace, struct task *task, uint32_t depth,
+static void abandon_levels(struct ftrace *ftrace, struct task_stack *task, uint32_t depth,
 			   enum call_end how)
 {
 	while (task->depth > depth)
@@ -143,7 +144,7 @@ static void supply_entry(struct ftrace *ftrace, struct level *level, const struc
 static void take_call(struct ftrace *ftrace, struct log_thread *thread,
 		      const struct ftrace_line *line)
 {
-	struct task *task = task_of(ftrace, thread->index);
+	struct task_stack *task = task_of(ftrace, thread->index);
 	struct word *name = line->function ? log_word(ftrace->log, line->function) : NULL;
 	uint32_t open_name = line->depth < task->depth ? level_at(task, line->depth)->call.name : 0;
 	bool returns_here =
@@ -168,9 +169,9 @@ static void take_call(struct ftrace *ftrace, struct log_thread *thread,
 
 static void take_line(struct ftrace *ftrace, const struct ftrace_line *line)
 {
-	struct log *log = ftrace->log;
+	struct call_log *log = ftrace->log;
 	struct log_thread **running = &ftrace->running[line->cpu];
-	struct record at = { .line = log->source->line };
+	struct log_record at = { .line = log->source->line };
 
 	if (line->kind == FTRACE_MALFORMED) {
 		log_fault(
@@ -195,14 +196,14 @@ static void take_line(struct ftrace *ftrace, const struct ftrace_line *line)
 /* Last to first, so each call comes after its caller and after the call that follows it. */
 static bool fit_calls(struct ftrace *ftrace)
 {
-	const struct record *next;
+	const struct log_record *next;
 
 	for (guint i = 0; i < ftrace->tasks->len; i++)
 		level_at(task_of(ftrace, i), 0)->limit_ns = INT64_MAX;
 	for (record_sorter_start(ftrace->calls); (next = record_sorter_peek(ftrace->calls));
 	     record_sorter_next(ftrace->calls)) {
-		struct record call = *next;
-		struct task *task = task_of(ftrace, call.thread);
+		struct log_record call = *next;
+		struct task_stack *task = task_of(ftrace, call.thread);
 		int64_t excess_ns = MAX(0, call.end_ns - level_at(task, call.depth)->limit_ns);
 
 		call.time_ns -= excess_ns;
@@ -218,7 +219,7 @@ static bool fit_calls(struct ftrace *ftrace)
 
 static bool read_lines(struct ftrace *ftrace)
 {
-	struct log *log = ftrace->log;
+	struct call_log *log = ftrace->log;
 	size_t length;
 	char *text;
 
@@ -238,11 +239,11 @@ static bool read_lines(struct ftrace *ftrace)
 	return !log->error && !log->source->error;
 }
 
-bool ftrace_read(struct log *log)
+bool ftrace_read(struct call_log *log)
 {
 	g_autoptr(FtraceSyntax) syntax = ftrace_syntax_create();
 	g_autoptr(RecordSorter) calls = log_sorter(log, exits_later);
-	g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(struct task));
+	g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(struct task_stack));
 	g_autofree struct ftrace *ftrace = g_new0(struct ftrace, 1);
 
 	ftrace->log = log;
@@ -253,6 +254,6 @@ bool ftrace_read(struct log *log)
 	bool done = find_first_tasks(ftrace) && read_lines(ftrace) && fit_calls(ftrace);
 
 	for (guint i = 0; i < tasks->len; i++)
-		g_array_unref(g_array_index(tasks, struct task, i).levels);
+		g_array_unref(g_array_index(tasks, struct task_stack, i).levels);
 	return done;
 }

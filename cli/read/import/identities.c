@@ -3,12 +3,12 @@
 #include "cli/read/import/stages.h"
 
 /* Hands out the numbers above all that the log uses, or if none are left, the gaps. */
-struct numbers {
+struct number_pool {
 	GHashTable *used;
 	int64_t next;
 };
 
-static void reserve(struct numbers *numbers, const struct word *word)
+static void reserve(struct number_pool *numbers, const struct word *word)
 {
 	if (!word || word->number == ID_UNKNOWN)
 		return;
@@ -16,7 +16,7 @@ static void reserve(struct numbers *numbers, const struct word *word)
 	numbers->next = MAX(numbers->next, word->number + 1);
 }
 
-static int64_t fresh_number(struct numbers *numbers)
+static int64_t fresh_number(struct number_pool *numbers)
 {
 	while (numbers->next > INT32_MAX ||
 	       g_hash_table_contains(numbers->used, GSIZE_TO_POINTER(numbers->next)))
@@ -24,7 +24,7 @@ static int64_t fresh_number(struct numbers *numbers)
 	return numbers->next++;
 }
 
-struct log_thread *identities_find(struct log *log, const struct log_thread *from,
+struct log_thread *identities_find(struct call_log *log, const struct log_thread *from,
 				   struct word *word)
 {
 	struct log_thread *thread = log_find_thread(log, from->pid, word);
@@ -33,14 +33,15 @@ struct log_thread *identities_find(struct log *log, const struct log_thread *fro
 }
 
 /* Makes sure that the log has the thread which a row refers to, even if it has no rows itself. */
-static struct log_thread *require(struct log *log, const struct log_thread *from, struct word *word)
+static struct log_thread *require(struct call_log *log, const struct log_thread *from,
+				  struct word *word)
 {
 	struct log_thread *thread = identities_find(log, from, word);
 
 	return thread ? thread : log_thread(log, from->pid, word);
 }
 
-static void find_relatives(struct log *log)
+static void find_relatives(struct call_log *log)
 {
 	for (guint i = 1; i < log->words->len; i++) {
 		struct word *word = log->words->pdata[i];
@@ -60,7 +61,7 @@ static void find_relatives(struct log *log)
 	}
 }
 
-static bool break_cycles(struct log *log)
+static bool break_cycles(struct call_log *log)
 {
 	/* For each thread, one more than the index of the walk that reached it first. */
 	g_autofree guint *walks = g_new0(guint, log->threads->len);
@@ -73,7 +74,7 @@ static bool break_cycles(struct log *log)
 		if (!thread || walks[thread->index] != i + 1)
 			continue;
 
-		struct record at = { .line = thread->ptid_line };
+		struct log_record at = { .line = thread->ptid_line };
 
 		if (!log_fault(log, &at, "forget its creator",
 			       "thread %s is among its own creators",
@@ -84,10 +85,10 @@ static bool break_cycles(struct log *log)
 	return true;
 }
 
-static void number_threads(struct log *log)
+static void number_threads(struct call_log *log)
 {
 	g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
-	struct numbers numbers = { used, 1 };
+	struct number_pool numbers = { used, 1 };
 
 	for (guint i = 0; i < log->threads->len; i++) {
 		const struct log_thread *thread = log->threads->pdata[i];
@@ -105,7 +106,7 @@ static void number_threads(struct log *log)
 	}
 }
 
-bool identities_resolve(struct log *log)
+bool identities_resolve(struct call_log *log)
 {
 	find_relatives(log);
 	if (log->error || !break_cycles(log))

@@ -8,7 +8,7 @@
 
 struct import {
 	struct source source;
-	struct log log;
+	struct call_log log;
 };
 
 static const struct {
@@ -66,7 +66,7 @@ static enum import_format detect(const char *text)
 	return IMPORT_CSV;
 }
 
-static bool parse_rows(struct log *log, enum import_format format, struct habits *habits)
+static bool parse_rows(struct call_log *log, enum import_format format, struct habits *habits)
 {
 	struct rows rows = { .log = log, .habits = habits };
 	bool done = format == IMPORT_JSONL     ? jsonl_read(&rows)
@@ -78,7 +78,7 @@ static bool parse_rows(struct log *log, enum import_format format, struct habits
 
 static bool parse(struct import *import, enum import_format format)
 {
-	struct log *log = &import->log;
+	struct call_log *log = &import->log;
 	const struct import_options *options = log->options;
 	struct habits habits = { .mark = options->decimal_mark };
 
@@ -97,7 +97,7 @@ static bool parse(struct import *import, enum import_format format)
 	return true;
 }
 
-static bool check_extent(struct log *log)
+static bool check_extent(struct call_log *log)
 {
 	int64_t length;
 
@@ -114,7 +114,7 @@ static bool check_extent(struct log *log)
 
 static bool run_stages(struct import *import)
 {
-	struct log *log = &import->log;
+	struct call_log *log = &import->log;
 	const char *text = source_peek(&import->source);
 	enum import_format format = log->options->format;
 

@@ -17,8 +17,8 @@ struct builder {
 	bool held_list;
 };
 
-struct reader {
-	struct log *log;
+struct json_reader {
+	struct call_log *log;
 	const char *list_key;
 	json_object_handler *handler;
 	void *data;
@@ -32,24 +32,24 @@ struct reader {
 	size_t pending; /* bytes that yajl holds of an unfinished token */
 };
 
-static struct builder *current(struct reader *reader)
+static struct builder *current(struct json_reader *reader)
 {
 	return reader->list_depth ? &reader->element : &reader->outer;
 }
 
-static bool fail_here(struct reader *reader, const char *what)
+static bool fail_here(struct json_reader *reader, const char *what)
 {
-	struct record at = { .line = reader->log->source->line };
+	struct log_record at = { .line = reader->log->source->line };
 
 	return log_fail(reader->log, &at, "%s", what);
 }
 
-static int on_value(struct reader *reader, const char *value, size_t length)
+static int on_value(struct json_reader *reader, const char *value, size_t length)
 {
 	struct builder *builder = current(reader);
 	bool nested = reader->depth == builder->depth + 1 && reader->in_member_object;
 	guint offsets[2] = { builder->text->len, NO_VALUE };
-	struct record at = { .line = reader->log->source->line };
+	struct log_record at = { .line = reader->log->source->line };
 
 	reader->pending = 0;
 	if (reader->depth == reader->list_depth)
@@ -91,14 +91,14 @@ static int on_string(void *data, const unsigned char *text, size_t length)
 
 static int on_key(void *data, const unsigned char *text, size_t length)
 {
-	struct reader *reader = data;
+	struct json_reader *reader = data;
 	GString *key = reader->depth == current(reader)->depth ? reader->key : reader->inner_key;
 
 	g_string_append_len(g_string_truncate(key, 0), (const char *) text, length);
 	return true;
 }
 
-static int descend(struct reader *reader)
+static int descend(struct json_reader *reader)
 {
 	reader->pending = 0;
 	return ++reader->depth <= MAX_NESTING ||
@@ -107,7 +107,7 @@ static int descend(struct reader *reader)
 
 static int on_start_map(void *data)
 {
-	struct reader *reader = data;
+	struct json_reader *reader = data;
 	struct builder *builder = current(reader);
 
 	if (reader->depth == reader->list_depth) {
@@ -124,7 +124,7 @@ static int on_start_map(void *data)
 
 static int on_end_map(void *data)
 {
-	struct reader *reader = data;
+	struct json_reader *reader = data;
 	struct builder *builder = current(reader);
 	const guint *offsets = (const guint *) (void *) builder->offsets->data;
 
@@ -146,7 +146,7 @@ static int on_end_map(void *data)
 
 static int on_start_array(void *data)
 {
-	struct reader *reader = data;
+	struct json_reader *reader = data;
 	bool is_keyed_list = reader->depth == 1 && !reader->list_depth &&
 			     g_strcmp0(reader->key->str, reader->list_key) == 0;
 
@@ -163,7 +163,7 @@ static int on_start_array(void *data)
 
 static int on_end_array(void *data)
 {
-	struct reader *reader = data;
+	struct json_reader *reader = data;
 
 	if (reader->depth-- == reader->list_depth)
 		reader->list_depth = 0;
@@ -171,7 +171,7 @@ static int on_end_array(void *data)
 }
 
 /* A new parser, in the same kind of container as the old one. */
-static void restart(struct reader *reader)
+static void restart(struct json_reader *reader)
 {
 	static const yajl_callbacks callbacks = {
 		.yajl_null = on_null,
@@ -197,11 +197,11 @@ static void restart(struct reader *reader)
 		yajl_parse(reader->parser, (const unsigned char *) "[", 1);
 }
 
-static bool report_syntax(struct reader *reader)
+static bool report_syntax(struct json_reader *reader)
 {
 	const struct builder *builder = current(reader);
 	struct source *source = reader->log->source;
-	struct record at = { .line = builder->depth ? builder->line : source->line };
+	struct log_record at = { .line = builder->depth ? builder->line : source->line };
 	unsigned char *message = yajl_get_error(reader->parser, 0, NULL, 0);
 	g_autofree char *cause = g_strchomp(g_strdup((char *) message));
 
@@ -222,7 +222,7 @@ enum progress {
 	STOPPED,
 };
 
-static enum progress parse_piece(struct reader *reader, const char *piece, size_t length)
+static enum progress parse_piece(struct json_reader *reader, const char *piece, size_t length)
 {
 	struct source *source = reader->log->source;
 
@@ -255,7 +255,7 @@ static enum progress parse_piece(struct reader *reader, const char *piece, size_
 	return GOING;
 }
 
-static bool parse_all(struct reader *reader)
+static bool parse_all(struct json_reader *reader)
 {
 	enum progress progress = GOING;
 	const char *piece;
@@ -268,7 +268,7 @@ static bool parse_all(struct reader *reader)
 		return false;
 
 	const struct builder *builder = current(reader);
-	struct record at = { .line = builder->line };
+	struct log_record at = { .line = builder->line };
 
 	return progress == FINISHED || !builder->depth || builder->held_list ||
 	       log_fault(reader->log, &at, "skip it", "the file ends inside this object");
@@ -286,18 +286,18 @@ static void builder_deinit(struct builder *builder)
 	g_array_unref(builder->offsets);
 }
 
-bool json_objects_read(struct log *log, const char *list_key, json_object_handler *handler,
+bool json_objects_read(struct call_log *log, const char *list_key, json_object_handler *handler,
 		       void *data)
 {
 	g_autoptr(GString) key = g_string_new(NULL), inner_key = g_string_new(NULL);
 	g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(struct json_member));
-	struct reader reader = { .log = log,
-				 .list_key = list_key,
-				 .handler = handler,
-				 .data = data,
-				 .key = key,
-				 .inner_key = inner_key,
-				 .members = members };
+	struct json_reader reader = { .log = log,
+				      .list_key = list_key,
+				      .handler = handler,
+				      .data = data,
+				      .key = key,
+				      .inner_key = inner_key,
+				      .members = members };
 
 	builder_init(&reader.outer);
 	builder_init(&reader.element);

@@ -23,5 +23,5 @@ struct json_object {
 typedef bool json_object_handler(void *data, const struct json_object *object);
 
 /* LIST_KEY may be NULL. */
-bool json_objects_read(struct log *log, const char *list_key, json_object_handler *handler,
+bool json_objects_read(struct call_log *log, const char *list_key, json_object_handler *handler,
 		       void *data);

@@ -13,14 +13,14 @@
 #define WORD_OVERHEAD 128
 #define SMALL_IDS 100000 /* most tids and all cores, which so need no hashing */
 
-static bool event_before(const struct record *first, const struct record *second)
+static bool event_before(const struct log_record *first, const struct log_record *second)
 {
 	if (first->time_ns != second->time_ns)
 		return first->time_ns < second->time_ns;
 	return first->order < second->order;
 }
 
-static bool call_before(const struct record *first, const struct record *second)
+static bool call_before(const struct log_record *first, const struct log_record *second)
 {
 	if (first->time_ns != second->time_ns || first->thread == second->thread)
 		return event_before(first, second);
@@ -28,7 +28,7 @@ static bool call_before(const struct record *first, const struct record *second)
 }
 
 /* Of spans that start together, the longer holds the shorter, and both hold a message. */
-static bool span_before(const struct record *first, const struct record *second)
+static bool span_before(const struct log_record *first, const struct log_record *second)
 {
 	if (first->time_ns != second->time_ns || first->thread != second->thread)
 		return call_before(first, second);
@@ -53,7 +53,7 @@ static gboolean thread_equal(const void *first, const void *second)
 	return one->tid == other->tid && one->pid == other->pid;
 }
 
-struct record_sorter *log_sorter(struct log *log, record_order *before)
+struct record_sorter *log_sorter(struct call_log *log, record_order *before)
 {
 	size_t run_length = log->options->run_length;
 
@@ -61,9 +61,9 @@ struct record_sorter *log_sorter(struct log *log, record_order *before)
 				    &log->error);
 }
 
-void log_init(struct log *log, struct source *source, const struct import_options *options)
+void log_init(struct call_log *log, struct source *source, const struct import_options *options)
 {
-	*log = (struct log){ .options = options, .source = source, .name = source->name };
+	*log = (struct call_log){ .options = options, .source = source, .name = source->name };
 	log->summary.notes = g_ptr_array_new_with_free_func(g_free);
 	log->summary.repaired = g_ptr_array_new_with_free_func(g_free);
 	log->words = g_ptr_array_new_with_free_func(g_free);
@@ -80,7 +80,7 @@ void log_init(struct log *log, struct source *source, const struct import_option
 	log->last_ns = INT64_MIN;
 }
 
-void log_deinit(struct log *log)
+void log_deinit(struct call_log *log)
 {
 	record_sorter_destroy(log->events);
 	record_sorter_destroy(log->calls);
@@ -97,7 +97,7 @@ void log_deinit(struct log *log)
 }
 
 G_GNUC_PRINTF(3, 0)
-static char *describe(const struct log *log, const struct record *at, const char *format,
+static char *describe(const struct call_log *log, const struct log_record *at, const char *format,
 		      va_list arguments)
 {
 	GString *text = g_string_new(log->name);
@@ -111,7 +111,7 @@ static char *describe(const struct log *log, const struct record *at, const char
 	return g_string_free(text, FALSE);
 }
 
-bool log_fail(struct log *log, const struct record *at, const char *format, ...)
+bool log_fail(struct call_log *log, const struct log_record *at, const char *format, ...)
 {
 	va_list arguments;
 
@@ -121,14 +121,14 @@ bool log_fail(struct log *log, const struct record *at, const char *format, ...)
 	return !log->error && fail(&log->error, "%s", text);
 }
 
-bool log_fail_depth(struct log *log, const struct record *at)
+bool log_fail_depth(struct call_log *log, const struct log_record *at)
 {
 	return log_fail(log, at, "calls are nested deeper than the limit of %s; are exits missing?",
 			format_count(LOG_MAX_DEPTH).text);
 }
 
-bool log_fault(struct log *log, const struct record *at, const char *remedy, const char *format,
-	       ...)
+bool log_fault(struct call_log *log, const struct log_record *at, const char *remedy,
+	       const char *format, ...)
 {
 	va_list arguments;
 
@@ -145,7 +145,7 @@ bool log_fault(struct log *log, const struct record *at, const char *remedy, con
 	return true;
 }
 
-void log_note(struct log *log, const char *format, ...)
+void log_note(struct call_log *log, const char *format, ...)
 {
 	va_list arguments;
 
@@ -154,31 +154,31 @@ void log_note(struct log *log, const char *format, ...)
 	va_end(arguments);
 }
 
-static bool fail_limit(struct log *log, const char *what, uint64_t limit)
+static bool fail_limit(struct call_log *log, const char *what, uint64_t limit)
 {
-	struct record at = { .line = log->source->line };
+	struct log_record at = { .line = log->source->line };
 
 	return log_fail(log, &at, "more than the limit of %s %s; split the log",
 			format_count(limit).text, what);
 }
 
-struct record log_begin_row(struct log *log, uint32_t line)
+struct log_record log_begin_row(struct call_log *log, uint32_t line)
 {
 	if (++log->order == UINT32_MAX)
 		fail_limit(log, "rows", UINT32_MAX - 1);
-	return (struct record){ .line = line,
-				.order = log->order,
-				.end_ns = TIME_UNKNOWN,
-				.cpu = CPU_NONE,
-				.end_cpu = CPU_NONE };
+	return (struct log_record){ .line = line,
+				    .order = log->order,
+				    .end_ns = TIME_UNKNOWN,
+				    .cpu = CPU_NONE,
+				    .end_cpu = CPU_NONE };
 }
 
-static bool holds(const struct record *outer, const struct record *inner)
+static bool holds(const struct log_record *outer, const struct log_record *inner)
 {
 	return outer->time_ns <= inner->time_ns && inner->end_ns <= outer->end_ns;
 }
 
-bool log_add(struct log *log, const struct record *record)
+bool log_add(struct call_log *log, const struct log_record *record)
 {
 	if (log->error)
 		return false;
@@ -191,7 +191,7 @@ bool log_add(struct log *log, const struct record *record)
 	if (record->kind == RECORD_MESSAGE && !log_word_at(log, record->other)->first_sender)
 		log_word_at(log, record->other)->first_sender = log->threads->pdata[record->thread];
 	if (record->kind == RECORD_SPAN) {
-		const struct record *last = &log->last_span;
+		const struct log_record *last = &log->last_span;
 
 		if (last->order && last->thread == record->thread)
 			log->callers_first += holds(last, record) - holds(record, last);
@@ -200,14 +200,14 @@ bool log_add(struct log *log, const struct record *record)
 	return record_sorter_add(log->spans, record);
 }
 
-static bool charge(struct log *log, const char *text)
+static bool charge(struct call_log *log, const char *text)
 {
 	log->word_bytes += strlen(text) + WORD_OVERHEAD;
 	return log->word_bytes <= LOG_MAX_WORD_BYTES ||
 	       fail_limit(log, "MiB of different names", LOG_MAX_WORD_BYTES >> 20);
 }
 
-static struct word *add_word(struct log *log, const char *text)
+static struct word *add_word(struct call_log *log, const char *text)
 {
 	size_t size = strlen(text) + 1;
 	guint64 number;
@@ -227,7 +227,7 @@ static struct word *add_word(struct log *log, const char *text)
 	return word;
 }
 
-struct word *log_word(struct log *log, const char *text)
+struct word *log_word(struct call_log *log, const char *text)
 {
 	struct word *word = g_hash_table_lookup(log->word_set, text);
 
@@ -265,7 +265,7 @@ static char *plain_number(const char *text)
 	return g_strndup(ascii + zeros, length - zeros);
 }
 
-static struct word *find_id(struct log *log, const char *text)
+static struct word *find_id(struct call_log *log, const char *text)
 {
 	struct word *word = g_hash_table_lookup(log->id_set, text);
 
@@ -280,7 +280,7 @@ static struct word *find_id(struct log *log, const char *text)
 	return word;
 }
 
-struct word *log_id(struct log *log, const char *text)
+struct word *log_id(struct call_log *log, const char *text)
 {
 	const char *next = text;
 	unsigned int number = 0;
@@ -294,7 +294,7 @@ struct word *log_id(struct log *log, const char *text)
 	return log->small_ids[number];
 }
 
-struct log_thread *log_find_thread(struct log *log, struct word *pid, struct word *tid)
+struct log_thread *log_find_thread(struct call_log *log, struct word *pid, struct word *tid)
 {
 	struct log_thread *thread = tid->thread, key = { .pid = pid, .tid = tid };
 
@@ -303,7 +303,7 @@ struct log_thread *log_find_thread(struct log *log, struct word *pid, struct wor
 	return g_hash_table_lookup(log->thread_set, &key);
 }
 
-struct log_thread *log_thread(struct log *log, struct word *pid, struct word *tid)
+struct log_thread *log_thread(struct call_log *log, struct word *pid, struct word *tid)
 {
 	if (log->error)
 		return NULL;

@@ -41,7 +41,7 @@ struct log_thread {
 	struct log_thread *parent;
 };
 
-struct log {
+struct call_log {
 	const struct import_options *options;
 	struct source *source;
 	const char *name;
@@ -63,34 +63,34 @@ struct log {
 	bool counts_events; /* one line may hold many, so messages give their number too */
 
 	/* Whether rows list a call before or after those inside it, which settles equal spans. */
-	struct record last_span;
+	struct log_record last_span;
 	int64_t callers_first;
 };
 
-void log_init(struct log *log, struct source *source, const struct import_options *options);
-void log_deinit(struct log *log);
-struct record_sorter *log_sorter(struct log *log, record_order *before);
+void log_init(struct call_log *log, struct source *source, const struct import_options *options);
+void log_deinit(struct call_log *log);
+struct record_sorter *log_sorter(struct call_log *log, record_order *before);
 
 /* A fault that ends the import. Always false. AT gives the place, or is NULL for the file. */
-bool log_fail(struct log *log, const struct record *at, const char *format, ...)
+bool log_fail(struct call_log *log, const struct log_record *at, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);
-bool log_fail_depth(struct log *log, const struct record *at);
+bool log_fail_depth(struct call_log *log, const struct log_record *at);
 /* As log_fail(), but under --lenient it is counted and the result is true: apply the REMEDY. */
-bool log_fault(struct log *log, const struct record *at, const char *remedy, const char *format,
-	       ...) G_GNUC_PRINTF(4, 5);
-void log_note(struct log *log, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool log_fault(struct call_log *log, const struct log_record *at, const char *remedy,
+	       const char *format, ...) G_GNUC_PRINTF(4, 5);
+void log_note(struct call_log *log, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* An empty record for the row that starts on this line. */
-struct record log_begin_row(struct log *log, uint32_t line);
-bool log_add(struct log *log, const struct record *record);
+struct log_record log_begin_row(struct call_log *log, uint32_t line);
+bool log_add(struct call_log *log, const struct log_record *record);
 
 /* These are NULL for empty text, and past a limit, which sets log->error. */
-struct word *log_word(struct log *log, const char *text);
+struct word *log_word(struct call_log *log, const char *text);
 /* For a pid or tid: "007" and "7.0" are the word "7". */
-struct word *log_id(struct log *log, const char *text);
+struct word *log_id(struct call_log *log, const char *text);
 /* PID may be NULL, and be given by a later call. NULL past the limit. */
-struct log_thread *log_thread(struct log *log, struct word *pid, struct word *tid);
-struct log_thread *log_find_thread(struct log *log, struct word *pid, struct word *tid);
+struct log_thread *log_thread(struct call_log *log, struct word *pid, struct word *tid);
+struct log_thread *log_find_thread(struct call_log *log, struct word *pid, struct word *tid);
 /* The name with the latest time wins. */
 void log_name_thread(struct log_thread *thread, struct word *name, int64_t time_ns);
 
@@ -99,12 +99,12 @@ static inline int64_t word_number(const struct word *word)
 	return word->number != ID_UNKNOWN ? word->number : word->stand_in;
 }
 
-static inline struct word *log_word_at(const struct log *log, uint32_t id)
+static inline struct word *log_word_at(const struct call_log *log, uint32_t id)
 {
 	return log->words->pdata[id];
 }
 
-static inline struct excerpt log_excerpt(const struct log *log, uint32_t id)
+static inline struct excerpt log_excerpt(const struct call_log *log, uint32_t id)
 {
 	return excerpt(id ? log_word_at(log, id)->text : "");
 }

@@ -14,20 +14,20 @@ struct pairing_thread {
 };
 
 struct pairing {
-	struct log *log;
+	struct call_log *log;
 	struct pairing_thread *threads;
 	uint64_t expected_strays, still_open;
 };
 
-static struct record *record_at(GArray *records, guint index)
+static struct log_record *record_at(GArray *records, guint index)
 {
-	return &g_array_index(records, struct record, index);
+	return &g_array_index(records, struct log_record, index);
 }
 
-static bool close_entry(struct log *log, GArray *open, guint index, int64_t end_ns, int cpu,
+static bool close_entry(struct call_log *log, GArray *open, guint index, int64_t end_ns, int cpu,
 			enum call_end how)
 {
-	struct record call = *record_at(open, index);
+	struct log_record call = *record_at(open, index);
 
 	call.kind = RECORD_CALL;
 	call.end_ns = end_ns;
@@ -41,10 +41,10 @@ static bool close_entry(struct log *log, GArray *open, guint index, int64_t end_
 /* Once its instant has passed, what could not be put in order is a fault. */
 static bool settle(struct pairing *pairing, struct pairing_thread *thread)
 {
-	struct log *log = pairing->log;
+	struct call_log *log = pairing->log;
 
 	for (guint i = 0; thread->early && i < thread->early->len; i++) {
-		const struct record *exit = record_at(thread->early, i);
+		const struct log_record *exit = record_at(thread->early, i);
 		const struct log_thread *owner = log->threads->pdata[exit->thread];
 
 		if (owner->lacks_entries)
@@ -57,7 +57,7 @@ static bool settle(struct pairing *pairing, struct pairing_thread *thread)
 	}
 	g_clear_pointer(&thread->early, g_array_unref);
 	for (guint i = thread->has_stranded ? thread->open->len : 0; i-- > 0;) {
-		const struct record *entry = record_at(thread->open, i);
+		const struct log_record *entry = record_at(thread->open, i);
 
 		if (entry->end_ns == TIME_UNKNOWN)
 			continue;
@@ -72,7 +72,7 @@ static bool settle(struct pairing *pairing, struct pairing_thread *thread)
 }
 
 static bool take_exit(struct pairing *pairing, struct pairing_thread *thread,
-		      const struct record *exit)
+		      const struct log_record *exit)
 {
 	GArray *open = thread->open;
 	guint index = open->len;
@@ -81,14 +81,15 @@ static bool take_exit(struct pairing *pairing, struct pairing_thread *thread,
 		index--;
 	if (index-- == 0) {
 		if (!thread->early)
-			thread->early = g_array_new(FALSE, FALSE, sizeof(struct record));
+			thread->early = g_array_new(FALSE, FALSE, sizeof(struct log_record));
 		g_array_append_val(thread->early, *exit);
 		return thread->early->len < LOG_MAX_DEPTH || settle(pairing, thread);
 	}
 
 	/* Of entries that began together, the one that ends first was the innermost. */
 	for (; index + 1 < open->len; index++) {
-		struct record *outer = record_at(open, index), *inner = outer + 1, moved = *outer;
+		struct log_record *outer = record_at(open, index), *inner = outer + 1,
+				  moved = *outer;
 
 		if (inner->time_ns != outer->time_ns)
 			break;
@@ -99,7 +100,7 @@ static bool take_exit(struct pairing *pairing, struct pairing_thread *thread,
 	}
 	/* What began at this very instant follows the call; anything older must end with it. */
 	for (guint i = index + 1; i < open->len; i++) {
-		struct record *inner = record_at(open, i);
+		struct log_record *inner = record_at(open, i);
 
 		if (inner->time_ns != exit->time_ns) {
 			inner->end_ns = exit->time_ns;
@@ -111,13 +112,13 @@ static bool take_exit(struct pairing *pairing, struct pairing_thread *thread,
 }
 
 static bool take_entry(struct pairing *pairing, struct pairing_thread *thread,
-		       const struct record *entry)
+		       const struct log_record *entry)
 {
 	if (thread->open->len == LOG_MAX_DEPTH)
 		return log_fail_depth(pairing->log, entry);
 	g_array_append_val(thread->open, *entry);
 	for (guint i = 0; thread->early && i < thread->early->len; i++) {
-		struct record exit = *record_at(thread->early, i);
+		struct log_record exit = *record_at(thread->early, i);
 
 		if (!exit.name || exit.name == entry->name) {
 			g_array_remove_index_fast(thread->early, i);
@@ -127,12 +128,12 @@ static bool take_entry(struct pairing *pairing, struct pairing_thread *thread,
 	return true;
 }
 
-static bool take_event(struct pairing *pairing, const struct record *event)
+static bool take_event(struct pairing *pairing, const struct log_record *event)
 {
 	struct pairing_thread *thread = &pairing->threads[event->thread];
 
 	if (!thread->open)
-		thread->open = g_array_new(FALSE, FALSE, sizeof(struct record));
+		thread->open = g_array_new(FALSE, FALSE, sizeof(struct log_record));
 	if (event->time_ns != thread->now_ns && !settle(pairing, thread))
 		return false;
 	thread->now_ns = event->time_ns;
@@ -142,7 +143,7 @@ static bool take_event(struct pairing *pairing, const struct record *event)
 
 static void finish_thread(struct pairing *pairing, struct pairing_thread *thread)
 {
-	struct log *log = pairing->log;
+	struct call_log *log = pairing->log;
 
 	if (!thread->open)
 		return;
@@ -154,12 +155,12 @@ static void finish_thread(struct pairing *pairing, struct pairing_thread *thread
 	g_array_unref(thread->open);
 }
 
-bool pairing_run(struct log *log)
+bool pairing_run(struct call_log *log)
 {
 	g_autofree struct pairing_thread *threads =
 		g_new0(struct pairing_thread, log->threads->len);
 	struct pairing pairing = { .log = log, .threads = threads };
-	const struct record *event;
+	const struct log_record *event;
 
 	record_sorter_start(log->events);
 	while ((event = record_sorter_peek(log->events)) && take_event(&pairing, event))

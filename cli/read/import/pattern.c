@@ -38,7 +38,7 @@ static void pattern_clear(void *data)
 }
 
 /* GRegex does not list a pattern's names, but it confirms each that the text suggests. */
-static bool find_groups(struct log *log, struct pattern *pattern)
+static bool find_groups(struct call_log *log, struct pattern *pattern)
 {
 	g_autoptr(GRegex) opening = g_regex_new("\\(\\?P?[<'](\\w+)[>']", 0, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
@@ -70,7 +70,7 @@ static bool find_groups(struct log *log, struct pattern *pattern)
 
 static bool compile(struct matcher *matcher, const char *text)
 {
-	struct log *log = matcher->rows->log;
+	struct call_log *log = matcher->rows->log;
 	g_autoptr(GError) cause = NULL;
 	struct pattern pattern = { 0 };
 
@@ -121,8 +121,8 @@ static bool take_match(struct matcher *matcher, const struct pattern *pattern,
 
 static bool match_line(struct matcher *matcher, const char *line)
 {
-	struct log *log = matcher->rows->log;
-	struct record at = { .line = log->source->line };
+	struct call_log *log = matcher->rows->log;
+	struct log_record at = { .line = log->source->line };
 
 	for (guint i = 0; i < matcher->patterns->len; i++) {
 		const struct pattern *pattern =
@@ -152,7 +152,7 @@ static bool read_line(struct matcher *matcher, char *line)
 
 static bool report_misses(struct matcher *matcher)
 {
-	struct log *log = matcher->rows->log;
+	struct call_log *log = matcher->rows->log;
 
 	if (matcher->misses == 0)
 		return true;

@@ -14,22 +14,22 @@
 
 struct run {
 	size_t index;
-	const struct record *next, *end;
+	const struct log_record *next, *end;
 	uint64_t position, limit; /* in the file, in records */
-	struct record window[];
+	struct log_record window[];
 };
 
 struct record_sorter {
 	record_order *before;
 	GError **error;
-	struct record *records; /* not yet in the file */
+	struct log_record *records; /* not yet in the file */
 	size_t count, capacity, run_length;
 	FILE *file; /* of sorted runs, each of run_length records */
 	uint64_t spilled;
 	/* While the next run fills, a thread sorts and writes the last. It owns these and the file.
 	 */
 	GThread *writer;
-	struct record *full;
+	struct log_record *full;
 	int write_errno;
 	GPtrArray *runs;
 	/* A tournament: node N holds the lesser of 2N and 2N + 1, and the leaves are the runs. */
@@ -60,10 +60,10 @@ void record_sorter_destroy(struct record_sorter *sorter)
 	g_free(sorter);
 }
 
-static void insertion_sort(struct record *records, size_t count, record_order *before)
+static void insertion_sort(struct log_record *records, size_t count, record_order *before)
 {
 	for (size_t i = 1; i < count; i++) {
-		struct record moving = records[i];
+		struct log_record moving = records[i];
 		size_t at = i;
 
 		for (; at > 0 && before(&moving, &records[at - 1]); at--)
@@ -73,8 +73,8 @@ static void insertion_sort(struct record *records, size_t count, record_order *b
 }
 
 /* Touches only the part where the two halves overlap. */
-static void merge(struct record *records, size_t middle, size_t count, struct record *scratch,
-		  record_order *before)
+static void merge(struct log_record *records, size_t middle, size_t count,
+		  struct log_record *scratch, record_order *before)
 {
 	size_t out = 0, right = middle;
 
@@ -87,7 +87,7 @@ static void merge(struct record *records, size_t middle, size_t count, struct re
 			out = probe + 1;
 	}
 	memcpy(scratch, records + out, (middle - out) * sizeof(*records));
-	for (const struct record *left = scratch; out < right; out++) {
+	for (const struct log_record *left = scratch; out < right; out++) {
 		if (right < count && before(&records[right], left))
 			records[out] = records[right++];
 		else
@@ -95,7 +95,7 @@ static void merge(struct record *records, size_t middle, size_t count, struct re
 	}
 }
 
-static void merge_sort(struct record *records, size_t count, struct record *scratch,
+static void merge_sort(struct log_record *records, size_t count, struct log_record *scratch,
 		       record_order *before)
 {
 	size_t middle = count / 2;
@@ -110,9 +110,9 @@ static void merge_sort(struct record *records, size_t count, struct record *scra
 		merge(records, middle, count, scratch, before);
 }
 
-static void sort_records(struct record *records, size_t count, record_order *before)
+static void sort_records(struct log_record *records, size_t count, record_order *before)
 {
-	g_autofree struct record *scratch = g_new(struct record, count / 2);
+	g_autofree struct log_record *scratch = g_new(struct log_record, count / 2);
 
 	merge_sort(records, count, scratch, before);
 }
@@ -130,7 +130,7 @@ static void *write_run(void *data)
 	size_t count = sorter->run_length;
 
 	sort_records(sorter->full, count, sorter->before);
-	if (fwrite(sorter->full, sizeof(struct record), count, sorter->file) != count ||
+	if (fwrite(sorter->full, sizeof(struct log_record), count, sorter->file) != count ||
 	    fflush(sorter->file) != 0)
 		sorter->write_errno = errno;
 	return NULL;
@@ -152,7 +152,8 @@ static bool spill(struct record_sorter *sorter)
 	if (!sorter->file)
 		return false;
 
-	struct record *spare = sorter->full ? sorter->full : g_new(struct record, sorter->capacity);
+	struct log_record *spare =
+		sorter->full ? sorter->full : g_new(struct log_record, sorter->capacity);
 
 	sorter->full = sorter->records;
 	sorter->records = spare;
@@ -164,13 +165,13 @@ static bool spill(struct record_sorter *sorter)
 	return true;
 }
 
-bool record_sorter_add(struct record_sorter *sorter, const struct record *record)
+bool record_sorter_add(struct record_sorter *sorter, const struct log_record *record)
 {
 	if (sorter->count == sorter->run_length && !spill(sorter))
 		return false;
 	if (sorter->count == sorter->capacity) {
 		sorter->capacity = MAX(WINDOW_LENGTH, 2 * sorter->capacity);
-		sorter->records = g_renew(struct record, sorter->records, sorter->capacity);
+		sorter->records = g_renew(struct log_record, sorter->records, sorter->capacity);
 	}
 	sorter->records[sorter->count++] = *record;
 	return true;
@@ -180,12 +181,12 @@ bool record_sorter_add(struct record_sorter *sorter, const struct record *record
 static bool load_window(struct record_sorter *sorter, struct run *run)
 {
 	size_t count = MIN(WINDOW_LENGTH, run->limit - run->position);
-	ssize_t size = count * sizeof(struct record);
+	ssize_t size = count * sizeof(struct log_record);
 
 	if (count == 0)
 		return false;
-	if (pread(fileno(sorter->file), run->window, size, run->position * sizeof(struct record)) !=
-	    size)
+	if (pread(fileno(sorter->file), run->window, size,
+		  run->position * sizeof(struct log_record)) != size)
 		return fail_file(sorter);
 	run->position += count;
 	run->next = run->window;
@@ -195,7 +196,7 @@ static bool load_window(struct record_sorter *sorter, struct run *run)
 
 static struct run *add_run(struct record_sorter *sorter, size_t window_length)
 {
-	struct run *run = g_malloc0(sizeof(*run) + window_length * sizeof(struct record));
+	struct run *run = g_malloc0(sizeof(*run) + window_length * sizeof(struct log_record));
 
 	run->index = sorter->runs->len;
 	g_ptr_array_add(sorter->runs, run);
@@ -236,7 +237,7 @@ void record_sorter_start(struct record_sorter *sorter)
 		play_match(sorter, node);
 }
 
-const struct record *record_sorter_peek(const struct record_sorter *sorter)
+const struct log_record *record_sorter_peek(const struct record_sorter *sorter)
 {
 	return sorter->winners[1] && !*sorter->error ? sorter->winners[1]->next : NULL;
 }

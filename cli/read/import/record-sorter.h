@@ -17,11 +17,11 @@ void record_sorter_destroy(struct record_sorter *sorter);
 typedef struct record_sorter RecordSorter;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RecordSorter, record_sorter_destroy)
 
-bool record_sorter_add(struct record_sorter *sorter, const struct record *record);
+bool record_sorter_add(struct record_sorter *sorter, const struct log_record *record);
 
 /* Once, after the last record was added. */
 void record_sorter_start(struct record_sorter *sorter);
 /* The least record not yet passed, valid until record_sorter_next(). NULL at the end or on a
  * failure. */
-const struct record *record_sorter_peek(const struct record_sorter *sorter);
+const struct log_record *record_sorter_peek(const struct record_sorter *sorter);
 void record_sorter_next(struct record_sorter *sorter);

@@ -7,7 +7,7 @@
 
 #define CPU_NONE (-1)
 
-enum record_kind {
+enum log_record_kind {
 	RECORD_ENTER,
 	RECORD_EXIT,    /* its name may be 0, for "whatever is innermost" */
 	RECORD_SPAN,    /* a call whose place in the stack follows from its times alone */
@@ -21,7 +21,7 @@ enum record_kind {
 	RECORD_FLOW_END,
 };
 
-struct record {
+struct log_record {
 	int64_t time_ns;
 	union {
 		int64_t end_ns; /* of a message: when it was received, or TIME_UNKNOWN */
@@ -46,4 +46,4 @@ struct record {
 };
 
 /* A strict total order. */
-typedef bool record_order(const struct record *first, const struct record *second);
+typedef bool record_order(const struct log_record *first, const struct log_record *second);

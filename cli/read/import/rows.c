@@ -89,7 +89,7 @@ static int64_t neighbour_unit(const struct row *row)
 	return 0;
 }
 
-static bool read_time(struct rows *rows, const struct row *row, const struct record *at,
+static bool read_time(struct rows *rows, const struct row *row, const struct log_record *at,
 		      enum column column, int64_t *ns)
 {
 	const char *text = row->cells[column];
@@ -124,7 +124,7 @@ static bool read_time(struct rows *rows, const struct row *row, const struct rec
 	return learn(rows, &value, unit_ns != 0);
 }
 
-static bool read_times(struct rows *rows, const struct row *row, struct record *record)
+static bool read_times(struct rows *rows, const struct row *row, struct log_record *record)
 {
 	enum column column = row->cells[COLUMN_END] ? COLUMN_END : COLUMN_DURATION;
 	int64_t ns;
@@ -148,7 +148,7 @@ static bool read_times(struct rows *rows, const struct row *row, struct record *
 	return true;
 }
 
-static bool read_kind(struct rows *rows, const struct row *row, struct record *record)
+static bool read_kind(struct rows *rows, const struct row *row, struct log_record *record)
 {
 	const char *event = row->cells[COLUMN_EVENT];
 	bool has_end = row->cells[COLUMN_END] || row->cells[COLUMN_DURATION];
@@ -171,7 +171,7 @@ static bool read_kind(struct rows *rows, const struct row *row, struct record *r
 }
 
 /* "3", "cpu3" or "Core 3". */
-static bool read_cpu(struct rows *rows, const char *text, struct record *record)
+static bool read_cpu(struct rows *rows, const char *text, struct log_record *record)
 {
 	if (is_none(text))
 		return true;
@@ -192,9 +192,9 @@ static bool read_cpu(struct rows *rows, const char *text, struct record *record)
 }
 
 static struct log_thread *read_thread(struct rows *rows, const struct row *row,
-				      const struct record *at)
+				      const struct log_record *at)
 {
-	struct log *log = rows->log;
+	struct call_log *log = rows->log;
 	const char *pid = is_none(row->cells[COLUMN_PID]) ? NULL : row->cells[COLUMN_PID];
 	const char *tid = row->cells[COLUMN_TID];
 
@@ -211,10 +211,10 @@ static struct log_thread *read_thread(struct rows *rows, const struct row *row,
 	return log_thread(log, pid ? log_id(log, pid) : NULL, log_id(log, tid));
 }
 
-static bool read_facts(struct rows *rows, const struct row *row, const struct record *at,
+static bool read_facts(struct rows *rows, const struct row *row, const struct log_record *at,
 		       struct log_thread *thread)
 {
-	struct log *log = rows->log;
+	struct call_log *log = rows->log;
 
 	if (row->cells[COLUMN_NAME])
 		log_name_thread(thread, log_word(log, row->cells[COLUMN_NAME]), at->time_ns);
@@ -250,8 +250,8 @@ static bool states_only_facts(const struct row *row)
 
 static void add_row(struct rows *rows, const struct row *row)
 {
-	struct log *log = rows->log;
-	struct record record = log_begin_row(log, row->line);
+	struct call_log *log = rows->log;
+	struct log_record record = log_begin_row(log, row->line);
 	bool only_facts = states_only_facts(row);
 	struct log_thread *thread;
 
@@ -309,7 +309,7 @@ static bool settle_guess(struct rows *rows)
 
 bool rows_finish(struct rows *rows)
 {
-	struct log *log = rows->log;
+	struct call_log *log = rows->log;
 
 	if (rows->used_default)
 		log_note(log, "the times have no unit; took them as %s (--time-unit changes that)",

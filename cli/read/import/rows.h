@@ -26,12 +26,12 @@ struct row {
 #define ROWS_KNOWN_KEYWORDS 8
 
 struct rows {
-	struct log *log;
+	struct call_log *log;
 	struct habits *habits;
 	bool has_semicolons; /* between its cells */
 
 	bool used_default, used_neighbour, used_function, used_name, used_no_tid, used_tid;
-	struct record guess; /* the first row with a number such as 1,234 */
+	struct log_record guess; /* the first row with a number such as 1,234 */
 	struct excerpt guess_text;
 	char guess_mark;
 	struct {
