@@ -2,6 +2,8 @@
 /* Copies a thread's stack just before the model closes its frames as still open. */
 #include "cli/analysis/stacks.h"
 
+#include "cli/model/order.h"
+
 static struct stacks *owner(struct sink *sink)
 {
 	return sink_owner(sink, struct stacks, sink);
@@ -82,6 +84,8 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 {
 	if (point->kind == POINT_WAIT)
 		owner(sink)->any_wait |= blocked_take_wait(&owner(sink)->blocked, thread, point);
+	else if (point->kind == POINT_MARK)
+		entry(owner(sink), thread)->marked = true;
 }
 
 struct stacks *stacks_create(void)
@@ -122,15 +126,39 @@ bool thread_ended_with_process(const struct thread *thread)
 	return thread->process->end_ns != TIME_UNKNOWN && thread->end_ns >= thread->process->end_ns;
 }
 
+/* A kernel trace shows the listeners of every process that has lttng-ust, recorded or not. */
+static bool is_library_helper(const struct thread *thread)
+{
+	return thread->helper && !(thread->name && g_str_has_suffix(thread->name, "-ust"));
+}
+
+static bool was_traced(const struct stacks *stacks, const struct thread *thread)
+{
+	const struct thread_stack *stack = entry(stacks, thread);
+
+	return stack->called || stack->marked || is_library_helper(thread) ||
+	       blocked_find(&stacks->blocked, thread);
+}
+
 GHashTable *stacks_traced_processes(const struct stacks *stacks, const struct model *model)
 {
-	g_autoptr(GHashTable) traced = g_hash_table_new(NULL, NULL);
+	if (!model->has_sched)
+		return NULL;
 
-	for (guint i = 0; model->has_sched && i < model->threads->len; i++) {
+	g_autoptr(GHashTable) traced = g_hash_table_new(NULL, NULL);
+	g_autoptr(GArray) rows = threads_in_tree_order(model, NULL);
+
+	for (guint i = 0; i < model->threads->len; i++) {
 		const struct thread *thread = model->threads->pdata[i];
 
-		if (thread->helper || entry(stacks, thread)->called ||
-		    blocked_find(&stacks->blocked, thread))
+		if (was_traced(stacks, thread))
+			g_hash_table_add(traced, thread->process);
+	}
+	/* Their descendants belong to the program too, though some never say a word. */
+	for (guint i = 0; i < rows->len; i++) {
+		const struct thread *thread = g_array_index(rows, struct thread_row, i).thread;
+
+		if (thread->parent && g_hash_table_contains(traced, thread->parent->process))
 			g_hash_table_add(traced, thread->process);
 	}
 	return g_hash_table_size(traced) > 0 ? g_steal_pointer(&traced) : NULL;

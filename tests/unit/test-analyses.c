@@ -2,6 +2,7 @@
 /* Random calls under random selections: the journal and the profile against plain arithmetic. */
 #include "cli/analysis/journal.h"
 #include "cli/analysis/profile.h"
+#include "cli/analysis/stacks.h"
 #include "cli/model/selection.h"
 
 #include <setjmp.h>
@@ -385,6 +386,43 @@ static void percentiles_keep_their_stated_error(void **state)
 	}
 }
 
+static void add_helper(struct model *model, const struct thread *first, const char *name)
+{
+	struct thread *helper =
+		model_thread(model, first->process->host, first->tid, first->tid + 1, 0);
+
+	model_thread_rename(model, helper, name);
+	helper->helper = true;
+}
+
+static void a_kernel_trace_adds_no_process_to_the_traced(void **state)
+{
+	g_autoptr(Stacks) stacks = stacks_create();
+	g_autoptr(Model) model = model_create(&stacks->sink, NULL);
+	struct host *host = model_host(model, "host", NULL);
+	struct thread *child = model_thread(model, host, 10, 10, 0);
+	struct thread *program = model_thread(model, host, 20, 20, 0);
+	struct thread *stranger = model_thread(model, host, 30, 30, 0);
+	struct thread *emitter = model_thread(model, host, 40, 40, 0);
+
+	(void) state;
+	add_helper(model, program, "threadline");
+	add_helper(model, stranger, "stranger-ust");
+	model_thread_set_parent(child, program);
+	model_point(model, stranger,
+		    &(struct point){ POINT_SCHED, 1, .sched = { CPU_RUNNING, 0 } });
+	model_point(model, emitter,
+		    &(struct point){ POINT_MARK, 2, .mark = { "app:event", 0, NULL } });
+	model_finish(model);
+
+	g_autoptr(GHashTable) traced = stacks_traced_processes(stacks, model);
+
+	assert_true(g_hash_table_contains(traced, program->process));
+	assert_false(g_hash_table_contains(traced, stranger->process));
+	assert_true(g_hash_table_contains(traced, child->process));
+	assert_true(g_hash_table_contains(traced, emitter->process));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -392,6 +430,7 @@ int main(void)
 		cmocka_unit_test(profile_counts_recursion_once_and_splits_time),
 		cmocka_unit_test(coroutines_stay_balanced_under_any_selection),
 		cmocka_unit_test(percentiles_keep_their_stated_error),
+		cmocka_unit_test(a_kernel_trace_adds_no_process_to_the_traced),
 	};
 
 	return cmocka_run_group_tests_name("analyses", tests, NULL, NULL);
