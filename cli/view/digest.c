@@ -67,32 +67,6 @@ static void on_call_merged(void *context, const struct span *span)
 			   span->end_ns - span->start_ns, span->flags & CALL_FLAG_INHERITED);
 }
 
-static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
-		     int64_t end_ns, enum call_end how)
-{
-	struct digest *digest = digest_of(sink);
-	struct digest_stack *stack = stack_of(digest, thread);
-	const struct span span = {
-		.start_ns = frame->start_ns,
-		.end_ns = end_ns,
-		.value_ns = end_ns - frame->start_ns - frame->child_ns,
-		.key = tally_leave(&stack->tally, frame, end_ns, how)->id,
-		.flags = how | (frame->inherited ? CALL_FLAG_INHERITED : 0),
-		/* However short, these show where a program crashed or hung. */
-		.pinned = how == CALL_OPEN,
-	};
-	uint32_t depth = stack->tally.depth;
-
-	if (how == CALL_RETURNED)
-		digest_thread(digest, thread)->last_call_ns = end_ns;
-	if (depth < TALLY_MAX_DEPTH) {
-		spans_add(&digest->spans[SPANS_CALLS], stack->rows->pdata[depth], &span);
-	} else {
-		digest->deep_calls += !frame->inherited;
-		on_call_merged(&digest->tally, &span);
-	}
-}
-
 static void add_span(struct digest *digest, enum span_kind kind, const struct thread *thread,
 		     int32_t slot, struct span span)
 {
@@ -184,16 +158,63 @@ static void add_wait(struct digest *digest, const struct thread *thread,
 				.pinned = wait->ongoing });
 }
 
+/* The end of the wait that was held back is not in the trace: it lasted at least until its dump. */
+static void give_up_wait(struct digest *digest, const struct thread *thread)
+{
+	struct point *held = &digest_thread(digest, thread)->ongoing_wait;
+
+	add_wait(digest, thread, &held->wait, held->time_ns);
+	held->wait.ongoing = false;
+}
+
 /* A wait that a state dump found is held back, as its end may yet come and report it again. */
 static void on_wait(struct digest *digest, const struct thread *thread, const struct point *point)
 {
 	struct point *held = &digest_thread(digest, thread)->ongoing_wait;
 
 	if (held->wait.ongoing && point->wait.start_ns > held->time_ns)
-		add_wait(digest, thread, &held->wait, held->time_ns);
+		give_up_wait(digest, thread);
 	*held = *point;
 	if (!point->wait.ongoing)
 		add_wait(digest, thread, &point->wait, point->time_ns);
+}
+
+static inline void note_return(struct digest *digest, const struct thread *thread,
+			       const struct frame *frame, int64_t end_ns)
+{
+	struct digest_thread *known = digest_thread(digest, thread);
+	const struct wait_event *wait = &known->ongoing_wait.wait;
+
+	known->last_call_ns = end_ns;
+	/* A frame that is later than the wait may be a signal handler's. */
+	if (G_UNLIKELY(wait->ongoing) && (frame->inherited || frame->start_ns <= wait->start_ns))
+		give_up_wait(digest, thread);
+}
+
+static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
+		     int64_t end_ns, enum call_end how)
+{
+	struct digest *digest = digest_of(sink);
+	struct digest_stack *stack = stack_of(digest, thread);
+	const struct span span = {
+		.start_ns = frame->start_ns,
+		.end_ns = end_ns,
+		.value_ns = end_ns - frame->start_ns - frame->child_ns,
+		.key = tally_leave(&stack->tally, frame, end_ns, how)->id,
+		.flags = how | (frame->inherited ? CALL_FLAG_INHERITED : 0),
+		/* However short, these show where a program crashed or hung. */
+		.pinned = how == CALL_OPEN,
+	};
+	uint32_t depth = stack->tally.depth;
+
+	if (how == CALL_RETURNED)
+		note_return(digest, thread, frame, end_ns);
+	if (depth < TALLY_MAX_DEPTH) {
+		spans_add(&digest->spans[SPANS_CALLS], stack->rows->pdata[depth], &span);
+	} else {
+		digest->deep_calls += !frame->inherited;
+		on_call_merged(&digest->tally, &span);
+	}
 }
 
 static uint32_t label_id(struct digest *digest, const char *label)

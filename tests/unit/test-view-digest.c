@@ -314,6 +314,20 @@ static void a_wait_that_a_dump_found_appears_once(void **state)
 	assert_int_equal(census.kept_ns, (80 - 10) + (100 - 10));
 }
 
+static void a_return_ends_a_wait_whose_end_was_lost(void **state)
+{
+	struct fixture *f = *state;
+	struct point dumped = { POINT_WAIT, 50,
+				.wait = { .kind = "mutex", .start_ns = 10, .ongoing = true } };
+
+	model_enter(f->model, f->thread, f->functions[0], 5, false);
+	model_point(f->model, f->thread, &dumped);
+	model_leave(f->model, f->thread, 80, CALL_RETURNED);
+	model_thread_end(f->model, f->thread, 1000);
+	finish(f);
+	assert_int_equal(count_spans(&f->digest->spans[SPANS_WAITS]).kept_ns, 50 - 10);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -327,6 +341,7 @@ int main(void)
 		TEST(merged_states_keep_the_time_on_each_cpu),
 		TEST(wakeups_do_not_crowd_out_messages),
 		TEST(a_wait_that_a_dump_found_appears_once),
+		TEST(a_return_ends_a_wait_whose_end_was_lost),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
