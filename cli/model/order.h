@@ -8,8 +8,7 @@ struct thread_row {
 	struct thread *thread;
 	/*
 	 * The index of the row that it hangs under, or -1. That is its nearest listed ancestor. A
-	 * thread whose creator is unknown hangs under nothing, and follows its process's first
-	 * root.
+	 * thread whose creator is unknown is a root; the roots of one process stay together.
 	 */
 	int32_t parent;
 	uint32_t depth;

@@ -90,7 +90,10 @@ struct sink;
 struct sink_ops {
 	/* Before all else of this thread. Most of its facts are still to come. */
 	void (*thread_seen)(struct sink *sink, struct thread *thread);
-	/* Its own stack is empty by now. Only points can follow. */
+	/*
+	 * Its own stack is empty by now. Points can follow, and so can the closing of a coroutine
+	 * that it left suspended: a switch to that stack, and the leaves of its frames.
+	 */
 	void (*thread_ended)(struct sink *sink, struct thread *thread);
 	/* In both, the frame is the innermost of thread->stack, at index depth - 1. */
 	void (*enter)(struct sink *sink, struct thread *thread, const struct frame *frame);
@@ -102,8 +105,7 @@ struct sink_ops {
 	/* Calls of this thread are missing between these times. Its frames were closed before. */
 	void (*gap)(struct sink *sink, struct thread *thread, int64_t from_ns, int64_t to_ns);
 	void (*point)(struct sink *sink, struct thread *thread, const struct point *point);
-	/* Each event of an LTTng kernel trace as it is, in trace order and whatever the selection.
-	 */
+	/* Each event of an LTTng kernel trace, unchanged and in trace order; never filtered. */
 	void (*kernel_event)(struct sink *sink, const struct host *host, int64_t time_ns,
 			     const struct mark_event *event);
 };

@@ -52,8 +52,7 @@ static bool on_wakeup(void *state, const struct event *event)
 	struct thread *thread = scheduler_thread(self, event, ID_UNKNOWN, event_int(event, TID),
 						 event_string(event, NAME));
 	int cpu = event_has(event, TARGET_CPU) ? event_int(event, TARGET_CPU) : ID_UNKNOWN;
-	/* sched_wakeup may fire on the target's CPU, so it names the waker only as a last resort.
-	 */
+	/* sched_wakeup may fire on the target's CPU, so sched_waking is the better witness. */
 	bool names_waker = g_str_equal(event->name, "sched_waking") ||
 			   (g_str_equal(event->name, "sched_wakeup") &&
 			    !trace_declares(event->trace, "sched_waking"));
@@ -150,7 +149,9 @@ static bool on_exit_or_free(void *state, const struct event *event)
 	return true;
 }
 
-/* A kernel gives each thread its process's parent, which created only the first; we give creators.
+/*
+ * A kernel's ppid is the parent of the whole process, and so the creator of its first thread only.
+ * In an exported trace it is each thread's own creator.
  */
 static bool on_dumped_task(void *state, const struct event *event)
 {

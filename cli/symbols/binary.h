@@ -9,8 +9,8 @@ struct binary;
 /* Where to look besides a module's own path. Either may be NULL. */
 struct file_search {
 	char *sysroot;
-	const GPtrArray
-		*processes; /* of the trace: those that still run hold their binaries open */
+	/* Of the trace: those that still run hold their binaries open. */
+	const GPtrArray *processes;
 };
 
 /* Fails, saying why, unless it finds the very build that was traced. SEARCH may be NULL. */

@@ -23,7 +23,7 @@ void symbols_set_processes(struct symbols *symbols, const GPtrArray *processes);
 
 /* Adds the output of nm, or a perf map. */
 bool symbols_add_list(struct symbols *symbols, const char *path, GError **error);
-/* Adds what was saved with the recordings below DIRECTORY, and with one that holds DIRECTORY. */
+/* Adds what was saved with the recordings below DIRECTORY, or else with the one that holds it. */
 void symbols_load_saved(struct symbols *symbols, const char *directory);
 /* Saves with a recording every symbol that was found in a binary: call it after a full pass. */
 bool symbols_save(struct symbols *symbols, const char *directory, GError **error);

@@ -4,8 +4,7 @@
 
 static inline bool before(const struct heap_entry *a, const struct heap_entry *b)
 {
-	/* The usual case compiles without a branch, which would be mispredicted half of the time.
-	 */
+	/* The usual case compiles without a branch, which would often be mispredicted. */
 	return G_UNLIKELY(a->time == b->time) ? a->rank < b->rank : a->time < b->time;
 }
 

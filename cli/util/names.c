@@ -67,15 +67,16 @@ static char *shorten(const char *name, const char *arguments)
 		} else if (*text == '<') {
 			const char *end = skip_brackets(name, text);
 
-			g_string_append_len(out, arguments ? arguments : text,
-					    arguments || !end ? -1 : end - text);
+			if (arguments)
+				g_string_append(out, arguments);
+			else if (end)
+				g_string_append_len(out, text, end - text);
 			text = end;
 		} else if (strchr("([", *text)) {
 			bool parameters = *text == '(';
 
 			text = skip_brackets(name, text);
-			/* Qualifiers follow, then nothing, or a name that is local to this
-			 * function. */
+			/* Skip the qualifiers, up to a name that is local to this function. */
 			if (text && parameters && out->len > 0)
 				text = strstr(text, "::") ? strstr(text, "::") : "";
 		} else if (*text == ' ') {

@@ -18,8 +18,7 @@ static char *temporary_name(const char *target)
 	return g_strdup_printf("%s/.threadline-%08x%08x", parent, g_random_int(), g_random_int());
 }
 
-/* A file without a name leaves nothing behind however we end, but not all file systems have them.
- */
+/* A nameless file leaves nothing behind however we end, but some file systems have none. */
 static int open_temporary(struct output *output)
 {
 	g_autofree char *parent = g_path_get_dirname(output->target);

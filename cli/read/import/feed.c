@@ -18,9 +18,9 @@ struct feed {
 	struct host *host;
 	struct cores *cores;
 	struct feed_thread *threads;
-	struct heap ends; /* the times at which threads have calls to leave */
-	GArray *equal;    /* spans of one thread with the same start and end */
-	GPtrArray *line;  /* a thread and its creators */
+	struct heap ends;   /* the times at which threads have calls to leave */
+	GArray *equal;      /* spans of one thread with the same start and end */
+	GPtrArray *lineage; /* a thread and its creators */
 };
 
 static char *thread_name(const struct log_thread *thread)
@@ -58,11 +58,10 @@ static void create_thread(struct feed *feed, const struct log_thread *from, int6
 /* A creator exists no later than what it creates. */
 static void create_lineage(struct feed *feed, struct log_thread *thread, int64_t time_ns)
 {
-
 	for (; thread && !feed->threads[thread->index].thread; thread = thread->parent)
-		g_ptr_array_add(feed->line, thread);
-	while (feed->line->len > 0)
-		create_thread(feed, g_ptr_array_steal_index(feed->line, feed->line->len - 1),
+		g_ptr_array_add(feed->lineage, thread);
+	while (feed->lineage->len > 0)
+		create_thread(feed, g_ptr_array_steal_index(feed->lineage, feed->lineage->len - 1),
 			      time_ns);
 }
 
@@ -237,8 +236,7 @@ static bool play_all(struct feed *feed)
 		struct log_record record = *record_sorter_peek(sorter);
 
 		record_sorter_next(sorter);
-		/* Where calls are logged as they end, the later of two equal spans is the caller.
-		 */
+		/* In a log written as calls end, the later of two equal spans is the caller. */
 		if (log->callers_first < 0 && equal->len < LOG_MAX_DEPTH &&
 		    is_same_span(&record, record_sorter_peek(sorter))) {
 			g_array_append_val(equal, record);
@@ -259,14 +257,14 @@ bool feed_run(struct call_log *log, struct model *model)
 	g_autofree struct feed_thread *threads = g_new0(struct feed_thread, log->threads->len);
 	g_autoptr(Cores) cores = cores_create(model, log->threads->len);
 	g_autoptr(GArray) equal = g_array_new(FALSE, FALSE, sizeof(struct log_record));
-	g_autoptr(GPtrArray) line = g_ptr_array_new();
+	g_autoptr(GPtrArray) lineage = g_ptr_array_new();
 	struct feed feed = { .log = log,
 			     .model = model,
 			     .host = model_host(model, NULL, NULL),
 			     .cores = cores,
 			     .threads = threads,
 			     .equal = equal,
-			     .line = line };
+			     .lineage = lineage };
 
 	/* A trace's clock cannot be negative. */
 	feed.host->origin_ns = MAX(log->first_ns, 0);

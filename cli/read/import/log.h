@@ -64,7 +64,7 @@ struct call_log {
 
 	/* Whether rows list a call before or after those inside it, which settles equal spans. */
 	struct log_record last_span;
-	int64_t callers_first;
+	int64_t callers_first; /* votes for "before" less votes for "after" */
 };
 
 void log_init(struct call_log *log, struct source *source, const struct import_options *options);

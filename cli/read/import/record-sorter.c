@@ -26,8 +26,7 @@ struct record_sorter {
 	size_t count, capacity, run_length;
 	FILE *file; /* of sorted runs, each of run_length records */
 	uint64_t spilled;
-	/* While the next run fills, a thread sorts and writes the last. It owns these and the file.
-	 */
+	/* While the next run fills, this thread sorts and writes `full`; it owns the file then. */
 	GThread *writer;
 	struct log_record *full;
 	int write_errno;

@@ -21,7 +21,6 @@ bool record_sorter_add(struct record_sorter *sorter, const struct log_record *re
 
 /* Once, after the last record was added. */
 void record_sorter_start(struct record_sorter *sorter);
-/* The least record not yet passed, valid until record_sorter_next(). NULL at the end or on a
- * failure. */
+/* The least record left, valid until record_sorter_next(). NULL at the end or after a failure. */
 const struct log_record *record_sorter_peek(const struct record_sorter *sorter);
 void record_sorter_next(struct record_sorter *sorter);

@@ -19,7 +19,7 @@ struct row {
 	uint32_t line;
 	unsigned int present;          /* a bit for each column that the row has, even if empty */
 	char *cells[COLUMN_COUNT];     /* NULL if absent; rows_add() trims them in place */
-	bool trimmed;                  /* so it need not */
+	bool trimmed;                  /* the cells have no space around them already */
 	int64_t unit_ns[TIME_COLUMNS]; /* from the headings, or 0 */
 };
 

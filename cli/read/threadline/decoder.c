@@ -9,20 +9,30 @@
 
 static bool on_dropped(void *state, const struct event *event)
 {
-	((struct threadline *) state)->model->dropped_calls += event_uint(event, 0);
+	enum {
+		CALLS
+	};
+	struct threadline *self = state;
+
+	self->model->dropped_calls += event_uint(event, CALLS);
 	return true;
 }
 
 static bool on_filter(void *state, const struct event *event)
 {
-	const char *name = event_string(event, 0), *value = event_string(event, 1);
+	enum {
+		NAME,
+		VALUE,
+		MATCHED
+	};
+	struct threadline *self = state;
+	const char *name = event_string(event, NAME), *value = event_string(event, VALUE);
 
 	if (strcmp(name, "rejected") == 0)
 		reader_warning("the program ignored %s: its value was not understood, or too long",
 			       value);
 	else
-		model_add_filter(((struct threadline *) state)->model, name, value,
-				 event_uint(event, 2));
+		model_add_filter(self->model, name, value, event_uint(event, MATCHED));
 	return true;
 }
 
@@ -56,11 +66,10 @@ static void lost(void *state, const struct loss *loss)
 	trace->lost_until_ns = MAX(trace->lost_until_ns, loss->to_ns);
 }
 
-static bool finish(void *state, GError **error)
+static bool finish(void *state, GError **error G_GNUC_UNUSED)
 {
 	struct threadline *self = state;
 
-	(void) error;
 	for (guint i = 0; i < self->threads->len; i++)
 		if (self->threads->pdata[i])
 			thread_find_creator_again(self, self->threads->pdata[i]);

@@ -12,7 +12,8 @@
 struct call {
 	int64_t time_ns;
 	uint64_t address;
-	bool is_entry, made_up;
+	bool is_entry;
+	bool made_up; /* by the library, to keep the stack balanced */
 };
 
 static void play(struct threadline *self, struct traced_thread *traced, const struct call *call)
@@ -139,6 +140,10 @@ static bool continue_restack(struct threadline *self, struct traced_thread *trac
 
 static bool on_call(struct threadline *self, const struct event *event, bool is_entry)
 {
+	enum {
+		ADDRESS,
+		CALL_SITE
+	};
 	const struct traced_trace *trace = traced_trace(self, event->trace);
 	struct thread *thread = event_thread(event);
 	struct traced_thread *traced = thread ? traced_thread(self, thread) : NULL;
@@ -151,8 +156,8 @@ static bool on_call(struct threadline *self, const struct event *event, bool is_
 		return false;
 
 	struct direct_stream *stream = &traced->direct;
-	struct call call = { event->time_ns, event_uint(event, 0), is_entry,
-			     !event_uint(event, 1) };
+	struct call call = { event->time_ns, event_uint(event, ADDRESS), is_entry,
+			     !event_uint(event, CALL_SITE) };
 
 	/* With both encodings on, the packed one counts. */
 	if (trace->packed || traced->thread->ended || continue_restack(self, traced, &call))
@@ -197,6 +202,7 @@ bool on_restack(void *state, const struct event *event)
 		DIRECT_EVENTS
 	};
 	struct threadline *self = state;
+
 	if (comes_before_dump(self, event))
 		return true;
 

@@ -133,6 +133,7 @@ static bool read_batch(struct batch *batch)
 	int64_t begin_ns = trace_time(batch->trace, header->begin.ns);
 	uint32_t repeated = stream->last_length;
 
+	/* A batch may come twice, the second time with more in it. Only that part is new. */
 	if (stream->known && header->sequence < stream->next_batch) {
 		if (!stream->has_batch || header->sequence + 1 != stream->next_batch ||
 		    header->length <= repeated)
@@ -141,20 +142,28 @@ static bool read_batch(struct batch *batch)
 		return skip_repeats(&batch->reader, repeated) && play(batch);
 	}
 	packed_expect(batch->self, batch->traced, header->sequence, begin_ns);
+	/* The longer copy of the batch before this one never came. */
 	if (stream->has_batch && header->previous_length > stream->last_length)
 		stack_gap(batch->self, batch->traced, begin_ns);
-	*stream = (struct packed_stream){ true, true, header->sequence + 1, header->length };
+	*stream = (struct packed_stream){ .known = true,
+					  .has_batch = true,
+					  .next_batch = header->sequence + 1,
+					  .last_length = header->length };
 	return (begin_ns >= 0 || skip_to_start_of_trace(batch)) && play(batch);
 }
 
 bool on_calls(void *state, const struct event *event)
 {
+	enum {
+		WORDS = 2
+	};
+
 	if (comes_before_dump(state, event))
 		return true;
 
 	struct batch batch = { state, named_thread(state, event), event->trace, { 0 } };
 	size_t count;
-	const uint64_t *words = event_words(event, 2, &count);
+	const uint64_t *words = event_words(event, WORDS, &count);
 	const char *problem = batch_reader_init(&batch.reader, words, count);
 
 	if (batch.traced->thread->ended)

@@ -120,15 +120,17 @@ bool on_process(void *state, const struct event *event)
 	return true;
 }
 
+/* The positions in MODULE_FIELDS. */
+enum {
+	START = 1,
+	SIZE,
+	BIAS,
+	BUILD_ID,
+	PATH
+};
+
 bool on_module(void *state, const struct event *event)
 {
-	enum {
-		START = 1,
-		SIZE,
-		BIAS,
-		BUILD_ID,
-		PATH
-	};
 	struct threadline *self = state;
 	const char *build_id = event_string(event, BUILD_ID);
 
@@ -140,19 +142,18 @@ bool on_module(void *state, const struct event *event)
 
 bool on_module_unload(void *state, const struct event *event)
 {
-	model_unmap(named_process(state, event)->process, event_uint(event, 1));
+	model_unmap(named_process(state, event)->process, event_uint(event, START));
 	return true;
 }
 
-/* Where our module events are in the trace, LTTng's say the same, and not in step with the calls.
- */
+/* Swallows LTTng's module events where ours say the same, since only ours keep step with calls. */
 bool on_lttng_module(void *state, const struct event *event)
 {
 	struct threadline *self = state;
 	const struct thread *thread = model_find_thread(event->trace->host, event->vpid);
 
 	return thread && traced_process(self, thread->process)->trace &&
-	       trace_declares(event->trace, "threadline:module_load");
+	       traced_trace(self, event->trace)->has_modules;
 }
 
 bool on_spawn(void *state, const struct event *event)
@@ -163,6 +164,7 @@ bool on_spawn(void *state, const struct event *event)
 		CREATED_AT
 	};
 	struct threadline *self = state;
+
 	if (comes_before_dump(self, event))
 		return true;
 
@@ -197,7 +199,12 @@ bool on_spawn(void *state, const struct event *event)
 
 bool on_exec(void *state, const struct event *event)
 {
-	named_process(state, event)->exec_ns = event_int(event, 2) ? TIME_UNKNOWN : event->time_ns;
+	enum {
+		EXEC_ERROR = 2
+	};
+
+	named_process(state, event)->exec_ns =
+		event_int(event, EXEC_ERROR) ? TIME_UNKNOWN : event->time_ns;
 	return true;
 }
 

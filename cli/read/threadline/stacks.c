@@ -112,6 +112,7 @@ bool on_stack(void *state, const struct event *event)
 		FRAMES
 	};
 	struct threadline *self = state;
+
 	if (comes_before_dump(self, event))
 		return true;
 

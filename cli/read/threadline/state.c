@@ -16,6 +16,7 @@ struct traced_trace *traced_trace(struct threadline *self, const struct trace *t
 			.has_dump = trace_declares(trace, "threadline:statedump_thread"),
 			.has_restack = trace_declares(trace, "threadline:restack"),
 			.has_stack = trace_declares(trace, "threadline:stack"),
+			.has_modules = trace_declares(trace, "threadline:module_load"),
 			.lost_until_ns = TIME_UNKNOWN,
 		};
 	return traced;

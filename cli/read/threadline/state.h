@@ -27,10 +27,10 @@ struct known_stack {
 };
 
 struct packed_stream {
-	bool known;     /* next_batch is */
-	bool has_batch; /* the stack follows the batches; the last was the one before next_batch */
+	bool known;     /* next_batch is valid */
+	bool has_batch; /* the stack is as the batch before next_batch left it */
 	uint64_t next_batch;
-	uint32_t last_length;
+	uint32_t last_length; /* how much of that batch was read; it may come again, longer */
 };
 
 struct direct_stream {
@@ -67,8 +67,9 @@ struct traced_thread {
 };
 
 struct traced_trace {
-	bool seen, packed, has_dump, has_restack, has_stack;
-	int64_t lost_until_ns;
+	bool seen;
+	bool packed, has_dump, has_restack, has_stack, has_modules; /* which events it declares */
+	int64_t lost_until_ns; /* the end of its latest loss, or TIME_UNKNOWN */
 };
 
 #define FUNCTION_CACHE_SIZE 4096
@@ -96,6 +97,7 @@ enum {
 struct traced_trace *traced_trace(struct threadline *self, const struct trace *trace);
 struct traced_process *traced_process(struct threadline *self, struct process *process);
 struct traced_thread *traced_thread(struct threadline *self, struct thread *thread);
+/* The process or thread that the event's own pid and tid fields give. */
 struct traced_process *named_process(struct threadline *self, const struct event *event);
 struct traced_thread *named_thread(struct threadline *self, const struct event *event);
 /* True between the start of a late session and the state dump, which says it all in order. */
@@ -135,8 +137,7 @@ void thread_find_creator_again(struct threadline *self, struct traced_thread *th
 #define STACK_FIELDS \
 	"pid", "tid", "stack", "depth", "pauses", "next_batch", "direct_events", "first", "frames"
 bool on_stack(void *state, const struct event *event);
-/* Makes the model's stack agree: frames that it lacks are inherited, those too many end in a gap.
- */
+/* Makes the model agree with STACK: missing frames are inherited, and extra ones end in a gap. */
 void stack_assert(struct threadline *self, struct traced_thread *thread,
 		  const struct known_stack *stack, int64_t time_ns);
 void stack_gap(struct threadline *self, struct traced_thread *thread, int64_t to_ns);

@@ -14,7 +14,10 @@ enum {
 	CREATED_AT
 };
 
-/* The kernel reuses a tid, but not within the nanosecond, nor every 2^42 of them by chance. */
+/*
+ * A tid and a start time identify a thread. Two keys collide only if the threads started a whole
+ * multiple of 2^42 ns (73 minutes) apart, to the nanosecond.
+ */
 static void *start_key(int64_t tid, uint64_t start_time)
 {
 	return GSIZE_TO_POINTER(start_time + ((uint64_t) tid << 42));
@@ -165,6 +168,7 @@ bool on_thread_end(void *state, const struct event *event)
 		NEXT_BATCH
 	};
 	struct threadline *self = state;
+
 	/* A thread that ends before the dump comes to it was never part of a late session. */
 	if (comes_before_dump(self, event) ||
 	    !model_find_thread(event->trace->host, event_int(event, FIELD_TID)))
