@@ -6,6 +6,7 @@
 #include "cli/read/ctf/guard.h"
 #include "cli/util/error.h"
 #include "cli/util/output.h"
+#include "cli/util/output.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -136,7 +137,7 @@ bool isolate(isolated_job *job, void *data, GError **error)
 	bool done = isolation.warnings >= 0 && run_until_finished(&isolation, error);
 
 	if (shared->guard.scratch[0])
-		guard_clear_scratch(shared->guard.scratch, true);
+		remove_tree(shared->guard.scratch, NULL);
 	munmap(shared, sizeof(*shared));
 	done = done && pass_on(&isolation, error);
 	if (isolation.out >= 0)

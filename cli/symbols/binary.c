@@ -4,6 +4,7 @@
 
 #include "cli/symbols/lines.h"
 #include "cli/util/error.h"
+#include "cli/util/text.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
@@ -45,14 +46,7 @@ static char *build_id_of(Elf *elf)
 	const void *bytes;
 	ssize_t length = dwelf_elf_gnu_build_id(elf, &bytes);
 
-	if (length <= 0)
-		return NULL;
-
-	GString *text = g_string_new(NULL);
-
-	for (ssize_t i = 0; i < length; i++)
-		g_string_append_printf(text, "%02x", ((const unsigned char *) bytes)[i]);
-	return g_string_free(text, FALSE);
+	return length > 0 ? text_hex(bytes, length) : NULL;
 }
 
 static bool has_build_id(Elf *elf, const char *build_id)

@@ -24,7 +24,7 @@ static FTS *walk(const char *path)
 			NULL);
 }
 
-static bool remove_contents(const char *path, GError **error)
+bool remove_contents(const char *path, GError **error)
 {
 	g_autoptr(FTS) tree = walk(path);
 

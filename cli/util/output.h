@@ -53,3 +53,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutputDirectory, output_directory_destroy)
 
 /* Removes a directory that the caller made, with all in it. Follows no symbolic link. */
 bool remove_tree(const char *path, GError **error);
+/* The same, but the directory itself stays. */
+bool remove_contents(const char *path, GError **error);

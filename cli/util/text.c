@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Printable names, and quantities with units. */
+/* Printable names, hexadecimal, and quantities with units. */
 #include "cli/util/text.h"
 
 #include "cli/util/error.h"
@@ -29,6 +29,28 @@ char *text_printable(const char *text)
 
 	text_append_printable(out, text);
 	return g_string_free(out, FALSE);
+}
+
+static char *hexadecimal(const uint8_t *bytes, size_t count, bool dashes)
+{
+	GString *out = g_string_new(NULL);
+
+	for (size_t i = 0; i < count; i++) {
+		if (dashes && i >= 4 && i <= 10 && i % 2 == 0)
+			g_string_append_c(out, '-');
+		g_string_append_printf(out, "%02x", bytes[i]);
+	}
+	return g_string_free(out, FALSE);
+}
+
+char *text_hex(const void *bytes, size_t count)
+{
+	return hexadecimal(bytes, count, false);
+}
+
+char *text_uuid(const void *bytes, size_t count)
+{
+	return hexadecimal(bytes, count, true);
 }
 
 struct quantity format_duration(int64_t ns)

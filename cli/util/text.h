@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Other people's names as harmless text, and quantities with units in both directions. */
+/* Other people's names and bytes as harmless text, and quantities with units in both directions. */
 #pragma once
 
 #include <glib.h>
@@ -9,6 +9,10 @@
 /* Control characters and bytes that are not UTF-8 become \xNN. */
 void text_append_printable(GString *out, const char *text);
 char *text_printable(const char *text);
+
+/* In lower case, to be freed. A UUID has its usual dashes. */
+char *text_hex(const void *bytes, size_t count);
+char *text_uuid(const void *bytes, size_t count);
 
 /* Short enough to return by value: printf("%s", format_duration(ns).text). */
 struct quantity {

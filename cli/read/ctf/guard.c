@@ -2,11 +2,10 @@
 /* Numbers the steps of parsing, and ends the parsing process when one runs away. */
 #include "cli/read/ctf/guard.h"
 
+#include "cli/util/output.h"
+
 #include <errno.h>
-#include <ftw.h>
-#include <glib.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -78,24 +77,9 @@ const char *guard_scratch(void)
 	return watched->scratch;
 }
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-			int type G_GNUC_UNUSED, struct FTW *place)
-{
-	if (place->level > 0)
-		remove(path);
-	return 0;
-}
-
-void guard_clear_scratch(const char *path, bool itself)
-{
-	nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-	if (itself)
-		rmdir(path);
-}
-
 void guard_abandon(void)
 {
 	if (watched->scratch[0])
-		guard_clear_scratch(watched->scratch, true);
+		remove_tree(watched->scratch, NULL);
 	_exit(EXIT_SUCCESS);
 }

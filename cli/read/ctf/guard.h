@@ -35,5 +35,3 @@ void guard_leave(void);
 const char *guard_scratch(void);
 /* Ends this process when the reader is gone, perhaps without having cleaned up. */
 __attribute__((noreturn)) void guard_abandon(void);
-/* Removes the files in the temporary directory, and with ITSELF the directory too. */
-void guard_clear_scratch(const char *path, bool itself);

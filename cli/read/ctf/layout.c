@@ -2,6 +2,8 @@
 /* Magic numbers and fixed offsets of CTF 1.8 (sections 5 and 7.1) and of LTTng's index files. */
 #include "cli/read/ctf/layout.h"
 
+#include "cli/util/text.h"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -102,12 +104,7 @@ char *layout_metadata_uuid(const char *path)
 
 	if (!read_part(path, 0, &header, sizeof(header)) || !is_magic(header.magic, METADATA_MAGIC))
 		return NULL;
-
-	GString *text = g_string_new(NULL);
-
-	for (size_t i = 0; i < sizeof(header.uuid); i++)
-		g_string_append_printf(text, "%02x", header.uuid[i]);
-	return g_string_free(text, FALSE);
+	return text_uuid(header.uuid, sizeof(header.uuid));
 }
 
 /* False if DATA is not in packets. */

@@ -13,6 +13,7 @@
 #include "cli/read/ctf/stream.h"
 #include "cli/util/error.h"
 #include "cli/util/heap.h"
+#include "cli/util/text.h"
 
 #include <sys/resource.h>
 
@@ -24,6 +25,7 @@
 #define MAX_WAITING_STREAMS 64
 /* For the standard streams, the pipe, and the files that opening a trace reads. */
 #define RESERVED_DESCRIPTORS 16
+#define UUID_SIZE 16
 
 struct trace_source {
 	const char *const *directories;
@@ -130,16 +132,6 @@ static int64_t clock_offset_ns(const bt_clock_class *clock)
 						    bt_clock_class_get_frequency(clock));
 }
 
-static char *format_uuid(bt_uuid uuid)
-{
-	GString *text = g_string_new(NULL);
-
-	for (int i = 0; uuid && i < 16; i++)
-		g_string_append_printf(text, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "",
-				       uuid[i]);
-	return g_string_free(text, FALSE);
-}
-
 static void announce(struct merge *merge, struct trace_source *source, const bt_stream *stream)
 {
 	const bt_trace *trace = bt_stream_borrow_trace_const(stream);
@@ -148,7 +140,8 @@ static void announce(struct merge *merge, struct trace_source *source, const bt_
 	const bt_value *entry =
 		bt_trace_borrow_environment_entry_value_by_name_const(trace, "hostname");
 	const char *name = entry && bt_value_is_string(entry) ? bt_value_string_get(entry) : "";
-	g_autofree char *uuid = format_uuid(bt_clock_class_get_uuid(clock));
+	bt_uuid clock_uuid = bt_clock_class_get_uuid(clock);
+	g_autofree char *uuid = text_uuid(clock_uuid, clock_uuid ? UUID_SIZE : 0);
 	const char *host = uuid[0] ? uuid : name;
 	int64_t *known = g_hash_table_lookup(merge->host_offsets, host);
 

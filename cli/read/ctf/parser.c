@@ -6,6 +6,7 @@
 #include "cli/read/ctf/merge.h"
 #include "cli/read/ctf/send.h"
 #include "cli/util/error.h"
+#include "cli/util/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -115,7 +116,7 @@ void parser_stop(struct parser *parser)
 		return;
 	stop_child(parser);
 	if (parser->guard->scratch[0])
-		guard_clear_scratch(parser->guard->scratch, true);
+		remove_tree(parser->guard->scratch, NULL);
 	munmap(parser->guard, sizeof(*parser->guard));
 	g_free(parser->data);
 	g_free(parser);

@@ -7,6 +7,7 @@
 #include "cli/read/ctf/layout.h"
 #include "cli/read/ctf/send.h"
 #include "cli/util/error.h"
+#include "cli/util/output.h"
 
 #include <sys/stat.h>
 
@@ -42,7 +43,7 @@ static bool stage_metadata(const char *directory, GError **error)
 	if (!guard_scratch())
 		return fail_errno(error, "cannot create a temporary directory in %s",
 				  g_get_tmp_dir());
-	guard_clear_scratch(guard_scratch(), false);
+	remove_contents(guard_scratch(), NULL);
 	return write_scratch("metadata", text, strlen(text), error);
 }
 
