@@ -6,7 +6,6 @@
 #include "cli/read/ctf/guard.h"
 #include "cli/util/error.h"
 #include "cli/util/output.h"
-#include "cli/util/output.h"
 
 #include <fcntl.h>
 #include <signal.h>
