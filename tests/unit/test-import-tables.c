@@ -22,6 +22,8 @@ TEST(every_spelling_gives_the_same_calls)
 		"{\"start\":0,\"dur\":3000,\"fn\":\"main\",\"tid\":7,\"x\":{\"tid\":[1]}}\n\n"
 		"{\"tid\":\"7\",\"function\":\"f\",\"end_us\":2,\"start_us\":1.5,\"cpu\":null}",
 		"[{\"start\":0,\"end\":3000,\"function\":\"main\",\"tid\":7},\n"
+		" {\"start\":1500,\"end\":2000,\"function\":\"f\",\"tid\":7},]",
+		"[{\"start\":0,\"end\":3000,\"function\":\"main\",\"tid\":7},] [\n"
 		" {\"start\":1500,\"end\":2000,\"function\":\"f\",\"tid\":7},]");
 
 	for (; *logs; logs++)

@@ -20,6 +20,7 @@ TEST(chrome_has_several_containers)
 	const char *const *logs = LIST(
 		"[" SLICES "]", "[" SLICES, "[\n" SLICES ",\n", "[" SLICES ",]", "[" SLICES ",{}]",
 		"{'a':[{'ph':'X'}],'traceEvents':[" SLICES "],'b':{'traceEvents':[1]}}",
+		"{'traceEvents':[{},]}\n{'traceEvents':[" SLICES ",],'a':1}",
 		"// saved by hand\n{'traceEvents':[" SLICES);
 
 	for (; *logs; logs++)
@@ -34,6 +35,18 @@ TEST(chrome_faults_name_the_event)
 		    "log:2: the file ends inside this object");
 	assert_json(assert_script, "[\n{'ph':'X',,},\n" SLICES ",\n{'ph':'X','na",
 		    OPTIONS(.lenient = true), "1/2=io: main@0( f@0( )1001 )3000");
+}
+
+TEST(a_damaged_event_is_the_only_fault_of_its_file)
+{
+	g_auto(Outcome) got =
+		import_text("{\"traceEvents\":[\n{\"ph\":,},\n"
+			    "{\"ph\":\"X\",\"name\":\"f\",\"ts\":0,\"dur\":1,\"tid\":2}\n"
+			    "],\n\"displayTimeUnit\":\"ns\"\n}\n",
+			    OPTIONS(.lenient = true));
+
+	assert_string_equal(got.script, "2: f@0( )1000");
+	assert_int_equal(got.repairs, 1);
 }
 
 TEST(chrome_flows_become_messages)
@@ -126,6 +139,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(chrome_has_several_containers),
 		cmocka_unit_test(chrome_faults_name_the_event),
+		cmocka_unit_test(a_damaged_event_is_the_only_fault_of_its_file),
 		cmocka_unit_test(chrome_flows_become_messages),
 		cmocka_unit_test(ftrace_options_do_not_change_the_calls),
 		cmocka_unit_test(ftrace_follows_a_task_across_cpus),

@@ -184,7 +184,9 @@ static void restart(struct json_reader *reader)
 		.yajl_start_array = on_start_array,
 		.yajl_end_array = on_end_array,
 	};
-	bool was_in_list = reader->list_depth != 0;
+	g_autofree char *opening = reader->list_depth > 1
+					   ? g_strdup_printf("{\"%s\":[", reader->list_key)
+					   : g_strdup(reader->list_depth ? "[" : "");
 
 	g_clear_pointer(&reader->parser, yajl_free);
 	reader->parser = yajl_alloc(&callbacks, NULL, reader);
@@ -193,8 +195,7 @@ static void restart(struct json_reader *reader)
 	yajl_config(reader->parser, yajl_dont_validate_strings, 1);
 	reader->depth = reader->list_depth = reader->outer.depth = reader->element.depth = 0;
 	reader->pending = 0;
-	if (was_in_list)
-		yajl_parse(reader->parser, (const unsigned char *) "[", 1);
+	yajl_parse(reader->parser, (const unsigned char *) opening, strlen(opening));
 }
 
 static bool report_syntax(struct json_reader *reader)
@@ -216,61 +217,70 @@ static bool report_syntax(struct json_reader *reader)
 			 cause);
 }
 
-enum progress {
-	GOING,
-	FINISHED,
-	STOPPED,
-};
+/* Programs that print an event and a comma at a time leave a comma before the closing bracket. */
+static yajl_status parse_past_last_commas(struct json_reader *reader, const char *piece,
+					  size_t length)
+{
+	for (;;) {
+		reader->pending += length;
 
-static enum progress parse_piece(struct json_reader *reader, const char *piece, size_t length)
+		yajl_status status =
+			yajl_parse(reader->parser, (const unsigned char *) piece, length);
+		size_t consumed = yajl_get_bytes_consumed(reader->parser);
+
+		if (status != yajl_status_error || !reader->list_depth ||
+		    reader->depth != reader->list_depth || consumed == 0 || consumed > length ||
+		    piece[consumed - 1] != ']')
+			return status;
+		/* To a new parser, the bracket closes an empty array. */
+		restart(reader);
+		piece += consumed - 1;
+		length -= consumed - 1;
+	}
+}
+
+/* False to stop. */
+static bool parse_piece(struct json_reader *reader, const char *piece, size_t length)
 {
 	struct source *source = reader->log->source;
 
-	if (reader->pending > SOURCE_MAX_LINE) {
-		fail_here(reader, "a value is longer than the limit of 1 MiB");
-		return STOPPED;
-	}
-	reader->pending += length;
+	if (reader->pending > SOURCE_MAX_LINE)
+		return fail_here(reader, "a value is longer than the limit of 1 MiB");
 
-	yajl_status status = yajl_parse(reader->parser, (const unsigned char *) piece, length);
+	yajl_status status = parse_past_last_commas(reader, piece, length);
 
 	if (status != yajl_status_error)
-		return status == yajl_status_ok ? GOING : STOPPED;
+		return status == yajl_status_ok;
 
-	size_t consumed = yajl_get_bytes_consumed(reader->parser);
 	const struct builder *builder = current(reader);
 	bool broke_earlier = builder->depth && builder->line != source->line && piece[0] == '{';
 
-	/* Programs that print an event and a comma at a time leave one before the bracket. */
-	if (reader->list_depth && !builder->depth && consumed > 0 && consumed <= length &&
-	    piece[consumed - 1] == ']')
-		return FINISHED;
 	if (!report_syntax(reader))
-		return STOPPED;
+		return false;
 	restart(reader);
 	if (broke_earlier)
 		return parse_piece(reader, piece, length);
 	while (source->in_line && source_piece(source, &length))
 		;
-	return GOING;
+	return true;
 }
 
 static bool parse_all(struct json_reader *reader)
 {
-	enum progress progress = GOING;
 	const char *piece;
 	size_t length;
 
 	restart(reader);
-	while (progress == GOING && (piece = source_piece(reader->log->source, &length)))
-		progress = parse_piece(reader, piece, length);
-	if (progress == STOPPED || reader->log->source->error)
+	while ((piece = source_piece(reader->log->source, &length)))
+		if (!parse_piece(reader, piece, length))
+			return false;
+	if (reader->log->source->error)
 		return false;
 
 	const struct builder *builder = current(reader);
 	struct log_record at = { .line = builder->line };
 
-	return progress == FINISHED || !builder->depth || builder->held_list ||
+	return !builder->depth || builder->held_list ||
 	       log_fault(reader->log, &at, "skip it", "the file ends inside this object");
 }
 
