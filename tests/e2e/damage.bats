@@ -38,10 +38,14 @@ overwrite() {
 	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
-# expect_steps LEAST MOST WARNING
+# expect_steps LEAST MOST [WARNING]: without WARNING, there must be none.
 expect_steps() {
 	threadline report --json trace >report.json 2>warnings
-	contains "$(cat warnings)" "$3"
+	if (($# > 2)); then
+		contains "$(cat warnings)" "$3"
+	else
+		same "$(cat warnings)" ""
+	fi
 	jq -e --argjson least "$1" --argjson most "$2" \
 		'.functions[] | select(.name == "step").calls | . >= $least and . <= $most' report.json
 }
@@ -70,7 +74,7 @@ expect_steps() {
 
 @test "a bad index or a stray file costs nothing" {
 	overwrite "$HOME_OF_STREAM/index/channel_0.idx" $((16 + 3 * 72 + 7)) '\x08'
-	expect_steps 1000 1000 ""
+	expect_steps 1000 1000
 	echo "remember the milk" >"$HOME_OF_STREAM/notes.txt"
 	expect_steps 1000 1000 "notes.txt is not a CTF stream"
 	jq -e '.lost_events == 0' report.json
@@ -86,24 +90,28 @@ expect_steps() {
 @test "metadata that ends in the middle of a declaration is used up to there" {
 	babeltrace2 -o ctf-metadata "$HOME_OF_STREAM" >text
 	printf 'event {\n\tname = "cut' | cat text - >"$HOME_OF_STREAM/metadata"
-	expect_steps 1000 1000 ""
+	expect_steps 1000 1000
 	head -c 300 text >"$HOME_OF_STREAM/metadata"
 	run -1 threadline report trace
 	contains "$output" "metadata is unusable"
 }
 
 @test "flipped bits end with an answer or an error" {
-	local round file size code
+	local round file size byte code answers=0
 	RANDOM=1
 	for ((round = 0; round < 30; round++)); do
 		rm -r trace
 		cp -r "$DATA/kernel-ust/before" trace
 		for file in trace/kernel/k_? trace/ust/uid/0/64-bit/u_?; do
 			size=$(stat -c %s "$file")
-			overwrite "$file" $((RANDOM * size / 32768)) "$(printf '\\x%x' $((RANDOM % 256)))"
+			# Not in a subshell, which would seed RANDOM anew.
+			printf -v byte '\\x%x' $((RANDOM % 256))
+			overwrite "$file" $((RANDOM * size / 32768)) "$byte"
 		done
 		code=0
 		TIME_LIMIT=20 threadline export --format ctf -o "out$round" trace || code=$?
 		((code <= 1))
+		answers=$((answers + (code == 0)))
 	done
+	((answers > 20))
 }

@@ -8,11 +8,6 @@ setup() {
 	enter_scratch
 }
 
-# calls_of FUNCTION: in ./trace.
-calls_of() {
-	threadline report --json trace | jq --arg name "$1" '.functions[] | select(.name == $name).calls'
-}
-
 simulator_log() {
 	cat <<-'EOF'
 		time,event,function,tid,ptid,cpu,to
@@ -57,8 +52,8 @@ simulator_log() {
 	gcc -pg -pthread -o fib-thrice "$PROGRAMS/fib-thrice.c"
 	timeout 30 uftrace record --no-libcall ./fib-thrice
 	uftrace dump --chrome | threadline import -o trace -
-	same "$(calls_of fib)" 75
-	same "$(calls_of fib)" "$(uftrace report --no-pager -f call | awk '$2 == "fib" { print $1 }')"
+	same "$(calls_of fib trace)" 75
+	same "$(calls_of fib trace)" "$(uftrace report --no-pager -f call | awk '$2 == "fib" { print $1 }')"
 	same "$(threadline tree --json trace | jq -c '[.threads[].name]')" \
 		'["fib-thrice","fib-thrice","fib-thrice"]'
 }
@@ -104,7 +99,7 @@ simulator_log() {
 	run -0 threadline import --lenient -o trace overlap.csv
 	contains "$output" "repaired or skipped 1 fault"
 	run -1 threadline import -o trace overlap.csv
-	same "$(calls_of b)" 1
+	same "$(calls_of b trace)" 1
 	[[ ! -e trace.old ]]
 }
 
