@@ -18,14 +18,14 @@ struct chunk {
 	uint64_t offset;
 };
 
-static bool transfer(struct journal *journal, struct spill *spill, bool writing, void *data,
+static bool transfer(struct journal *journal, struct journal_file *file, bool writing, void *data,
 		     size_t size, uint64_t offset)
 {
-	if (spill->fd < 0 && !journal->error)
-		spill->fd = scratch_file_open(&journal->error);
+	if (file->fd < 0 && !journal->error)
+		file->fd = scratch_file_open(&journal->error);
 	while (size > 0 && !journal->error) {
-		ssize_t done = writing ? pwrite(spill->fd, data, size, (off_t) offset)
-				       : pread(spill->fd, data, size, (off_t) offset);
+		ssize_t done = writing ? pwrite(file->fd, data, size, (off_t) offset)
+				       : pread(file->fd, data, size, (off_t) offset);
 
 		if (done <= 0) {
 			errno = done ? errno : EIO;
@@ -44,16 +44,17 @@ static bool transfer(struct journal *journal, struct spill *spill, bool writing,
 	return !journal->error;
 }
 
-static void append_to_file(struct journal *journal, struct spill *spill, void *data, size_t size)
+static void append_to_file(struct journal *journal, struct journal_file *file, void *data,
+			   size_t size)
 {
-	transfer(journal, spill, true, data, size, spill->size);
-	spill->size += size;
+	transfer(journal, file, true, data, size, file->size);
+	file->size += size;
 }
 
 static void spill_everything(struct journal *journal)
 {
 	for (guint id = 0; id < journal->logs->len; id++) {
-		struct log *log = log_of(journal, id);
+		struct thread_log *log = log_of(journal, id);
 		struct chunk chunk = { log->spilled, journal->records.size };
 
 		if (!log->recent)
@@ -62,7 +63,7 @@ static void spill_everything(struct journal *journal)
 			log->chunks = g_array_new(FALSE, FALSE, sizeof(struct chunk));
 		g_array_append_val(log->chunks, chunk);
 		append_to_file(journal, &journal->records, log->recent->data,
-			       log->recent->len * sizeof(struct record));
+			       log->recent->len * sizeof(struct journal_record));
 		log->spilled += log->recent->len;
 		g_clear_pointer(&log->recent, g_array_unref);
 	}
@@ -74,16 +75,17 @@ static void spill_everything(struct journal *journal)
 }
 
 uint64_t journal_append(struct journal *journal, const struct thread *thread,
-			const struct record *record)
+			const struct journal_record *record)
 {
-	struct log *log = log_of(journal, thread->id);
+	struct thread_log *log = log_of(journal, thread->id);
 
 	if (journal->in_memory >= journal->memory)
 		spill_everything(journal);
 	if (!log->recent)
-		log->recent = g_array_new(FALSE, FALSE, sizeof(struct record));
+		log->recent = g_array_new(FALSE, FALSE, sizeof(struct journal_record));
 	if (log->stack != thread->stack->number) {
-		struct record change = { .kind = RECORD_SWITCH, .id = thread->stack->number };
+		struct journal_record change = { .kind = RECORD_SWITCH,
+						 .id = thread->stack->number };
 
 		log->stack = change.id;
 		g_array_append_val(log->recent, change);
@@ -95,7 +97,7 @@ uint64_t journal_append(struct journal *journal, const struct thread *thread,
 }
 
 /* Where a spilled record is in the file, and how many follow it there, itself included. */
-static uint64_t locate(const struct log *log, uint64_t index, uint64_t *available)
+static uint64_t locate(const struct thread_log *log, uint64_t index, uint64_t *available)
 {
 	const struct chunk *chunks = (const struct chunk *) log->chunks->data;
 	guint low = 0, high = log->chunks->len;
@@ -109,16 +111,16 @@ static uint64_t locate(const struct log *log, uint64_t index, uint64_t *availabl
 			high = middle;
 	}
 	*available = (high < log->chunks->len ? chunks[high].first : log->spilled) - index;
-	return chunks[low].offset + (index - chunks[low].first) * sizeof(struct record);
+	return chunks[low].offset + (index - chunks[low].first) * sizeof(struct journal_record);
 }
 
-void journal_rewrite(struct journal *journal, const struct log *log, uint64_t index,
-		     struct record *record)
+void journal_rewrite(struct journal *journal, const struct thread_log *log, uint64_t index,
+		     struct journal_record *record)
 {
 	uint64_t available;
 
 	if (index >= log->spilled)
-		g_array_index(log->recent, struct record, index - log->spilled) = *record;
+		g_array_index(log->recent, struct journal_record, index - log->spilled) = *record;
 	else
 		transfer(journal, &journal->records, true, record, sizeof(*record),
 			 locate(log, index, &available));
@@ -128,11 +130,11 @@ struct journal_cursor *journal_open(struct journal *journal, const struct thread
 				    guint share)
 {
 	struct journal_cursor *cursor = g_new0(struct journal_cursor, 1);
-	size_t records = journal->memory / sizeof(struct record) / MAX(share, 1);
+	size_t records = journal->memory / sizeof(struct journal_record) / MAX(share, 1);
 
 	cursor->journal = journal;
 	cursor->thread = thread;
-	cursor->buffer = g_array_new(FALSE, FALSE, sizeof(struct record));
+	cursor->buffer = g_array_new(FALSE, FALSE, sizeof(struct journal_record));
 	cursor->buffer_size = CLAMP(records, MIN_READ_RECORDS, MAX_READ_RECORDS);
 	return cursor;
 }
@@ -140,13 +142,14 @@ struct journal_cursor *journal_open(struct journal *journal, const struct thread
 static bool next_record(struct journal_cursor *cursor)
 {
 	struct journal *journal = cursor->journal;
-	const struct log *log = log_of(journal, cursor->thread->id);
+	const struct thread_log *log = log_of(journal, cursor->thread->id);
 	uint64_t index = cursor->next++;
 
 	if (index >= log->spilled) {
 		if (!log->recent || index - log->spilled >= log->recent->len)
 			return false;
-		cursor->record = g_array_index(log->recent, struct record, index - log->spilled);
+		cursor->record =
+			g_array_index(log->recent, struct journal_record, index - log->spilled);
 		return true;
 	}
 	if (cursor->position == cursor->buffer->len) {
@@ -155,10 +158,10 @@ static bool next_record(struct journal_cursor *cursor)
 		g_array_set_size(cursor->buffer, MIN(available, cursor->buffer_size));
 		cursor->position = 0;
 		if (!transfer(journal, &journal->records, false, cursor->buffer->data,
-			      cursor->buffer->len * sizeof(struct record), offset))
+			      cursor->buffer->len * sizeof(struct journal_record), offset))
 			return false;
 	}
-	cursor->record = g_array_index(cursor->buffer, struct record, cursor->position++);
+	cursor->record = g_array_index(cursor->buffer, struct journal_record, cursor->position++);
 	return true;
 }
 

@@ -4,7 +4,7 @@
 
 #include "cli/analysis/journal.h"
 
-struct log {
+struct thread_log {
 	GArray *chunks;
 	uint64_t spilled; /* how many records are in those */
 	GArray *recent;   /* the records after them, or NULL */
@@ -19,7 +19,7 @@ struct stored_point {
 };
 
 /* A temporary file, made when it is first needed. */
-struct spill {
+struct journal_file {
 	int fd;
 	uint64_t size;
 };
@@ -30,18 +30,18 @@ struct journal {
 	GArray *logs;    /* by thread id */
 	GPtrArray *open; /* by stack id: arrays of struct place, outermost first */
 	size_t memory, in_memory;
-	struct spill records, points;
+	struct journal_file records, points;
 	GByteArray *recent_points; /* they follow those in the file */
 	GError *error;
 };
 
-static inline struct log *log_of(const struct journal *journal, uint32_t thread_id)
+static inline struct thread_log *log_of(const struct journal *journal, uint32_t thread_id)
 {
-	return &g_array_index(journal->logs, struct log, thread_id);
+	return &g_array_index(journal->logs, struct thread_log, thread_id);
 }
 
 /* Returns its index among the thread's records. */
 uint64_t journal_append(struct journal *journal, const struct thread *thread,
-			const struct record *record);
-void journal_rewrite(struct journal *journal, const struct log *log, uint64_t index,
-		     struct record *record);
+			const struct journal_record *record);
+void journal_rewrite(struct journal *journal, const struct thread_log *log, uint64_t index,
+		     struct journal_record *record);

@@ -8,7 +8,7 @@
 /* A report of a wait in progress, which stands until a later one tells of the same wait. */
 struct notice {
 	uint64_t index;
-	struct record record;
+	struct journal_record record;
 	int64_t time_ns;
 };
 
@@ -24,7 +24,7 @@ static struct journal *owner(struct sink *sink)
 }
 
 /* The wait is over. Its notices go if they are SUPERSEDED; else its end was lost. */
-static void settle_notices(struct journal *journal, struct log *log, bool superseded)
+static void settle_notices(struct journal *journal, struct thread_log *log, bool superseded)
 {
 	for (guint i = 0; i < log->notices->len; i++) {
 		struct notice *notice = &g_array_index(log->notices, struct notice, i);
@@ -36,8 +36,8 @@ static void settle_notices(struct journal *journal, struct log *log, bool supers
 	g_clear_pointer(&log->notices, g_array_unref);
 }
 
-static void note_wait(struct journal *journal, struct log *log, const struct wait_event *wait,
-		      const struct notice *notice)
+static void note_wait(struct journal *journal, struct thread_log *log,
+		      const struct wait_event *wait, const struct notice *notice)
 {
 	const struct notice *earlier = log->notices ? (struct notice *) log->notices->data : NULL;
 
@@ -66,18 +66,18 @@ static GArray *open_frames(struct journal *journal, const struct call_stack *sta
 	return journal->open->pdata[stack->id];
 }
 
-static struct record call_record(const struct thread *thread, const struct frame *frame)
+static struct journal_record call_record(const struct thread *thread, const struct frame *frame)
 {
-	return (struct record){ .kind = RECORD_CALL,
-				.start_ns = frame->start_ns,
-				.id = frame->function->id,
-				.depth = thread->stack->depth - 1,
-				.inherited = frame->inherited };
+	return (struct journal_record){ .kind = RECORD_CALL,
+					.start_ns = frame->start_ns,
+					.id = frame->function->id,
+					.depth = thread->stack->depth - 1,
+					.inherited = frame->inherited };
 }
 
 static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
 {
-	struct record record = call_record(thread, frame);
+	struct journal_record record = call_record(thread, frame);
 	struct place place = { thread->id, journal_append(owner(sink), thread, &record) };
 	GArray *open = open_frames(owner(sink), thread->stack);
 
@@ -90,10 +90,10 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 		     int64_t end_ns, enum call_end how)
 {
 	struct journal *journal = owner(sink);
-	struct record record = call_record(thread, frame);
+	struct journal_record record = call_record(thread, frame);
 	struct place place =
 		g_array_index(open_frames(journal, thread->stack), struct place, record.depth);
-	struct log *log = log_of(journal, thread->id);
+	struct thread_log *log = log_of(journal, thread->id);
 
 	record.end_ns = end_ns;
 	record.how = how;
@@ -107,9 +107,9 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 
 static void on_gap(struct sink *sink, struct thread *thread, int64_t from_ns, int64_t to_ns)
 {
-	journal_append(
-		owner(sink), thread,
-		&(struct record){ .kind = RECORD_GAP, .start_ns = from_ns, .end_ns = to_ns });
+	journal_append(owner(sink), thread,
+		       &(struct journal_record){
+			       .kind = RECORD_GAP, .start_ns = from_ns, .end_ns = to_ns });
 }
 
 static void on_point(struct sink *sink, struct thread *thread, const struct point *point)
@@ -122,7 +122,7 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 		return;
 
 	struct stored_point stored = { *point, fields ? g_variant_get_size(fields) : 0 };
-	struct record record = {
+	struct journal_record record = {
 		.kind = RECORD_POINT,
 		.start_ns = point->kind == POINT_WAIT ? point->wait.start_ns : point->time_ns,
 		.end_ns = (int64_t) (journal->points.size + journal->recent_points->len),
@@ -144,7 +144,7 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 
 static void clear_log(void *data)
 {
-	struct log *log = data;
+	struct thread_log *log = data;
 
 	g_clear_pointer(&log->chunks, g_array_unref);
 	g_clear_pointer(&log->notices, g_array_unref);
@@ -168,7 +168,7 @@ struct journal *journal_create(size_t memory, bool with_points)
 					  .point = with_points ? on_point : NULL };
 	journal->sink.ops = &journal->ops;
 	journal->memory = memory;
-	journal->logs = g_array_new(FALSE, TRUE, sizeof(struct log));
+	journal->logs = g_array_new(FALSE, TRUE, sizeof(struct thread_log));
 	g_array_set_clear_func(journal->logs, clear_log);
 	journal->open = g_ptr_array_new_with_free_func(places_destroy);
 	journal->recent_points = g_byte_array_new();

@@ -7,7 +7,7 @@
 
 #include "cli/model/model.h"
 
-enum record_kind {
+enum journal_record_kind {
 	RECORD_CALL,
 	RECORD_GAP,
 	RECORD_POINT,
@@ -16,7 +16,7 @@ enum record_kind {
 	RECORD_VOID,
 };
 
-struct record {
+struct journal_record {
 	int64_t start_ns;
 	int64_t end_ns;      /* for a point, the journal's own */
 	uint32_t id;         /* of a call's function */
@@ -27,13 +27,13 @@ struct record {
 };
 
 /* Whether both ends of a call were seen, so that its duration is known. */
-static inline bool record_is_whole(const struct record *call)
+static inline bool record_is_whole(const struct journal_record *call)
 {
 	return !call->inherited && (call->how == CALL_RETURNED || call->how == CALL_UNWOUND);
 }
 
 struct journal_cursor {
-	struct record record;
+	struct journal_record record;
 	uint32_t stack;     /* its number */
 	struct point point; /* for a RECORD_POINT: a mark, a wait or a message */
 

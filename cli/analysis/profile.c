@@ -36,13 +36,13 @@ struct thread_state {
 	enum cpu_state state;
 };
 
-static struct profile *owner(struct sink *sink)
+static struct call_profile *owner(struct sink *sink)
 {
-	return sink_owner(sink, struct profile, sink);
+	return sink_owner(sink, struct call_profile, sink);
 }
 
 /* The caller may change any track, so the quick path is shut until remember_track(). */
-static struct track *track_of(struct profile *profile, const struct call_stack *stack)
+static struct track *track_of(struct call_profile *profile, const struct call_stack *stack)
 {
 	profile->quick_stack = NO_STACK;
 	if (G_UNLIKELY(stack->id >= profile->tracks->len))
@@ -82,7 +82,7 @@ static void grow(struct track *track)
 }
 
 /* A static function in a header has a copy in each file that uses it; the first stands for all. */
-static const struct function *representative(struct profile *profile,
+static const struct function *representative(struct call_profile *profile,
 					     const struct function *function)
 {
 	const struct function *first = g_hash_table_lookup(profile->definitions, function);
@@ -92,7 +92,7 @@ static const struct function *representative(struct profile *profile,
 	return first ? first : function;
 }
 
-static struct profile_row *row_of(struct profile *profile, const struct thread *thread,
+static struct profile_row *row_of(struct call_profile *profile, const struct thread *thread,
 				  const struct function *function)
 {
 	struct profile_row key = { .function = function,
@@ -124,7 +124,7 @@ static struct slot *add_slot(struct track *track, const struct function *functio
 	return slot;
 }
 
-static struct slot *find_slot(struct profile *profile, struct track *track,
+static struct slot *find_slot(struct call_profile *profile, struct track *track,
 			      const struct thread *thread, const struct function *function)
 {
 	struct slot *slot = probe(track->slots, track->mask, function);
@@ -146,7 +146,7 @@ static struct slot *find_slot(struct profile *profile, struct track *track,
 }
 
 /* Calls come in long runs on one stack. Most have no clocks to run, and rows that never change. */
-static void remember_track(struct profile *profile, const struct call_stack *stack,
+static void remember_track(struct call_profile *profile, const struct call_stack *stack,
 			   const struct track *track)
 {
 	if (track->scheduled || (profile->by_thread && stack->number != 0))
@@ -157,7 +157,7 @@ static void remember_track(struct profile *profile, const struct call_stack *sta
 }
 
 /* The slot in the usual case, which needs no call and so no stack frame; else NULL. */
-static inline struct slot *find_slot_quickly(const struct profile *profile,
+static inline struct slot *find_slot_quickly(const struct call_profile *profile,
 					     const struct call_stack *stack,
 					     const struct function *function)
 {
@@ -170,7 +170,7 @@ static inline struct slot *find_slot_quickly(const struct profile *profile,
 }
 
 /* Runs the clock of the track's state up to a time, during which its stack had DEPTH frames. */
-static void run_clock(struct profile *profile, const struct thread *thread,
+static void run_clock(struct call_profile *profile, const struct thread *thread,
 		      const struct call_stack *stack, uint32_t depth, int64_t time_ns)
 {
 	struct track *track = track_of(profile, stack);
@@ -185,7 +185,7 @@ static void run_clock(struct profile *profile, const struct thread *thread,
 			->row->self_in_ns[track->state] += elapsed_ns;
 }
 
-static void set_state(struct profile *profile, const struct thread *thread,
+static void set_state(struct call_profile *profile, const struct thread *thread,
 		      const struct call_stack *stack, enum cpu_state state, int64_t time_ns)
 {
 	struct track *track = track_of(profile, stack);
@@ -201,7 +201,7 @@ static inline void count_entry(struct slot *slot, const struct frame *frame)
 	slot->active++;
 }
 
-G_GNUC_NO_INLINE static void enter_slowly(struct profile *profile, const struct thread *thread,
+G_GNUC_NO_INLINE static void enter_slowly(struct call_profile *profile, const struct thread *thread,
 					  const struct frame *frame)
 {
 	struct track *track = track_of(profile, thread->stack);
@@ -244,7 +244,7 @@ static inline void count_exit(struct slot *slot, const struct frame *frame, int6
 	histogram_add(&row->durations, duration_ns);
 }
 
-G_GNUC_NO_INLINE static void leave_slowly(struct profile *profile, const struct thread *thread,
+G_GNUC_NO_INLINE static void leave_slowly(struct call_profile *profile, const struct thread *thread,
 					  const struct frame *frame, int64_t end_ns,
 					  enum call_end how)
 {
@@ -273,7 +273,7 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 		leave_slowly(owner(sink), thread, frame, end_ns, how);
 }
 
-static struct thread_state *state_of(struct profile *profile, const struct thread *thread)
+static struct thread_state *state_of(struct call_profile *profile, const struct thread *thread)
 {
 	if (thread->id >= profile->threads->len)
 		g_array_set_size(profile->threads, thread->id + 1);
@@ -283,7 +283,7 @@ static struct thread_state *state_of(struct profile *profile, const struct threa
 static void on_stack_switched(struct sink *sink, struct thread *thread, struct call_stack *from,
 			      int64_t time_ns)
 {
-	struct profile *profile = owner(sink);
+	struct call_profile *profile = owner(sink);
 	const struct thread_state *state = state_of(profile, thread);
 
 	if (!state->scheduled)
@@ -349,7 +349,7 @@ static void row_destroy(void *data)
 	g_free(row);
 }
 
-struct profile *profile_create(bool by_thread)
+struct call_profile *profile_create(bool by_thread)
 {
 	static const struct sink_ops ops = {
 		.thread_ended = on_thread_ended,
@@ -358,7 +358,7 @@ struct profile *profile_create(bool by_thread)
 		.stack_switched = on_stack_switched,
 		.point = on_point,
 	};
-	struct profile *profile = g_new0(struct profile, 1);
+	struct call_profile *profile = g_new0(struct call_profile, 1);
 
 	profile->sink.ops = &ops;
 	profile->by_thread = by_thread;
@@ -372,7 +372,7 @@ struct profile *profile_create(bool by_thread)
 	return profile;
 }
 
-void profile_destroy(struct profile *profile)
+void profile_destroy(struct call_profile *profile)
 {
 	if (!profile)
 		return;

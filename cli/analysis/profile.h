@@ -19,7 +19,7 @@ struct profile_row {
 	const struct thread *thread; /* NULL over all threads */
 };
 
-struct profile {
+struct call_profile {
 	struct sink sink;
 	GPtrArray *rows;
 	bool by_thread;
@@ -31,10 +31,10 @@ struct profile {
 	uint32_t quick_stack, quick_mask;
 };
 
-struct profile *profile_create(bool by_thread);
-void profile_destroy(struct profile *profile);
-typedef struct profile Profile;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_destroy)
+struct call_profile *profile_create(bool by_thread);
+void profile_destroy(struct call_profile *profile);
+typedef struct call_profile CallProfile;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallProfile, profile_destroy)
 
 /* Adds FROM's figures to those of INTO. */
 void profile_row_merge(struct profile_row *into, const struct profile_row *from);

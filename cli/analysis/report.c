@@ -64,8 +64,8 @@ int64_t report_change(const struct report_line *line, enum metric metric)
 }
 
 /* Adds a profile's rows to PAIRS. With INDEX, those of one name share a pair. */
-static void pair_up(GPtrArray *pairs, GHashTable *index, const struct profile *profile, bool other,
-		    const struct selection *selection)
+static void pair_up(GPtrArray *pairs, GHashTable *index, const struct call_profile *profile,
+		    bool other, const struct selection *selection)
 {
 	for (guint i = 0; i < profile->rows->len; i++) {
 		struct profile_row *row = profile->rows->pdata[i];

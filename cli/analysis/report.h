@@ -52,7 +52,7 @@ struct report_options {
 /* One trace, read. */
 struct report_source {
 	struct model *model;
-	struct profile *profile;
+	struct call_profile *profile;
 };
 
 struct report {

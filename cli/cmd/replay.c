@@ -22,7 +22,7 @@ struct player {
 
 static bool is_wanted(const struct player *player, const struct journal_cursor *cursor)
 {
-	const struct record *record = &cursor->record;
+	const struct journal_record *record = &cursor->record;
 	int64_t duration_ns = 0;
 
 	if (record->kind == RECORD_GAP)

@@ -3,7 +3,8 @@
 #include "cli/render/blocked.h"
 #include "cli/render/replay.h"
 
-static void put_call(struct json *json, const struct model *model, const struct record *call)
+static void put_call(struct json *json, const struct model *model,
+		     const struct journal_record *call)
 {
 	static const char *const ends[] = {
 		[CALL_RETURNED] = "return",
@@ -65,7 +66,7 @@ static void put_point(struct json *json, const struct point *point)
 
 void replay_json_put(FILE *out, const struct model *model, const struct journal_cursor *cursor)
 {
-	const struct record *record = &cursor->record;
+	const struct journal_record *record = &cursor->record;
 	struct json json = { .out = out };
 
 	json_begin_object(&json, NULL);

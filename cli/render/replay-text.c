@@ -136,7 +136,7 @@ static void put_call(struct replay_text *text, const struct journal_cursor *curs
 		[CALL_OPEN] = "  (still open)",
 		[CALL_GAP] = "  (its end was lost)",
 	};
-	const struct record *call = &cursor->record;
+	const struct journal_record *call = &cursor->record;
 
 	if (!text->names[call->id]) {
 		g_autofree char *name = function_label(text->model->functions->pdata[call->id]);
@@ -266,7 +266,7 @@ static void put_switch(struct replay_text *text, const struct journal_cursor *cu
 
 void replay_text_put(struct replay_text *text, const struct journal_cursor *cursor)
 {
-	const struct record *record = &cursor->record;
+	const struct journal_record *record = &cursor->record;
 	uint32_t *stack = &text->stacks[cursor->thread->id];
 
 	if (text->interleaved && !text->any_line)

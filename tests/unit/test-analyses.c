@@ -169,7 +169,7 @@ static bool is_cut_short(const struct call *call)
 static void check_journal(const struct run *run, struct journal *journal, int thread)
 {
 	struct journal_cursor *cursor = journal_open(journal, run->threads[thread], 1);
-	const struct record *record = &cursor->record;
+	const struct journal_record *record = &cursor->record;
 
 	for (const struct call *call = run->calls; call < run->calls + run->count; call++) {
 		if (!call->shown || call->thread != thread)
@@ -246,7 +246,7 @@ static void profile_counts_recursion_once_and_splits_time(void **state)
 {
 	(void) state;
 	for (guint32 seed = 0; seed < SEEDS; seed++) {
-		g_autoptr(Profile) profile = profile_create(seed % 2);
+		g_autoptr(CallProfile) profile = profile_create(seed % 2);
 		struct run *run = run_create(seed, &profile->sink, play_calls);
 		uint64_t unaccounted = 0;
 
