@@ -3,8 +3,7 @@
  * Sums calls into rows. This runs for every event of a report, so an entry or exit costs one probe
  * of a small table that belongs to its stack, and scheduling costs nothing unless it was recorded.
  */
-#include "cli/analysis/profile.h"
-
+#include "cli/analysis/profile-rows.h"
 #include "cli/util/sum.h"
 
 #include <string.h>
@@ -81,32 +80,6 @@ static void grow(struct track *track)
 			*probe(track->slots, track->mask, old[i].function) = old[i];
 }
 
-/* A static function in a header has a copy in each file that uses it; the first stands for all. */
-static const struct function *representative(struct call_profile *profile,
-					     const struct function *function)
-{
-	const struct function *first = g_hash_table_lookup(profile->definitions, function);
-
-	if (!first)
-		g_hash_table_add(profile->definitions, (void *) function);
-	return first ? first : function;
-}
-
-static struct profile_row *row_of(struct call_profile *profile, const struct thread *thread,
-				  const struct function *function)
-{
-	struct profile_row key = { .function = function,
-				   .thread = profile->by_thread ? thread : NULL };
-	struct profile_row *row = g_hash_table_lookup(profile->row_set, &key);
-
-	if (!row) {
-		row = g_memdup2(&key, sizeof(key));
-		g_hash_table_add(profile->row_set, row);
-		g_ptr_array_add(profile->rows, row);
-	}
-	return row;
-}
-
 static struct slot *add_slot(struct track *track, const struct function *function,
 			     struct profile_row *row)
 {
@@ -131,7 +104,7 @@ static struct slot *find_slot(struct call_profile *profile, struct track *track,
 
 	if (!slot->function) {
 		struct profile_row *row =
-			row_of(profile, thread, representative(profile, function));
+			profile_row_of(profile, thread, profile_representative(profile, function));
 
 		profile->packed |= thread->batched;
 		add_slot(track, row->function, row);
@@ -141,7 +114,7 @@ static struct slot *find_slot(struct call_profile *profile, struct track *track,
 		slot = probe(track->slots, track->mask, slot->row->function);
 	/* A coroutine has moved to another thread. */
 	if (slot->row->thread && slot->row->thread != thread)
-		slot->row = row_of(profile, thread, slot->function);
+		slot->row = profile_row_of(profile, thread, slot->function);
 	return slot;
 }
 
@@ -313,42 +286,6 @@ static void on_thread_ended(struct sink *sink, struct thread *thread)
 	clear_track(track_of(owner(sink), thread->stack));
 }
 
-static guint row_hash(const void *key)
-{
-	const struct profile_row *row = key;
-
-	return row->function->id + (row->thread ? row->thread->id * 65599 : 0);
-}
-
-static gboolean row_equal(const void *left, const void *right)
-{
-	const struct profile_row *a = left, *b = right;
-
-	return a->function == b->function && a->thread == b->thread;
-}
-
-static guint definition_hash(const void *key)
-{
-	return g_direct_hash(((const struct function *) key)->name);
-}
-
-/* The model interns these strings. */
-static gboolean definition_equal(const void *left, const void *right)
-{
-	const struct function *a = left, *b = right;
-
-	return a == b || (a->file && a->file == b->file && a->line == b->line &&
-			  a->name == b->name && a->symbol == b->symbol);
-}
-
-static void row_destroy(void *data)
-{
-	struct profile_row *row = data;
-
-	histogram_clear(&row->durations);
-	g_free(row);
-}
-
 struct call_profile *profile_create(bool by_thread)
 {
 	static const struct sink_ops ops = {
@@ -363,9 +300,7 @@ struct call_profile *profile_create(bool by_thread)
 	profile->sink.ops = &ops;
 	profile->by_thread = by_thread;
 	profile->quick_stack = NO_STACK;
-	profile->rows = g_ptr_array_new_with_free_func(row_destroy);
-	profile->row_set = g_hash_table_new(row_hash, row_equal);
-	profile->definitions = g_hash_table_new(definition_hash, definition_equal);
+	profile_rows_init(profile);
 	profile->threads = g_array_new(FALSE, TRUE, sizeof(struct thread_state));
 	profile->tracks = g_array_new(FALSE, TRUE, sizeof(struct track));
 	g_array_set_clear_func(profile->tracks, clear_track);
@@ -378,23 +313,6 @@ void profile_destroy(struct call_profile *profile)
 		return;
 	g_array_unref(profile->tracks);
 	g_array_unref(profile->threads);
-	g_hash_table_unref(profile->definitions);
-	g_hash_table_unref(profile->row_set);
-	g_ptr_array_unref(profile->rows);
+	profile_rows_deinit(profile);
 	g_free(profile);
-}
-
-void profile_row_merge(struct profile_row *into, const struct profile_row *from)
-{
-	into->calls += from->calls;
-	sum_add(&into->total_ns, from->total_ns);
-	sum_add(&into->self_ns, from->self_ns);
-	into->incomplete += from->incomplete;
-	into->unwound += from->unwound;
-	into->scheduled |= from->scheduled;
-	histogram_merge(&into->durations, &from->durations);
-	for (int state = 0; state < CPU_UNKNOWN; state++) {
-		sum_add(&into->total_in_ns[state], from->total_in_ns[state]);
-		sum_add(&into->self_in_ns[state], from->self_in_ns[state]);
-	}
 }

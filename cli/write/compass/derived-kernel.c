@@ -6,52 +6,7 @@
  */
 #include "cli/model/order.h"
 #include "cli/util/error.h"
-#include "cli/write/compass/export.h"
-
-/* Tid 0 is the idle task to Trace Compass. Here it stands for all that was not observed. */
-#define NOBODY_NAME "(idle or not traced)"
-
-/* The values that Trace Compass knows. It shows a stopped task as waiting for an unknown reason. */
-enum {
-	STATE_RUNNABLE = 0,
-	STATE_SLEEPING = 1,
-	STATE_STOPPED = 4,
-};
-
-enum kernel_event {
-	KERNEL_DUMP,
-	KERNEL_FREE,
-	KERNEL_FORK,
-	KERNEL_WAKEUP_NEW,
-	KERNEL_WAKING,
-	KERNEL_SWITCH,
-	KERNEL_EVENT_COUNT
-};
-
-static const struct {
-	const char *name;
-	struct ctf_field fields[7];
-} events[KERNEL_EVENT_COUNT] = {
-	[KERNEL_DUMP] = { "lttng_statedump_process_state",
-			  { CTF_FIELD("tid", S32), CTF_FIELD("pid", S32), CTF_FIELD("ppid", S32),
-			    CTF_FIELD("name", STRING), CTF_FIELD("status", S32) } },
-	[KERNEL_FREE] = { "sched_process_free",
-			  { CTF_FIELD("comm", STRING), CTF_FIELD("tid", S32) } },
-	[KERNEL_FORK] = { "sched_process_fork",
-			  { CTF_FIELD("parent_comm", STRING), CTF_FIELD("parent_tid", S32),
-			    CTF_FIELD("parent_pid", S32), CTF_FIELD("child_comm", STRING),
-			    CTF_FIELD("child_tid", S32), CTF_FIELD("child_pid", S32) } },
-	[KERNEL_WAKEUP_NEW] = { "sched_wakeup_new",
-				{ CTF_FIELD("comm", STRING), CTF_FIELD("tid", S32),
-				  CTF_FIELD("target_cpu", S32) } },
-	[KERNEL_WAKING] = { "sched_waking",
-			    { CTF_FIELD("comm", STRING), CTF_FIELD("tid", S32),
-			      CTF_FIELD("target_cpu", S32) } },
-	[KERNEL_SWITCH] = { "sched_switch",
-			    { CTF_FIELD("prev_comm", STRING), CTF_FIELD("prev_tid", S32),
-			      CTF_FIELD("prev_state", S64), CTF_FIELD("next_comm", STRING),
-			      CTF_FIELD("next_tid", S32) } },
-};
+#include "cli/write/compass/kernel-events.h"
 
 struct host_output {
 	const struct host *host;
@@ -357,21 +312,6 @@ static void plan_rows(struct derived *self)
 	g_array_sort(self->milestones, compare_milestones);
 }
 
-/* Every string in these events is a thread's name. */
-static uint32_t declare(const struct ctf_export *export, const struct kernel_trace *trace,
-			enum kernel_event event)
-{
-	size_t longest = MAX(export->labels.longest_name, strlen(NOBODY_NAME));
-	struct ctf_field fields[G_N_ELEMENTS(events[0].fields)];
-
-	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-		fields[i] = events[event].fields[i];
-		if (fields[i].type == CTF_STRING)
-			fields[i] = text_field(fields[i].name, export->labels.all_ascii, longest);
-	}
-	return ctf_writer_declare(trace->writer, events[event].name, fields);
-}
-
 static bool open_output(struct ctf_export *export, struct host_output *output,
 			const struct host *host)
 {
@@ -382,9 +322,7 @@ static bool open_output(struct ctf_export *export, struct host_output *output,
 	*output = (struct host_output){ host, trace, ctf_writer_stream(trace->writer, "threads", 0),
 					0, g_hash_table_new_full(NULL, NULL, NULL, g_free) };
 	ctf_writer_env(trace->writer, EXPORT_ENV_KERNEL, trace->recorded ? "recorded" : "derived");
-	output->first_class = declare(export, trace, KERNEL_DUMP);
-	for (int i = 1; i < (trace->recorded ? KERNEL_FORK : KERNEL_EVENT_COUNT); i++)
-		declare(export, trace, i);
+	output->first_class = kernel_events_declare(export, trace);
 	return true;
 }
 
