@@ -2,6 +2,8 @@
 /* Sums waits by object. */
 #include "cli/analysis/waits.h"
 
+#include "cli/util/sum.h"
+
 #include <string.h>
 
 static struct waits *owner(struct sink *sink)
@@ -50,13 +52,6 @@ static struct waited_object *object_of(struct waits *waits, const struct thread 
 	return object;
 }
 
-/* Only a damaged trace gets near the limit. */
-static void add_time(int64_t *total_ns, int64_t ns)
-{
-	if (__builtin_add_overflow(*total_ns, ns, total_ns))
-		*total_ns = INT64_MAX;
-}
-
 static void add_share(struct waited_object *object, const struct thread *waker, int64_t ns)
 {
 	if (!object->shares)
@@ -68,7 +63,7 @@ static void add_share(struct waited_object *object, const struct thread *waker, 
 		share = g_new0(int64_t, 1);
 		g_hash_table_insert(object->shares, (void *) waker, share);
 	}
-	add_time(share, ns);
+	sum_add(share, ns);
 }
 
 static void count_wait(struct waits *waits, const struct thread *thread,
@@ -82,7 +77,7 @@ static void count_wait(struct waits *waits, const struct thread *thread,
 	object->count++;
 	object->timeouts += wait->timed_out;
 	object->ongoing += wait->ongoing;
-	add_time(&object->total_ns, ns);
+	sum_add(&object->total_ns, ns);
 	if (wait->by && !wait->ongoing)
 		add_share(object, wait->by, ns);
 	if (object->count == 1 || ns > object->max_ns) {

@@ -4,8 +4,8 @@
 
 #include "cli/cmd/input.h"
 #include "cli/cmd/summary.h"
-#include "cli/render/labels.h"
 #include "cli/session/system.h"
+#include "cli/util/phrase.h"
 #include "cli/util/shell.h"
 #include "cli/util/text.h"
 
@@ -41,27 +41,16 @@ static const char *next_command(const struct summary *summary, const struct sett
 	return summary->calls > 0 ? "report" : "tree";
 }
 
-static void append_count(GString *line, uint64_t count, const char *noun)
-{
-	g_autofree char *label = count_label(count, noun);
-
-	g_string_append(line, label);
-}
-
 static void append_losses(GString *line, const struct model *model)
 {
 	if (!model->lost_events && !model->dropped_calls)
 		g_string_append(line, ", nothing lost");
-	if (model->lost_events) {
-		g_string_append(line, ", ");
-		append_count(line, model->lost_events, "event");
-		g_string_append(line, " lost");
-	}
-	if (model->dropped_calls) {
-		g_string_append(line, ", ");
-		append_count(line, model->dropped_calls, "call");
-		g_string_append(line, " dropped");
-	}
+	if (model->lost_events)
+		g_string_append_printf(line, ", %s lost",
+				       counted(model->lost_events, "event").text);
+	if (model->dropped_calls)
+		g_string_append_printf(line, ", %s dropped",
+				       counted(model->dropped_calls, "call").text);
 }
 
 void close_recording(const char *directory, const struct settings *settings, pid_t killed_pid,
@@ -84,10 +73,8 @@ void close_recording(const char *directory, const struct settings *settings, pid
 	warn_of_filters(summary->model);
 	if (!cut_short)
 		explain_emptiness(summary, settings);
-	append_count(line, summary->threads, "thread");
-	g_string_append(line, ", ");
-	append_count(line, summary->calls, "call");
-	g_string_append_printf(line, ", %s", format_size(size).text);
+	g_string_printf(line, "%s, %s, %s", counted(summary->threads, "thread").text,
+			counted(summary->calls, "call").text, format_size(size).text);
 	if (cut_short)
 		g_string_append(line, ", cut short");
 	else

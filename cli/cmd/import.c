@@ -2,14 +2,14 @@
 /* threadline import: another tool's call log as a CTF trace. */
 #include "cli/read/import/import.h"
 #include "cli/cmd/command.h"
+#include "cli/cmd/input.h"
 #include "cli/util/output.h"
 #include "cli/util/phrase.h"
+#include "cli/util/shell.h"
 #include "cli/util/text.h"
 #include "cli/write/ctf-export.h"
 
 #include <string.h>
-
-#define DEFAULT_DIRECTORY "threadline.trace"
 
 struct arguments {
 	char *directory, *format, *time_unit, *decimal_mark;
@@ -57,7 +57,7 @@ static bool parse_arguments(struct arguments *arguments, int *argc, char ***argv
 {
 	const GOptionEntry entries[] = {
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments->directory,
-		  "Write the trace to DIR (default: " DEFAULT_DIRECTORY ")", "DIR" },
+		  "Write the trace to DIR (default: " DEFAULT_TRACE ")", "DIR" },
 		{ "format", 0, 0, G_OPTION_ARG_FILENAME, &arguments->format,
 		  "csv, tsv, jsonl, chrome, ftrace or pattern (default: detect it)", "F" },
 		{ "pattern", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->patterns,
@@ -143,8 +143,7 @@ static void print_summary(const struct import_summary *result, const struct mode
 		result->messages
 			? g_strconcat(", ", counted(result->messages, "message").text, NULL)
 			: g_strdup("");
-	g_autofree char *quoted = g_shell_quote(directory);
-	bool is_plain = g_regex_match_simple("^[\\w./-]+$", directory, G_REGEX_RAW, 0);
+	g_autofree char *operand = shell_word(directory);
 
 	for (guint i = 0; i < result->notes->len; i++)
 		notice("%s", (const char *) result->notes->pdata[i]);
@@ -156,7 +155,7 @@ static void print_summary(const struct import_summary *result, const struct mode
 	notice("imported %s%s and %s over %s from %s; next: threadline report %s",
 	       counted(result->calls, "call").text, messages,
 	       counted(result->threads, "thread").text, format_duration(model->end_ns).text,
-	       import_format_title(result->format), is_plain ? directory : quoted);
+	       import_format_title(result->format), operand);
 }
 
 static bool convert(const char *path, const struct import_options *options, const char *directory,
@@ -189,8 +188,8 @@ static int run(int argc, char **argv, GError **error)
 
 	if (!parse_arguments(&arguments, &argc, &argv, error) ||
 	    !make_options(&arguments, &options, error) ||
-	    !convert(argv[1], &options,
-		     arguments.directory ? arguments.directory : DEFAULT_DIRECTORY, error))
+	    !convert(argv[1], &options, arguments.directory ? arguments.directory : DEFAULT_TRACE,
+		     error))
 		return STATUS_FAILED;
 	return STATUS_DONE;
 }

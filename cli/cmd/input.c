@@ -4,8 +4,8 @@
 
 #include "cli/cmd/command.h"
 #include "cli/read/trace.h"
-#include "cli/render/labels.h"
 #include "cli/symbols/symbols.h"
+#include "cli/util/phrase.h"
 #include "cli/util/text.h"
 
 struct input *input_create(void)
@@ -148,14 +148,12 @@ static bool learn_names(struct input *input, GError **error)
 
 static void warn_of_losses(const struct model *model)
 {
-	g_autofree char *events = count_label(model->lost_events, "event");
-	g_autofree char *calls = count_label(model->dropped_calls, "call");
-
 	if (model->lost_events)
 		warning("the trace has lost at least %s, so counts and times may be too low",
-			events);
+			counted(model->lost_events, "event").text);
 	if (model->dropped_calls)
-		warning("the library dropped %s that it could not record", calls);
+		warning("the library dropped %s that it could not record",
+			counted(model->dropped_calls, "call").text);
 }
 
 static void warn_of_empty_selection(const struct selection *selection, const struct model *model)

@@ -3,6 +3,7 @@
 #include "cli/render/blocked.h"
 
 #include "cli/render/labels.h"
+#include "cli/util/phrase.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -57,21 +58,26 @@ char *wait_object_name(const struct process *process, const struct wait_event *w
 	return g_strconcat("used in ", place, NULL);
 }
 
+char *wait_object_label(const struct process *process, const struct wait_event *wait)
+{
+	g_autofree char *name = wait_object_name(process, wait);
+
+	if (is_join(wait) || wait->name || !wait->stack || wait->stack->depth == 0)
+		return g_steal_pointer(&name);
+	return g_strdup_printf("0x%" PRIx64 " (%s)", wait->address, name);
+}
+
 char *blocked_label(const struct blocked_thread *entry)
 {
 	const struct wait_event *wait = &entry->wait;
-	g_autofree char *name = wait_object_name(entry->thread->process, wait);
+	g_autofree char *name = wait_object_label(entry->thread->process, wait);
 
 	if (is_join(wait))
 		return g_strconcat("waits to join ", name, NULL);
 
 	GString *text = g_string_new(NULL);
 
-	g_string_printf(text, "waits on %s ", wait->kind);
-	if (!wait->name && wait->stack)
-		g_string_append_printf(text, "0x%" PRIx64 " (%s)", wait->address, name);
-	else
-		g_string_append(text, name);
+	g_string_printf(text, "waits on %s %s", wait->kind, name);
 	for (guint i = 0; i < entry->holders->len; i++) {
 		const struct thread *holder = entry->holders->pdata[i];
 		g_autofree char *label = thread_label(holder);
@@ -86,10 +92,8 @@ char *blocked_label(const struct blocked_thread *entry)
 
 static void print_cycle(const GPtrArray *cycle, const struct terminal *terminal)
 {
-	g_autofree char *threads = count_label(cycle->len, "thread");
-
 	terminal_say(terminal, STYLE_PLAIN, "%s", "");
-	terminal_say(terminal, STYLE_BAD, "Deadlock of %s:", threads);
+	terminal_say(terminal, STYLE_BAD, "Deadlock of %s:", counted(cycle->len, "thread").text);
 	for (guint i = 0; i < cycle->len; i++) {
 		const struct blocked_thread *entry = cycle->pdata[i];
 		g_autofree char *who = thread_label(entry->thread);

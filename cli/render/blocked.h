@@ -8,6 +8,8 @@
 
 /* "big_lock", "used in queue_push" or "worker (tid 4711)"; failing all that, its address. */
 char *wait_object_name(const struct process *process, const struct wait_event *wait);
+/* The same, but "0x5580 (used in queue_push)": two objects on the heap may be used in one place. */
+char *wait_object_label(const struct process *process, const struct wait_event *wait);
 /* "waits on mutex big_lock, held by worker (tid 4711)" */
 char *blocked_label(const struct blocked_thread *entry);
 /* CYCLES is from blocked_deadlocks(). Each comes after an empty line. */

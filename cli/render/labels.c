@@ -71,13 +71,6 @@ char *signal_label(int signal)
 	return name ? g_strconcat("SIG", name, NULL) : g_strdup_printf("signal %d", signal);
 }
 
-char *count_label(uint64_t count, const char *noun)
-{
-	const char *plural = g_str_has_suffix(noun, "s") ? "es" : "s";
-
-	return g_strdup_printf("%s %s%s", format_count(count).text, noun, count == 1 ? "" : plural);
-}
-
 static int compare_numbers(const void *left, const void *right)
 {
 	int64_t a = *(const int64_t *) left, b = *(const int64_t *) right;
@@ -189,11 +182,11 @@ void append_group_name(const struct terminal *terminal, GString *line,
 		      name);
 	if (group->threads->len > 1) {
 		const struct thread *second = group->threads->pdata[1];
-		g_autofree char *size = count_label(
-			group->threads->len,
-			begins_process && second->process != first->process ? "process" : "thread");
+		bool are_processes = begins_process && second->process != first->process;
 
-		styled_printf(terminal, line, STYLE_ACCENT, " (%s)", size);
+		styled_printf(terminal, line, STYLE_ACCENT, " (%s %s)",
+			      format_count(group->threads->len).text,
+			      are_processes ? "processes" : "threads");
 	}
 	if (begins_process && group->threads->len == 1)
 		append_process(terminal, line, first);

@@ -17,8 +17,6 @@ char *function_place(const struct function *function);
 char *path_label(const struct call_path *path, uint32_t limit);
 /* "SIGSEGV" */
 char *signal_label(int signal);
-/* "1 call", "2,000 calls" */
-char *count_label(uint64_t count, const char *noun);
 /* Sorted numbers, with runs joined: "0-3,8". Past LIMIT runs it ends in "...". */
 char *ranges_label(GArray *numbers, guint limit);
 /* The tids of a group's threads, as ranges_label(). */

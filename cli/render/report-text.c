@@ -3,6 +3,7 @@
 #include "cli/render/columns.h"
 #include "cli/render/labels.h"
 #include "cli/render/report.h"
+#include "cli/util/phrase.h"
 #include "cli/util/shell.h"
 #include "cli/util/text.h"
 
@@ -32,10 +33,9 @@ static void print_filters(const struct terminal *terminal, const char *lead,
 static void print_title(const struct report *report, const struct terminal *terminal)
 {
 	const struct model *model = report->own.model;
-	g_autofree char *calls = count_label(report->calls, "call");
-	g_autofree char *functions = count_label(report->functions, "function");
 
-	terminal_say(terminal, STYLE_STRONG, "%s of %s", calls, functions);
+	terminal_say(terminal, STYLE_STRONG, "%s of %s", counted(report->calls, "call").text,
+		     counted(report->functions, "function").text);
 	print_filters(terminal, "Recorded with the filters", model);
 	if (report->baseline.model)
 		print_filters(terminal, "The other trace has the filters", report->baseline.model);
@@ -255,7 +255,6 @@ static void print_bystanders(const struct terminal *terminal, const GPtrArray *n
 void advice_print_text(const struct advice *advice, const struct report *report,
 		       const struct terminal *terminal)
 {
-	g_autofree char *tiny = count_label(advice->culprits->len, "tiny function");
 	FILE *out = terminal->out;
 
 	print_title(report, terminal);
@@ -268,7 +267,8 @@ void advice_print_text(const struct advice *advice, const struct report *report,
 		return;
 	}
 	fprintf(out, "%.1f%% of that overhead, and of the trace's size, is in %s:\n\n",
-		100.0 * (double) advice->calls / (double) report->calls, tiny);
+		100.0 * (double) advice->calls / (double) report->calls,
+		counted(advice->culprits->len, "tiny function").text);
 	print_advised(advice, report, terminal);
 	if (advice->skip_globs->len == 0) {
 		fputs("\nFilters need names: record a binary that is not stripped.\n", out);

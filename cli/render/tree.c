@@ -5,6 +5,7 @@
 #include "cli/render/columns.h"
 #include "cli/render/json.h"
 #include "cli/render/labels.h"
+#include "cli/util/phrase.h"
 #include "cli/util/sum.h"
 #include "cli/util/text.h"
 
@@ -169,10 +170,11 @@ static void print_footer(const struct tree_view *view, const struct terminal *te
 		g_hash_table_add(seen,
 				 g_array_index(view->rows, struct thread_row, i).thread->process);
 
-	g_autofree char *threads = count_label(view->rows->len, "thread");
-	g_autofree char *processes = count_label(g_hash_table_size(seen), "process");
+	guint processes = g_hash_table_size(seen);
 
-	terminal_say(terminal, STYLE_FAINT, "%s in %s over %s%s", threads, processes,
+	terminal_say(terminal, STYLE_FAINT, "%s in %s %s over %s%s",
+		     counted(view->rows->len, "thread").text, format_count(processes).text,
+		     processes == 1 ? "process" : "processes",
 		     format_duration(view->model->end_ns).text,
 		     folded ? "; --all unfolds the pools" : "");
 }

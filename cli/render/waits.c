@@ -8,7 +8,6 @@
 #include "cli/util/text.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #define MAX_FRAMES 8
 
@@ -39,16 +38,6 @@ static bool spans_processes(const GPtrArray *objects)
 	return false;
 }
 
-/* Two objects on the heap may be used in one place, so those show their address too. */
-static char *object_label(const struct waited_object *object)
-{
-	g_autofree char *name = wait_object_name(object->process, &object->longest);
-
-	if (object->symbol || !object->longest.stack || strcmp(object->kind, "join") == 0)
-		return g_steal_pointer(&name);
-	return g_strdup_printf("0x%" PRIx64 " (%s)", object->address, name);
-}
-
 static char *main_waker_label(const struct waited_object *object)
 {
 	g_autoptr(GArray) shares = waits_wakers(object);
@@ -65,7 +54,7 @@ static char *main_waker_label(const struct waited_object *object)
 
 static void put_row(struct columns *columns, const struct waited_object *object, bool with_pid)
 {
-	g_autofree char *name = object_label(object);
+	g_autofree char *name = wait_object_label(object->process, &object->longest);
 	g_autofree char *waker = main_waker_label(object);
 	g_autofree char *pid = g_strdup_printf("%" PRId64, object->process->pid);
 
@@ -117,7 +106,7 @@ static void print_longest(const struct waits_view *view, const struct terminal *
 			  const struct waited_object *object)
 {
 	const struct wait_event *wait = &object->longest;
-	g_autofree char *name = object_label(object);
+	g_autofree char *name = wait_object_label(object->process, &object->longest);
 
 	terminal_say(terminal, STYLE_ACCENT, "  %s %s: %s, from %s", object->kind, name,
 		     format_duration(object->max_ns).text,
