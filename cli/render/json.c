@@ -7,13 +7,12 @@
 
 #define REPLACEMENT_CHARACTER 0xfffd
 
-static bool is_plain(unsigned char c, bool html_safe)
+static bool is_plain(unsigned char c)
 {
-	return c >= ' ' && c <= '~' && c != '"' && c != '\\' &&
-	       !(html_safe && (c == '<' || c == '>' || c == '&'));
+	return c >= ' ' && c <= '~' && c != '"' && c != '\\';
 }
 
-char *json_quote(const char *text, bool html_safe)
+char *json_quote(const char *text)
 {
 	GString *out = g_string_new("\"");
 
@@ -25,7 +24,7 @@ char *json_quote(const char *text, bool html_safe)
 			g_string_append_unichar(out, REPLACEMENT_CHARACTER);
 		else if (c == '"' || c == '\\')
 			g_string_append_printf(out, "\\%c", (char) c);
-		else if (c < 0x80 ? !is_plain(c, html_safe)
+		else if (c < 0x80 ? !is_plain(c)
 				  : g_unichar_iscntrl(c) || c == 0x2028 || c == 0x2029)
 			g_string_append_printf(out, "\\u%04x", c);
 		else
@@ -49,10 +48,10 @@ static void put_string(struct json *json, const char *text)
 {
 	const char *end = text;
 
-	while (is_plain(*end, json->html_safe))
+	while (is_plain(*end))
 		end++;
 	if (*end) {
-		g_autofree char *quoted = json_quote(text, json->html_safe);
+		g_autofree char *quoted = json_quote(text);
 
 		put(json, quoted);
 		return;
@@ -111,7 +110,7 @@ void json_end_array(struct json *json)
 	end_container(json, ']');
 }
 
-void json_raw(struct json *json, const char *key, const char *text)
+static void put_literal(struct json *json, const char *key, const char *text)
 {
 	begin_value(json, key);
 	put(json, text);
@@ -119,12 +118,12 @@ void json_raw(struct json *json, const char *key, const char *text)
 
 void json_null(struct json *json, const char *key)
 {
-	json_raw(json, key, "null");
+	put_literal(json, key, "null");
 }
 
 void json_bool(struct json *json, const char *key, bool value)
 {
-	json_raw(json, key, value ? "true" : "false");
+	put_literal(json, key, value ? "true" : "false");
 }
 
 static void put_integer(struct json *json, const char *key, bool negative, uint64_t magnitude)
@@ -139,7 +138,7 @@ static void put_integer(struct json *json, const char *key, bool negative, uint6
 	} while (magnitude);
 	if (negative)
 		*--first = '-';
-	json_raw(json, key, first);
+	put_literal(json, key, first);
 }
 
 void json_int(struct json *json, const char *key, int64_t value)
@@ -152,11 +151,13 @@ void json_uint(struct json *json, const char *key, uint64_t value)
 	put_integer(json, key, false, value);
 }
 
-void json_double(struct json *json, const char *key, double value)
+/* JSON has no NaN and no infinity. */
+static void put_double(struct json *json, const char *key, double value)
 {
 	char text[G_ASCII_DTOSTR_BUF_SIZE];
 
-	json_raw(json, key, isfinite(value) ? g_ascii_dtostr(text, sizeof(text), value) : "null");
+	put_literal(json, key,
+		    isfinite(value) ? g_ascii_dtostr(text, sizeof(text), value) : "null");
 }
 
 void json_string(struct json *json, const char *key, const char *text)
@@ -216,7 +217,7 @@ void json_variant(struct json *json, const char *key, GVariant *value)
 	} else if (strcmp(type, "t") == 0) {
 		json_uint(json, key, g_variant_get_uint64(value));
 	} else if (strcmp(type, "d") == 0) {
-		json_double(json, key, g_variant_get_double(value));
+		put_double(json, key, g_variant_get_double(value));
 	} else if (strcmp(type, "s") == 0) {
 		json_string(json, key, g_variant_get_string(value, NULL));
 	} else if (strcmp(type, "av") == 0) {

@@ -9,7 +9,6 @@
 /* Start with `struct json json = { .out = file }`. Write errors show in ferror(). */
 struct json {
 	FILE *out;
-	bool html_safe; /* escape <, > and & too, for JSON inside a page */
 	/* Each element of an array at most this deep starts a line; the outermost value is 1. */
 	unsigned int line_depth;
 	unsigned int depth;
@@ -26,8 +25,7 @@ void json_null(struct json *json, const char *key);
 void json_bool(struct json *json, const char *key, bool value);
 void json_int(struct json *json, const char *key, int64_t value);
 void json_uint(struct json *json, const char *key, uint64_t value);
-/* These write null for what is unknown: NaN or infinity, NULL, TIME_UNKNOWN and ID_UNKNOWN. */
-void json_double(struct json *json, const char *key, double value);
+/* These write null for what is unknown: NULL, TIME_UNKNOWN and ID_UNKNOWN. */
 void json_string(struct json *json, const char *key, const char *text);
 void json_time(struct json *json, const char *key, int64_t ns);
 void json_id(struct json *json, const char *key, int64_t id);
@@ -35,8 +33,6 @@ void json_id(struct json *json, const char *key, int64_t id);
 void json_path(struct json *json, const char *key, const struct call_path *path);
 /* The fields of a mark_event, or one of them; null for NULL. */
 void json_variant(struct json *json, const char *key, GVariant *value);
-/* A value that is JSON already. */
-void json_raw(struct json *json, const char *key, const char *text);
 
 /* Members that several commands share. */
 void json_source(struct json *json, const struct function *function); /* file, line */
@@ -44,4 +40,4 @@ void json_thread(struct json *json, const struct thread *thread);     /* id, pid
 void json_losses(struct json *json, const struct model *model); /* lost_events, dropped_calls */
 
 /* TEXT as a JSON string with its quotes, for names that are written many times. */
-char *json_quote(const char *text, bool html_safe);
+char *json_quote(const char *text);

@@ -49,7 +49,7 @@ static void end_run(struct chrome_cores *self, struct core *core, int64_t time_n
 		return;
 
 	const struct label *label = &self->labels->threads[core->running->id];
-	g_autofree char *name = json_quote(label->name, false);
+	g_autofree char *name = json_quote(label->name);
 	g_autofree char *args = g_strdup_printf("{\"pid\":%" PRId32 ",\"tid\":%" PRId32 "}",
 						label->pid, label->tid);
 

@@ -180,7 +180,7 @@ void chrome_arrow(struct chrome_file *file, const char *category, const char *na
 void chrome_name_row(struct chrome_file *file, struct chrome_row row, const char *kind,
 		     const char *name, int64_t sort_index)
 {
-	g_autofree char *quoted = json_quote(name, false);
+	g_autofree char *quoted = json_quote(name);
 	g_autofree char *name_key = g_strdup_printf("\"%s_name\"", kind);
 	g_autofree char *name_args = g_strdup_printf("{\"name\":%s}", quoted);
 	g_autofree char *order_key = g_strdup_printf("\"%s_sort_index\"", kind);

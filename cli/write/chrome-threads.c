@@ -111,7 +111,7 @@ static void write_wait(struct run *run, const struct thread *thread, const struc
 	const struct call_stack *stack = thread->stack;
 	g_autofree char *title = wait->name ? g_strdup_printf("wait: %s %s", wait->kind, wait->name)
 					    : g_strdup_printf("wait: %s", wait->kind);
-	g_autofree char *name = json_quote(title, false);
+	g_autofree char *name = json_quote(title);
 	g_autofree char *by =
 		wait->by ? g_strdup_printf("%" PRId64, wait->by->tid) : g_strdup("null");
 	g_autofree char *args = g_strdup_printf(
@@ -167,7 +167,7 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 		end_ongoing_wait(run, thread, end_ns);
 	run->members[thread->id].ongoing.kind = NULL;
 	if (!*name)
-		*name = json_quote(frame->function->name, false);
+		*name = json_quote(frame->function->name);
 	add_call(run, lane_of(run, thread), thread->stack->depth > 1 ? frame - 1 : NULL,
 		 &(struct slice){ NULL, *name, notes[frame->inherited][how], frame->start_ns,
 				  end_ns });
@@ -205,8 +205,7 @@ static void write_link(struct run *run, const struct thread *thread, int64_t tim
 	bool message = link->kind == LINK_MESSAGE;
 	g_autofree char *name = json_quote(link->label ? link->label
 					   : message   ? "message"
-						       : "wake",
-					   false);
+						       : "wake");
 
 	/* A kernel's wake-ups are many, and the first to go when space is short. */
 	if (run->members[link->to->id].shown)
@@ -218,7 +217,7 @@ static void write_link(struct run *run, const struct thread *thread, int64_t tim
 static void write_mark(struct run *run, const struct thread *thread, int64_t time_ns,
 		       const struct mark_event *mark)
 {
-	g_autofree char *name = json_quote(mark->name, false);
+	g_autofree char *name = json_quote(mark->name);
 	char *args = NULL;
 	size_t size;
 	FILE *memory = mark->fields ? open_memstream(&args, &size) : NULL;

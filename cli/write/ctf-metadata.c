@@ -8,7 +8,6 @@
 
 static const char type_aliases[] =
 	"typealias integer { size = 8; align = 8; signed = false; } := uint8_t;\n"
-	"typealias integer { size = 16; align = 8; signed = false; } := uint16_t;\n"
 	"typealias integer { size = 32; align = 8; signed = false; } := uint32_t;\n"
 	"typealias integer { size = 64; align = 8; signed = false; } := uint64_t;\n"
 	"typealias integer { size = 32; align = 8; signed = true; } := int32_t;\n"
@@ -36,7 +35,6 @@ static const char stream_start[] =
 
 static const char *const type_names[] = {
 	[CTF_U8] = "uint8_t",
-	[CTF_U16] = "uint16_t",
 	[CTF_U32] = "uint32_t",
 	[CTF_U64] = "uint64_t",
 	[CTF_S32] = "int32_t",

@@ -184,9 +184,6 @@ static inline void put_field(struct ctf_stream *stream, const struct ctf_field *
 	case CTF_U8:
 		PUT(stream, uint8_t, value->u);
 		break;
-	case CTF_U16:
-		PUT(stream, uint16_t, value->u);
-		break;
 	case CTF_U32:
 	case CTF_S32:
 	case CTF_SHORT_ADDRESS:

@@ -12,7 +12,6 @@
 
 enum ctf_type {
 	CTF_U8,
-	CTF_U16,
 	CTF_U32,
 	CTF_U64,
 	CTF_S32,
