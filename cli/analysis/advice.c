@@ -171,6 +171,9 @@ static void add_once(GPtrArray *texts, char *text)
 
 static void add_list_flag(struct advice *advice, const char *flag, const GPtrArray *items)
 {
+	if (items->len == 0)
+		return;
+
 	GString *text = g_string_new(flag);
 
 	for (guint i = 0; i < items->len; i++) {
@@ -178,9 +181,7 @@ static void add_list_flag(struct advice *advice, const char *flag, const GPtrArr
 		for (const char *c = items->pdata[i]; *c; c++)
 			g_string_append_printf(text, "%s%c", *c == ',' ? "\\" : "", *c);
 	}
-	if (items->len > 0)
-		g_ptr_array_add(advice->gcc_flags, g_strdup(text->str));
-	g_string_free(text, TRUE);
+	g_ptr_array_add(advice->gcc_flags, g_string_free(text, FALSE));
 }
 
 static bool contains_any(const char *text, const GPtrArray *parts)

@@ -13,10 +13,10 @@ struct culprit {
 };
 
 struct advice {
-	GPtrArray *culprits;  /* most called first */
-	uint64_t calls;       /* of those */
-	int64_t call_cost_ns; /* what tracing adds to one call; an estimate, as are the next three
-			       */
+	GPtrArray *culprits; /* most called first */
+	uint64_t calls;      /* of those */
+	/* These four are estimates. */
+	int64_t call_cost_ns; /* what tracing adds to one call */
 	int64_t overhead_ns;
 	int64_t skip_saving_ns, exclude_saving_ns;
 

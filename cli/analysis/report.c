@@ -95,7 +95,18 @@ static void pair_up(GPtrArray *pairs, GHashTable *index, const struct call_profi
 	}
 }
 
-/* Each thread's place in the tree, from 1. In a comparison, threads of one name are one. */
+/* The next rank, if the thread has none yet. In a comparison, threads of one name are one. */
+static uint32_t rank_of(GHashTable *ranks, const struct thread *thread, bool by_name)
+{
+	const char *name = thread->name ? thread->name : "";
+	void *key = by_name ? (void *) name : (void *) thread;
+
+	if (!g_hash_table_contains(ranks, key))
+		g_hash_table_insert(ranks, key, GUINT_TO_POINTER(g_hash_table_size(ranks) + 1));
+	return GPOINTER_TO_UINT(g_hash_table_lookup(ranks, key));
+}
+
+/* From 1, in the order of the tree. Threads that only the baseline has come last. */
 static void rank_threads(struct report *report)
 {
 	g_autoptr(GArray) rows = threads_in_tree_order(report->own.model, NULL);
@@ -103,24 +114,13 @@ static void rank_threads(struct report *report)
 	g_autoptr(GHashTable) ranks =
 		by_name ? g_hash_table_new(g_str_hash, g_str_equal) : g_hash_table_new(NULL, NULL);
 
-	for (guint i = 0; i < rows->len + report->lines->len; i++) {
-		struct report_line *line =
-			i < rows->len
-				? NULL
-				: &g_array_index(report->lines, struct report_line, i - rows->len);
-		const struct thread *thread =
-			line ? line->thread : g_array_index(rows, struct thread_row, i).thread;
+	for (guint i = 0; i < rows->len; i++)
+		rank_of(ranks, g_array_index(rows, struct thread_row, i).thread, by_name);
+	for (guint i = 0; i < report->lines->len; i++) {
+		struct report_line *line = &g_array_index(report->lines, struct report_line, i);
 
-		if (!thread)
-			continue;
-
-		const void *key =
-			by_name ? (const void *) (thread->name ? thread->name : "") : thread;
-
-		if (!g_hash_table_contains(ranks, key))
-			g_hash_table_insert(ranks, (void *) key, GUINT_TO_POINTER(i + 1));
-		if (line)
-			line->rank = GPOINTER_TO_UINT(g_hash_table_lookup(ranks, key));
+		if (line->thread)
+			line->rank = rank_of(ranks, line->thread, by_name);
 	}
 }
 

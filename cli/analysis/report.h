@@ -64,8 +64,7 @@ struct report {
 	int64_t self_ns;
 };
 
-/* With a baseline, functions and threads are matched by name, and sorted by how much they changed.
- */
+/* With a baseline, functions and threads are matched by name, and sorted by their change. */
 void report_build(struct report *report, const struct selection *selection,
 		  const struct report_options *options);
 void report_clear(struct report *report);

@@ -233,8 +233,10 @@ static int act(struct options *options, GError **error)
 	for (char **name = listed; name && *name; name++)
 		if (!profiles_print_one(*name, error))
 			return STATUS_FAILED;
-	if (options->list_profiles || options->list_profile || !complete_request(options, error))
+	if (options->list_profiles || options->list_profile)
 		return STATUS_DONE;
+	if (!complete_request(options, error))
+		return STATUS_FAILED;
 	if ((options->dry_run || options->verbose) &&
 	    !print_script(&options->request, options->dry_run ? stdout : stderr, error))
 		return STATUS_FAILED;

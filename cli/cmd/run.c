@@ -30,8 +30,11 @@ static int run(int argc, char **argv, GError **error)
 
 	g_auto(GStrv) additions = environment_additions(&settings, NULL, error);
 
-	if (!additions)
-		return (*error)->code = STATUS_OWN_FAILURE;
+	if (!additions) {
+		/* 1 could be the program's own status. */
+		(*error)->code = STATUS_OWN_FAILURE;
+		return STATUS_OWN_FAILURE;
+	}
 
 	g_auto(GStrv) environment = environment_build(additions);
 

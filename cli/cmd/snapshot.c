@@ -42,10 +42,10 @@ static int run(int argc, char **argv, GError **error)
 	if (argc > 1 || !pid_text)
 		return fail_usage(error,
 				  "give the process as --pid PID, and nothing else but -o DIR");
-	return parse_pid(pid_text, &pid, error) &&
-			       save(pid, directory ? directory : DEFAULT_SNAPSHOT, error)
-		       ? STATUS_DONE
-		       : STATUS_FAILED;
+	if (!parse_pid(pid_text, &pid, error) ||
+	    !save(pid, directory ? directory : DEFAULT_SNAPSHOT, error))
+		return STATUS_FAILED;
+	return STATUS_DONE;
 }
 
 const struct command cmd_snapshot = { "snapshot", "Save what a flight recorder holds now", run };

@@ -84,6 +84,7 @@ static bool is_there(const struct query *query, const struct thread *thread)
 {
 	int64_t at_ns = query->input->selection.until_ns;
 
+	/* A time within the trace was given, and the selection has moved the end back to it. */
 	if (at_ns == query->model->end_ns)
 		return (!thread->ended || thread->end_ns > at_ns) &&
 		       (thread->start_ns != TIME_UNKNOWN || thread->first_ns <= at_ns);

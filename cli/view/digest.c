@@ -90,8 +90,12 @@ static void end_state(struct digest *digest, const struct thread *thread, int64_
 
 	if (state == CPU_UNKNOWN || time_ns <= known->sched_ns)
 		return;
-	add_span(digest, SPANS_STATES, thread,
-		 state == CPU_RUNNING ? MAX(known->sched.cpu, ID_UNKNOWN) : -1 - (int) state,
+
+	/* The slots of the other states lie below that of an unknown CPU. */
+	int32_t slot =
+		state == CPU_RUNNING ? MAX(known->sched.cpu, ID_UNKNOWN) : ID_UNKNOWN - (int) state;
+
+	add_span(digest, SPANS_STATES, thread, slot,
 		 (struct span){ .start_ns = known->sched_ns, .end_ns = time_ns, .key = state });
 }
 

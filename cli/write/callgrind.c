@@ -156,8 +156,7 @@ static void write_arc(FILE *out, const struct numbers *numbers, const struct arc
 	fprintf(out, "%u %" PRId64 "\n", arc->callee->line, arc->self_ns);
 	write_function(out, numbers, "", arc->caller);
 	write_function(out, numbers, "c", arc->callee);
-	/* The format has no place for a frame that was entered before the trace, except as a call.
-	 */
+	/* The format can show a frame that was entered before the trace only as a call. */
 	fprintf(out, "calls=%" PRIu64 " %u\n%u %" PRId64 "\n", MAX(arc->calls, 1),
 		arc->callee->line, arc->caller ? arc->caller->line : 0, arc->total_ns);
 }

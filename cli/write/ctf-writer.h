@@ -85,8 +85,7 @@ struct ctf_stream *ctf_writer_stream(struct ctf_writer *writer, const char *name
  */
 void ctf_write(struct ctf_stream *stream, uint32_t class_id, uint64_t clock,
 	       const union ctf_value *values);
-/* The same for the busiest events: the caller lays out SIZE bytes of fields at the place returned.
- */
+/* The same for the busiest events: the caller puts SIZE bytes of fields at the place returned. */
 char *ctf_write_raw(struct ctf_stream *stream, uint32_t class_id, uint64_t clock, size_t size);
 /* The fields of the context as they are laid out, for copying there. */
 GBytes *ctf_writer_lay_out_context(const struct ctf_writer *writer, const union ctf_value *values);

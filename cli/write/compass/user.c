@@ -267,8 +267,7 @@ static void describe_threads(struct user *user)
 		const struct thread *thread = model->threads->pdata[i];
 		const struct process *process = thread->process;
 
-		/* Helpers are hidden when read back, and keep the other threads' ids as they were.
-		 */
+		/* Helpers are kept, though hidden when read back, so that no id changes. */
 		if (!selection_shows(user->export->selection, thread) && !thread->helper)
 			continue;
 		add_row(user, thread);
