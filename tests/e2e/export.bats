@@ -74,7 +74,8 @@ family() {
 @test "ctf: reads back as the recording does" {
 	threadline export --format ctf -o out bakery.trace
 	for command in tree report replay stacks; do
-		diff <(threadline "$command" --json out) <(threadline "$command" --json bakery.trace | sed 's/"module":"[^"]*"/"module":null/')
+		threadline "$command" --json out >read-back
+		threadline "$command" --json bakery.trace | sed 's/"module":"[^"]*"/"module":null/' | diff read-back -
 	done
 	creators() {
 		threadline tree --json "$1" | jq -c '[.threads[] | select(.parent) | [.name, .tid, .ptid]]'
@@ -111,8 +112,9 @@ family() {
 	switches() {
 		babeltrace2 --clock-cycles --no-delta "$1/kernel" | grep 'sched_switch\|sched_waking\|sched_process_fork'
 	}
-	same "$(switches out)" "$(switches "$KERNEL/before")"
-	same "$(switches again)" "$(switches "$KERNEL/before")"
+	switches "$KERNEL/before" >recorded
+	switches out | diff recorded -
+	switches again | diff recorded -
 	contains "$(family out)" "leaf-a1x<work-a1"
 }
 
@@ -165,7 +167,8 @@ family() {
 	same "$(jq -c '[.rows[] | select(.name == "locker").stacks["run_actor;wait_for_mutex;wait: mutex big_lock"]]' seen.json)" "[1,1,1]"
 	same "$(jq -c '.arrows | [.["wake: waits-known > locker"], .["wake: leaver > waits-known"]]' seen.json)" "[3,3]"
 	threadline export --format ctf -o out trace
-	diff <(threadline waits --json out) <(threadline waits --json trace)
+	threadline waits --json out >read-back
+	threadline waits --json trace | diff read-back -
 	[[ $scheduled != *perf_event* ]] || skip "this kernel refuses perf_event_open"
 	check control-flow out | jq -e '.[0].tid as $main | map(select(.name == "locker").wakers) == [[$main], [$main], [$main]]'
 }
@@ -181,7 +184,8 @@ family() {
 	compile exact/coroutines.c
 	threadline record -o trace ./coroutines
 	threadline export --format ctf -o out trace
-	diff <(threadline replay --json out) <(threadline replay --json trace)
+	threadline replay --json out >read-back
+	threadline replay --json trace | diff read-back -
 	check flame-chart out | jq -e '[.[] | keys[]] | any(. == "body;step;transfer") and all(contains(";body") | not)'
 	threadline export --format chrome -o out.json trace
 	# Three rounds of four coroutines, each of which takes five steps.
@@ -285,7 +289,7 @@ family() {
 
 @test "the XML analyses read only events and fields that the library writes" {
 	threadline record --direct -o trace ./bakery
-	local metadata file name
+	local metadata file name fields=0
 	metadata=$(babeltrace2 -o ctf-metadata "$(dirname "$(find trace -path '*bakery*' -name metadata | head -n 1)")")
 	for file in "$ROOT"/scripts/tracecompass/*.xml; do
 		for name in $(xmllint --xpath '//eventHandler[starts-with(@eventName, "threadline:")]/@eventName' "$file" | cut -d'"' -f2); do
@@ -293,6 +297,8 @@ family() {
 		done
 		for name in $(xmllint --xpath '//eventHandler[starts-with(@eventName, "threadline:")]//*[@type="eventField"]/@value' "$file" | cut -d'"' -f2); do
 			grep -q " _${name}[;[]" <<<"$metadata"
+			((++fields))
 		done
 	done
+	((fields > 0))
 }

@@ -11,6 +11,9 @@ import { launch, newTab, settle } from "./browser.js";
 export const LIFELINE = 8;
 export const depthY = (depth) => 21 + 17 * depth;
 
+// No less than WRITE_DELAY_MS in fragment.js.
+const FRAGMENT_DELAY_MS = 160;
+
 export function threadline(...args) {
   return execFileSync(process.env.THREADLINE, args, {
     encoding: "utf8",
@@ -96,6 +99,9 @@ export async function fragmentAfter(page, action) {
   const before = await page.evaluate(() => location.hash);
   await action();
   await page.waitForFunction((old) => location.hash !== old, before);
+  // That may be from the middle of a slow drag. Timers run in order, so ours outlasts the page's.
+  await settle(page);
+  await page.evaluate((ms) => new Promise((done) => setTimeout(done, ms)), FRAGMENT_DELAY_MS);
   return new URLSearchParams(await page.evaluate(() => location.hash.slice(1)));
 }
 

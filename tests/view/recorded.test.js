@@ -20,7 +20,19 @@ import {
 const SOURCE = readFileSync(new URL("../programs/thumbnails.c", import.meta.url), "utf8");
 const lineOf = (text) => SOURCE.split("\n").findIndex((line) => line.includes(text)) + 1;
 
-threadline("record", "--waits", "-o", "whole", "./thumbnails");
+// On a busy machine main may get to its join late, and leave no wait wide enough to point at.
+function joinsForLong(trace) {
+  const read = (...args) => JSON.parse(threadline(...args, "--json", trace));
+  const main = read("report").functions.find(({ name }) => name === "main");
+  return read("waits", "--kind=join").objects.some(
+    ({ name, max_ns }) => name.startsWith("loader ") && max_ns > main.total_ns / 8,
+  );
+}
+
+for (let attempt = 0; attempt < 5; attempt++) {
+  threadline("record", "--waits", "-o", "whole", "./thumbnails");
+  if (joinsForLong("whole")) break;
+}
 threadline("view", "-o", "whole.html", "whole");
 threadline(
   "view",
