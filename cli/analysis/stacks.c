@@ -140,6 +140,22 @@ static bool was_traced(const struct stacks *stacks, const struct thread *thread)
 	       blocked_find(&stacks->blocked, thread);
 }
 
+static bool is_helper(const struct stacks *stacks G_GNUC_UNUSED, const struct thread *thread)
+{
+	return thread->helper;
+}
+
+static void add_processes(GHashTable *set, const struct stacks *stacks, const struct model *model,
+			  bool (*counts)(const struct stacks *stacks, const struct thread *thread))
+{
+	for (guint i = 0; i < model->threads->len; i++) {
+		const struct thread *thread = model->threads->pdata[i];
+
+		if (counts(stacks, thread))
+			g_hash_table_add(set, thread->process);
+	}
+}
+
 GHashTable *stacks_traced_processes(const struct stacks *stacks, const struct model *model)
 {
 	if (!model->has_sched)
@@ -148,12 +164,11 @@ GHashTable *stacks_traced_processes(const struct stacks *stacks, const struct mo
 	g_autoptr(GHashTable) traced = g_hash_table_new(NULL, NULL);
 	g_autoptr(GArray) rows = threads_in_tree_order(model, NULL);
 
-	for (guint i = 0; i < model->threads->len; i++) {
-		const struct thread *thread = model->threads->pdata[i];
-
-		if (was_traced(stacks, thread))
-			g_hash_table_add(traced, thread->process);
-	}
+	add_processes(traced, stacks, model, was_traced);
+	/* Before the first call under the stock library, the listeners are all there is to go by.
+	 */
+	if (g_hash_table_size(traced) == 0)
+		add_processes(traced, stacks, model, is_helper);
 	/* Their descendants belong to the program too, though some never say a word. */
 	for (guint i = 0; i < rows->len; i++) {
 		const struct thread *thread = g_array_index(rows, struct thread_row, i).thread;

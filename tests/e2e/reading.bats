@@ -207,4 +207,6 @@ calls() {
 		.spin.blocked_ns == 0 and .nap.blocked_ns > .nap.on_cpu_ns and
 		all(.on_cpu_ns + .preempted_ns + .blocked_ns == .total_ns)'
 	same "$(threadline stacks --json --at 850ms "${trace[@]}" | jq -c '[.threads[].pid] | unique')" "[147]"
+	# This is before its first call.
+	same "$(threadline stacks --json --at 500ms "${trace[@]}" | jq -c '[.threads[].pid] | unique')" "[147]"
 }
