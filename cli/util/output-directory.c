@@ -53,7 +53,12 @@ static GPtrArray *list_files(const char *path)
 	return files;
 }
 
-/* A recorder that was killed has listed nothing, so its files must be known by their looks. */
+static bool has_our_name(const char *file)
+{
+	return g_str_has_prefix(file, OUTPUT_MARKER) || strstr(file, "/" OUTPUT_MARKER);
+}
+
+/* Whether the file looks like one that a recorder writes. */
 static bool is_part_of_trace(const char *directory, const char *file)
 {
 	g_autofree char *path = g_build_filename(directory, file, NULL);
@@ -62,7 +67,7 @@ static bool is_part_of_trace(const char *directory, const char *file)
 	g_autofree char *metadata = g_build_filename(parent, "metadata", NULL);
 	uint32_t magic = 0;
 
-	if (g_str_has_prefix(name, OUTPUT_MARKER) || g_str_has_prefix(file, OUTPUT_MARKER) ||
+	if (has_our_name(file) ||
 	    (g_str_has_suffix(parent, "/index") && g_str_has_suffix(name, ".idx")))
 		return true;
 	if (!g_file_test(metadata, G_FILE_TEST_IS_REGULAR))
@@ -87,12 +92,18 @@ static bool check_nothing_added(const char *path, GError **error)
 	g_autofree char *text = NULL;
 
 	g_file_get_contents(marker, &text, NULL, NULL);
+
+	/* A killed recorder has listed nothing, so its files must be known by their looks. */
+	bool has_list = text && *text;
+
 	for (char *rest = text; rest;)
 		g_hash_table_add(written, strsep(&rest, "\n"));
 	for (guint i = 0; i < files->len; i++) {
 		const char *file = files->pdata[i];
+		bool ours = has_list ? g_hash_table_contains(written, file) || has_our_name(file)
+				     : is_part_of_trace(path, file);
 
-		if (!g_hash_table_contains(written, file) && !is_part_of_trace(path, file))
+		if (!ours)
 			return fail(error,
 				    "cannot replace %s: Threadline did not write its file '%s'; "
 				    "move that away, or choose another directory with -o",

@@ -125,6 +125,35 @@ static void foreign_directories_and_files_are_kept(void **state)
 	assert_holds("safe/thesis", "mine");
 }
 
+static void put_trace(const char *directory)
+{
+	assert_int_equal(mkdir(directory, 0777), 0);
+	put_file(directory, "metadata", "/* CTF 1.8 */");
+	put_file(directory, "stream", "");
+}
+
+static void a_trace_that_the_user_added_is_kept(void **state)
+{
+	(void) state;
+	write_directory("first");
+	put_trace("out/kernel");
+	write_directory("second");
+	assert_refused("'kernel/");
+}
+
+static void a_killed_recording_and_late_symbols_make_way(void **state)
+{
+	(void) state;
+	assert_int_equal(mkdir("out", 0777), 0);
+	put_file("out", OUTPUT_MARKER, "");
+	put_trace("out/ust");
+	write_directory("first");
+	put_file("out", OUTPUT_MARKER "-symbols", "saved after the commit");
+	write_directory("second");
+	write_directory("third");
+	assert_holds("out.old/data", "second");
+}
+
 static void a_directory_in_use_is_refused(void **state)
 {
 	g_autoptr(OutputDirectory) recording = output_directory_claim("out", NULL);
@@ -143,6 +172,8 @@ int main(void)
 		SCRATCH_TEST(a_full_device_is_an_error),
 		SCRATCH_TEST(the_earlier_directory_becomes_old),
 		SCRATCH_TEST(foreign_directories_and_files_are_kept),
+		SCRATCH_TEST(a_trace_that_the_user_added_is_kept),
+		SCRATCH_TEST(a_killed_recording_and_late_symbols_make_way),
 		SCRATCH_TEST(a_directory_in_use_is_refused),
 	};
 
