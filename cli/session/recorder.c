@@ -65,7 +65,7 @@ static bool check_all_had_buffers(const struct recording *recording, GError **er
 
 	return !log || !strstr(log, "Error creating UST channel") ||
 	       fail(error, "processes are missing, as LTTng could not create their buffers; "
-			   "enlarge /dev/shm, or give a smaller --buffer-size");
+			   "enlarge /dev/shm, or give a smaller --buffer-size or --flight");
 }
 
 static bool end_session(struct watch *watch, GError **error)
