@@ -4,25 +4,11 @@
 # against that for a tenth of the calls.
 set -euo pipefail
 
-ROOT=$(cd "$(dirname "$0")/../.." && pwd)
-THREADLINE=${THREADLINE_BUILD:-$ROOT/build}/bin/threadline
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "$0")/common.bash"
+
 CALLS=${CALLS:-5000000}
 ROUNDS=${ROUNDS:-3}
-
-SCRATCH=$(mktemp -d)
-trap 'rm -rf "$SCRATCH"' EXIT
-cd "$SCRATCH"
-
-# measure NAME COMMAND...: adds a line of wall seconds, peak KiB and CPU seconds to NAME.times.
-measure() {
-	command time -o usage -f '%e %M %U %S' "${@:2}" >"$1.out" 2>&1
-	awk '{ print $1, $2, $3 + $4 }' usage >>"$1.times"
-}
-
-# median NAME COLUMN
-median() {
-	cut -d' ' -f"$2" "$1.times" | sort -g | sed -n "$(((ROUNDS + 1) / 2))p"
-}
 
 # One call in five is that of the loop around tiny(); main() and slow() make two more.
 gcc -O2 -g -finstrument-functions -o tiny-calls "$ROOT/tests/programs/tiny-calls.c"
@@ -31,12 +17,12 @@ gcc -O2 -g -finstrument-functions -o tiny-calls "$ROOT/tests/programs/tiny-calls
 
 for ((round = 0; round < ROUNDS; round++)); do
 	rm -rf out tenth
-	measure ctf "$THREADLINE" export --format ctf -o out large
+	timed ctf "$THREADLINE" export --format ctf -o out large
 	# The cheapest way to read every event: count them, and print none.
-	measure peer babeltrace2 out -c sink.utils.counter -p step=+0
-	measure tenth "$THREADLINE" export --format ctf -o tenth small
+	timed peer babeltrace2 out -c sink.utils.counter -p step=+0
+	timed tenth "$THREADLINE" export --format ctf -o tenth small
 	for format in chrome folded callgrind; do
-		measure "$format" "$THREADLINE" export --format "$format" -o "out.$format" large
+		timed "$format" "$THREADLINE" export --format "$format" -o "out.$format" large
 	done
 done
 events=$(awk '/ Event messages/ { print $1 }' peer.out)
@@ -49,9 +35,9 @@ printf '%-44s %8s %8s %9s\n' "$CALLS calls, median of $ROUNDS" "wall s" "CPU s" 
 for row in "ctf:export --format ctf" "peer:babeltrace2 reads that export" "chrome:export --format chrome" \
 	"folded:export --format folded" "callgrind:export --format callgrind"; do
 	name=${row%%:*}
-	printf '%-44s %8s %8s %9s\n' "${row#*:}" "$(median "$name" 1)" "$(median "$name" 3)" "$(median "$name" 2)"
+	printf '%-44s %8s %8s %9s\n' "${row#*:}" "$(median "$name" 1)" "$(median "$name" 2)" "$(median "$name" 3)"
 done
-awk -v own="$(median ctf 1)" -v peer="$(median peer 1)" -v large="$(median ctf 2)" -v small="$(median tenth 2)" 'BEGIN {
+awk -v own="$(median ctf 1)" -v peer="$(median peer 1)" -v large="$(median ctf 3)" -v small="$(median tenth 3)" 'BEGIN {
 	printf "\n%-44s %8.2f  target 0.20\n", "CTF export against babeltrace2, wall time", own / peer
 	printf "%-44s %8.2f\n", "ten times the calls, memory", large / small
 }'

@@ -4,12 +4,10 @@
 # The peer is awk, which only splits the same rows and counts their functions.
 set -euo pipefail
 
-root=$(cd "$(dirname "$0")/../.." && pwd)
-threadline=${THREADLINE_BUILD:-$root/build}/bin/threadline
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "$0")/common.bash"
+
 rows=${ROWS:-10000000}
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
 
 # generate ROWS: 64 threads at a time take a core each, run nested calls and send a message.
 generate() {
@@ -32,11 +30,8 @@ generate() {
 measure() {
 	# What was written before must not be flushed at its cost.
 	sync -f .
-	/usr/bin/time -o time.txt -f '%e %M' "$@" >/dev/null 2>errors.txt || {
-		cat errors.txt >&2
-		return 1
-	}
-	cat time.txt
+	timed import "$@" || return
+	tail -n 1 import.runs | cut -d' ' -f1,3
 }
 
 # row LABEL FILE: leaves the import's time in $seconds.
@@ -45,7 +40,7 @@ row() {
 	count=$(($(wc -l <"$2") - 1))
 	# shellcheck disable=SC2016 # a program for awk
 	peer=$(measure awk -F, '{ seen[$3]++ }' "$2")
-	figures=$(measure "$threadline" import -o trace "$2")
+	figures=$(measure "$THREADLINE" import -o trace "$2")
 	read -r seconds kib <<<"$figures"
 	rm -rf trace
 	awk -v label="$1" -v rows="$count" -v s="$seconds" -v kib="$kib" -v peer="${peer% *}" 'BEGIN {

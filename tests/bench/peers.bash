@@ -1,19 +1,13 @@
 # SPDX-License-Identifier: MIT
-# What the benchmarks of recording share: a scratch directory, plain sessions, and medians.
+# Recording with the peers' plain LTTng sessions.
 # shellcheck disable=SC2034 # the variables are for the scripts that source this file
 
-ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-BUILD=${THREADLINE_BUILD:-$ROOT/build}
-THREADLINE=$BUILD/bin/threadline
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "${BASH_SOURCE[0]}")/common.bash"
+
 LIBRARY=$BUILD/lib/libthreadline.so
 STOCK=liblttng-ust-cyg-profile.so.1
 INSTRUMENTED=(-O2 -g -D_GNU_SOURCE -pthread -finstrument-functions)
-
-SCRATCH=$(mktemp -d)
-DAEMON=
-trap '[[ -z $DAEMON ]] || kill "$DAEMON"; wait; rm -rf "$SCRATCH"' EXIT
-cd "$SCRATCH" || exit
-export LTTNG_HOME=$SCRATCH
 
 ctl() {
 	timeout 120 lttng --no-sessiond "$@" >/dev/null
@@ -24,7 +18,7 @@ start_daemon() {
 		return
 	fi
 	lttng-sessiond --no-kernel >daemon.log 2>&1 &
-	DAEMON=$!
+	BACKGROUND=$!
 	for _ in {1..200}; do
 		! ctl list 2>/dev/null || return 0
 		sleep 0.05
@@ -50,11 +44,6 @@ in_session() {
 	ctl start "$session"
 	LTTNG_UST_ALLOW_BLOCKING=1 LD_PRELOAD=$preload "$@"
 	ctl destroy "$session"
-}
-
-# median NAME [COLUMN]: of the lines in NAME.runs.
-median() {
-	cut -d' ' -f"${2:-1}" "$1.runs" | sort -g | awk '{ v[NR] = $1 } END { print v[int((NR + 1) / 2)] }'
 }
 
 trace_bytes() {

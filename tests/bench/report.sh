@@ -3,28 +3,11 @@
 # `report` against `uftrace report` on the same 20 M calls, and against itself on ten times as many.
 set -euo pipefail
 
-ROOT=$(cd "$(dirname "$0")/../.." && pwd)
-THREADLINE=${THREADLINE_BUILD:-$ROOT/build}/bin/threadline
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "$0")/common.bash"
+
 CALLS=${CALLS:-20000000}
 ROUNDS=${ROUNDS:-3}
-
-SCRATCH=$(mktemp -d)
-trap 'rm -rf "$SCRATCH"' EXIT
-cd "$SCRATCH"
-
-# measure NAME COMMAND...: adds a line of wall seconds, CPU seconds and peak KiB to NAME.times.
-# The CPU time includes the process that parses CTF; the peak is that of the larger process.
-measure() {
-	local name=$1
-	shift
-	command time -o usage -f '%e %U %S %M' "$@" >"$name.out"
-	awk '{ print $1, $2 + $3, $4 }' usage >>"$name.times"
-}
-
-# median NAME COLUMN
-median() {
-	cut -d' ' -f"$2" "$1.times" | sort -g | sed -n "$(((ROUNDS + 1) / 2))p"
-}
 
 # ratio LABEL NAME OTHER COLUMN TARGET
 ratio() {
@@ -51,9 +34,9 @@ uftrace record --no-libcall --no-event -d peer ./tiny-calls "$TINY"
 sync -f .
 
 for ((round = 0; round < ROUNDS; round++)); do
-	measure small "$THREADLINE" report small
-	measure peer uftrace report -d peer
-	measure large "$THREADLINE" report large
+	timed small "$THREADLINE" report small
+	timed peer uftrace report -d peer
+	timed large "$THREADLINE" report large
 done
 expect_calls small "$TINY"
 expect_calls peer "$TINY"

@@ -4,16 +4,14 @@
 # times to open and to pan them beside those of an almost empty page. Chromium draws without a GPU.
 set -euo pipefail
 
-ROOT=$(cd "$(dirname "$0")/../.." && pwd)
-THREADLINE=${THREADLINE_BUILD:-$ROOT/build}/bin/threadline
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "$0")/common.bash"
+
 CALLS=20000000
 # Makes about as many calls.
 DUKTAPE_SIZE=380
 
 "$ROOT/tests/view/install-tools"
-SCRATCH=$(mktemp -d)
-trap 'rm -rf "$SCRATCH"' EXIT
-cd "$SCRATCH"
 
 gcc -O2 -g -finstrument-functions -o tiny-calls "$ROOT/tests/programs/tiny-calls.c"
 gcc -g -D_GNU_SOURCE -pthread -finstrument-functions -I/usr/share/duktape -o duktape-pool \

@@ -5,17 +5,14 @@
 # runs. The free objects are timed in one process, against libc's own functions.
 set -euo pipefail
 
-root=$(realpath "$(dirname "$0")/../..")
-threadline=${THREADLINE_BUILD:-$root/build}/bin/threadline
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "$0")/common.bash"
 
 ROUNDS=500
 ITEMS=4000
 
-"${CC:-cc}" -O2 -D_GNU_SOURCE -pthread -o free "$root/tests/programs/waits-uncontended.c"
-"${CXX:-c++}" -O2 -pthread -o queue "$root/tests/programs/waits-queue.cpp"
+"${CC:-cc}" -O2 -D_GNU_SOURCE -pthread -o free "$ROOT/tests/programs/waits-uncontended.c"
+"${CXX:-c++}" -O2 -pthread -o queue "$ROOT/tests/programs/waits-queue.cpp"
 
 # Prints the nanoseconds for one item, timed from inside the recording.
 cat >time-queue <<-'END'
@@ -27,14 +24,10 @@ END
 chmod +x time-queue
 
 recorded() {
-	"$threadline" record --waits -o "$1" -- "${@:2}" 2>log || { cat log >&2 && exit 1; }
+	"$THREADLINE" record --waits -o "$1" -- "${@:2}" 2>log || { cat log >&2 && exit 1; }
 }
 
-median() {
-	sort -n "$1" | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'
-}
-
-# row TITLE FILE
+# row TITLE NAME
 row() {
 	awk -v title="$1" -v ours="$(median "$2")" -v plain="$(median untraced)" \
 		'BEGIN { printf "%-42s %10.0f %11.0f %7.2f\n", title, ours, plain, ours / plain }'
@@ -42,15 +35,15 @@ row() {
 
 # events TRACE
 events() {
-	"$threadline" waits --json "$1" 2>/dev/null | jq '[.objects[].count] | add // 0'
+	"$THREADLINE" waits --json "$1" 2>/dev/null | jq '[.objects[].count] | add // 0'
 }
 
 printf '%-42s %10s %11s %7s\n' '' '--waits ns' 'untraced ns' ratio
 recorded free.trace ./free "$ROUNDS"
 for _ in 1 2 3 4 5; do
-	./time-queue "$ITEMS" >>untraced
-	recorded queue.trace ./time-queue "$ITEMS" >>traced
-	"$threadline" run --waits ./time-queue "$ITEMS" >>idle
+	./time-queue "$ITEMS" >>untraced.runs
+	recorded queue.trace ./time-queue "$ITEMS" >>traced.runs
+	"$THREADLINE" run --waits ./time-queue "$ITEMS" >>idle.runs
 done
 row 'an item through a 2-slot queue, 8 threads' traced
 row '  with no session' idle
