@@ -12,7 +12,7 @@ setup_file() {
 	compile steps.c
 	start_daemon
 	start_session whole direct --subbuf-size="$PACKET" --num-subbuf=64 --blocking-timeout=5000000
-	taskset -c 0 env LTTNG_UST_ALLOW_BLOCKING=1 LD_PRELOAD=liblttng-ust-cyg-profile.so.1 ./steps 1000
+	taskset -c "$(last_cpu)" env LTTNG_UST_ALLOW_BLOCKING=1 LD_PRELOAD=liblttng-ust-cyg-profile.so.1 ./steps 1000
 	finish_session
 }
 

@@ -15,6 +15,14 @@ wrap_many_times() {
 	makes_progress server 30
 }
 
+# take_snapshot PID DIRECTORY. At full speed, the server overwrites such small buffers in less time
+# than LTTng may have to wait for a CPU.
+take_snapshot() {
+	kill -WINCH "$SERVER"
+	threadline snapshot --pid "$1" -o "$2"
+	kill -WINCH "$SERVER"
+}
+
 # Only the recent past, and still names, creators and outer frames.
 check_snapshot() {
 	local calls
@@ -33,10 +41,10 @@ check_flight() {
 	start_server server record --flight 128K "$@" ./server
 	wrap_many_times
 	same "$(ls threadline.trace)" ""
-	threadline snapshot --pid "$SERVER" -o first
+	take_snapshot "$SERVER" first
 	check_snapshot first
 	wrap_many_times
-	threadline snapshot --pid "$JOB" -o second
+	take_snapshot "$JOB" second
 	check_snapshot second
 	kill -USR2 "$SERVER"
 	await_exit "$JOB" 139
@@ -56,6 +64,26 @@ check_flight() {
 @test "the same in the direct encoding" {
 	check_flight --direct
 	(($(babeltrace2 first | grep -c func_entry) > 0))
+}
+
+# drop_packet FILE OFFSET SIZE
+drop_packet() {
+	{ head -c "$2" "$1" && tail -c "+$(($2 + $3 + 1))" "$1"; } >rest
+	mv rest "$1"
+}
+
+@test "a snapshot that the program overtakes still has the stacks of its quiet threads" {
+	local file offset size
+	start_server server record --flight 128K --direct taskset -c "$(last_cpu)" ./server
+	wrap_many_times
+	take_snapshot "$SERVER" first
+	read -r file offset size < <(threadline inspect --json first | jq -r '[.traces[].streams[] |
+		select(.file | test("/calls_"))] | max_by(.size) |
+		"first/\(.file) \(.packets[-2].offset) \(.packets[-2].size)"')
+	drop_packet "$file" "$offset" "$size"
+	run -0 threadline stacks first
+	contains "$output" "has lost"
+	contains "$output" wait_for_work
 }
 
 @test "a clean exit is saved, with names, after many wraps" {
@@ -106,7 +134,7 @@ check_trigger() {
 	background recorder "$THREADLINE" record --pid "$SERVER" --flight 128K
 	wait_until 20 grep -q "recording process" recorder.err
 	wrap_many_times
-	threadline snapshot --pid "$SERVER" -o first
+	take_snapshot "$SERVER" first
 	check_snapshot first
 }
 

@@ -39,6 +39,11 @@ calls_of() {
 		jq --arg name "$1" '[.functions[] | select(.name == $name) | .calls] | add // 0'
 }
 
+# One of the CPUs that this process may run on.
+last_cpu() {
+	taskset -pc $$ | grep -o '[0-9]*$'
+}
+
 # wait_until SECONDS COMMAND...: fails if COMMAND has not succeeded by then.
 wait_until() {
 	local deadline=$((SECONDS + $1 + 1))

@@ -27,7 +27,7 @@ babeltrace_count() {
 record_kinds() {
 	local rounds=$1 cpu
 	shift
-	cpu=$(taskset -pc $$ | grep -o '[0-9]*$')
+	cpu=$(last_cpu)
 	gcc -I"$ROOT" -o field-kinds "$PROGRAMS/field-kinds.c" -llttng-ust -ldl
 	start_daemon
 	start_session trace all --subbuf-size=4096 "$@"

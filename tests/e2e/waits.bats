@@ -168,6 +168,15 @@ main_is_joining() {
 	done
 }
 
+@test "a wait that ends before a late session's dump leaves no address without a name" {
+	compile_plain waits-queue.cpp
+	background queue "$THREADLINE" run --waits ./waits-queue 1000000000
+	for _ in {1..10}; do
+		run -0 threadline record --pid "$JOB" --duration 1ms
+		[[ $output != *warning* ]]
+	done
+}
+
 # cycles TRACE: by the threads' names.
 cycles() {
 	threadline tree --json "$1" >tree.json

@@ -10,15 +10,18 @@
  *
  * It prints its pid when all is running, and then a dot for every 100 requests of "busy".
  * SIGUSR1 makes one slow request, SIGUSR2 a crash, and SIGTERM an exit with 0.
+ * SIGWINCH slows the load down a hundredfold, or brings it back.
  * It never outlives a test by more than two minutes.
  */
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 static pthread_barrier_t started;
+static atomic_bool calm;
 
 static void next_token(void)
 {
@@ -64,7 +67,7 @@ static void *busy_main(void *unused)
 	pthread_barrier_wait(&started);
 	for (unsigned int count = 1; count % 100 != 0 || write(1, ".", 1) == 1; count++) {
 		handle_request();
-		usleep(100);
+		usleep(calm ? 10000 : 100);
 	}
 	return unused;
 }
@@ -73,7 +76,7 @@ static void *job_main(void *unused)
 {
 	pthread_setname_np(pthread_self(), "job");
 	handle_request();
-	usleep(2000);
+	usleep(calm ? 200000 : 2000);
 	return unused;
 }
 
@@ -105,6 +108,7 @@ static void serve(int idle_threads)
 	sigaddset(&signals, SIGUSR1);
 	sigaddset(&signals, SIGUSR2);
 	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGWINCH);
 	pthread_sigmask(SIG_BLOCK, &signals, NULL);
 	pthread_barrier_init(&started, NULL, idle_threads + 3);
 	for (int i = 0; i < idle_threads; i++)
@@ -116,6 +120,8 @@ static void serve(int idle_threads)
 	while (sigwait(&signals, &number) == 0 && number != SIGTERM) {
 		if (number == SIGUSR1)
 			slow_request();
+		else if (number == SIGWINCH)
+			calm = !calm;
 		else
 			fatal_request();
 	}

@@ -45,6 +45,7 @@ static void *create(struct model *model)
 	self->threads = g_ptr_array_new_with_free_func(traced_thread_free);
 	self->traces = g_array_new(FALSE, TRUE, sizeof(struct traced_trace));
 	self->scratch = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+	self->data_names = data_names_create();
 	return self;
 }
 
@@ -56,6 +57,7 @@ static void destroy(void *state)
 	g_ptr_array_unref(self->threads);
 	g_array_unref(self->traces);
 	g_array_unref(self->scratch);
+	g_hash_table_unref(self->data_names);
 	g_free(self);
 }
 
@@ -92,6 +94,8 @@ static const struct event_handler handlers[] = {
 	{ "lttng_ust_cyg_profile:func_exit", on_direct_exit, { DIRECT_FIELDS } },
 	{ "threadline:restack", on_restack, { RESTACK_FIELDS } },
 	{ "threadline:stack", on_stack, { STACK_FIELDS } },
+	{ "threadline:wait", on_wait, { ENDED_WAIT_FIELDS } },
+	{ "threadline:wait_pending", on_wait_pending, { PENDING_WAIT_FIELDS } },
 	{ "threadline:process_start", on_process, { PROCESS_FIELDS } },
 	{ "threadline:statedump_process", on_process, { PROCESS_FIELDS } },
 	{ "threadline:process_spawn", on_spawn, { SPAWN_FIELDS } },

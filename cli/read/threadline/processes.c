@@ -7,7 +7,10 @@ static struct traced_thread *thread_at(const struct traced_process *process, gui
 	return process->threads->pdata[index];
 }
 
-/* Without a thread's end to vouch for it, what was lost near the end may have been its calls. */
+/*
+ * Without a thread's end to vouch for it, what was lost near the end may have been its calls. A
+ * flight recorder's loss is the writer overtaking the snapshot, whose stacks are those of its dump.
+ */
 static void doubt_last_calls(struct threadline *self, struct traced_process *process,
 			     int64_t time_ns)
 {
@@ -21,8 +24,8 @@ static void doubt_last_calls(struct threadline *self, struct traced_process *pro
 			continue;
 		if (!trace->packed)
 			direct_give_up(self, thread, time_ns);
-		else if (thread->thread->stack->depth &&
-			 trace->lost_until_ns > thread->thread->now_ns)
+		else if (thread->thread->stack->depth && !(process->flags & PROCESS_FLIGHT) &&
+			 trace->lost_until_ns > MAX(thread->thread->now_ns, thread->stated_ns))
 			stack_gap(self, thread, time_ns);
 	}
 }

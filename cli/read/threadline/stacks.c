@@ -148,6 +148,7 @@ bool on_stack(void *state, const struct event *event)
 			     &(struct known_stack){ event_uint(event, STACK), depth, depth, 0,
 						    (const uint64_t *) traced->frames->data },
 			     event->time_ns);
+	traced->stated_ns = event->time_ns;
 	g_array_set_size(traced->frames, 0);
 	return true;
 }

@@ -61,7 +61,8 @@ struct traced_thread {
 	const struct call_path *spawned_at; /* for its next child process */
 	bool pauses_known;
 	uint32_t pauses;
-	GArray *frames; /* a stack that is arriving in parts */
+	int64_t stated_ns; /* when the library last gave its whole stack; or 0 */
+	GArray *frames;    /* a stack that is arriving in parts */
 	struct packed_stream packed;
 	struct direct_stream direct;
 };
@@ -79,6 +80,7 @@ struct threadline {
 	GPtrArray *processes, *threads; /* by the model's ids; NULL where we know nothing */
 	GArray *traces;
 	GArray *scratch;
+	GHashTable *data_names; /* of the objects that threads wait on */
 	uint32_t newest_version;
 	bool any_gap;
 	struct cached_function {
@@ -143,6 +145,14 @@ void stack_assert(struct threadline *self, struct traced_thread *thread,
 void stack_gap(struct threadline *self, struct traced_thread *thread, int64_t to_ns);
 /* True if the thread has run unrecorded since this was last asked. */
 bool stack_was_paused(struct traced_thread *thread, uint32_t pauses);
+
+/* waits.c */
+#define WAIT_FIELDS "pid", "tid", "kind", "object", "start_time", "frames"
+#define ENDED_WAIT_FIELDS WAIT_FIELDS, "outcome", "by_tid", "by_time", "by_frames"
+bool on_wait(void *state, const struct event *event);
+#define PENDING_WAIT_FIELDS WAIT_FIELDS, "holders"
+bool on_wait_pending(void *state, const struct event *event);
+GHashTable *data_names_create(void);
 
 /* packed.c */
 #define CALLS_FIELDS "pid", "tid", "words"

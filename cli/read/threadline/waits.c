@@ -1,15 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* The decoder of the waits library's events. */
-#include "cli/read/decoder.h"
+/* The waits library's events. */
+#include "cli/read/threadline/state.h"
 
 #include <string.h>
 
-#define WAIT_FIELDS "pid", "tid", "kind", "object", "start_time", "frames"
-
 enum {
-	PID,
-	TID,
-	KIND,
+	KIND = 2,
 	OBJECT,
 	START_TIME,
 	FRAMES,
@@ -24,11 +20,6 @@ enum {
 
 /* Longer than any machine stays up, and short enough to add and subtract safely. */
 #define LONGEST_WAIT_NS (INT64_C(1) << 60)
-
-struct wait_decoder {
-	struct model *model;
-	GHashTable *names; /* a set of struct known_name */
-};
 
 /* Finding a symbol takes far longer than the rest of an event. */
 struct known_name {
@@ -48,21 +39,26 @@ static gboolean name_equal(const void *left, const void *right)
 	return a->address == b->address && a->space == b->space;
 }
 
-static const char *data_name(struct wait_decoder *self, struct process *process, uint64_t address)
+GHashTable *data_names_create(void)
+{
+	return g_hash_table_new_full(name_hash, name_equal, g_free, NULL);
+}
+
+static const char *data_name(struct threadline *self, struct process *process, uint64_t address)
 {
 	struct known_name key = { address, (uint64_t) process->id << 32 | process->map_version,
 				  NULL };
-	const struct known_name *known = g_hash_table_lookup(self->names, &key);
+	const struct known_name *known = g_hash_table_lookup(self->data_names, &key);
 
 	if (known)
 		return known->name;
 	key.name = model_data_name(self->model, process, address);
 	if (key.name)
-		g_hash_table_add(self->names, g_memdup2(&key, sizeof(key)));
+		g_hash_table_add(self->data_names, g_memdup2(&key, sizeof(key)));
 	return key.name;
 }
 
-static const struct call_path *path_of(struct wait_decoder *self, struct process *process,
+static const struct call_path *path_of(struct threadline *self, struct process *process,
 				       const struct event *event, unsigned int field)
 {
 	size_t depth;
@@ -82,14 +78,14 @@ static int64_t past_time(const struct event *event, unsigned int field)
 	       (int64_t) MIN(event->clock - MIN(time, event->clock), (uint64_t) LONGEST_WAIT_NS);
 }
 
-static struct thread *thread_of(struct wait_decoder *self, const struct event *event,
+static struct thread *thread_of(struct threadline *self, const struct event *event,
 				unsigned int field)
 {
-	return model_thread(self->model, event->trace->host, event_int(event, PID),
+	return model_thread(self->model, event->trace->host, event_int(event, FIELD_PID),
 			    event_int(event, field), event->time_ns);
 }
 
-static struct point describe(struct wait_decoder *self, struct thread *thread,
+static struct point describe(struct threadline *self, struct thread *thread,
 			     const struct event *event)
 {
 	struct wait_event wait = {
@@ -111,10 +107,14 @@ static struct point describe(struct wait_decoder *self, struct thread *thread,
 	return (struct point){ .kind = POINT_WAIT, .time_ns = event->time_ns, .wait = wait };
 }
 
-static bool on_wait(void *state, const struct event *event)
+bool on_wait(void *state, const struct event *event)
 {
-	struct wait_decoder *self = state;
-	struct thread *thread = thread_of(self, event, TID);
+	struct threadline *self = state;
+
+	if (comes_before_dump(self, event))
+		return true;
+
+	struct thread *thread = thread_of(self, event, FIELD_TID);
 	struct point point = describe(self, thread, event);
 
 	point.wait.timed_out = strcmp(event_string(event, OUTCOME), "timeout") == 0;
@@ -132,10 +132,14 @@ static bool on_wait(void *state, const struct event *event)
 }
 
 /* One point for each holder that is in the trace, or one with none. */
-static bool on_pending(void *state, const struct event *event)
+bool on_wait_pending(void *state, const struct event *event)
 {
-	struct wait_decoder *self = state;
-	struct thread *thread = thread_of(self, event, TID);
+	struct threadline *self = state;
+
+	if (comes_before_dump(self, event))
+		return true;
+
+	struct thread *thread = thread_of(self, event, FIELD_TID);
 	struct point point = describe(self, thread, event);
 	size_t count;
 	const uint64_t *tids = event_words(event, HOLDERS, &count);
@@ -153,34 +157,3 @@ static bool on_pending(void *state, const struct event *event)
 		model_point(self->model, thread, &point);
 	return true;
 }
-
-static void *create(struct model *model)
-{
-	struct wait_decoder *self = g_new(struct wait_decoder, 1);
-
-	*self = (struct wait_decoder){ model,
-				       g_hash_table_new_full(name_hash, name_equal, g_free, NULL) };
-	return self;
-}
-
-static void destroy(void *state)
-{
-	struct wait_decoder *self = state;
-
-	g_hash_table_unref(self->names);
-	g_free(self);
-}
-
-static const struct event_handler handlers[] = {
-	{ "threadline:wait",
-	  on_wait,
-	  { WAIT_FIELDS, "outcome", "by_tid", "by_time", "by_frames" } },
-	{ "threadline:wait_pending", on_pending, { WAIT_FIELDS, "holders" } },
-	{ 0 },
-};
-
-const struct decoder waits_decoder = {
-	.handlers = handlers,
-	.create = create,
-	.destroy = destroy,
-};
