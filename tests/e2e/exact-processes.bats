@@ -153,6 +153,13 @@ build_startup() {
 	exact_in packed ./awkward terminal
 }
 
+@test "a process's spool files are gone once it has ended, however often it execs" {
+	# shellcheck disable=SC2016 # for the inner shell
+	run -0 --separate-stderr threadline record sh -c 'env env env true; exec ls "$THREADLINE_SPOOL"'
+	# What is left is that of the program that lists them.
+	[[ $output =~ ^[0-9]+-[0-9]+$ ]]
+}
+
 @test "fork works while another thread is inside the dynamic loader" {
 	build_as "gcc -O1" exact/awkward.c
 	gcc -shared -x c -o empty.so /dev/null

@@ -9,10 +9,6 @@ setup() {
 	enter_scratch
 }
 
-teardown() {
-	end_started
-}
-
 @test "a program that forks while its threads are starting is never stuck" {
 	local name recorders=() programs=() pid
 	cc -D_GNU_SOURCE -DROUNDS_PER_FORK=3 -DROUND_NS=5000000 -pthread -finstrument-functions \
@@ -30,4 +26,15 @@ teardown() {
 	for pid in "${recorders[@]}"; do
 		await_exit "$pid" 0
 	done
+}
+
+@test "nor is one whose allocator locks at a fork, while sessions start" {
+	compile exact/awkward.c -O1 -DLOCKING_MALLOC
+	start_daemon
+	start_server forking run ./awkward forking
+	for _ in {1..10}; do
+		threadline stacks --pid "$SERVER" | grep -q main
+	done
+	touch stop
+	await_exit "$JOB" 0
 }

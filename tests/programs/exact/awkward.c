@@ -60,6 +60,15 @@ static void run_child(const struct at *from, int on_terminal)
 	LEAVE();
 }
 
+/* Prints its pid, and ends when the file "stop" exists. */
+UNTRACED static void fork_until_stopped(const struct at *from)
+{
+	alarm(120);
+	dprintf(STDOUT_FILENO, "%d\n", getpid());
+	while (access("stop", F_OK) != 0)
+		run_child(from, 0);
+}
+
 UNTRACED static void *load_forever(void *plugin)
 {
 	for (;; usleep(100))
@@ -128,6 +137,8 @@ int main(int argc, char **argv)
 			pause());
 	if (strcmp(how, "loading") == 0)
 		REQUIRE(pthread_create(&thread, NULL, load_forever, argv[2]) == 0);
+	if (strcmp(how, "forking") == 0)
+		fork_until_stopped(&here);
 	fflush(stdout);
 	for (int i = strcmp(how, "loading") == 0 ? 40 : 1; i > 0; i--)
 		run_child(&here, strcmp(how, "terminal") == 0);
