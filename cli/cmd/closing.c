@@ -13,6 +13,8 @@
 
 /* Reading this much takes a few seconds. */
 #define LARGE_RECORDING (256u << 20)
+#define NOBODY_RECORDED \
+	"no process with the library was recorded; 'threadline doctor PROGRAM' looks for the reason"
 
 static void warn_of_filters(const struct model *model)
 {
@@ -25,11 +27,23 @@ static void warn_of_filters(const struct model *model)
 	}
 }
 
+static void note_metadata(const char *path, void *found)
+{
+	*(bool *) found |= g_str_has_suffix(path, "/metadata");
+}
+
+static bool holds_a_trace(const char *directory)
+{
+	bool found = false;
+
+	walk_files(directory, note_metadata, &found);
+	return found;
+}
+
 static void explain_emptiness(const struct summary *summary, const struct settings *settings)
 {
 	if (summary->threads == 0)
-		notice("no process with the library was recorded; 'threadline doctor PROGRAM' "
-		       "looks for the reason");
+		notice(NOBODY_RECORDED);
 	else if (summary->calls == 0 && summary->model->filters->len == 0 && settings)
 		notice("no calls were recorded; they need a build with -finstrument-functions");
 }
@@ -66,7 +80,10 @@ void close_recording(const char *directory, const struct settings *settings, pid
 	g_autoptr(GString) line = g_string_new(NULL);
 
 	if (!summary) {
-		warning("%s", size ? error->message : "nothing was recorded");
+		if (holds_a_trace(directory))
+			warning("%s", error->message);
+		else
+			warning("%s", cut_short ? "nothing was recorded" : NOBODY_RECORDED);
 		return;
 	}
 	summary_print_deaths(summary, killed_pid ? killed_pid : ID_UNKNOWN, stderr);

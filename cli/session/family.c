@@ -34,7 +34,7 @@ bool family_prepare(struct family *family, const char *path, char **argv, char *
 	if (pipe2(gate, O_CLOEXEC) != 0)
 		return fail_errno(error, "cannot create a pipe");
 	family->ends = g_array_new(false, false, sizeof(struct process_end));
-	family->outsiders = process_children();
+	family->outsiders = process_children(getpid());
 	family->gate = gate[1];
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 
@@ -90,7 +90,7 @@ bool family_reap(struct family *family, pid_t watched)
 
 GArray *family_survivors(const struct family *family)
 {
-	GArray *children = process_children();
+	GArray *children = process_children(getpid());
 
 	for (guint i = children->len; i-- > 0;) {
 		struct process_status *child = &g_array_index(children, struct process_status, i);
@@ -99,6 +99,13 @@ GArray *family_survivors(const struct family *family)
 			g_array_remove_index(children, i);
 	}
 	return children;
+}
+
+bool family_has_ended(const struct family *family)
+{
+	g_autoptr(GArray) survivors = family->program_ended ? family_survivors(family) : NULL;
+
+	return survivors && survivors->len == 0;
 }
 
 static void forward_to(pid_t pid, const struct signalfd_siginfo *info)

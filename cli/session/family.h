@@ -25,6 +25,7 @@ void family_release(struct family *family);
 bool family_reap(struct family *family, pid_t watched);
 /* A struct process_status for each member that is now a child of the recorder. */
 GArray *family_survivors(const struct family *family);
+bool family_has_ended(const struct family *family);
 /* Passes a signal on to the program, or after its end to the survivors. */
 void family_forward(const struct family *family, const struct signalfd_siginfo *info);
 /* As a shell gives it. */

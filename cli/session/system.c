@@ -11,6 +11,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/un.h>
 #include <time.h>
 #include <unistd.h>
@@ -146,17 +147,16 @@ pid_t process_inner_pid(pid_t pid)
 	return inner > 0 ? inner : pid;
 }
 
-GArray *process_children(void)
+GArray *process_children(pid_t parent)
 {
 	GArray *children = g_array_new(false, false, sizeof(struct process_status));
 	g_autoptr(GArray) pids = list_ids("/proc");
-	pid_t self = getpid();
 
 	for (guint i = 0; i < pids->len; i++) {
 		struct process_status status;
 
 		if (process_status_read(g_array_index(pids, pid_t, i), &status) &&
-		    status.parent == self)
+		    status.parent == parent)
 			g_array_append_val(children, status);
 	}
 	return children;
@@ -193,6 +193,15 @@ uint64_t tree_size(const char *directory)
 
 	walk_files(directory, add_size, &total);
 	return total;
+}
+
+uint64_t shared_memory_free(void)
+{
+	struct statvfs shm;
+
+	if (statvfs("/dev/shm", &shm) != 0 || shm.f_blocks == 0)
+		return UINT64_MAX;
+	return (uint64_t) shm.f_bavail * shm.f_frsize;
 }
 
 char *find_installed(const char *relative_path)

@@ -34,14 +34,16 @@ bool process_is_running(pid_t pid);
 long process_status_number(pid_t pid, const char *key);
 /* The pid that a process sees for itself, which is what LTTng knows it by. */
 pid_t process_inner_pid(pid_t pid);
-/* A struct process_status for each child of this process, unreaped ones included. */
-GArray *process_children(void);
+/* A struct process_status for each child of PARENT, unreaped ones included. */
+GArray *process_children(pid_t parent);
 /* The tids of a process, as pid_t. */
 GArray *process_threads(pid_t pid);
 
 /* Calls VISIT for each regular file below a directory. Follows no symbolic link. */
 void walk_files(const char *directory, void (*visit)(const char *path, void *data), void *data);
 uint64_t tree_size(const char *directory);
+/* The free bytes of /dev/shm; UINT64_MAX if it has no limit, or that is unknown. */
+uint64_t shared_memory_free(void);
 
 /* A place relative to the prefix that the running executable is in; NULL if nothing is there. */
 char *find_installed(const char *relative_path);

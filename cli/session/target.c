@@ -11,6 +11,7 @@
 
 /* After `threadline run PROGRAM &`, the pid is known a moment before the library is loaded. */
 #define LOADING_LIMIT_MS 300
+#define LIBRARY_IN_MAPS "/libthreadline.so"
 
 bool parse_pid(const char *text, pid_t *pid, GError **error)
 {
@@ -77,6 +78,34 @@ static bool check_owner(pid_t pid, GError **error)
 		    pid, user ? user->pw_name : "unknown");
 }
 
+/* A recorder or a supervisor is often the process that people know of. Returns 0 for none. */
+static pid_t child_with_library(pid_t parent)
+{
+	g_autoptr(GArray) children = process_children(parent);
+
+	for (guint i = 0; i < children->len; i++) {
+		pid_t child = g_array_index(children, struct process_status, i).pid;
+		size_t length;
+		g_autofree char *maps = read_proc_file(child, "maps", &length);
+
+		if (maps && strstr(maps, LIBRARY_IN_MAPS))
+			return child;
+	}
+	return 0;
+}
+
+static bool fail_without_library(pid_t pid, const char *name, GError **error)
+{
+	pid_t child = child_with_library(pid);
+	g_autofree char *hint =
+		child ? g_strdup_printf(". Its child has: try --pid %d", child) : g_strdup("");
+
+	return fail(error,
+		    "process %d (%s) has not loaded libthreadline.so; start it with "
+		    "'threadline run PROGRAM', or link it with -lthreadline%s",
+		    pid, name, hint);
+}
+
 static bool check_library(struct target *target, const char *name, GError **error)
 {
 	int64_t deadline = deadline_in(LOADING_LIMIT_MS);
@@ -87,7 +116,7 @@ static bool check_library(struct target *target, const char *name, GError **erro
 		g_autofree char *maps = read_proc_file(target->pid, "maps", &length);
 
 		readable = maps != NULL;
-		if (maps && strstr(maps, "/libthreadline.so")) {
+		if (maps && strstr(maps, LIBRARY_IN_MAPS)) {
 			target->has_waits = strstr(maps, "/libthreadline-waits.so");
 			return true;
 		}
@@ -95,10 +124,7 @@ static bool check_library(struct target *target, const char *name, GError **erro
 	target->has_waits = true;
 	/* A process may hide its maps from its own user. Its registration will tell. */
 	return (!readable && process_is_running(target->pid)) ||
-	       fail(error,
-		    "process %d (%s) has not loaded libthreadline.so; start it with "
-		    "'threadline run PROGRAM', or link it with -lthreadline",
-		    target->pid, name);
+	       fail_without_library(target->pid, name, error);
 }
 
 bool target_init(struct target *target, pid_t pid, GError **error)

@@ -109,6 +109,10 @@ attach_in_background() {
 	run -1 threadline record --pid 2147483647
 	contains "$output" "no running process"
 
+	start_server recorded record -o other ./server
+	run -1 threadline stacks --pid "$JOB"
+	contains "$output" "try --pid $SERVER"
+
 	start_server server run ./server
 	run -1 threadline record --pid "$SERVER" --waits
 	contains "$output" "threadline run --waits"
