@@ -12,7 +12,6 @@
 #include "lib/format/counter.h"
 
 #include <string.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define TESTED_VERSION "2.13"
@@ -119,18 +118,16 @@ static void check_clock(GArray *findings)
 
 static void check_shared_memory(GArray *findings)
 {
-	struct statvfs shm;
-
-	if (statvfs("/dev/shm", &shm) != 0 || access("/dev/shm", W_OK) != 0) {
+	if (access("/dev/shm", W_OK) != 0) {
 		findings_add(findings, VERDICT_PROBLEM, "shared memory",
 			     "mount -t tmpfs -o mode=1777 tmpfs /dev/shm",
 			     "/dev/shm is not writable, and LTTng keeps its buffers there");
 		return;
 	}
 
-	uint64_t available = (uint64_t) shm.f_bavail * shm.f_frsize;
+	uint64_t available = shared_memory_free();
 
-	if (shm.f_blocks > 0 && available < SHM_PER_CPU * (uint64_t) sysconf(_SC_NPROCESSORS_CONF))
+	if (available < SHM_PER_CPU * (uint64_t) sysconf(_SC_NPROCESSORS_CONF))
 		findings_add(
 			findings, VERDICT_WARNING, "shared memory",
 			"mount -o remount,size=1G /dev/shm; for Docker, --shm-size=1g",
@@ -138,7 +135,7 @@ static void check_shared_memory(GArray *findings)
 			format_size(available).text);
 	else
 		findings_add(findings, VERDICT_OK, "shared memory", NULL, "/dev/shm has %s free",
-			     shm.f_blocks > 0 ? format_size(available).text : "all memory");
+			     available < UINT64_MAX ? format_size(available).text : "all memory");
 }
 
 static bool try_session(struct workspace *workspace, struct daemon *daemon, GError **error)

@@ -4,7 +4,9 @@
 
 #include "cli/session/environment.h"
 #include "cli/session/isolation.h"
+#include "cli/session/rescue.h"
 #include "cli/session/system.h"
+#include "lib/format/packet.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -138,6 +140,7 @@ G_GNUC_NORETURN static void execute_daemon(const struct daemon *daemon, const ch
 {
 	g_autofree char *log = g_build_filename(daemon->home, LOG_FILE, NULL);
 	g_autofree char *preload = library_find("libthreadline-consumerd.so", NULL);
+	g_autofree char *rescue = is_private ? rescue_prepare(daemon->home) : NULL;
 	const char *argv[6] = { program, "--sig-parent" };
 	size_t count = 2;
 	sigset_t none;
@@ -146,6 +149,7 @@ G_GNUC_NORETURN static void execute_daemon(const struct daemon *daemon, const ch
 	if (is_private) {
 		argv[count++] = "--load";
 		argv[count++] = daemon->home;
+		g_setenv(RESCUE_VARIABLE, rescue, true);
 	}
 	if (!kernel)
 		argv[count++] = "--no-kernel";

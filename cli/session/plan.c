@@ -2,8 +2,9 @@
 /* Chooses the channels, buffers and events of a session. */
 #include "cli/session/plan.h"
 
+#include "cli/session/system.h"
+
 #include <string.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define KIB UINT64_C(1024)
@@ -47,11 +48,8 @@ static uint64_t cpu_count(void)
 
 static uint64_t default_buffer_size(void)
 {
-	uint64_t budget = BUFFERS_PER_PROCESS;
-	struct statvfs shm;
+	uint64_t budget = MIN(BUFFERS_PER_PROCESS, shared_memory_free() / EXPECTED_PROCESSES);
 
-	if (statvfs("/dev/shm", &shm) == 0 && shm.f_blocks > 0)
-		budget = MIN(budget, (uint64_t) shm.f_bavail * shm.f_frsize / EXPECTED_PROCESSES);
 	return CLAMP(budget / cpu_count(), SMALLEST_DEFAULT_BUFFER, BUFFER_PER_CPU);
 }
 
@@ -152,6 +150,18 @@ void plan_dump(struct plan *plan)
 	channel->blocking_timeout_us = BLOCKING_TIMEOUT_US;
 	list_add(&channel->events, OUR_EVENTS);
 	list_add(&channel->excluded, PACKED_EVENT);
+}
+
+uint64_t plan_shared_memory(const struct plan *plan)
+{
+	uint64_t bytes = 0;
+
+	/* A ring that overwrites has one more sub-buffer, for its reader. */
+	for (size_t i = 0; i < plan->channel_count; i++)
+		if (!plan->channels[i].kernel)
+			bytes += plan->channels[i].subbuffer_size *
+				 (plan->channels[i].subbuffer_count + plan->flight);
+	return bytes * cpu_count();
 }
 
 char **plan_kernel_events(const struct plan *plan)

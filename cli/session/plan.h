@@ -46,6 +46,8 @@ void plan_dump(struct plan *plan);
 /* NULL if the kernel is not traced. */
 char **plan_kernel_events(const struct plan *plan);
 void plan_drop_kernel(struct plan *plan);
+/* The bytes of /dev/shm that the first process needs. */
+uint64_t plan_shared_memory(const struct plan *plan);
 /* Those of the channel's exclusions that apply to one of its events, or NULL. */
 char **plan_exclusions(const struct channel_plan *channel, const char *event);
 void plan_deinit(struct plan *plan);

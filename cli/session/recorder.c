@@ -3,6 +3,7 @@
 #include "cli/session/control.h"
 #include "cli/session/recording.h"
 #include "cli/session/repair.h"
+#include "cli/session/rescue.h"
 #include "cli/session/scheduling.h"
 #include "cli/session/system.h"
 #include "cli/util/text.h"
@@ -75,6 +76,7 @@ static bool end_session(struct watch *watch, GError **error)
 
 	if (recording->plan.flight)
 		return flight_snapshot(recording, recording->output->path, error) &&
+		       control_finish(&recording->daemon, &recording->plan, error) &&
 		       check_all_had_buffers(recording, error);
 	/* Without a spool, a thread's latest calls are only in its own memory. */
 	if (!recording->spool && !watch->failure &&
@@ -103,6 +105,9 @@ static void finish(struct watch *watch, bool daemon_works)
 	GError *error = NULL;
 	bool whole = daemon_works && end_session(watch, &error);
 
+	/* A flight recorder's session is not stopped first, so its rings may be in use. */
+	if (whole && (!recording->plan.flight || family_has_ended(&recording->family)))
+		recording->rings_released = rescue_await(&recording->daemon);
 	watch->active = false;
 	note_failure(watch, g_steal_pointer(&error));
 	recording_release_daemon(recording);

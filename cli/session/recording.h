@@ -24,6 +24,7 @@ struct recording {
 
 	struct family family; /* when we start a program, with its spool */
 	char *spool;
+	bool rings_released; /* by a private daemon, which has saved what was stuck in them */
 	struct doorbell doorbell;
 	struct target target; /* when we attach */
 
@@ -45,8 +46,8 @@ bool recording_supplement(const struct recording *recording, const char *directo
 
 bool flight_set_up(struct recording *recording, GError **error);
 bool flight_snapshot(const struct recording *recording, const char *directory, GError **error);
-/* Call these when their descriptors are readable. A snapshot that fails ends nothing. */
 /* Call now and then: deletes what processes left in the spool, once many have ended since. */
 void flight_forget_old_processes(struct recording *recording);
+/* Call these when their descriptors are readable. A snapshot that fails ends nothing. */
 void flight_serve_request(struct recording *recording);
 void flight_serve_trigger(struct recording *recording);

@@ -67,7 +67,8 @@ struct recovery {
 	GPtrArray *slots;
 	GHashTable *pids; /* that left a spool file */
 	uint64_t now_ns, now_ticks;
-	uint64_t cut_short; /* deaths that lost what nobody could count */
+	uint64_t unspooled; /* dead processes with batches that were in no spool file */
+	uint64_t torn;      /* deaths inside a tracepoint */
 };
 
 static void add(struct recovery *recovery, struct recovered event)
@@ -129,7 +130,7 @@ static void add_thread(struct recovery *recovery, const struct process_facts *pr
 				    .count = MIN(facts->created_at_depth, FACTS_FRAMES_MAX) } } });
 }
 
-/* Returns the time of the last record, or 0 if the batch holds nothing new. */
+/* Returns the time of its event, or 0 if the batch holds nothing new. */
 static uint64_t add_batch(struct recovery *recovery, const struct process_facts *process,
 			  struct spool_slot *slot)
 {
@@ -154,6 +155,9 @@ static uint64_t add_batch(struct recovery *recovery, const struct process_facts 
 	if (length <= slot->batch_sent)
 		return 0;
 	header->length = (uint16_t) length;
+	/* Its first call is older than the event of the batch before, which that call had filled.
+	 */
+	last_ns = MAX(last_ns, slot->sent_time + 1);
 	add(recovery, (struct recovered){ CALLS,
 					  last_ns,
 					  { { .s = slot->thread.pid },
@@ -168,11 +172,11 @@ static void recover_thread(struct recovery *recovery, const struct process_facts
 {
 	struct thread_facts *facts = &slot->thread;
 	/* Its end must come after every batch of it that LTTng has. */
-	uint64_t end_ns = MAX(slot->time, slot->batch.end.ns + NS_PER_MS);
+	uint64_t end_ns = MAX(slot->time, slot->sent_time + 1);
 	uint64_t last_ns = dead && slot->batch_open ? add_batch(recovery, process, slot) : 0;
 	bool flight = process->flags & PROCESS_FLIGHT;
 
-	recovery->cut_short += dead && slot->in_tracepoint;
+	recovery->torn += dead && slot->in_tracepoint;
 	if (flight)
 		add_thread(recovery, process, facts);
 	/* An ended ancestor has had its event, which only a flight recording may have lost. */
@@ -222,7 +226,8 @@ static void recover_slots(struct recovery *recovery, FILE *file, size_t size)
 		else if (slot->kind == SPOOL_THREAD)
 			recover_thread(recovery, process, slot, dead);
 	}
-	recovery->cut_short += dead ? first->unspooled : 0;
+	recovery->unspooled += dead ? first->unspooled : 0;
+	recovery->torn += dead ? first->in_tracepoint : 0;
 	if (dead && dropped)
 		add(recovery, (struct recovered){ DROPPED,
 						  recovery->now_ns,
@@ -270,10 +275,9 @@ static int compare_events(const void *left, const void *right)
 	return (int) a->class - (int) b->class;
 }
 
-static bool write_events(const struct recovery *recovery, const char *trace_directory,
+static bool write_events(GArray *events, uint64_t losses, const char *trace_directory,
 			 GError **error)
 {
-	GArray *events = recovery->events;
 	g_autofree char *directory = g_build_filename(trace_directory, "recovered", NULL);
 	g_autoptr(CtfWriter) writer = side_trace_create(directory, error);
 	int64_t ids[CLASS_COUNT];
@@ -295,14 +299,13 @@ static bool write_events(const struct recovery *recovery, const char *trace_dire
 							       classes[event->class].fields);
 		ctf_write(stream, (uint32_t) ids[event->class], event->clock, event->values);
 	}
-	/* A sub-buffer with half an event in it, or a batch that was in no spool file. */
-	if (recovery->cut_short)
-		ctf_write_loss(stream, 0, recovery->cut_short);
+	if (losses)
+		ctf_write_loss(stream, 0, losses);
 	return ctf_writer_flush(writer, error);
 }
 
-bool spool_recover(const char *spool, const char *trace_directory, const struct process_end *ends,
-		   size_t count, GError **error)
+bool spool_recover(const char *spool, const char *trace_directory,
+		   const struct aftermath *aftermath, GError **error)
 {
 	g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(struct recovered));
 	g_autoptr(GPtrArray) slots = g_ptr_array_new_with_free_func(g_free);
@@ -315,8 +318,13 @@ bool spool_recover(const char *spool, const char *trace_directory, const struct 
 		recovery.now_ticks = counter_read();
 	}
 	walk_files(spool, recover_file, &recovery);
-	for (size_t i = 0; i < count; i++)
-		add_end(&recovery, &ends[i]);
-	return (events->len == 0 && !recovery.cut_short) ||
-	       write_events(&recovery, trace_directory, error);
+	for (size_t i = 0; i < aftermath->end_count; i++)
+		add_end(&recovery, &aftermath->ends[i]);
+
+	/* Nobody can count the events in each of these, so each counts as one. */
+	uint64_t losses = recovery.unspooled +
+			  (aftermath->rings_rescued ? aftermath->ring_losses : recovery.torn);
+
+	return (events->len == 0 && !losses) ||
+	       write_events(events, losses, trace_directory, error);
 }

@@ -4,29 +4,17 @@
 
 #include "cli/session/system.h"
 #include "cli/util/output.h"
+#include "lib/format/packet.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define STREAM_MAGIC 0xc1fc1fc1u
-#define METADATA_MAGIC 0x75d11d57u
-
-/* How LTTng 2.13 starts a packet, in both domains and in this machine's byte order. */
 union packet_start {
 	uint32_t magic;
-	struct {
-		uint32_t magic;
-		uint8_t uuid[16];
-		uint32_t stream_class;
-		uint64_t stream, begin, end, content_bits, packet_bits;
-	} stream;
-	struct {
-		uint32_t magic;
-		uint8_t uuid[16];
-		uint32_t checksum, content_bits, packet_bits;
-	} metadata;
+	struct packet_header stream;
+	struct metadata_packet_header metadata;
 };
 
 /* Returns the size of the packet at OFFSET, or 0 if none starts there. */
@@ -34,11 +22,11 @@ static uint64_t packet_size(int fd, off_t offset)
 {
 	union packet_start start = { 0 };
 
-	if (pread(fd, &start, sizeof(start), offset) != sizeof(start))
+	if (pread(fd, &start, PACKET_HEADER_SIZE, offset) != PACKET_HEADER_SIZE)
 		return 0;
-	if (start.magic == METADATA_MAGIC)
+	if (start.magic == METADATA_PACKET_MAGIC)
 		return start.metadata.packet_bits / 8;
-	return start.magic == STREAM_MAGIC ? start.stream.packet_bits / 8 : 0;
+	return start.magic == PACKET_MAGIC ? start.stream.packet_bits / 8 : 0;
 }
 
 /* A packet is whole if the file ends with it or another follows: writing may have resumed. */
@@ -49,7 +37,7 @@ static off_t whole_length(int fd, off_t length)
 	for (uint64_t size = packet_size(fd, 0); size && size <= (uint64_t) (length - end);) {
 		uint64_t next = packet_size(fd, end + size);
 
-		if (!next && length - (end + size) >= sizeof(union packet_start))
+		if (!next && length - (end + size) >= PACKET_HEADER_SIZE)
 			break;
 		end += size;
 		size = next;

@@ -13,8 +13,8 @@ $(O)/share/threadline/profiles/%: scripts/profiles/%
 # For LTTng's daemons, which cannot load a library that is built with a sanitizer.
 cli: $(O)/lib/libthreadline-consumerd.so
 
-$(O)/lib/libthreadline-consumerd.so: lib/consumerd/no-delays.c
+$(O)/lib/libthreadline-consumerd.so: $(wildcard lib/consumerd/*.[ch]) lib/format/packet.h
 	$(call say,LD,$@)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(BASE_CFLAGS) $(filter-out -fsanitize%,$(CPPFLAGS) $(CFLAGS) $(LDFLAGS)) \
-		-shared -fPIC -o $@ $<
+		-shared -fPIC -o $@ $(filter %.c,$^)

@@ -6,8 +6,10 @@
 #include "cli/session/isolation.h"
 #include "cli/session/program.h"
 #include "cli/session/recording.h"
+#include "cli/session/rescue.h"
 #include "cli/session/scheduling.h"
 #include "cli/session/system.h"
+#include "cli/util/text.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -35,6 +37,17 @@ static bool check_kernel_modules(struct recording *recording, GError **error)
 	return !plan_kernel_events(&recording->plan) ||
 	       control_probe_kernel(&recording->daemon, &cause) ||
 	       without_kernel(recording, cause->message, error);
+}
+
+static bool check_room(const struct plan *plan, GError **error)
+{
+	uint64_t needed = plan_shared_memory(plan), available = shared_memory_free();
+
+	return needed < available ||
+	       fail(error,
+		    "the buffers need %s of /dev/shm, which has %s free; enlarge it (for Docker, with --shm-size), or give a smaller %s",
+		    format_size(needed).text, format_size(available).text,
+		    plan->flight ? "--flight" : "--buffer-size");
 }
 
 static bool find_target(struct recording *recording, GError **error)
@@ -150,7 +163,8 @@ bool recording_set_up(struct recording *recording, GError **error)
 		return false;
 	warn_before_recording(path);
 	if (!check_kernel_right(recording, error) ||
-	    !workspace_create(&recording->workspace, error) || !find_daemon(recording, error) ||
+	    !workspace_create(&recording->workspace, error) ||
+	    !check_room(&recording->plan, error) || !find_daemon(recording, error) ||
 	    !check_kernel_modules(recording, error) || !start_session(recording, error))
 		return false;
 	if (request->argv && !prepare_program(recording, path, &additions, error))
@@ -166,13 +180,22 @@ static bool write_sched(const struct recording *recording, const char *directory
 				      : sched_stream(recording->sched, directory, true, error);
 }
 
+static bool recover(const struct recording *recording, const char *directory, GError **error)
+{
+	struct aftermath aftermath = {
+		.ends = (const struct process_end *) recording->family.ends->data,
+		.end_count = recording->family.ends->len,
+		.rings_rescued = recording->rings_released,
+	};
+
+	if (recording->rings_released)
+		aftermath.ring_losses = rescue_packets(recording->workspace.daemon_home, directory);
+	return spool_recover(recording->spool, directory, &aftermath, error);
+}
+
 bool recording_supplement(const struct recording *recording, const char *directory, GError **error)
 {
-	const GArray *ends = recording->family.ends;
-
-	if (recording->spool &&
-	    !spool_recover(recording->spool, directory, (const struct process_end *) ends->data,
-			   ends->len, error))
+	if (recording->spool && !recover(recording, directory, error))
 		return false;
 	return !recording->sched || write_sched(recording, directory, error);
 }

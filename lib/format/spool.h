@@ -20,13 +20,15 @@ enum spool_kind {
 
 struct spool_slot {
 	uint32_t magic;
-	uint32_t size;          /* of every slot in the file */
-	uint32_t kind;          /* written last, once the facts are whole */
-	uint32_t in_tracepoint; /* a direct one; whoever ends the process waits for it */
-	uint32_t in_file;       /* else the recorder cannot see it */
-	uint32_t unspooled;     /* of a process: some of its calls may be in such slots */
+	uint32_t size; /* of every slot in the file */
+	uint32_t kind; /* written last, once the facts are whole */
+	/* A thread is in a direct one; a process has this many threads in the others. */
+	uint32_t in_tracepoint;
+	uint32_t in_file;   /* else the recorder cannot see it */
+	uint32_t unspooled; /* of a process: some of its calls may be in such slots */
 	uint32_t batch_open;
 	uint32_t batch_sent; /* bytes of its records that LTTng has */
+	uint64_t sent_time;  /* no batch of its thread that LTTng has is later */
 	uint64_t time;       /* when its module was loaded, or its thread began to exit; else 0 */
 	uint64_t dropped;    /* calls known to be in no batch and in no threadline:dropped event */
 	union {

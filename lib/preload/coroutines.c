@@ -6,7 +6,6 @@
 #include "lib/preload/direct.h"
 #include "lib/preload/packed.h"
 #include "lib/preload/pool.h"
-#include "lib/preload/registry.h"
 #include "lib/preload/stack.h"
 
 #include <sys/resource.h>
@@ -220,16 +219,6 @@ static struct stack *find(struct thread *thread, uintptr_t sp)
 	return own_stack_holds(thread, sp) ? &thread->own_stack : guess_stack(thread, sp);
 }
 
-static void flush_if_tid(struct thread *thread, void *tid)
-{
-	if (thread_facts(thread)->tid != *(int32_t *) tid)
-		return;
-	lock_acquire(&thread->lock);
-	if (!thread->gone)
-		packed_flush(thread);
-	lock_release(&thread->lock);
-}
-
 void coroutines_switch(struct thread *thread, uintptr_t sp, uint64_t ticks)
 {
 	lock_acquire(&coroutine_lock);
@@ -245,7 +234,7 @@ void coroutines_switch(struct thread *thread, uintptr_t sp, uint64_t ticks)
 		displace_owner(stack);
 	else if (stack->last_tid && stack->last_tid != thread_facts(thread)->tid &&
 		 thread->encodings & ENCODING_PACKED)
-		registry_walk(flush_if_tid, &stack->last_tid);
+		packed_flush_threads(stack->last_tid);
 
 	lock_acquire(&thread->lock);
 	direct_hide(thread);

@@ -7,9 +7,11 @@
 
 #include "lib/preload/clock.h"
 #include "lib/preload/pool.h"
+#include "lib/preload/process.h"
 #include "lib/preload/sessions.h"
 #include "lib/preload/shield.h"
 #include "lib/preload/stack.h"
+#include "lib/preload/turnstile.h"
 #include "tp/cyg-profile.h"
 #include "tp/threadline.h"
 
@@ -55,9 +57,12 @@ static struct view *find_view(struct thread *thread, uint32_t serial)
 static void make_up(const struct lttng_ust_tracepoint *tracepoint, const struct view *view,
 		    uintptr_t function)
 {
+	struct lock *turn = process_begin_event();
+
 	for_each_probe (probe, tracepoint)
 		if (running_serial(probe) == view->session)
 			((call_probe *) probe->func)(probe->data, function, 0);
+	process_end_event(turn);
 }
 
 static void announce(const struct thread *thread, const struct view *view,
@@ -67,10 +72,14 @@ static void announce(const struct thread *thread, const struct view *view,
 
 	if (reason == RESTACK_HIDDEN)
 		state.depth = 0;
+
+	struct lock *turn = process_begin_event();
+
 	for_each_probe (probe, RESTACK)
 		if (running_serial(probe) == view->session)
 			((restack_probe *) probe->func)(probe->data, thread_facts(thread), &state,
 							reason, exits);
+	process_end_event(turn);
 }
 
 static void thaw(struct view *view)
@@ -175,11 +184,14 @@ static ALWAYS_INLINE bool in_step(struct thread *thread,
 static ALWAYS_INLINE void call_probes(struct thread *thread, enum op_kind kind, uintptr_t function,
 				      uintptr_t call_site, bool may_mend)
 {
+	struct lock *turn = turnstile_enter();
+
 	lttng_ust_tp_rcu_read_lock();
 	for_each_probe (probe, kind == OP_ENTER ? ENTRY : EXIT)
 		if (in_step(thread, probe, may_mend))
 			((call_probe *) probe->func)(probe->data, function, call_site);
 	lttng_ust_tp_rcu_read_unlock();
+	turnstile_leave(turn);
 }
 
 void direct_emit_plainly(struct thread *thread, enum op_kind kind, uintptr_t function,

@@ -6,6 +6,7 @@
  */
 #include "lib/preload/dump.h"
 
+#include "lib/preload/emit.h"
 #include "lib/preload/extension.h"
 #include "lib/preload/filter.h"
 #include "lib/preload/lifecycle.h"
@@ -13,7 +14,6 @@
 #include "lib/preload/packed.h"
 #include "lib/preload/process.h"
 #include "lib/preload/registry.h"
-#include "tp/threadline.h"
 
 static uint32_t dump_serial;
 
@@ -21,18 +21,18 @@ static void dump_thread_facts(struct thread *thread, void *first)
 {
 	lock_acquire(&thread->lock);
 	if (*(bool *) first)
-		lttng_ust_tracepoint(threadline, thread_start, thread_facts(thread));
+		EMIT(thread_start, thread_facts(thread));
 	else
-		lttng_ust_tracepoint(threadline, statedump_thread, thread_facts(thread));
+		EMIT(statedump_thread, thread_facts(thread));
 	lock_release(&thread->lock);
 }
 
 void dump_facts(bool first)
 {
 	if (first)
-		lttng_ust_tracepoint(threadline, process_start, process_facts());
+		EMIT(process_start, process_facts());
 	else
-		lttng_ust_tracepoint(threadline, statedump_process, process_facts());
+		EMIT(statedump_process, process_facts());
 	modules_dump(first);
 	lifecycle_reap();
 	registry_walk(dump_thread_facts, &first);
@@ -49,8 +49,7 @@ void dump_stack(struct thread *thread)
 
 		for (uint32_t i = 0; i < count; i++)
 			frames[i] = frame_function(&thread->stack->frames[first + i + 1]);
-		lttng_ust_tracepoint(threadline, stack, thread_facts(thread), &state, first, frames,
-				     count);
+		EMIT(stack, thread_facts(thread), &state, first, frames, count);
 		first += count;
 	} while (first < state.depth);
 }
@@ -101,5 +100,5 @@ void dump_stacks(void)
 	registry_walk(dump_other_thread, NULL);
 	extension_report(REPORT_ALL);
 	process_report_dropped();
-	lttng_ust_tracepoint(threadline, statedump_end, process_facts()->pid);
+	EMIT(statedump_end, process_facts()->pid);
 }

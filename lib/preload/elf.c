@@ -8,23 +8,12 @@
 
 void elf_object_init(struct elf_object *object, const struct dl_phdr_info *info)
 {
-	uintptr_t low = UINTPTR_MAX, high = 0;
-
-	for (size_t i = 0; i < info->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-
-		if (segment->p_type != PT_LOAD)
-			continue;
-		low = min_size(low, segment->p_vaddr);
-		if (segment->p_vaddr + segment->p_memsz > high)
-			high = segment->p_vaddr + segment->p_memsz;
-	}
 	*object = (struct elf_object){
 		.name = info->dlpi_name ? info->dlpi_name : "",
 		.bias = info->dlpi_addr,
 		.segments = info->dlpi_phdr,
 		.segment_count = info->dlpi_phnum,
-		.extent = { info->dlpi_addr + low, high > low ? high - low : 0 },
+		.extent = elf_extent(info),
 	};
 }
 

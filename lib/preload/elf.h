@@ -24,6 +24,22 @@ static inline bool elf_is_ours(uintptr_t address)
 	return address >= (uintptr_t) __ehdr_start && address < (uintptr_t) __etext;
 }
 
+static inline struct range elf_extent(const struct dl_phdr_info *info)
+{
+	uintptr_t low = UINTPTR_MAX, high = 0;
+
+	for (size_t i = 0; i < info->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+
+		if (segment->p_type != PT_LOAD)
+			continue;
+		low = min_size(low, segment->p_vaddr);
+		if (segment->p_vaddr + segment->p_memsz > high)
+			high = segment->p_vaddr + segment->p_memsz;
+	}
+	return (struct range){ info->dlpi_addr + low, high > low ? high - low : 0 };
+}
+
 void elf_object_init(struct elf_object *object, const struct dl_phdr_info *info);
 /* Takes the loader's list lock. */
 bool elf_find(uintptr_t address, struct elf_object *object);

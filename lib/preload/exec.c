@@ -3,6 +3,7 @@
 #include "lib/preload/arch.h"
 #include "lib/preload/calls.h"
 #include "lib/preload/direct.h"
+#include "lib/preload/emit.h"
 #include "lib/preload/environment.h"
 #include "lib/preload/exit.h"
 #include "lib/preload/lifecycle.h"
@@ -10,7 +11,6 @@
 #include "lib/preload/shield.h"
 #include "lib/preload/spool.h"
 #include "lib/preload/vfork.h"
-#include "tp/threadline.h"
 
 #include <alloca.h>
 #include <errno.h>
@@ -31,8 +31,7 @@ static void announce(const struct exec *exec)
 {
 	bool fits = exec->path && strnlen(exec->path, FACTS_PATH_MAX) < FACTS_PATH_MAX;
 
-	lttng_ust_tracepoint(threadline, process_exec, thread_facts(exec->thread),
-			     fits ? exec->path : "", exec->error);
+	EMIT(process_exec, thread_facts(exec->thread), fits ? exec->path : "", exec->error);
 }
 
 static void before(void *data)

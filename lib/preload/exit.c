@@ -9,6 +9,7 @@
 #include "lib/preload/direct.h"
 #include "lib/preload/dump.h"
 #include "lib/preload/elf.h"
+#include "lib/preload/emit.h"
 #include "lib/preload/extension.h"
 #include "lib/preload/flusher.h"
 #include "lib/preload/lifecycle.h"
@@ -20,7 +21,6 @@
 #include "lib/preload/shield.h"
 #include "lib/preload/spool.h"
 #include "lib/preload/vfork.h"
-#include "tp/threadline.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -89,7 +89,7 @@ static void end_process(void *data)
 	}
 	if (ending->status < 0)
 		return;
-	lttng_ust_tracepoint(threadline, process_exit, thread_facts(thread)->pid, ending->status);
+	EMIT(process_exit, thread_facts(thread)->pid, ending->status);
 	if (spool_is_spent)
 		spool_discard();
 }

@@ -106,6 +106,8 @@ const struct extension_services threadline_private_1 = {
 	.backtrace = backtrace,
 	.storage = storage,
 	.walk_storage = walk_storage,
+	.begin_event = process_begin_event,
+	.end_event = process_end_event,
 	.alloc = pool_alloc,
 	.free = pool_free,
 };

@@ -45,6 +45,9 @@ struct extension_services {
 	/* Visits the threads that have asked for theirs. */
 	void (*walk_storage)(void (*visit)(int32_t tid, const void *storage, void *data),
 			     void *data);
+	/* Around a tracepoint. */
+	struct lock *(*begin_event)(void);
+	void (*end_event)(struct lock *turn);
 	void *(*alloc)(size_t size);
 	void (*free)(void *block, size_t size);
 };

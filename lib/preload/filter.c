@@ -2,10 +2,10 @@
 /* Turns the patterns into addresses, one module at a time. */
 #include "lib/preload/filter.h"
 
+#include "lib/preload/emit.h"
 #include "lib/preload/pool.h"
 #include "lib/preload/process.h"
 #include "lib/preload/symtab.h"
-#include "tp/threadline.h"
 
 #include <stdlib.h>
 
@@ -48,8 +48,7 @@ static void add(uintptr_t address, enum verdict verdict)
 static void announce(const char *name, const char *value, bool matched)
 {
 	if (value)
-		lttng_ust_tracepoint(threadline, filter, process_facts()->pid, name, value,
-				     matched);
+		EMIT(filter, process_facts()->pid, name, value, matched);
 }
 
 static void announce_pattern(const struct pattern *pattern)

@@ -13,6 +13,7 @@
 #include "lib/preload/create.h"
 #include "lib/preload/direct.h"
 #include "lib/preload/elf.h"
+#include "lib/preload/emit.h"
 #include "lib/preload/flusher.h"
 #include "lib/preload/lifecycle.h"
 #include "lib/preload/loader.h"
@@ -25,7 +26,6 @@
 #include "lib/preload/sessions.h"
 #include "lib/preload/shield.h"
 #include "lib/preload/spool.h"
-#include "tp/threadline.h"
 
 #include <errno.h>
 #include <gnu/libc-version.h>
@@ -302,7 +302,7 @@ static void become_raw_child(void *data)
 	become_child(thread);
 	sessions_keep_packed_only();
 	STORE(process_started, true);
-	lttng_ust_tracepoint(threadline, process_start, process_facts());
+	EMIT(process_start, process_facts());
 	lifecycle_begin(thread);
 }
 

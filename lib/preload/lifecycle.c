@@ -11,6 +11,7 @@
 #include "lib/preload/config.h"
 #include "lib/preload/coroutines.h"
 #include "lib/preload/dump.h"
+#include "lib/preload/emit.h"
 #include "lib/preload/extension.h"
 #include "lib/preload/fork.h"
 #include "lib/preload/jumps.h"
@@ -21,7 +22,6 @@
 #include "lib/preload/registry.h"
 #include "lib/preload/shield.h"
 #include "lib/preload/vfork.h"
-#include "tp/threadline.h"
 
 #include <errno.h>
 #include <lttng/ust-thread.h>
@@ -93,9 +93,9 @@ static void finish(struct thread *thread)
 	thread->slot->batch_open = false;
 	/* Its start may have been overwritten long ago. */
 	if (config.flight)
-		lttng_ust_tracepoint(threadline, statedump_thread, facts);
+		EMIT(statedump_thread, facts);
 	facts->end_time = thread->slot->time;
-	lttng_ust_tracepoint(threadline, thread_end, facts, thread->next_batch);
+	EMIT(thread_end, facts, thread->next_batch);
 	thread_strip(thread);
 	lock_release(&thread->lock);
 }
@@ -135,7 +135,7 @@ void lifecycle_begin(struct thread *thread)
 	registry_add(thread);
 	lock_release(&registry_lock);
 	if (process_has_started())
-		lttng_ust_tracepoint(threadline, thread_start, facts);
+		EMIT(thread_start, facts);
 	lock_release(&thread->lock);
 	if (facts->flags & THREAD_HELPER)
 		return;

@@ -5,18 +5,17 @@
 #include "lib/preload/clock.h"
 #include "lib/preload/config.h"
 #include "lib/preload/elf.h"
+#include "lib/preload/emit.h"
 #include "lib/preload/environment.h"
 #include "lib/preload/filter.h"
 #include "lib/preload/lifecycle.h"
 #include "lib/preload/packed.h"
 #include "lib/preload/pool.h"
 #include "lib/preload/real.h"
-#include "lib/preload/registry.h"
 #include "lib/preload/runtime.h"
 #include "lib/preload/sessions.h"
 #include "lib/preload/shield.h"
 #include "lib/preload/spool.h"
-#include "tp/threadline.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -111,15 +110,6 @@ static int compare(struct dl_phdr_info *info, size_t size, void *locked)
 	return 0;
 }
 
-static void flush_thread(struct thread *thread, void *unused)
-{
-	(void) unused;
-	lock_acquire(&thread->lock);
-	if (!thread->gone)
-		packed_flush(thread);
-	lock_release(&thread->lock);
-}
-
 static bool remove_missing(void)
 {
 	bool any = false;
@@ -133,10 +123,9 @@ static bool remove_missing(void)
 		}
 		/* Its calls must reach the trace while its addresses still mean its functions. */
 		if (!any)
-			registry_walk(flush_thread, NULL);
+			packed_flush_threads(ANY_THREAD);
 		any = true;
-		lttng_ust_tracepoint(threadline, module_unload, process_facts()->pid,
-				     module->facts.start);
+		EMIT(module_unload, process_facts()->pid, module->facts.start);
 		filter_forget((struct range){ module->facts.start, module->facts.size });
 		runtime_forget();
 		if (module->slot)
@@ -160,8 +149,7 @@ static bool announce_new(demangler *demangle)
 		if (module->instrumented)
 			filter_learn(&module->facts, demangle);
 		if (process_has_started())
-			lttng_ust_tracepoint(threadline, module_load, process_facts()->pid,
-					     &module->facts);
+			EMIT(module_load, process_facts()->pid, &module->facts);
 	}
 	return any;
 }
@@ -193,9 +181,9 @@ void modules_dump(bool first)
 	filter_dump();
 	for (const struct module *module = modules; module; module = module->next) {
 		if (first)
-			lttng_ust_tracepoint(threadline, module_load, pid, &module->facts);
+			EMIT(module_load, pid, &module->facts);
 		else
-			lttng_ust_tracepoint(threadline, statedump_module, pid, &module->facts);
+			EMIT(statedump_module, pid, &module->facts);
 	}
 	lock_release(&module_lock);
 }

@@ -4,11 +4,11 @@
 
 #include "lib/preload/calls.h"
 #include "lib/preload/config.h"
+#include "lib/preload/emit.h"
 #include "lib/preload/lifecycle.h"
 #include "lib/preload/real.h"
 #include "lib/preload/registry.h"
 #include "lib/preload/shield.h"
-#include "tp/threadline.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -27,7 +27,7 @@ static void rename_thread(struct thread *thread, const char *name)
 	if (strncmp(facts->name, name, sizeof(facts->name) - 1) != 0) {
 		memset(facts->name, 0, sizeof(facts->name));
 		memcpy(facts->name, name, strnlen(name, sizeof(facts->name) - 1));
-		lttng_ust_tracepoint(threadline, thread_name, facts);
+		EMIT(thread_name, facts);
 		STORE(thread->renamed, true);
 		gate_close(thread);
 	}

@@ -3,8 +3,9 @@
 #include "lib/preload/packed.h"
 
 #include "lib/preload/clock.h"
+#include "lib/preload/emit.h"
+#include "lib/preload/registry.h"
 #include "lib/preload/stack.h"
-#include "tp/threadline.h"
 
 /* A switch names this many frames; the reader nearly always knows the stack already. */
 #define SWITCH_FRAMES 12
@@ -145,8 +146,9 @@ static void send_until(struct thread *thread, const uint8_t *end)
 		return;
 	slot->batch.length = (uint16_t) length;
 	slot->batch.end = clock_anchor();
-	lttng_ust_tracepoint(threadline, calls, &slot->thread, (const uint64_t *) &slot->batch,
-			     (sizeof(slot->batch) + length + 7) / 8);
+	EMIT(calls, &slot->thread, (const uint64_t *) &slot->batch,
+	     (sizeof(slot->batch) + length + 7) / 8);
+	slot->sent_time = clock_ns();
 	slot->batch_sent = length;
 }
 
@@ -160,6 +162,23 @@ void packed_flush(struct thread *thread)
 {
 	gate_close(thread);
 	send_until(thread, LOAD_ACQUIRE(thread->cursor));
+}
+
+static void flush_if_wanted(struct thread *thread, void *data)
+{
+	int32_t tid = *(const int32_t *) data;
+
+	if (tid != ANY_THREAD && tid != thread_facts(thread)->tid)
+		return;
+	lock_acquire(&thread->lock);
+	if (!thread->gone)
+		packed_flush(thread);
+	lock_release(&thread->lock);
+}
+
+void packed_flush_threads(int32_t tid)
+{
+	registry_walk(flush_if_wanted, &tid);
 }
 
 /*

@@ -26,6 +26,10 @@ void packed_flush(struct thread *thread);
 /* Sends without those calls. The gate must be closed and, under a duration filter, seen to be. */
 void packed_flush_settled(struct thread *thread);
 
+#define ANY_THREAD 0
+/* Flushes the threads that have this tid. Call it with no thread's lock held. */
+void packed_flush_threads(int32_t tid);
+
 /* For the duration filter, which writes every entry and takes back those of short calls. */
 
 static inline void packed_remember(const struct thread *thread, struct frame *frame, uint64_t ticks)

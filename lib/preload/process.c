@@ -7,6 +7,7 @@
 #include "lib/preload/descriptors.h"
 #include "lib/preload/dump.h"
 #include "lib/preload/elf.h"
+#include "lib/preload/emit.h"
 #include "lib/preload/environment.h"
 #include "lib/preload/exit.h"
 #include "lib/preload/fork.h"
@@ -19,8 +20,8 @@
 #include "lib/preload/sessions.h"
 #include "lib/preload/shield.h"
 #include "lib/preload/spool.h"
+#include "lib/preload/turnstile.h"
 #include "tp/cyg-profile.h"
-#include "tp/threadline.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -53,12 +54,26 @@ void process_add_dropped(void)
 	FETCH_ADD(ledger->dropped, 1);
 }
 
+struct lock *process_begin_event(void)
+{
+	struct lock *turn = turnstile_enter();
+
+	FETCH_ADD(slot->in_tracepoint, 1);
+	return turn;
+}
+
+void process_end_event(struct lock *turn)
+{
+	FETCH_ADD(slot->in_tracepoint, -1);
+	turnstile_leave(turn);
+}
+
 void process_report_dropped(void)
 {
 	uint64_t calls = LOAD(ledger->dropped) ? EXCHANGE(ledger->dropped, 0) : 0;
 
 	if (calls)
-		lttng_ust_tracepoint(threadline, dropped, slot->process.pid, calls);
+		EMIT(dropped, slot->process.pid, calls);
 }
 
 void process_note_unspooled(void)
@@ -121,6 +136,7 @@ void process_init(void)
 	madvise(&fork_canary, sizeof(fork_canary), MADV_WIPEONFORK);
 	describe(hooks_are_ours() ? 0 : PROCESS_FOREIGN_HOOKS);
 	ledger = slot;
+	turnstile_init();
 	runtime_init();
 	descriptors_init();
 	lifecycle_init();

@@ -62,5 +62,8 @@ static inline void process_count_dropped(bool dropped)
 void process_note_unspooled(void);
 /* True if the spool file now holds nothing that the recorder needs. */
 bool process_note_flushed(void);
+/* Around a threadline:* tracepoint; see emit.h. */
+struct lock *process_begin_event(void);
+void process_end_event(struct lock *turn);
 /* Tells the sessions what was counted since the last time. Shielded. */
 void process_report_dropped(void);

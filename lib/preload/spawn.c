@@ -5,11 +5,11 @@
 #include "lib/preload/arch.h"
 #include "lib/preload/calls.h"
 #include "lib/preload/clock.h"
+#include "lib/preload/emit.h"
 #include "lib/preload/environment.h"
 #include "lib/preload/lifecycle.h"
 #include "lib/preload/real.h"
 #include "lib/preload/shield.h"
-#include "tp/threadline.h"
 
 #include <alloca.h>
 #include <spawn.h>
@@ -28,8 +28,8 @@ static void announce(void *data)
 	uint64_t frames[FACTS_FRAMES_MAX];
 	uint32_t count = thread_backtrace(spawn->thread, frames);
 
-	lttng_ust_tracepoint(threadline, process_spawn, thread_facts(spawn->thread), spawn->child,
-			     spawn->start_time, frames, count);
+	EMIT(process_spawn, thread_facts(spawn->thread), spawn->child, spawn->start_time, frames,
+	     count);
 }
 
 void spawn_announce(struct thread *thread, int32_t child, uint64_t start_time, uintptr_t sp)

@@ -119,7 +119,7 @@ void spool_release(struct spool_slot *slot)
 	slot->in_tracepoint = false;
 	slot->batch_open = false;
 	slot->dropped = 0;
-	slot->time = 0;
+	slot->sent_time = slot->time = 0;
 	slot->batch = (struct batch_header){ 0 };
 	lock_acquire(&spool_lock);
 	slot->next_free = free_slots;

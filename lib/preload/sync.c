@@ -2,6 +2,7 @@
 /* Locks, sleeps and the process-wide barrier. */
 #include "lib/preload/sync.h"
 
+#include <errno.h>
 #include <linux/futex.h>
 #include <linux/membarrier.h>
 #include <sys/syscall.h>
@@ -14,8 +15,14 @@ enum {
 	CONTENDED
 };
 
+#define NS_PER_S UINT64_C(1000000000)
 /* Far longer than any processor keeps a store to itself. */
 #define STORE_DRAIN_NS 1000000
+
+static struct timespec timespec_of(uint64_t ns)
+{
+	return (struct timespec){ (time_t) (ns / NS_PER_S), (long) (ns % NS_PER_S) };
+}
 
 void futex_wait(uint32_t *word, uint32_t value)
 {
@@ -27,15 +34,39 @@ void futex_wake(uint32_t *word)
 	syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
-void lock_acquire(struct lock *lock)
+static bool lock_try(struct lock *lock)
 {
 	uint32_t expected = FREE;
 
-	if (__atomic_compare_exchange_n(&lock->state, &expected, HELD, false, __ATOMIC_ACQUIRE,
-					__ATOMIC_RELAXED))
+	return __atomic_compare_exchange_n(&lock->state, &expected, HELD, false, __ATOMIC_ACQUIRE,
+					   __ATOMIC_RELAXED);
+}
+
+void lock_acquire(struct lock *lock)
+{
+	if (lock_try(lock))
 		return;
 	while (EXCHANGE(lock->state, CONTENDED) != FREE)
 		futex_wait(&lock->state, CONTENDED);
+}
+
+bool lock_seize(struct lock *lock, uint64_t patience_ns)
+{
+	struct timespec now;
+
+	if (lock_try(lock))
+		return false;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+
+	/* A deadline, since signals may interrupt every wait. */
+	struct timespec deadline = timespec_of(now.tv_sec * NS_PER_S + now.tv_nsec + patience_ns);
+
+	while (EXCHANGE(lock->state, CONTENDED) != FREE)
+		if (syscall(SYS_futex, &lock->state, FUTEX_WAIT_BITSET_PRIVATE, CONTENDED,
+			    &deadline, NULL, FUTEX_BITSET_MATCH_ANY) != 0 &&
+		    errno == ETIMEDOUT)
+			break;
+	return true;
 }
 
 void lock_release(struct lock *lock)
@@ -46,7 +77,7 @@ void lock_release(struct lock *lock)
 
 void sleep_ns(uint64_t ns)
 {
-	struct timespec span = { (time_t) (ns / 1000000000), (long) (ns % 1000000000) };
+	struct timespec span = timespec_of(ns);
 
 	syscall(SYS_nanosleep, &span, NULL);
 }

@@ -12,6 +12,11 @@ struct lock {
 };
 
 void lock_acquire(struct lock *lock);
+/*
+ * Takes the lock even from its holder, after PATIENCE_NS; both then release it. True if it had to
+ * wait at all.
+ */
+bool lock_seize(struct lock *lock, uint64_t patience_ns);
 void lock_release(struct lock *lock);
 
 /* Sleeps while *WORD equals VALUE, until woken. It may return early. */

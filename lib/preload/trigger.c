@@ -4,9 +4,9 @@
 
 #include "lib/preload/clock.h"
 #include "lib/preload/config.h"
+#include "lib/preload/emit.h"
 #include "lib/preload/packed.h"
 #include "lib/preload/shield.h"
-#include "tp/threadline.h"
 
 /* Each event may cost a snapshot. */
 #define QUIET_NS (1000 * NS_PER_MS)
@@ -24,8 +24,7 @@ static void report(void *data)
 	lock_acquire(&call->thread->lock);
 	packed_flush(call->thread);
 	lock_release(&call->thread->lock);
-	lttng_ust_tracepoint(threadline, slow_call, thread_facts(call->thread), call->function,
-			     call->ns);
+	EMIT(slow_call, thread_facts(call->thread), call->function, call->ns);
 }
 
 void trigger_check(struct thread *thread, uintptr_t function, uint64_t start, uint64_t end)

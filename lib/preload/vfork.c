@@ -10,6 +10,7 @@
 #include "lib/preload/clock.h"
 #include "lib/preload/direct.h"
 #include "lib/preload/dump.h"
+#include "lib/preload/emit.h"
 #include "lib/preload/lifecycle.h"
 #include "lib/preload/packed.h"
 #include "lib/preload/procfs.h"
@@ -17,7 +18,6 @@
 #include "lib/preload/shield.h"
 #include "lib/preload/spawn.h"
 #include "lib/preload/stack.h"
-#include "tp/threadline.h"
 
 #include <sched.h>
 
@@ -43,7 +43,7 @@ static void announce_process(int32_t pid)
 	facts.flags |= PROCESS_FORKED;
 	facts.birth = procfs_birth();
 	facts.image_time = clock_ns();
-	lttng_ust_tracepoint(threadline, process_start, &facts);
+	EMIT(process_start, &facts);
 }
 
 static void receive_guest(void *data)
@@ -62,7 +62,7 @@ static void receive_guest(void *data)
 	inherit_frames(guest, carrier);
 	dump_excuse(guest);
 	announce_process(facts->pid);
-	lttng_ust_tracepoint(threadline, thread_start, facts);
+	EMIT(thread_start, facts);
 	dump_stack(guest);
 	/* The guest's direct events carry the carrier's context, so they take over its row. */
 	direct_hide(carrier);

@@ -13,24 +13,9 @@
 static struct range main_library, libc, tracer[TRACER_MODULES_MAX];
 static size_t tracer_count;
 
-static struct range extent_of(const struct dl_phdr_info *info)
-{
-	uintptr_t low = UINTPTR_MAX, high = 0;
-
-	for (size_t i = 0; i < info->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-
-		if (segment->p_type != PT_LOAD)
-			continue;
-		low = min_size(low, segment->p_vaddr);
-		high = segment->p_vaddr + segment->p_memsz;
-	}
-	return (struct range){ info->dlpi_addr + low, high > low ? high - low : 0 };
-}
-
 static int classify(struct dl_phdr_info *info, size_t size, void *unused)
 {
-	struct range extent = extent_of(info);
+	struct range extent = elf_extent(info);
 	const char *name = info->dlpi_name;
 
 	(void) size;

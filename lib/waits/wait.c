@@ -158,9 +158,14 @@ static void end(void *data)
 	table_remove(waiter);
 	lock_release(&bucket->lock);
 	/* What was reported as pending must be seen to end. */
-	if (blocked || (waiter->reported && is_recording()))
-		lttng_ust_tracepoint(threadline, wait, &waiter->facts, outcome_of(wait->error),
-				     &waiter->by);
+	if (!blocked && !(waiter->reported && is_recording()))
+		return;
+
+	struct lock *turn = host->begin_event();
+
+	lttng_ust_tracepoint(threadline, wait, &waiter->facts, outcome_of(wait->error),
+			     &waiter->by);
+	host->end_event(turn);
 }
 
 static void leave(void *wait)

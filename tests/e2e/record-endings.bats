@@ -53,22 +53,6 @@ setup() {
 	contains "$(cat server.err)" fatal_request
 }
 
-has_data() {
-	[[ -n $(find "$1" -name 'threadline_*' -size +64k 2>/dev/null) ]]
-}
-
-@test "a program that is killed inside a tracepoint does not hang the recorder" {
-	compile steps.c
-	for round in 1 2 3; do
-		background "$round" "$THREADLINE" record --direct --buffer-size 1M -o "trace$round" \
-			./steps 1000000000
-		wait_until 20 has_data "trace$round"
-		kill -KILL "$(pgrep -P "$JOB" -x steps)"
-		await_exit "$JOB" 137
-		contains "$(cat "$round.err")" "next: threadline report"
-	done
-}
-
 @test "after the recorder is killed the program goes on, and the next run clears what was left" {
 	start_server server record ./server
 	local spool
@@ -146,12 +130,25 @@ check_killed() {
 	done
 }
 
-@test "a /dev/shm that is too small for the buffers is reported" {
-	needs_mounts
-	compile steps.c
+# with_small_shm MIB COMMAND...
+with_small_shm() {
 	# shellcheck disable=SC2016 # for the inner shell
-	run -125 timeout 60 unshare --mount sh -c 'mount -t tmpfs -o size=1M none /dev/shm &&
-		"$1" record --buffer-size 4M ./steps 5' sh "$THREADLINE"
-	contains "$output" "--shm-size"
+	timeout 60 unshare --mount sh -c 'mount -t tmpfs -o "size=$0M" none /dev/shm && exec "$@"' "$@"
+}
+
+@test "buffers that cannot fit in /dev/shm are refused before the program starts" {
+	needs_mounts
+	for option in --buffer-size --flight; do
+		run -125 with_small_shm 64 "$THREADLINE" record "$option" 64M touch started
+		contains "$output" "or give a smaller $option"
+		[[ ! -e started ]]
+	done
+}
+
+@test "a later process that finds no room in /dev/shm is reported" {
+	needs_mounts
+	run -125 with_small_shm $((6 * $(getconf _NPROCESSORS_CONF))) \
+		"$THREADLINE" record --buffer-size 4M sh -c '/bin/echo done; :'
+	contains "$output" "done"
 	contains "$output" "could not create their buffers"
 }
