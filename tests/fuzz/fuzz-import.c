@@ -18,7 +18,7 @@ static void try_import(const uint8_t *data, size_t size, const struct import_opt
 	FILE *file = fmemopen((void *) data, size, "r");
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Import) import = import_read(file, "log", options, &error);
-	g_autoptr(Profile) profile = profile_create(true);
+	g_autoptr(CallProfile) profile = profile_create(true);
 	g_autoptr(Model) model = model_create(&profile->sink, NULL);
 
 	fclose(file);
