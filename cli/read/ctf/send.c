@@ -4,6 +4,7 @@
 
 #include "cli/read/ctf/guard.h"
 #include "cli/read/ctf/nested.h"
+#include "cli/read/ctf/windows.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -51,6 +52,7 @@ static void flush(void)
 			guard_abandon();
 		done += MAX(count, 0);
 	}
+	windows_note_progress(out.used);
 	out.used = 0;
 }
 
