@@ -22,8 +22,10 @@ $(O)/tests/fuzz-config: $(call objects,obj,lib/preload/config.c lib/preload/matc
 $(O)/tests/fuzz-symbols: $(call objects,obj,lib/preload/symtab.c)
 $(O)/tests/fuzz-events $(O)/tests/fuzz-inspect: $(call objects,obj,$(wildcard cli/cmd/*.c))
 
+$(O)/tests/fuzz-inspect: FUZZ_LDFLAGS := -Wl,--wrap=_exit,--wrap=__sanitizer_cov_8bit_counters_init
+
 $(O)/tests/fuzz-%: $(O)/obj/tests/fuzz/fuzz-%.o $(CLI_ARCHIVE)
-	$(call link,-fsanitize=fuzzer)
+	$(call link,-fsanitize=fuzzer $(FUZZ_LDFLAGS))
 
 $(O)/tests/dump-records: $(O)/obj/tests/fuzz/dump-records.o $(CLI_ARCHIVE)
 	$(call link)
