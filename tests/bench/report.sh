@@ -26,8 +26,11 @@ expect_calls() {
 # One call in five is that of the loop around tiny().
 TINY=$((CALLS * 4 / 5))
 gcc -O2 -g -finstrument-functions -o tiny-calls "$ROOT/tests/programs/tiny-calls.c"
-"$THREADLINE" record -o small ./tiny-calls "$TINY" 2>record.log
-"$THREADLINE" record -o large ./tiny-calls "$((TINY * 10))" 2>record.log
+# Memory follows the number of CPUs that have a stream, so that is not left to the scheduler.
+"$THREADLINE" record -o small taskset -c 0 ./tiny-calls "$TINY" 2>record.log
+"$THREADLINE" record -o large taskset -c 0 ./tiny-calls "$((TINY * 10))" 2>record.log
+"$THREADLINE" record -o spread sh -c "taskset -c 0 ./tiny-calls $((TINY / 2)) &
+	taskset -c 1 ./tiny-calls $((TINY / 2)); wait" 2>record.log
 uftrace record --no-libcall --no-event -d peer ./tiny-calls "$TINY"
 
 # Otherwise the kernel writes these gigabytes out during the first round.
@@ -36,14 +39,17 @@ sync -f .
 for ((round = 0; round < ROUNDS; round++)); do
 	timed small "$THREADLINE" report small
 	timed peer uftrace report -d peer
+	timed spread "$THREADLINE" report spread
 	timed large "$THREADLINE" report large
 done
 expect_calls small "$TINY"
+expect_calls spread "$TINY"
 expect_calls peer "$TINY"
 expect_calls large "$((TINY * 10))"
 
 printf '%-30s %8s %8s %9s\n' "median of $ROUNDS" "wall s" "CPU s" "peak KiB"
-for row in "small:report, $CALLS calls" "peer:uftrace report, the same" "large:report, ten times as many"; do
+for row in "small:report, $CALLS calls" "peer:uftrace report, the same" \
+	"spread:report, the same on two CPUs" "large:report, ten times as many"; do
 	name=${row%%:*}
 	printf '%-30s %8s %8s %9s\n' "${row#*:}" "$(median "$name" 1)" "$(median "$name" 2)" "$(median "$name" 3)"
 done
@@ -52,3 +58,4 @@ ratio "report against uftrace report, wall time" small peer 1 "target 0.33"
 ratio "report against uftrace report, CPU time" small peer 2 ""
 ratio "ten times the calls, wall time" large small 1 "target 11"
 ratio "ten times the calls, memory" large small 3 "target 1.2"
+ratio "two CPUs against one, memory" spread small 3 ""
