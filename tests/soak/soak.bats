@@ -52,13 +52,17 @@ usage() {
 
 # check_excerpt TRACE: every job that was seen whole has its 100 steps, and hands have their foremen.
 check_excerpt() {
-	threadline replay --json --function job "$1" | jq -se '
-		reduce .[] as $call ([]; if $call.function == "job" then . + [$call + { steps: 0 }]
-			elif $call.function == "step" then .[-1].steps += 1 else . end) |
-		map(select(.end == "return" and (.inherited | not)).steps) | all(. == 100)' >/dev/null
-	threadline tree --json "$1" | jq -e '.threads | INDEX(.id) as $by |
-		map(select(.name == "hand" and .parent) | $by[.parent | tostring].name) |
-		all(. == "foreman")' >/dev/null
+	threadline replay --json --function job "$1" >calls.json
+	jq -r '"\(.function) \(.end == "return" and (.inherited | not))"' calls.json | awk '
+		function close_job() { if (whole && steps != 100) { print "a job of", steps, "steps"; wrong = 1 } }
+		$1 == "job" { close_job(); whole = $2 == "true"; steps = 0 }
+		$1 == "step" { steps++ }
+		END { close_job(); exit wrong }'
+	threadline tree --json "$1" >tree.json
+	jq -r '.threads[] | "\(.id) \(.parent) \(.name)"' tree.json | awk '
+		{ name[$1] = $3; parent[$1] = $2 }
+		END { for (id in name) if (name[id] == "hand" && parent[id] != "null" && name[parent[id]] != "foreman") {
+			print "a hand of", name[parent[id]]; exit 1 } }'
 	local jobs
 	jobs=$(calls_of job "$1")
 	# Without any, the program is stuck.
@@ -70,6 +74,7 @@ visit() {
 	same "$(threadline stacks --json --pid "$ATTACHED" | jq -r '.threads[0].frames[0].function')" main
 	run -0 threadline record --pid "$ATTACHED" --duration 300ms -o attached
 	contains "$output" "nothing lost"
+	[[ $output != *warning* ]]
 	check_excerpt attached
 	threadline snapshot --pid "$FLYING" -o snapshot 2>/dev/null
 	check_excerpt snapshot
@@ -97,7 +102,7 @@ counts_in() {
 
 	start_server whole record --waits -o whole ./churn
 	pids[recorded]=$SERVER pids[recorder]=$JOB
-	start_server attached run ./churn
+	start_server attached run --waits ./churn
 	ATTACHED=$SERVER pids[attached]=$SERVER
 	start_server flight record --flight 256K -o flight ./churn
 	FLYING=$SERVER pids[flying]=$SERVER pids[flight-recorder]=$JOB
