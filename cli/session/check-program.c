@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Checks what a recording needs from the program's file. */
 #include "cli/session/checks.h"
-#include "cli/session/system.h"
+#include "cli/session/files.h"
 #include "cli/symbols/binary.h"
 
 #include <fcntl.h>

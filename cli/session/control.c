@@ -3,7 +3,7 @@
 #include "cli/session/control.h"
 
 #include "cli/session/configure.h"
-#include "cli/session/system.h"
+#include "cli/session/deadline.h"
 
 #include <lttng/lttng.h>
 #include <stdlib.h>

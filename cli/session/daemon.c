@@ -2,10 +2,13 @@
 /* Starts and ends session daemons, and runs requests to them under a time limit. */
 #include "cli/session/daemon.h"
 
+#include "cli/session/deadline.h"
 #include "cli/session/environment.h"
+#include "cli/session/files.h"
 #include "cli/session/isolation.h"
+#include "cli/session/process.h"
 #include "cli/session/rescue.h"
-#include "cli/session/system.h"
+#include "cli/util/nanoseconds.h"
 #include "lib/format/packet.h"
 
 #include <errno.h>

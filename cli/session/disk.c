@@ -2,10 +2,10 @@
 /* Ends a recording before its disk is full. */
 #include "cli/session/disk.h"
 
-#include "cli/session/system.h"
+#include "cli/session/files.h"
 
 #include <fcntl.h>
-#include <sys/statvfs.h>
+#include <glib.h>
 #include <unistd.h>
 
 #define MIB (UINT64_C(1) << 20)
@@ -22,18 +22,9 @@
 /* Less than this is no room: file systems keep their last blocks. */
 #define EXHAUSTED (64 << 10)
 
-static uint64_t free_bytes(const char *directory)
-{
-	struct statvfs disk;
-
-	if (!directory || statvfs(directory, &disk) != 0 || disk.f_blocks == 0)
-		return UINT64_MAX;
-	return (uint64_t) disk.f_bavail * disk.f_frsize;
-}
-
 void disk_guard_init(struct disk_guard *guard, const char *directory)
 {
-	uint64_t available = free_bytes(directory);
+	uint64_t available = free_space(directory);
 
 	guard->directory = directory;
 	guard->margin = CLAMP(available / 4, EXHAUSTED, MARGIN);
@@ -54,7 +45,7 @@ static void make_room_for_metadata(const char *path, G_GNUC_UNUSED void *data)
 
 bool disk_guard_check(struct disk_guard *guard, int *wait_ms)
 {
-	uint64_t available = free_bytes(guard->directory);
+	uint64_t available = free_space(guard->directory);
 
 	if (available < TIGHT)
 		walk_files(guard->directory, make_room_for_metadata, NULL);
@@ -64,7 +55,7 @@ bool disk_guard_check(struct disk_guard *guard, int *wait_ms)
 
 bool disk_guard_overrun(const struct disk_guard *guard)
 {
-	return free_bytes(guard->directory) < EXHAUSTED;
+	return free_space(guard->directory) < EXHAUSTED;
 }
 
 void disk_guard_deinit(struct disk_guard *guard)

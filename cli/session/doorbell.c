@@ -3,8 +3,10 @@
 #include "cli/session/doorbell.h"
 
 #include "cli/session/control.h"
+#include "cli/session/files.h"
 #include "cli/session/isolation.h"
-#include "cli/session/system.h"
+#include "cli/session/process.h"
+#include "cli/session/unix-socket.h"
 
 #include <sys/socket.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 /* The environment that loads the library into a program and configures it. */
 #include "cli/session/environment.h"
 
-#include "cli/session/system.h"
+#include "cli/session/files.h"
 
 #include <string.h>
 

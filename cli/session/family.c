@@ -2,8 +2,10 @@
 /* Starts the program, passes signals on to it, and follows its descendants. */
 #include "cli/session/family.h"
 
+#include "cli/session/deadline.h"
+#include "cli/session/files.h"
+#include "cli/session/process.h"
 #include "cli/session/program.h"
-#include "cli/session/system.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* The flight recorder's snapshots: on request, after a slow call, and at the end. */
 #include "cli/session/control.h"
+#include "cli/session/deadline.h"
+#include "cli/session/files.h"
+#include "cli/session/process.h"
 #include "cli/session/recording.h"
 #include "cli/session/snapshot-request.h"
-#include "cli/session/system.h"
+#include "cli/session/unix-socket.h"
 
 #include <malloc.h>
 #include <stdlib.h>

@@ -2,10 +2,11 @@
 /* Keeps a private session daemon apart from the others, with a mount namespace. */
 #include "cli/session/isolation.h"
 
-#include "cli/session/system.h"
+#include "cli/session/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/mount.h>

@@ -2,7 +2,8 @@
 /* Reads context-switch records from perf_event_open(2), with one ring for each CPU. */
 #include "cli/session/perf.h"
 
-#include "cli/session/system.h"
+#include "cli/session/files.h"
+#include "cli/session/process.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>

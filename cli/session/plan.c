@@ -2,7 +2,7 @@
 /* Chooses the channels, buffers and events of a session. */
 #include "cli/session/plan.h"
 
-#include "cli/session/system.h"
+#include "cli/session/files.h"
 
 #include <string.h>
 #include <unistd.h>

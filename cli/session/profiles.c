@@ -2,8 +2,8 @@
 /* Finds profiles by name, follows their includes, and lists them. */
 #include "cli/session/profiles.h"
 
+#include "cli/session/files.h"
 #include "cli/session/profile-file.h"
-#include "cli/session/system.h"
 #include "cli/util/text.h"
 
 #include <stdio.h>

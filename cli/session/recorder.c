@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* Watches over a recording until its end, and finishes it. */
 #include "cli/session/control.h"
+#include "cli/session/deadline.h"
+#include "cli/session/files.h"
+#include "cli/session/process.h"
 #include "cli/session/recording.h"
 #include "cli/session/repair.h"
 #include "cli/session/rescue.h"
 #include "cli/session/scheduling.h"
-#include "cli/session/system.h"
 #include "cli/util/text.h"
 
 #include <fcntl.h>

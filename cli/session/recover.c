@@ -2,8 +2,10 @@
 /* Turns the spool into the events that the library would have written. */
 #include "cli/session/recover.h"
 
+#include "cli/session/deadline.h"
+#include "cli/session/files.h"
+#include "cli/session/process.h"
 #include "cli/session/side-trace.h"
-#include "cli/session/system.h"
 #include "lib/format/counter.h"
 #include "lib/format/spool.h"
 

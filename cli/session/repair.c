@@ -2,7 +2,7 @@
 /* Makes the traces of a recording readable after LTTng was cut off in the middle of writing. */
 #include "cli/session/repair.h"
 
-#include "cli/session/system.h"
+#include "cli/session/files.h"
 #include "cli/util/output.h"
 #include "lib/format/packet.h"
 

@@ -5,7 +5,9 @@
  */
 #include "cli/session/rescue.h"
 
-#include "cli/session/system.h"
+#include "cli/session/deadline.h"
+#include "cli/session/files.h"
+#include "cli/session/process.h"
 #include "lib/format/packet.h"
 
 #include <fcntl.h>

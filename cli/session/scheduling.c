@@ -2,9 +2,10 @@
 /* Collects the kernel's switch records and writes them as a CTF trace. */
 #include "cli/session/scheduling.h"
 
+#include "cli/session/deadline.h"
 #include "cli/session/perf.h"
+#include "cli/session/process.h"
 #include "cli/session/side-trace.h"
-#include "cli/session/system.h"
 
 #include <unistd.h>
 

@@ -3,12 +3,12 @@
 #include "cli/session/checks.h"
 #include "cli/session/control.h"
 #include "cli/session/environment.h"
+#include "cli/session/files.h"
 #include "cli/session/isolation.h"
 #include "cli/session/program.h"
 #include "cli/session/recording.h"
 #include "cli/session/rescue.h"
 #include "cli/session/scheduling.h"
-#include "cli/session/system.h"
 #include "cli/util/text.h"
 
 #include <sys/stat.h>

@@ -6,8 +6,9 @@
  * stays for as long as any process is registered with it, under a keeper that then ends it.
  */
 #include "cli/session/daemon.h"
+#include "cli/session/deadline.h"
 #include "cli/session/isolation.h"
-#include "cli/session/system.h"
+#include "cli/session/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,8 @@
 /* Describes this machine and its clock as LTTng does. */
 #include "cli/session/side-trace.h"
 
-#include "cli/session/system.h"
+#include "cli/session/deadline.h"
+#include "cli/session/files.h"
 
 struct ctf_writer *side_trace_create(const char *directory, GError **error)
 {

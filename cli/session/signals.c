@@ -2,7 +2,7 @@
 /* The recorder takes its signals from a descriptor, so that none can interrupt a clean-up. */
 #include "cli/session/signals.h"
 
-#include "cli/session/system.h"
+#include "cli/session/files.h"
 
 #include <unistd.h>
 

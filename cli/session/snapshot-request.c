@@ -2,7 +2,9 @@
 /* Finds the flight recorder of a process, and asks it for a snapshot. */
 #include "cli/session/snapshot-request.h"
 
-#include "cli/session/system.h"
+#include "cli/session/files.h"
+#include "cli/session/process.h"
+#include "cli/session/unix-socket.h"
 #include "cli/session/workspace.h"
 
 #include <sys/socket.h>

@@ -3,7 +3,8 @@
 #include "cli/session/target.h"
 
 #include "cli/session/control.h"
-#include "cli/session/system.h"
+#include "cli/session/deadline.h"
+#include "cli/session/process.h"
 
 #include <pwd.h>
 #include <string.h>

@@ -2,8 +2,10 @@
 /* Hears of slow calls, through an LTTng trigger. */
 #include "cli/session/trigger.h"
 
+#include "cli/session/files.h"
 #include "cli/session/plan.h"
-#include "cli/session/system.h"
+#include "cli/session/process.h"
+#include "cli/session/unix-socket.h"
 
 #include <lttng/lttng.h>
 #include <signal.h>

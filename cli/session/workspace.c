@@ -3,8 +3,8 @@
 #include "cli/session/workspace.h"
 
 #include "cli/session/control.h"
+#include "cli/session/files.h"
 #include "cli/session/isolation.h"
-#include "cli/session/system.h"
 #include "cli/util/output.h"
 
 #include <fcntl.h>

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* What /proc says of processes, and how to fork a helper. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct process_status {
+	pid_t pid, parent, session;
+	char state; /* as ps(1) shows it */
+	char name[16];
+	int cpu; /* that it last ran on */
+};
+
+bool process_status_read(pid_t pid, struct process_status *status);
+bool thread_status_read(pid_t pid, pid_t tid, struct process_status *status);
+/* True for as long as any of its threads is. */
+bool process_is_running(pid_t pid);
+/* The last number on the line that starts with KEY in /proc/PID/status, or -1. */
+long process_status_number(pid_t pid, const char *key);
+/* The pid that a process sees for itself, which is what LTTng knows it by. */
+pid_t process_inner_pid(pid_t pid);
+/* A struct process_status for each child of PARENT, unreaped ones included. */
+GArray *process_children(pid_t parent);
+/* The tids of a process, as pid_t. */
+GArray *process_threads(pid_t pid);
+
+/* Forks a helper that has its own process session and gets a signal when this process ends. */
+pid_t fork_helper(int death_signal);
+void close_descriptors_from(int first);
