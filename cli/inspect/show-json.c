@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The results of `inspect` as JSON. */
 #include "cli/inspect/show.h"
+#include "cli/util/text.h"
 
 static void put_count(struct json *json, const char *key, uint64_t count)
 {
@@ -99,23 +100,20 @@ static void put_survey(struct show *show, const struct survey *survey)
 static void put_fields(struct show *show, const GArray *fields)
 {
 	struct json *json = &show->json;
-	g_autoptr(GString) hex = g_string_new(NULL);
 
 	json_begin_array(json, "fields");
 	for (guint i = 0; i < fields->len; i++) {
 		const struct located *field = &g_array_index(fields, struct located, i);
 		const uint8_t *bytes = survey_bytes(show->stream) + field->bit / 8;
+		g_autofree char *hex = text_hex(bytes, located_size(field));
 
-		g_string_truncate(hex, 0);
-		for (uint64_t j = 0; j < located_size(field); j++)
-			g_string_append_printf(hex, "%02x", bytes[j]);
 		json_begin_object(json, NULL);
 		json_string(json, "scope", field->scope);
 		json_string(json, "name", field->name);
 		json_uint(json, "offset", field->bit / 8);
 		json_uint(json, "first_bit", field->bit % 8);
 		json_uint(json, "bits", field->bits);
-		json_string(json, "bytes", hex->str);
+		json_string(json, "bytes", hex);
 		json_variant(json, "value", field->value);
 		json_end_object(json);
 	}

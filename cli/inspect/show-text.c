@@ -3,13 +3,13 @@
 #include "cli/inspect/batch-fields.h"
 #include "cli/inspect/show.h"
 #include "cli/render/columns.h"
+#include "cli/util/nanoseconds.h"
 #include "cli/util/phrase.h"
 #include "cli/util/text.h"
 
 #include <inttypes.h>
 #include <time.h>
 
-#define NS_PER_SECOND 1000000000
 #define EDGE_PACKETS 3 /* shown at each end of a long stream */
 #define BYTES_PER_LINE 8
 
@@ -17,8 +17,8 @@
 static struct quantity format_moment(int64_t ns)
 {
 	struct quantity out = { "?" };
-	int64_t fraction = (ns % NS_PER_SECOND + NS_PER_SECOND) % NS_PER_SECOND;
-	time_t seconds = ns / NS_PER_SECOND - (ns % NS_PER_SECOND < 0);
+	int64_t fraction = (ns % NS_PER_S + NS_PER_S) % NS_PER_S;
+	time_t seconds = ns / NS_PER_S - (ns % NS_PER_S < 0);
 	struct tm parts;
 
 	if (ns != TIME_UNKNOWN && localtime_r(&seconds, &parts))

@@ -5,11 +5,12 @@
 #include "cli/model/objects.h"
 #include "cli/read/ctf/find.h"
 #include "cli/read/ctf/layout.h"
+#include "cli/util/text.h"
+#include "lib/format/packet.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#define CTF_MAGIC 0xc1fc1fc1
 #define MAX_PROBLEMS 10 /* a stream */
 
 static void stream_destroy(void *data)
@@ -164,7 +165,7 @@ static const char *read_packet(const struct survey_stream *stream, uint64_t offs
 
 	if (stream->size - offset < prefix_size)
 		return "they are too few for a packet";
-	if (read_named(stream, offset, "magic") != CTF_MAGIC)
+	if (read_named(stream, offset, "magic") != PACKET_MAGIC)
 		return "they do not begin with a packet's magic number";
 
 	uint64_t bits = read_named(stream, offset, "packet_size");
@@ -232,12 +233,7 @@ void survey_close(struct survey_stream *stream)
 
 static GVariant *format_uuid(const uint8_t *bytes, unsigned int size)
 {
-	GString *text = g_string_new(NULL);
-
-	for (unsigned int i = 0; i < size; i++)
-		g_string_append_printf(text, i >= 4 && i <= 10 && i % 2 == 0 ? "-%02x" : "%02x",
-				       bytes[i]);
-	return g_variant_new_take_string(g_string_free(text, FALSE));
+	return g_variant_new_take_string(text_uuid(bytes, size));
 }
 
 GArray *survey_packet_fields(const struct survey_stream *stream, const struct survey_packet *packet)

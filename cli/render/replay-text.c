@@ -4,6 +4,7 @@
 #include "cli/render/blocked.h"
 #include "cli/render/labels.h"
 #include "cli/render/replay.h"
+#include "cli/util/nanoseconds.h"
 #include "cli/util/text.h"
 
 #include <inttypes.h>
@@ -15,7 +16,6 @@
 #define START_WIDTH 13
 #define DURATION_WIDTH 11
 #define THREAD_WIDTH 24
-#define NS_PER_S 1000000000
 
 struct replay_text {
 	const struct model *model;

@@ -4,6 +4,7 @@
 
 #include "cli/session/environment.h"
 #include "cli/session/program.h"
+#include "cli/util/nanoseconds.h"
 #include "cli/util/shell.h"
 
 #include <inttypes.h>
@@ -137,7 +138,7 @@ static bool append_program(GString *out, const struct record_request *request,
 
 static void append_wait(GString *out, const struct record_request *request)
 {
-	int64_t ms = request->duration_ns / 1000000;
+	int64_t ms = request->duration_ns / NS_PER_MS;
 
 	if (request->duration_ns)
 		g_string_append_printf(out, "sleep %" PRId64 ".%03d || true\n", ms / 1000,

@@ -2,6 +2,7 @@
 /* Output directories, and the rule that only files which Threadline wrote are ever deleted. */
 #include "cli/util/error.h"
 #include "cli/util/output.h"
+#include "lib/format/packet.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +15,6 @@
 #include <unistd.h>
 
 #define MARKER_TITLE "# Threadline wrote this directory, and may replace these files in it:\n"
-#define CTF_MAGIC 0xc1fc1fc1u
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
 
@@ -81,7 +81,7 @@ static bool is_part_of_trace(const char *directory, const char *file)
 	ssize_t length = read(fd, &magic, sizeof(magic));
 
 	close(fd);
-	return length == 0 || magic == CTF_MAGIC || strcmp(name, "metadata") == 0;
+	return length == 0 || magic == PACKET_MAGIC || strcmp(name, "metadata") == 0;
 }
 
 static bool check_nothing_added(const char *path, GError **error)

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* The TSDL text that describes what the CTF writer writes. */
+#include "cli/util/nanoseconds.h"
 #include "cli/write/ctf-internal.h"
 
 #include <inttypes.h>
-
-#define NS_PER_SECOND 1000000000
 
 static const char type_aliases[] =
 	"typealias integer { size = 8; align = 8; signed = false; } := uint8_t;\n"
@@ -83,15 +82,15 @@ static void append_clock(GString *out, const struct ctf_clock *clock)
 	g_string_append(out, "\nclock {\n\tname = \"monotonic\";\n");
 	if (clock->uuid && g_uuid_string_is_valid(clock->uuid))
 		g_string_append_printf(out, "\tuuid = \"%s\";\n", clock->uuid);
-	g_string_append_printf(out, "\tfreq = %d;\n", NS_PER_SECOND);
+	g_string_append_printf(out, "\tfreq = %" PRId64 ";\n", NS_PER_S);
 	if (clock->offset_ns >= 0) {
 		g_string_append_printf(out, "\toffset = %" PRId64 ";\n", clock->offset_ns);
 	} else {
 		/* Only the seconds may be negative. */
-		int64_t seconds = (clock->offset_ns + 1) / NS_PER_SECOND - 1;
+		int64_t seconds = (clock->offset_ns + 1) / NS_PER_S - 1;
 
 		g_string_append_printf(out, "\toffset_s = %" PRId64 ";\n\toffset = %" PRId64 ";\n",
-				       seconds, clock->offset_ns - seconds * NS_PER_SECOND);
+				       seconds, clock->offset_ns - seconds * NS_PER_S);
 	}
 	g_string_append(out, "};\n");
 }

@@ -3,10 +3,10 @@
 #include "cli/util/error.h"
 #include "cli/write/appender.h"
 #include "cli/write/ctf-internal.h"
+#include "lib/format/packet.h"
 
 #include <stdio.h>
 
-#define PACKET_MAGIC 0xc1fc1fc1u
 /* A packet goes out once it is this long: rarely enough to reopen its file each time. */
 #define PACKET_SIZE (256u << 10)
 

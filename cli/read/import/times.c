@@ -29,8 +29,8 @@ int64_t time_unit(const char *name)
 		    "microseconds" } },
 		{ 1000000, { "ms", "msec", "msecs", "millis", "millisecond", "milliseconds" } },
 		{ NS_PER_S, { "s", "sec", "secs", "second", "seconds" } },
-		{ 60LL * NS_PER_S, { "min", "minute", "minutes" } },
-		{ 3600LL * NS_PER_S, { "h", "hour", "hours" } },
+		{ 60 * NS_PER_S, { "min", "minute", "minutes" } },
+		{ 3600 * NS_PER_S, { "h", "hour", "hours" } },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(units); i++)

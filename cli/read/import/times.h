@@ -2,11 +2,10 @@
 /* Times as people write them, read in integer arithmetic so that every nanosecond stays exact. */
 #pragma once
 
+#include "cli/util/nanoseconds.h"
+
 #include <stdbool.h>
 #include <stdint.h>
-
-#define NS_PER_US 1000
-#define NS_PER_S 1000000000
 
 enum time_form {
 	TIME_INVALID,
