@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Picks the command, and is the one place that prints an error. */
 #include "cli/cmd/command.h"
+#include "cli/util/output.h"
 
-#include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
@@ -69,9 +69,7 @@ int main(int argc, char **argv)
 
 	int status = dispatch(argc, argv, &error);
 
-	if (!error && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
-		set_errno_error(&error, "cannot write to standard output");
-	if (!error)
+	if (!error && stream_flush(stdout, NULL, &error))
 		return status;
 	notice("%s", error->message);
 	return error->domain == THREADLINE_ERROR ? error->code : STATUS_FAILED;

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -82,12 +83,33 @@ static bool give_name(struct output *output)
 	return true;
 }
 
+static bool reader_has_gone(FILE *file)
+{
+	struct pollfd end = { .fd = fileno(file) };
+
+	return poll(&end, 1, 0) == 1 && end.revents & (POLLERR | POLLHUP);
+}
+
+bool stream_flush(FILE *file, const char *path, GError **error)
+{
+	bool flushed = fflush(file) == 0;
+	int cause = errno;
+
+	if (flushed && !ferror(file))
+		return true;
+	if (flushed ? reader_has_gone(file) : cause == EPIPE)
+		return true;
+	/* stdio does not keep the cause of an earlier failure, and errno may be another call's. */
+	if (flushed && cause != ENOSPC && cause != EDQUOT && cause != EFBIG && cause != EBADF)
+		cause = EIO;
+	return fail(error, "cannot write %s: %s", file == stdout ? "to standard output" : path,
+		    g_strerror(cause));
+}
+
 bool output_commit(struct output *output, GError **error)
 {
-	if (fflush(output->file) != 0 || ferror(output->file))
-		return errno == EPIPE ||
-		       fail_errno(error, "cannot write %s",
-				  output->file == stdout ? "to standard output" : output->path);
+	if (!stream_flush(output->file, output->path, error))
+		return false;
 	if (!output->target)
 		return true;
 	if ((!output->temporary && !give_name(output)) ||

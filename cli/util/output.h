@@ -21,6 +21,9 @@ void output_destroy(struct output *output);
 typedef struct output Output;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_destroy)
 
+/* Fails if any write to FILE has, unless its reader has gone. Standard output needs no PATH. */
+bool stream_flush(FILE *file, const char *path, GError **error);
+
 /* For spilling: a private file in $TMPDIR that has no name, open to write and read. Or -1. */
 int scratch_file_open(GError **error);
 

@@ -2,7 +2,9 @@
 /* Outputs appear whole or not at all, and other people's files are never deleted. */
 #include "cli/util/output.h"
 
+#include <errno.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -93,6 +95,33 @@ static void a_full_device_is_an_error(void **state)
 	assert_non_null(strstr(error->message, "No space left"));
 }
 
+/* The write fails at once, which leaves the commit nothing to flush. */
+static bool commit_after_failure(struct output *output, int later_errno)
+{
+	setbuf(output->file, NULL);
+	assert_int_equal(fputc('x', output->file), EOF);
+	errno = later_errno;
+	return output_commit(output, NULL);
+}
+
+static void an_earlier_failure_is_not_judged_by_errno(void **state)
+{
+	int ends[2];
+
+	(void) state;
+	signal(SIGPIPE, SIG_IGN);
+	assert_int_equal(pipe(ends), 0);
+
+	g_autofree char *path = g_strdup_printf("/dev/fd/%d", ends[1]);
+	g_autoptr(Output) piped = output_open(path, NULL);
+	g_autoptr(Output) full = output_open("/dev/full", NULL);
+
+	close(ends[0]);
+	close(ends[1]);
+	assert_true(commit_after_failure(piped, ENOENT));
+	assert_false(commit_after_failure(full, EPIPE));
+}
+
 static void the_earlier_directory_becomes_old(void **state)
 {
 	(void) state;
@@ -170,6 +199,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(a_file_changes_only_at_the_commit),
 		SCRATCH_TEST(a_full_device_is_an_error),
+		SCRATCH_TEST(an_earlier_failure_is_not_judged_by_errno),
 		SCRATCH_TEST(the_earlier_directory_becomes_old),
 		SCRATCH_TEST(foreign_directories_and_files_are_kept),
 		SCRATCH_TEST(a_trace_that_the_user_added_is_kept),
