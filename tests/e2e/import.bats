@@ -90,6 +90,15 @@ simulator_log() {
 	same "$(threadline report --json trace | jq '.functions[0].total_ns')" 750000
 }
 
+@test "--column maps a pattern's group, and is refused if there is no such group" {
+	local pattern='^(?<start>\d+) (?<end>\d+) (?<tid>\d+) (?<zork>\w+)'
+	echo '1 5 7 query' >sim.log
+	run -2 threadline import -o trace --pattern "$pattern" --column function=zork --column pid=zap sim.log
+	contains "$output" "--column names 'zap'"
+	threadline import -o trace --pattern "$pattern" --column function=zork sim.log
+	same "$(calls_of query trace)" 1
+}
+
 @test "a fault writes nothing and keeps the old trace, unless --lenient mends it" {
 	printf '%s\n' start,end,function,tid 0,10,a,1 5,15,b,1 >overlap.csv
 	run -1 threadline import -o trace overlap.csv

@@ -91,6 +91,25 @@ static bool compile(struct matcher *matcher, const char *text)
 	return valid;
 }
 
+static bool check_mappings(const struct matcher *matcher)
+{
+	struct call_log *log = matcher->rows->log;
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+	for (guint i = 0; i < matcher->patterns->len; i++) {
+		const GArray *groups = g_array_index(matcher->patterns, struct pattern, i).groups;
+
+		for (guint j = 0; j < groups->len; j++)
+			g_ptr_array_add(names, g_array_index(groups, struct group, j).name);
+	}
+
+	const char *absent = mappings_find_unused(log->options->columns, names);
+
+	return !absent ||
+	       fail_usage(&log->error, "--column names '%s', which is no group of a --pattern",
+			  absent);
+}
+
 static bool take_match(struct matcher *matcher, const struct pattern *pattern,
 		       const GMatchInfo *match, const char *line)
 {
@@ -177,6 +196,7 @@ bool pattern_read(struct rows *rows)
 	g_array_set_clear_func(patterns, pattern_clear);
 	for (const char *const *text = rows->log->options->patterns; going && *text; text++)
 		going = compile(&matcher, *text);
+	going = going && check_mappings(&matcher);
 	while (going && (line = source_line(source, &length)))
 		going = read_line(&matcher, line);
 	going = going && !source->error && report_misses(&matcher);
