@@ -165,6 +165,9 @@ char *script_for(const struct record_request *request, GError **error)
 	if (request->settings.sched)
 		g_string_append(out,
 				"# --sched has no counterpart in lttng(1), and is left out.\n");
+	if (request->argv && request->duration_ns)
+		g_string_append(out,
+				"# --duration is left out: it records until the program ends.\n");
 	g_string_append(out, "set -eu\n"
 			     "exec 3>&1 >&2 # standard output is the program's alone\n\n");
 	plan_recording(&plan, &request->settings);

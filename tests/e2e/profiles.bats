@@ -18,7 +18,8 @@ setup() {
 	for name in kernel sched interrupt timer network disk mm statedump_k libc cyg_profile \
 		cyg_profile_fast default; do
 		contains "$output" "  $name "
-		threadline record -n -p "$name" true | sh -n
+		threadline record -n -p "$name" true >script
+		sh -n script
 	done
 	threadline record --list-profile kernel | grep -q "'sched_switch'"
 	threadline record -p cyg_profile -o direct ./steps 3
@@ -142,6 +143,7 @@ refused() {
 	same "$(babeltrace2 direct | grep -c func_entry)" 5
 	threadline record -n --flight 1M --trigger-slow 'step:1s' -o flight ./steps 4 | timeout 60 sh
 	same "$(calls_of step flight)" 4
+	contains "$(threadline record -n --duration 1s ./steps)" "# --duration is left out"
 }
 
 @test "threadline-session records with lttng-tools alone" {
