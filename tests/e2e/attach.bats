@@ -10,14 +10,28 @@ setup() {
 	compile server.c
 }
 
+# A process that has lost a daemon tries again after 5 s. An attach must not have to wait for that.
+attaches_at_once() {
+	TIME_LIMIT=4 threadline stacks --pid "$SERVER" >stacks
+	grep -q wait_for_work stacks
+}
+
+# record_requests [OPTION]...: an attach that lasts for at least 100 requests.
+record_requests() {
+	attach_in_background "$@"
+	makes_progress server 1
+	interrupt_recorder
+}
+
 check_attach() {
 	start_server server run ./server
 	same "$SERVER" "$JOB"
 	for round in 1 2; do
-		TIME_LIMIT=4 threadline record --pid "$SERVER" --duration 200ms -o "round$round"
+		attaches_at_once
+		record_requests -o "round$round"
 		(($(calls_of next_token "round$round") > 0))
 		threadline tree --json "round$round" >tree.json
-		jq -e --argjson main "$SERVER" '[.threads[] | select(.name == "idle" and
+		holds --argjson main "$SERVER" '[.threads[] | select(.name == "idle" and
 			.ptid == $main and .created_at == ["main", "serve", "start"])] | length == 3' tree.json
 		same "$(pids_in "round$round")" "$SERVER"
 	done
@@ -35,7 +49,7 @@ check_attach() {
 	local daemon
 	daemon=$(cat .lttng/lttng-sessiond.pid)
 	kill -TERM "$SERVER"
-	wait_until 10 has_ended "$daemon"
+	wait_until 60 has_ended "$daemon"
 }
 
 @test "an unrelated recording does not delay an attach" {
@@ -43,21 +57,14 @@ check_attach() {
 	as_user unshare --user --mount true || skip "needs user namespaces"
 	start_server server run ./server
 	threadline record true
-	TIME_LIMIT=3 threadline stacks --pid "$SERVER" | grep -q wait_for_work
-}
-
-attach_in_background() {
-	background recorder "$THREADLINE" record --pid "$SERVER" "$@"
-	wait_until 20 grep -q "recording process" recorder.err
+	attaches_at_once
 }
 
 @test "Ctrl-C ends an attach, with the calls up to the last moment" {
 	start_server server run ./server
 	attach_in_background
-	kill -USR1 "$SERVER"
-	wait_until 10 grep -q nanosleep "/proc/$SERVER/wchan"
-	kill -INT "$JOB"
-	await_exit "$JOB" 0
+	tell_server USR1
+	interrupt_recorder
 	same "$(calls_of slow_request)" 1
 	makes_progress server
 }
@@ -73,7 +80,7 @@ attach_in_background() {
 
 @test "the filters of run apply to a later recording" {
 	start_server server run --skip next_token ./server
-	threadline record --pid "$SERVER" --duration 100ms
+	record_requests
 	(($(calls_of parse) > 0))
 	same "$(calls_of next_token)" 0
 }
@@ -83,7 +90,7 @@ attach_in_background() {
 	start_server server run ./server
 	attach_in_background --name killed
 	kill -KILL "$JOB"
-	wait_until 10 has_ended "$JOB"
+	wait_until 60 has_ended "$JOB"
 	lttng list | grep -q killed-
 	threadline record true
 	run -0 lttng list
@@ -116,8 +123,7 @@ attach_in_background() {
 	start_server server run ./server
 	run -1 threadline record --pid "$SERVER" --waits
 	contains "$output" "threadline run --waits"
-	kill -STOP "$SERVER"
-	wait_until 10 grep -q "^State:.T" "/proc/$SERVER/status"
+	stop_process "$SERVER"
 	run -1 threadline stacks --pid "$SERVER"
 	kill -CONT "$SERVER"
 	contains "$output" "kill -CONT"
@@ -137,16 +143,15 @@ attach_in_background() {
 @test "with no program, it records what the daemon knows until Ctrl-C" {
 	compile steps.c
 	background recorder "$THREADLINE" record
-	wait_until 20 grep -q "recording every process" recorder.err
+	wait_until 60 grep -q "recording every process" recorder.err
 	threadline run ./steps 17
-	kill -INT "$JOB"
-	await_exit "$JOB" 0
+	interrupt_recorder
 	same "$(calls_of step)" 17
 }
 
 @test "stacks --pid shows a thousand threads" {
 	start_server server run ./server 1000
-	threadline stacks --json --pid "$SERVER" | jq -e '[.threads[] |
+	threadline stacks --json --pid "$SERVER" | holds '[.threads[] |
 		select([.frames[].function] == ["idle_main", "wait_for_work"])] | length == 1000'
 }
 
@@ -156,7 +161,7 @@ has_no_buffers() {
 
 # The daemon takes the last sessions' buffers back a moment after they have ended.
 resident_kib() {
-	wait_until 10 has_no_buffers "$1" || return
+	wait_until 60 has_no_buffers "$1" || return
 	awk '/^Rss(Anon|Shmem):/ { sum += $2 } END { print sum }' "/proc/$1/status"
 }
 

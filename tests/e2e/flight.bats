@@ -18,9 +18,9 @@ wrap_many_times() {
 # take_snapshot PID DIRECTORY. At full speed, the server overwrites such small buffers in less time
 # than LTTng may have to wait for a CPU.
 take_snapshot() {
-	kill -WINCH "$SERVER"
+	tell_server WINCH
 	threadline snapshot --pid "$1" -o "$2"
-	kill -WINCH "$SERVER"
+	tell_server WINCH
 }
 
 # Only the recent past, and still names, creators and outer frames.
@@ -28,12 +28,12 @@ check_snapshot() {
 	local calls
 	calls=$(calls_of next_token "$1")
 	((calls > 0 && calls < 100000))
-	threadline tree --json "$1" | jq -e --argjson main "$SERVER" '.threads |
+	threadline tree --json "$1" | holds --argjson main "$SERVER" '.threads |
 		(map(select(.name == "pool"))[0]) as $pool |
 		$pool.ptid == $main and any(.name == "job" and .ptid == $pool.tid) and
 		(map(select(.name == "idle" and .ptid == $main)) | length == 3)'
 	threadline replay --json --thread busy "$1" |
-		jq -e -s '.[0].function == "busy_main" and all(select(.function == "parse").depth == 2)'
+		holds -s '.[0].function == "busy_main" and all(select(.function == "parse").depth == 2)'
 	threadline stacks "$1" | grep -q wait_for_work
 }
 
@@ -72,15 +72,19 @@ drop_packet() {
 	mv rest "$1"
 }
 
+# Of the server at full speed, which may leave little. Sets PACKET to the last but one of its calls.
+snapshot_has_inner_packet() {
+	threadline snapshot --pid "$SERVER" -o first || return
+	read -ra PACKET < <(threadline inspect --json first | jq -r '[.traces[].streams[] |
+		select(.file | test("/calls_"))] | max_by(.size) | select(.packets | length >= 3) |
+		"first/\(.file) \(.packets[-2].offset) \(.packets[-2].size)"')
+}
+
 @test "a snapshot that the program overtakes still has the stacks of its quiet threads" {
-	local file offset size
 	start_server server record --flight 128K --direct taskset -c "$(last_cpu)" ./server
 	wrap_many_times
-	take_snapshot "$SERVER" first
-	read -r file offset size < <(threadline inspect --json first | jq -r '[.traces[].streams[] |
-		select(.file | test("/calls_"))] | max_by(.size) |
-		"first/\(.file) \(.packets[-2].offset) \(.packets[-2].size)"')
-	drop_packet "$file" "$offset" "$size"
+	wait_until 60 snapshot_has_inner_packet
+	drop_packet "${PACKET[@]}"
 	run -0 threadline stacks first
 	contains "$output" "has lost"
 	contains "$output" wait_for_work
@@ -99,10 +103,12 @@ check_trigger() {
 	start_server server record --flight 4M --trigger-slow 'slow_*:100ms' ./server
 	makes_progress server
 	[[ ! -e threadline.trace.slow-1 ]]
-	kill -USR1 "$SERVER"
-	wait_until 20 grep -q "report .*slow-1" server.err
+	# At full speed, the slow call could be overwritten before the recorder gets a CPU.
+	tell_server WINCH
+	tell_server USR1
+	wait_until 60 grep -q "report .*slow-1" server.err
 	threadline report --json threadline.trace.slow-1 |
-		jq -e '.functions[] | select(.name == "slow_request") | .max_ns >= 200000000'
+		holds '.functions[] | select(.name == "slow_request") | .max_ns >= 200000000'
 	kill -TERM "$JOB"
 	await_exit "$JOB" 0
 	[[ ! -e threadline.trace.slow-2 ]]
@@ -123,7 +129,7 @@ check_trigger() {
 @test "calls that are always slow cause at most one snapshot a second" {
 	local start=$SECONDS
 	start_server server record --flight 128K --trigger-slow 'job_main:1ms' ./server
-	wait_until 20 test -e threadline.trace.slow-2
+	wait_until 60 test -e threadline.trace.slow-2
 	kill -TERM "$JOB"
 	await_exit "$JOB" 0
 	(($(find . -maxdepth 1 -name '*.slow-*' | wc -l) <= SECONDS - start + 2))
@@ -131,8 +137,7 @@ check_trigger() {
 
 @test "a flight recorder can be attached" {
 	start_server server run ./server
-	background recorder "$THREADLINE" record --pid "$SERVER" --flight 128K
-	wait_until 20 grep -q "recording process" recorder.err
+	attach_in_background --flight 128K
 	wrap_many_times
 	take_snapshot "$SERVER" first
 	check_snapshot first
@@ -152,8 +157,8 @@ spool_has_at_most() {
 @test "a flight recorder forgets processes that ended long ago" {
 	# shellcheck disable=SC2016 # for the inner shell
 	background script "$THREADLINE" record --flight 256K sh -c \
-		'for i in $(seq 80); do /bin/true; done; echo "$THREADLINE_SPOOL"; exec sleep 60'
+		'for i in $(seq 80); do /bin/true; done; echo "$THREADLINE_SPOOL"; exec sleep 600'
 	wait_until 60 grep -q / script.out
-	wait_until 10 spool_has_at_most "$(<script.out)" 66
+	wait_until 60 spool_has_at_most "$(<script.out)" 66
 	run ! spool_has_at_most "$(<script.out)" 64
 }

@@ -29,16 +29,17 @@ setup() {
 		sleep 0.3
 	END
 	{
-		wait_until 20 test -e ready
+		wait_until 60 test -e ready
 		printf '\003'
-		wait_until 20 test -e signals
+		wait_until 60 test -e signals
 	} | SHELL=/bin/sh timeout 60 script -qec "exec '$THREADLINE' record sh program" /dev/null
 	same "$(cat signals)" interrupted
 }
 
 @test "a signal ends the wait for a daemon that ignores it, and leaves that running" {
-	start_server server record sh -c 'trap "" HUP; ./server &'
-	wait_until 10 grep -q "waiting for server" server.err
+	start_server server record sh -c \
+		'trap "" HUP; ./server & until [ -s server.out ]; do sleep 0.02; done'
+	wait_until 60 grep -q "waiting for server" server.err
 	kill -HUP "$JOB"
 	await_exit "$JOB" 0
 	contains "$(cat server.err)" "leaving server (pid $SERVER) running"
@@ -58,9 +59,10 @@ setup() {
 	local spool
 	spool=$(variable_of "$SERVER" THREADLINE_SPOOL)
 	find_daemons_of "$JOB"
+	makes_progress server
 	kill -KILL "$JOB"
-	wait_until 10 has_ended "$DAEMON"
-	wait_until 10 has_ended "$CONSUMER"
+	wait_until 60 has_ended "$DAEMON"
+	wait_until 60 has_ended "$CONSUMER"
 	makes_progress server
 	(($(calls_of next_token) > 0))
 	threadline record true
@@ -70,19 +72,19 @@ setup() {
 @test "the next run also ends a daemon that was left hanging" {
 	start_server server record ./server
 	find_daemons_of "$JOB"
-	kill -STOP "$CONSUMER"
+	stop_process "$CONSUMER"
 	kill -KILL "$JOB"
-	wait_until 10 has_ended "$JOB"
+	wait_until 60 has_ended "$JOB"
 	threadline record true
-	wait_until 10 has_ended "$DAEMON"
-	wait_until 10 has_ended "$CONSUMER"
+	wait_until 60 has_ended "$DAEMON"
+	wait_until 60 has_ended "$CONSUMER"
 	makes_progress server
 }
 
 @test "a teardown that hangs is given up" {
 	start_server server record ./server
 	find_daemons_of "$JOB"
-	kill -STOP "$DAEMON"
+	stop_process "$DAEMON"
 	kill -KILL "$SERVER"
 	await_exit "$JOB" 125
 	contains "$(cat server.err)" "did not answer"
@@ -93,10 +95,10 @@ setup() {
 check_killed() {
 	start_server server record --buffer-size 256K ./server
 	find_daemons_of "$JOB"
-	wait_until 10 sh -c 'find threadline.trace -name metadata -size +0 | grep -q .'
+	wait_until 60 has_calls next_token
 	makes_progress server 10
 	kill -KILL "${!1}"
-	wait_until 20 grep -q "the program goes on unrecorded" server.err
+	wait_until 60 grep -q "the program goes on unrecorded" server.err
 	makes_progress server 20
 	kill -TERM "$SERVER"
 	await_exit "$JOB" 125

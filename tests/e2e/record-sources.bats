@@ -17,7 +17,7 @@ needs_perf() {
 check_sched() {
 	needs_perf
 	threadline record --sched "$@" ./work-and-rest
-	threadline report --json | jq -e '.functions | INDEX(.name) |
+	threadline report --json | holds '.functions | INDEX(.name) |
 		.work.on_cpu_ns > 90000000 and .work.blocked_ns < .work.on_cpu_ns / 10 and
 		.rest.blocked_ns > 90000000 and .rest.on_cpu_ns < .rest.blocked_ns / 2'
 	local worker
@@ -36,12 +36,21 @@ check_sched() {
 	check_sched --flight 4M
 }
 
+idle_threads_sleep() {
+	(($(ps -L -o state=,comm= -p "$SERVER" | grep -c '^S idle') == 3))
+}
+
 @test "--sched with --pid knows the threads that never wake, and follows new ones" {
 	needs_perf
 	compile server.c
 	start_server server run ./server
-	threadline record --sched --pid "$SERVER" --duration 300ms
-	threadline report --json | jq -e '.functions | INDEX(.name) |
+	wait_until 60 idle_threads_sleep
+	attach_in_background --sched
+	sleep 0.3
+	# One job has ended by the time that the next begins.
+	wait_until 60 has_calls job_main 2
+	interrupt_recorder
+	threadline report --json | holds '.functions | INDEX(.name) |
 		.wait_for_work.blocked_ns > 3 * 250000000 and .wait_for_work.on_cpu_ns == 0 and
 		.job_main.blocked_ns > 0 and .parse.on_cpu_ns > 0'
 }
@@ -68,7 +77,7 @@ start_relay() {
 		-C "tcp://127.0.0.1:$port" -D "tcp://127.0.0.1:$((port + 1))" \
 		-L "tcp://127.0.0.1:$((port + 2))"
 	RELAY=$JOB
-	wait_until 20 relay_listens $((port + 1))
+	wait_until 60 relay_listens $((port + 1))
 }
 
 @test "a relay that dies ends the recording, not the program, and one that is gone is named" {
@@ -76,7 +85,7 @@ start_relay() {
 	start_relay
 	start_server server record --url "$url" -o local ./server
 	kill -KILL "$RELAY"
-	wait_until 20 grep -q "has hung up" server.err
+	wait_until 60 grep -q "has hung up" server.err
 	makes_progress server 20
 	kill -TERM "$SERVER"
 	await_exit "$JOB" 125

@@ -101,8 +101,12 @@ check_plain_recording() {
 }
 
 @test "a daemon that outlives its parent is waited for" {
-	run -3 threadline record sh -c 'setsid sh -c "sleep 0.6; ./steps 5" >/dev/null & exit 3'
-	contains "$output" "the program has ended; waiting for"
+	mkfifo gate
+	background recorder "$THREADLINE" record sh -c \
+		'setsid sh -c "read -r go <gate; ./steps 5" >/dev/null & exit 3'
+	wait_until 60 grep -q "the program has ended; waiting for" recorder.err
+	timeout 60 sh -c 'echo >gate'
+	await_exit "$JOB" 3
 	same "$(calls_of step)" 5
 }
 
@@ -169,20 +173,23 @@ check_privacy() {
 	lttng list | grep -q "$SESSION \[active\]"
 }
 
-has_calls() {
-	(($(calls_of next_token 2>/dev/null) > 0))
-}
-
 @test "a recording can be read while it is written" {
 	compile server.c
 	start_server server record ./server
-	wait_until 10 has_calls
+	wait_until 60 has_calls next_token
 	threadline tree | grep -q busy
 	makes_progress server
 }
 
 @test "--duration ends the recording, and the program goes on" {
-	run -0 threadline record --duration 500ms sh -c './steps 2; sleep 1.2; ./steps 40'
-	same "$(grep -c "^done" <<<"$output")" 2
+	mkfifo gate
+	background recorder "$THREADLINE" record --duration 4s sh -c \
+		'./steps 2; read -r go <gate; ./steps 40'
+	wait_until 60 grep -q "done" recorder.out
+	# The list of its files is the last thing that a recording gets.
+	wait_until 60 test -s threadline.trace/.threadline
+	timeout 60 sh -c 'echo >gate'
+	await_exit "$JOB" 0
+	same "$(grep -c "^done" recorder.out)" 2
 	same "$(calls_of step)" 2
 }

@@ -10,7 +10,9 @@ AS_USER=()
 background() {
 	local name=$1
 	shift
+	# The job opens them in its own time, and until then they hold what an earlier one wrote.
 	: >"$name.out"
+	: >"$name.err"
 	env --default-signal "${AS_USER[@]}" "$@" >"$name.out" 2>"$name.err" </dev/null 3>&- &
 	JOB=$!
 	STARTED+=("$JOB")
@@ -23,7 +25,7 @@ start_server() {
 }
 
 await_server() {
-	wait_until 20 grep -q '[0-9]$' "$1.out"
+	wait_until 60 grep -q '[0-9]$' "$1.out"
 	SERVER=$(tr -d . <"$1.out")
 	STARTED+=("$SERVER")
 }
@@ -34,13 +36,59 @@ is_larger() {
 
 # makes_progress NAME [DOTS]: the server does that many hundreds of requests more.
 makes_progress() {
-	wait_until 20 is_larger "$1.out" $(($(stat -c %s "$1.out") + ${2:-3}))
+	wait_until 60 is_larger "$1.out" $(($(stat -c %s "$1.out") + ${2:-3}))
+}
+
+has_acknowledged_more_than() {
+	(($(grep -c '^server: ' server.err) > $1))
+}
+
+# tell_server USR1|WINCH: returns when the server that is named "server" has taken the signal.
+tell_server() {
+	local before
+	before=$(grep -c '^server: ' server.err) || true
+	kill "-$1" "$SERVER"
+	wait_until 60 has_acknowledged_more_than "$before"
+}
+
+is_stopped() {
+	! ps -L -o state= -p "$1" | grep -qv T
+}
+
+# Its other threads run on until the one that got the signal has had a CPU.
+stop_process() {
+	kill -STOP "$1"
+	wait_until 60 is_stopped "$1"
+}
+
+# attach_in_background [OPTION]...: to the server. Returns when the session has started.
+attach_in_background() {
+	background recorder "$THREADLINE" record --pid "$SERVER" "$@"
+	wait_until 60 grep -q "recording process" recorder.err
+}
+
+# Ends the job that was started last, as Ctrl-C does.
+interrupt_recorder() {
+	kill -INT "$JOB"
+	await_exit "$JOB" 0
+}
+
+# has_calls FUNCTION [COUNT]: so far, in a recording that may still be written.
+has_calls() {
+	local calls
+	calls=$(calls_of "$1" 2>/dev/null)
+	((${calls:-0} >= ${2:-1}))
+}
+
+# holds [JQ OPTION]... FILTER: of the JSON on standard input. `jq -e` of 1.6 passes if there is none.
+holds() {
+	same "$(jq "$@")" true
 }
 
 # await_exit PID STATUS
 await_exit() {
 	local code=0
-	wait_until 40 has_ended "$1"
+	wait_until 60 has_ended "$1"
 	wait "$1" || code=$?
 	same "$code" "$2"
 }

@@ -10,8 +10,9 @@
  *
  * It prints its pid when all is running, and then a dot for every 100 requests of "busy".
  * SIGUSR1 makes one slow request, SIGUSR2 a crash, and SIGTERM an exit with 0.
- * SIGWINCH slows the load down a hundredfold, or brings it back.
- * It never outlives a test by more than two minutes.
+ * SIGWINCH slows the load down to a few requests a second, or brings it back.
+ * SIGUSR1 and SIGWINCH are acknowledged with a line on standard error.
+ * It never outlives a test by more than ten minutes.
  */
 #include <pthread.h>
 #include <signal.h>
@@ -67,7 +68,7 @@ static void *busy_main(void *unused)
 	pthread_barrier_wait(&started);
 	for (unsigned int count = 1; count % 100 != 0 || write(1, ".", 1) == 1; count++) {
 		handle_request();
-		usleep(calm ? 10000 : 100);
+		usleep(calm ? 250000 : 100);
 	}
 	return unused;
 }
@@ -76,7 +77,7 @@ static void *job_main(void *unused)
 {
 	pthread_setname_np(pthread_self(), "job");
 	handle_request();
-	usleep(calm ? 200000 : 2000);
+	usleep(calm ? 500000 : 2000);
 	return unused;
 }
 
@@ -91,6 +92,7 @@ static void *pool_main(void *unused)
 
 static void slow_request(void)
 {
+	dprintf(2, "server: slow request\n");
 	usleep(200000);
 }
 
@@ -118,18 +120,20 @@ static void serve(int idle_threads)
 	pthread_barrier_wait(&started);
 	dprintf(1, "%d\n", getpid());
 	while (sigwait(&signals, &number) == 0 && number != SIGTERM) {
-		if (number == SIGUSR1)
+		if (number == SIGUSR1) {
 			slow_request();
-		else if (number == SIGWINCH)
+		} else if (number == SIGWINCH) {
 			calm = !calm;
-		else
+			dprintf(2, "server: %s\n", calm ? "calm" : "busy");
+		} else {
 			fatal_request();
+		}
 	}
 }
 
 int main(int argc, char **argv)
 {
-	alarm(120);
+	alarm(600);
 	serve(argc > 1 ? (int) strtol(argv[1], NULL, 10) : 3);
 	return 0;
 }
