@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 # run, record --pid and stacks --pid, on a server with thread churn.
+# shellcheck disable=SC2016 # the variables in filters are jq's
 
 load helpers
 load lttng
@@ -12,8 +13,8 @@ setup() {
 
 # A process that has lost a daemon tries again after 5 s. An attach must not have to wait for that.
 attaches_at_once() {
-	TIME_LIMIT=4 threadline stacks --pid "$SERVER" >stacks
-	grep -q wait_for_work stacks
+	TIME_LIMIT=4 threadline stacks --pid "$SERVER" >now.txt
+	grep -q wait_for_work now.txt
 }
 
 # record_requests [OPTION]...: an attach that lasts for at least 100 requests.

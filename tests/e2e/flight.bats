@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 # The flight recorder: record --flight, snapshot and --trigger-slow.
+# shellcheck disable=SC2016 # the variables in filters are jq's
 
 load helpers
 load lttng
@@ -155,7 +156,6 @@ spool_has_at_most() {
 }
 
 @test "a flight recorder forgets processes that ended long ago" {
-	# shellcheck disable=SC2016 # for the inner shell
 	background script "$THREADLINE" record --flight 256K sh -c \
 		'for i in $(seq 80); do /bin/true; done; echo "$THREADLINE_SPOOL"; exec sleep 600'
 	wait_until 60 grep -q / script.out
