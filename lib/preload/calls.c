@@ -19,6 +19,7 @@
 #include "lib/preload/shield.h"
 #include "lib/preload/stack.h"
 #include "lib/preload/stale.h"
+#include "lib/preload/turnstile.h"
 
 struct job {
 	struct thread *thread;
@@ -189,6 +190,7 @@ static void repair(void *data)
 {
 	struct thread *thread = data;
 
+	turnstile_abandon();
 	lock_acquire(&thread->lock);
 	if (thread->slot->batch_open)
 		packed_repair(thread);

@@ -56,7 +56,8 @@ bool lock_seize(struct lock *lock, uint64_t patience_ns)
 
 	if (lock_try(lock))
 		return false;
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	/* The program may have replaced clock_gettime(), and the deadline is the kernel's. */
+	syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
 
 	/* A deadline, since signals may interrupt every wait. */
 	struct timespec deadline = timespec_of(now.tv_sec * NS_PER_S + now.tv_nsec + patience_ns);

@@ -21,7 +21,8 @@ static struct turnstile {
 	_Alignas(64) struct lock lock;
 } * turnstiles;
 
-static THREAD_LOCAL bool inside;
+static THREAD_LOCAL bool inside; /* or waiting to get in */
+static THREAD_LOCAL struct lock *held;
 
 void turnstile_init(void)
 {
@@ -57,6 +58,7 @@ struct lock *turnstile_enter(void)
 		lock_release(turn);
 		turn = of_this_cpu();
 	}
+	STORE(held, turn);
 	errno = saved_errno;
 	return turn;
 }
@@ -65,7 +67,14 @@ void turnstile_leave(struct lock *turn)
 {
 	if (!turn)
 		return;
+	STORE(held, NULL);
 	lock_release(turn);
 	signal_fence();
+	STORE(inside, false);
+}
+
+void turnstile_abandon(void)
+{
+	turnstile_leave(LOAD(held));
 	STORE(inside, false);
 }

@@ -9,6 +9,10 @@ setup() {
 	enter_scratch
 }
 
+first_cpu() {
+	awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status
+}
+
 # record_torn HOW OPTION...: on one CPU, so that all events share a ring.
 record_torn() {
 	compile exact/torn.c -I"$ROOT" -finstrument-functions-exclude-file-list=lttng,urcu,torn.h \
@@ -27,7 +31,7 @@ check_rescue() {
 
 @test "the events before an unfinished one are rescued" {
 	check_rescue
-	check_rescue --flight 1M
+	check_rescue --flight 256K
 	check_rescue --direct --buffer-size 64K
 	same "$(grep -c func_exit events)" 1000
 }
@@ -46,15 +50,32 @@ check_rescue() {
 	((exits > 0 && exits < 1000))
 }
 
-# kill_busy THREADS OPTION...: sets MISSING to the calls that were made and are not in the trace.
+record_stuck() {
+	compile exact/stuck.c -rdynamic \
+		-finstrument-functions-exclude-function-list=clock_gettime,sched_getcpu,true_ns
+	threadline record --direct taskset -c "$(last_cpu)" ./stuck "$1" >verdict
+	same "$(<verdict)" "waited for its turn"
+}
+
+@test "a thread stuck in a tracepoint delays another only briefly, whatever the program's clock says" {
+	record_stuck skewed
+}
+
+@test "a thread that has jumped out of a hook still takes turns" {
+	record_stuck jump
+}
+
+# kill_busy OPTION...: sets MISSING to the calls that were made and are not in the trace.
+# It uses two CPUs at most, or a large machine would write gigabytes.
 kill_busy() {
-	local made code=0
-	threadline record "${@:2}" ./killed "$1" 30 2>closing || code=$?
+	local made code=0 threads=6
+	threadline record "$@" taskset -c "$(first_cpu),$(last_cpu)" ./killed $threads 30 2>closing ||
+		code=$?
 	same "$code" 137
 	made=$(od -An -v -td8 -w8 calls.bin | awk '{ sum += $1 } END { print sum }')
 	MISSING=$((made - $(calls_of step)))
 	# A thread may have died between a call's entry and its count.
-	((MISSING >= -$1))
+	((MISSING >= -threads))
 	# Loss is never silent.
 	((MISSING <= 0)) || grep -E '[0-9] events? lost' closing
 }
@@ -65,7 +86,7 @@ kill_busy() {
 	for option in "" --direct; do
 		exact=0
 		for _ in {1..8}; do
-			kill_busy $((3 * $(nproc))) $option
+			kill_busy $option
 			((MISSING > 0)) || ((++exact))
 		done
 		# A thread that the scheduler moves or starves at the worst moment still costs calls.
@@ -82,7 +103,7 @@ kill_busy() {
 	}
 	compile exact/killed.c -O2
 	while ((losses < 2 && SECONDS < deadline)); do
-		kill_busy $((3 * $(nproc))) --direct
+		kill_busy --direct
 		((MISSING <= 0)) || ((++losses))
 	done
 	same "$losses" 2
