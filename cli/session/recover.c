@@ -157,8 +157,7 @@ static uint64_t add_batch(struct recovery *recovery, const struct process_facts 
 	if (length <= slot->batch_sent)
 		return 0;
 	header->length = (uint16_t) length;
-	/* Its first call is older than the event of the batch before, which that call had filled.
-	 */
+	/* The call that filled the batch before opens this one, and predates that event. */
 	last_ns = MAX(last_ns, slot->sent_time + 1);
 	add(recovery, (struct recovered){ CALLS,
 					  last_ns,

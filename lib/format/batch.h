@@ -8,8 +8,8 @@
  *   ...1   2 bytes   exit     ticks in bits 1-15
  *   ..10   4 bytes   entry    ticks in bits 2-10, signed address step in bits 11-31
  *   .100   6 bytes   entry    ticks in bits 3-18, signed address step in bits 19-47
- *   .000   2 bytes   an enum batch_opcode in bits 3-15, then its operands; all zero ends the
- * records
+ *   .000   2 bytes   an enum batch_opcode in bits 3-15, then its operands
+ *   0      2 bytes   the end of the records
  *
  * "Ticks" count from the record before, or from begin.ticks. An "address step" counts from the
  * address given last in this batch, or from 0. An operand is 15 bits a unit, lowest first, with

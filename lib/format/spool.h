@@ -22,7 +22,7 @@ struct spool_slot {
 	uint32_t magic;
 	uint32_t size; /* of every slot in the file */
 	uint32_t kind; /* written last, once the facts are whole */
-	/* A thread is in a direct one; a process has this many threads in the others. */
+	/* Of a thread: it is in a direct tracepoint. Of a process: how many are in the others. */
 	uint32_t in_tracepoint;
 	uint32_t in_file;   /* else the recorder cannot see it */
 	uint32_t unspooled; /* of a process: some of its calls may be in such slots */

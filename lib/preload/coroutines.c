@@ -210,8 +210,7 @@ static struct stack *find(struct thread *thread, uintptr_t sp)
 	size_t index = search(sp);
 	bool listed = index < table_count && range_holds(table[index]->extent, sp);
 
-	/* Below the thread's innermost frame there is no array any more, whatever the table says.
-	 */
+	/* Whatever the table says, no array lives below the thread's innermost frame. */
 	if (range_holds(own->extent, sp) && own_depth > 0 && sp <= own->frames[own_depth].sp)
 		listed = false;
 	if (listed)

@@ -242,17 +242,14 @@ EXPORT int thrd_create(thrd_t *handle, thrd_start_t start, void *argument)
 }
 
 /* glibc reaches cleanup handlers by jumps that we cannot see, so every entry must look closely. */
-static void expect_unwinding(struct thread *thread)
+static void expect_unwinding(void *data)
 {
+	struct thread *thread = data;
+
 	lock_acquire(&thread->lock);
 	STORE(thread->unwinding, true);
 	gate_close(thread);
 	lock_release(&thread->lock);
-}
-
-static void expect_own_unwinding(void *thread)
-{
-	expect_unwinding(thread);
 }
 
 static void before_exit(uintptr_t sp)
@@ -262,7 +259,7 @@ static void before_exit(uintptr_t sp)
 	if (!thread)
 		return;
 	calls_sync_for_good(thread, sp);
-	shielded(expect_own_unwinding, thread);
+	shielded(expect_unwinding, thread);
 }
 
 EXPORT void pthread_exit(void *result)

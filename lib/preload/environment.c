@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The variables that tracing depends on, kept from the start and put back where they are missing.
- */
+/* Keeps the variables that tracing depends on, and puts them back where they are missing. */
 #include "lib/preload/environment.h"
 
 #include "lib/preload/config.h"

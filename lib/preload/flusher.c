@@ -76,8 +76,7 @@ static void *run_flusher(void *unused)
 	pthread_setname_np(pthread_self(), "threadline");
 	STORE(running, true);
 	for (;;) {
-		/* Read first: a session that starts after the test changes it, and ends the wait.
-		 */
+		/* Read first: a session that starts after the test then ends the wait. */
 		uint32_t seen = LOAD_ACQUIRE(wakeups);
 
 		if (!sessions_any())

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The helper thread that sends what quiet threads have recorded. It sleeps while no session runs.
- */
+/* The helper thread that sends what quiet threads have recorded, while a session runs. */
 #pragma once
 
 /* Starts it the first time. Call when shielded. */

@@ -139,6 +139,7 @@ void lifecycle_begin(struct thread *thread)
 	lock_release(&thread->lock);
 	if (facts->flags & THREAD_HELPER)
 		return;
+
 	stack_t alternate;
 
 	if (REAL(sigaltstack)(NULL, &alternate) == 0)

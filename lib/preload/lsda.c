@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The call-site and action tables of a language-specific data area. The unwinder trusts them too.
- */
+/* Reads the exception tables of a function. They are trusted, as the unwinder trusts them. */
 #include "lib/preload/lsda.h"
 
 #define ENCODING_OMITTED 0xff

@@ -206,8 +206,7 @@ static void send_before(struct thread *thread, const struct frame *unsettled)
 
 void packed_flush_settled(struct thread *thread)
 {
-	/* In the midst of a hook, the frames and the records may disagree; the next round will do.
-	 */
+	/* Inside a hook, frames and records may disagree; the next round will do. */
 	if (!config.min_duration_ns || !LOAD_ACQUIRE(thread->busy))
 		send_before(thread, first_unsettled(thread, clock_ticks()));
 }

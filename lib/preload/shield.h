@@ -22,8 +22,8 @@ void shield_set_owner(struct thread *thread);
 
 /*
  * Before the process ends or execs: holds other threads at the shield's entrance for a moment,
- * and waits for those inside. A thread that died in a tracepoint would take a whole sub-buffer
- * with it. Call when shielded.
+ * and waits for those inside. A thread that died in a tracepoint would keep LTTng from delivering
+ * the rest of its buffer. Call when shielded.
  */
 void shield_hold(void);
 void shield_release(void);

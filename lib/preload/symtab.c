@@ -49,8 +49,7 @@ void symtab_walk(const void *bytes, size_t size, symbol_visitor *visit, void *da
 	    names.sh_offset > size || names.sh_size > size - names.sh_offset ||
 	    names.sh_size == 0 || image.bytes[names.sh_offset + names.sh_size - 1] != '\0')
 		return;
-	/* An undefined function has an address if a non-PIE executable took it; all use that one.
-	 */
+	/* If a non-PIE executable takes an undefined function's address, all use that one. */
 	for (uint64_t i = 0; i < symbols.sh_size / sizeof(symbol) &&
 			     copy_from(image, symbols.sh_offset, i, &symbol, sizeof(symbol));
 	     i++)

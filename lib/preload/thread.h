@@ -67,9 +67,8 @@ enum {
 	MODE_TIMED = 1 << 2,   /* and take back those of short calls */
 	MODE_DIRECT = 1 << 3,  /* keep the stack, and emit direct events */
 	MODE_GENERAL = 1 << 4, /* no fast path applies */
-			       /* Added to any of these: */
-	MODE_NAMED = 1 << 5,   /* look the function up first */
-	MODE_SHALLOW = 1 << 6, /* past a depth, only keep the stack */
+	MODE_NAMED = 1 << 5,   /* with any path: look the function up first */
+	MODE_SHALLOW = 1 << 6, /* with any path: past a depth, only keep the stack */
 };
 
 enum encoding {

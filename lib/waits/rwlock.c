@@ -10,8 +10,7 @@
 /* A thread is not known as the holder of any more than these. */
 #define READ_LOCKS_MAX (EXTENSION_STORAGE_SIZE / sizeof(void *) - 2)
 
-/* Only its thread writes it. Another may read it at any time, and is sure of it if that one waits.
- */
+/* Only its thread writes it. Others may read it, and can trust it while that thread waits. */
 struct read_locks {
 	size_t count;
 	const void *locks[1 + READ_LOCKS_MAX]; /* from index 1, so that there is always a last */

@@ -47,7 +47,7 @@ struct bucket {
 };
 
 /* On pages of its own, which the kernel clears in a forked child. */
-extern __attribute__((visibility("hidden"))) struct table {
+extern HIDDEN struct table {
 	_Alignas(TABLE_ALIGNMENT) struct bucket buckets[1 << BUCKET_BITS];
 } table;
 
@@ -69,9 +69,8 @@ static inline bool table_may_hold(const void *address)
 
 void table_init(void);
 
-/* With the bucket's lock held: */
+/* These three need the bucket's lock. table_add() fails if there is no memory. */
 struct object *table_find(enum object_kind kind, const void *address);
-/* false if there is no memory; */
 bool table_add(struct waiter *waiter);
 void table_remove(struct waiter *waiter);
 

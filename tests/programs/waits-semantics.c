@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Prints what the waiting functions answer in their corner cases, to compare with an untraced run.
- */
+/* Prints what the waiting functions answer in corner cases, to compare with an untraced run. */
 #include "waits-common.h"
 
 #include <limits.h>

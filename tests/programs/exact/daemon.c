@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Detaches, gets rid of every descriptor in one of several ways, and then fills files of its own.
- */
+/* Detaches, drops every descriptor in one of several ways, and then fills files of its own. */
 #include "truth.h"
 
 #include <dirent.h>
