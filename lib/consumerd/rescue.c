@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,12 +74,19 @@ static bool save_packet(struct rescue *rescue, const struct subbuffer *subbuffer
 	return open_file(rescue) && writev(rescue->fd, parts, 2) == (ssize_t) subbuffer->whole;
 }
 
-static void bear_witness(const char *directory)
+/* One loss that could not be told makes the daemon no witness, for good. */
+static void bear_witness(const char *directory, bool told)
 {
+	static atomic_bool discredited;
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "%s/" RESCUE_WITNESS, directory);
-	mknod(path, S_IFREG | 0600, 0);
+	if (told)
+		mknod(path, S_IFREG | 0600, 0);
+	else
+		discredited = true;
+	if (discredited)
+		unlink(path);
 }
 
 static void rescue_ring(const struct ring *ring, const char *directory)
@@ -96,7 +104,7 @@ static void rescue_ring(const struct ring *ring, const char *directory)
 		rescue.partial |= !sound || subbuffer.stranded;
 	}
 	close_file(&rescue);
-	bear_witness(directory);
+	bear_witness(directory, !rescue.partial || rescue.fd >= 0);
 }
 
 int munmap(void *address, size_t size)
