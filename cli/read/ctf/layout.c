@@ -2,13 +2,14 @@
 /* Magic numbers and fixed offsets of CTF 1.8 (sections 5 and 7.1) and of LTTng's index files. */
 #include "cli/read/ctf/layout.h"
 
+#include "lib/format/packet.h"
+
 #include "cli/util/text.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define PACKET_MAGIC 0xc1fc1fc1u
 #define METADATA_MAGIC 0x75d11d57u
 #define INDEX_MAGIC 0xc1f1dcc1u
 /* Metadata that is not in packets must begin so. */

@@ -125,11 +125,11 @@ static int64_t clock_offset_ns(const bt_clock_class *clock)
 	uint64_t cycles;
 
 	bt_clock_class_get_offset(clock, &seconds, &cycles);
-	if (seconds >= WIRE_MAX_CLOCK / NS_PER_SECOND || seconds <= -WIRE_MAX_CLOCK / NS_PER_SECOND)
+	if (seconds >= WIRE_MAX_CLOCK / NS_PER_S || seconds <= -WIRE_MAX_CLOCK / NS_PER_S)
 		return 0;
 	/* The cycles make less than a second. */
-	return seconds * NS_PER_SECOND + (int64_t) ((long double) cycles * NS_PER_SECOND /
-						    bt_clock_class_get_frequency(clock));
+	return seconds * NS_PER_S +
+	       (int64_t) ((long double) cycles * NS_PER_S / bt_clock_class_get_frequency(clock));
 }
 
 static void announce(struct merge *merge, struct trace_source *source, const bt_stream *stream)

@@ -44,9 +44,9 @@ static uint64_t clock_of(const struct stream *stream, const bt_clock_snapshot *s
 {
 	uint64_t value = bt_clock_snapshot_get_value(snapshot);
 
-	if (G_LIKELY(stream->frequency == NS_PER_SECOND))
+	if (G_LIKELY(stream->frequency == NS_PER_S))
 		return MIN(value, WIRE_MAX_CLOCK);
-	return MIN((long double) value * NS_PER_SECOND / stream->frequency, WIRE_MAX_CLOCK);
+	return MIN((long double) value * NS_PER_S / stream->frequency, WIRE_MAX_CLOCK);
 }
 
 static void close_graph(struct stream *stream, bool failed)

@@ -4,8 +4,7 @@
 
 #include "cli/read/ctf/graph.h"
 #include "cli/read/ctf/wire.h"
-
-#define NS_PER_SECOND INT64_C(1000000000)
+#include "cli/util/nanoseconds.h"
 
 struct stream {
 	/* The item at hand: an event, or else `loss`. */
