@@ -88,7 +88,7 @@ family() {
 	threadline record -o trace ./mangled
 	threadline export --format ctf -o out trace
 	rm -r mangled trace
-	check flame-chart out | jq -e '.[] | has("main;shapes::Circle::area(int) const") and has("main;int shapes::twice<int>(int)")'
+	check flame-chart out | holds '.[] | has("main;shapes::Circle::area(int) const") and has("main;int shapes::twice<int>(int)")'
 	mv out moved
 	run -1 check flame-chart moved
 	grep -q ' T int shapes::twice<int>(int)$' moved/symbols.txt
@@ -155,7 +155,7 @@ family() {
 	same "$(check control-flow out | jq -c '.[] | select(.name == "worker").cpus')" "[0]"
 	(($(babeltrace2 out/kernel | grep -c 'prev_comm = "worker".*prev_state = 1,') >= 20))
 	threadline export --format chrome -o out.json trace
-	check chrome out.json | jq -e '.rows[] | select(.name == "CPU 0").stacks.worker > 20'
+	check chrome out.json | holds '.rows[] | select(.name == "CPU 0").stacks.worker > 20'
 }
 
 @test "waits are slices with arrows, and with scheduling also wake-ups" {
@@ -170,14 +170,14 @@ family() {
 	threadline waits --json out >read-back
 	threadline waits --json trace | diff read-back -
 	[[ $scheduled != *perf_event* ]] || skip "this kernel refuses perf_event_open"
-	check control-flow out | jq -e '.[0].tid as $main | map(select(.name == "locker").wakers) == [[$main], [$main], [$main]]'
+	check control-flow out | holds '.[0].tid as $main | map(select(.name == "locker").wakers) == [[$main], [$main], [$main]]'
 }
 
 @test "a deadlock is drawn up to the end" {
 	compile waits-deadlock.c
 	threadline record --waits -o trace ./waits-deadlock ring exit
 	threadline export --format chrome -o out.json trace
-	check chrome out.json | jq -e '.rows[] | select(.name == "eater-0").stacks["run_actor;eat;take;wait: mutex fork_1"] == 1'
+	check chrome out.json | holds '.rows[] | select(.name == "eater-0").stacks["run_actor;eat;take;wait: mutex fork_1"] == 1'
 }
 
 @test "coroutines that move between threads" {
@@ -186,7 +186,7 @@ family() {
 	threadline export --format ctf -o out trace
 	threadline replay --json out >read-back
 	threadline replay --json trace | diff read-back -
-	check flame-chart out | jq -e '[.[] | keys[]] | any(. == "body;step;transfer") and all(contains(";body") | not)'
+	check flame-chart out | holds '[.[] | keys[]] | any(. == "body;step;transfer") and all(contains(";body") | not)'
 	threadline export --format chrome -o out.json trace
 	# Three rounds of four coroutines, each of which takes five steps.
 	same "$(check chrome out.json | jq -c '[.rows[] | select(.name | startswith("coroutine")).stacks] | [(map(.body) | add), (map(."body;step") | add)]')" "[12,60]"
@@ -195,8 +195,10 @@ family() {
 @test "ctf: after attaching, every thread has its creator and its stack" {
 	compile server.c
 	start_server server run ./server
-	threadline record --pid "$SERVER" --duration 10ms -o trace
-	threadline export --format ctf -o out trace
+	attach_in_background
+	wait_until 60 has_calls job_main
+	interrupt_recorder
+	threadline export --format ctf -o out
 	same "$(family out | grep -c '^idle<server$')" 3
 	contains "$(family out)" "job<pool"
 	same "$(check flame-chart out | jq '[.[]."idle_main;wait_for_work"] | add')" 3
@@ -223,10 +225,10 @@ family() {
 	run -0 threadline export --format chrome --max-size 200K -o small.json tiny.trace
 	contains "$output" "calls shorter than"
 	(($(stat -c %s small.json) <= 200 * 1024))
-	check chrome small.json | jq -e '.rows[0].stacks["main;slow"] == 1'
+	check chrome small.json | holds '.rows[0].stacks["main;slow"] == 1'
 	run -0 threadline export --format chrome --max-size none -o all.json tiny.trace
 	same "$output" ""
-	check chrome all.json | jq -e '.rows[0].stacks["main;batch;tiny"] == 40000'
+	check chrome all.json | holds '.rows[0].stacks["main;batch;tiny"] == 40000'
 	same "$(jq -c '[.traceEvents[] | select(.dur)] | length' small.json)" \
 		"$(jq -c --argjson ns "$(jq .otherData.min_duration_ns small.json)" \
 			'[.traceEvents[] | select(.dur and (.dur * 1000 | round) >= $ns)] | length' all.json)"

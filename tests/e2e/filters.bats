@@ -59,8 +59,10 @@ keeps() {
 @test "--min-duration keeps the long calls, with their callers and true times" {
 	for clock in auto monotonic; do
 		THREADLINE_CLOCK=$clock threadline record --min-duration 110ms ./filtered
-		same "$(kept)" "0:main*1 1:slow_day*1 2:rest*1"
-		(($(threadline replay --json | jq -s 'map(.duration_ns) | min') >= 120000000))
+		# Any other call may be long too, if it was pre-empted.
+		threadline replay --json | holds -s 'all(.duration_ns >= 110e6) and length < 10 and
+			(map(select(.duration_ns >= 120e6) | "\(.depth):\(.function)") |
+			contains(["0:main", "1:slow_day", "2:rest"]))'
 	done
 }
 

@@ -118,7 +118,7 @@ threads() {
 	start_session trace direct --subbuf-size=64K --blocking-timeout=5000000
 	stock ./tiny-calls 200000 3>&- &
 	has_calls() {
-		threadline report --json trace | jq -e '.functions[] | select(.name == "tiny").calls > 0'
+		threadline report --json trace | holds '.functions[] | select(.name == "tiny").calls > 0'
 	}
 	wait_until 20 has_calls
 	wait $!

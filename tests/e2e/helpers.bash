@@ -72,3 +72,8 @@ contains() {
 		return 1
 	fi
 }
+
+# holds [JQ OPTION]... FILTER: of the JSON on standard input. `jq -e` of 1.6 passes if there is none.
+holds() {
+	same "$(jq "$@")" true
+}

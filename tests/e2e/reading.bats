@@ -33,7 +33,7 @@ calls() {
 		| .start_routine, .created_at, ($all[] | select(.id == $id) | .name)]' tree.json)" \
 		'["baker",["chef","hire"],"chef"]'
 	same "$(jq '.threads | length' tree.json)" 15
-	threadline tree --json --helpers whole | jq -e '[.threads[] | select(.helper | not)] | length == 15'
+	threadline tree --json --helpers whole | holds '[.threads[] | select(.helper | not)] | length == 15'
 }
 
 @test "tree folds a pool unless asked not to" {
@@ -47,7 +47,7 @@ calls() {
 @test "report counts every call, and a recursion's time once" {
 	same "$(calls whole)" \
 		"baker=12 chef=1 deliver=1 drop=1 fold=121 hire=12 knead=60 main=1 rest=12 rise=10 supervise=1"
-	threadline report --json whole | jq -e '.functions[] | select(.name == "rise")
+	threadline report --json whole | holds '.functions[] | select(.name == "rise")
 		| .total_ns == .max_ns and .self_ns == .total_ns and .min_ns >= 50000000'
 }
 
@@ -114,7 +114,7 @@ calls() {
 
 @test "replay --interleave has the same calls, in order of time" {
 	same "$(threadline replay --json --interleave whole | sort)" "$(threadline replay --json whole | sort)"
-	threadline replay --json --interleave whole | jq -se 'map(.start_ns // .first_seen_ns) | . == sort'
+	threadline replay --json --interleave whole | holds -s 'map(.start_ns // .first_seen_ns) | . == sort'
 	same "$(threadline replay --json --max-depth 1 --thread 'baker-*' whole | jq -r .function | uniq -c | xargs)" "12 baker"
 }
 
@@ -176,7 +176,7 @@ calls() {
 @test "stacks and replay show waits, and stacks a deadlock" {
 	compile waits-deadlock.c
 	threadline record --waits -o stuck ./waits-deadlock ring exit
-	threadline stacks --json stuck | jq -e '(.threads | INDEX(.name)) as $threads
+	threadline stacks --json stuck | holds '(.threads | INDEX(.name)) as $threads
 		| ($threads.guest.waits_on | .name == "fork_0" and .holder_tids == [$threads["eater-0"].tid])
 		and (.deadlocks | map(sort)) == [[$threads["eater-\(0, 1, 2)"].tid] | sort]'
 	run -0 threadline stacks stuck
@@ -201,9 +201,9 @@ calls() {
 @test "with a kernel trace, tree has cores and CPU time, and stacks only the traced program" {
 	local trace=(--sysroot "$DATA/kernel-ust/sysroot" "$DATA/kernel-ust/before")
 	# The program pinned this thread to one core and then to the other.
-	threadline tree --json --thread work-b1 "${trace[@]}" | jq -e '.threads[0] | .cpus == [0, 1] and
+	threadline tree --json --thread work-b1 "${trace[@]}" | holds '.threads[0] | .cpus == [0, 1] and
 		.cpu_ns > 0 and .cpu_ns + .preempted_ns + .blocked_ns <= .end_ns - .start_ns'
-	threadline report --json "${trace[@]}" | jq -e '.functions | INDEX(.name) |
+	threadline report --json "${trace[@]}" | holds '.functions | INDEX(.name) |
 		.spin.blocked_ns == 0 and .nap.blocked_ns > .nap.on_cpu_ns and
 		all(.on_cpu_ns + .preempted_ns + .blocked_ns == .total_ns)'
 	same "$(threadline stacks --json --at 850ms "${trace[@]}" | jq -c '[.threads[].pid] | unique')" "[147]"

@@ -80,11 +80,6 @@ has_calls() {
 	((${calls:-0} >= ${2:-1}))
 }
 
-# holds [JQ OPTION]... FILTER: of the JSON on standard input. `jq -e` of 1.6 passes if there is none.
-holds() {
-	same "$(jq "$@")" true
-}
-
 # await_exit PID STATUS
 await_exit() {
 	local code=0

@@ -45,7 +45,7 @@ check_recording() {
 		grep -q " $event: " events
 	done
 	threadline report --json "$name" |
-		jq -e '.functions[] | select(.name == "nap") | .blocked_ns > .on_cpu_ns and .on_cpu_ns > 0'
+		holds '.functions[] | select(.name == "nap") | .blocked_ns > .on_cpu_ns and .on_cpu_ns > 0'
 }
 
 @test "doctor finds the modules" {
@@ -73,5 +73,5 @@ check_recording() {
 @test "where perf events are refused, --sched names the setting and the rest is recorded" {
 	same "$(cat refused.status)" 0
 	contains "$(cat refused.err)" "kernel.perf_event_paranoid is 3"
-	threadline report --json refused | jq -e '.functions[] | select(.name == "grow") | .calls == 7'
+	threadline report --json refused | holds '.functions[] | select(.name == "grow") | .calls == 7'
 }

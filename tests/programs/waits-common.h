@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,20 +37,33 @@ struct actor {
 	int tid;
 };
 
-static UNTRACED int sleeps_on_futex(int tid)
+static UNTRACED void read_about(int tid, const char *name, char *text, size_t size)
 {
-	char path[64], text[32] = "";
+	char path[64];
 
-	snprintf(path, sizeof(path), "/proc/%d/syscall", tid);
+	snprintf(path, sizeof(path), "/proc/%d/%s", tid, name);
 
 	int fd = open(path, O_RDONLY);
+	ssize_t length = read(fd, text, size - 1);
 
-	CHECK(fd >= 0 && read(fd, text, sizeof(text) - 1) > 0);
+	CHECK(length > 0);
+	text[length] = '\0';
 	close(fd);
-	return strtol(text, NULL, 10) == SYS_futex;
 }
 
-/* Twice, since it may have met a lock of the tracer's on its way. */
+/* The tracer waits for its own locks with every signal blocked. */
+static UNTRACED int sleeps_on_futex(int tid)
+{
+	static const char key[] = "SigBlk:";
+	char call[32], status[4096];
+
+	read_about(tid, "syscall", call, sizeof(call));
+	read_about(tid, "status", status, sizeof(status));
+	return strtol(call, NULL, 10) == SYS_futex &&
+	       !(strtoull(strstr(status, key) + strlen(key), NULL, 16) & 1ULL << (SIGWINCH - 1));
+}
+
+/* Twice, since it may have left the tracer between the two readings. */
 static UNTRACED void until_asleep(int tid)
 {
 	for (int seen = 0; seen < 2; usleep(HOLD_US))
