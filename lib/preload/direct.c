@@ -57,7 +57,7 @@ static struct view *find_view(struct thread *thread, uint32_t serial)
 static void make_up(const struct lttng_ust_tracepoint *tracepoint, const struct view *view,
 		    uintptr_t function)
 {
-	struct lock *turn = process_begin_event();
+	struct turnstile *turn = process_begin_event();
 
 	for_each_probe (probe, tracepoint)
 		if (running_serial(probe) == view->session)
@@ -73,7 +73,7 @@ static void announce(const struct thread *thread, const struct view *view,
 	if (reason == RESTACK_HIDDEN)
 		state.depth = 0;
 
-	struct lock *turn = process_begin_event();
+	struct turnstile *turn = process_begin_event();
 
 	for_each_probe (probe, RESTACK)
 		if (running_serial(probe) == view->session)
@@ -184,7 +184,7 @@ static ALWAYS_INLINE bool in_step(struct thread *thread,
 static ALWAYS_INLINE void call_probes(struct thread *thread, enum op_kind kind, uintptr_t function,
 				      uintptr_t call_site, bool may_mend)
 {
-	struct lock *turn = turnstile_enter();
+	struct turnstile *turn = turnstile_enter();
 
 	lttng_ust_tp_rcu_read_lock();
 	for_each_probe (probe, kind == OP_ENTER ? ENTRY : EXIT)

@@ -9,7 +9,7 @@
 #define EMIT(event, ...)                                                         \
 	do {                                                                     \
 		if (lttng_ust_tracepoint_enabled(threadline, event)) {           \
-			struct lock *turn = process_begin_event();               \
+			struct turnstile *turn = process_begin_event();          \
                                                                                  \
 			lttng_ust_do_tracepoint(threadline, event, __VA_ARGS__); \
 			process_end_event(turn);                                 \

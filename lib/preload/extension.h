@@ -46,8 +46,8 @@ struct extension_services {
 	void (*walk_storage)(void (*visit)(int32_t tid, const void *storage, void *data),
 			     void *data);
 	/* Around a tracepoint. */
-	struct lock *(*begin_event)(void);
-	void (*end_event)(struct lock *turn);
+	struct turnstile *(*begin_event)(void);
+	void (*end_event)(struct turnstile *turn);
 	void *(*alloc)(size_t size);
 	void (*free)(void *block, size_t size);
 };

@@ -20,7 +20,6 @@
 #include "lib/preload/sessions.h"
 #include "lib/preload/shield.h"
 #include "lib/preload/spool.h"
-#include "lib/preload/turnstile.h"
 #include "tp/cyg-profile.h"
 
 #include <dlfcn.h>
@@ -54,15 +53,15 @@ void process_add_dropped(void)
 	FETCH_ADD(ledger->dropped, 1);
 }
 
-struct lock *process_begin_event(void)
+struct turnstile *process_begin_event(void)
 {
-	struct lock *turn = turnstile_enter();
+	struct turnstile *turn = turnstile_enter();
 
 	FETCH_ADD(slot->in_tracepoint, 1);
 	return turn;
 }
 
-void process_end_event(struct lock *turn)
+void process_end_event(struct turnstile *turn)
 {
 	FETCH_ADD(slot->in_tracepoint, -1);
 	turnstile_leave(turn);

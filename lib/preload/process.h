@@ -8,6 +8,7 @@
 
 #include "lib/format/facts.h"
 #include "lib/preload/base.h"
+#include "lib/preload/turnstile.h"
 
 #ifdef __aarch64__
 #define LARGEST_PAGE_SIZE 65536
@@ -63,7 +64,7 @@ void process_note_unspooled(void);
 /* True if the spool file now holds nothing that the recorder needs. */
 bool process_note_flushed(void);
 /* Around a threadline:* tracepoint; see emit.h. */
-struct lock *process_begin_event(void);
-void process_end_event(struct lock *turn);
+struct turnstile *process_begin_event(void);
+void process_end_event(struct turnstile *turn);
 /* Tells the sessions what was counted since the last time. Shielded. */
 void process_report_dropped(void);

@@ -3,6 +3,7 @@
 #include "lib/preload/sync.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <linux/futex.h>
 #include <linux/membarrier.h>
 #include <sys/syscall.h>
@@ -34,40 +35,36 @@ void futex_wake(uint32_t *word)
 	syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
-static bool lock_try(struct lock *lock)
+void futex_wake_all(uint32_t *word)
 {
-	uint32_t expected = FREE;
+	syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
 
-	return __atomic_compare_exchange_n(&lock->state, &expected, HELD, false, __ATOMIC_ACQUIRE,
-					   __ATOMIC_RELAXED);
+struct timespec futex_deadline(uint64_t ns)
+{
+	struct timespec now;
+
+	/* The program may have replaced clock_gettime(), and the deadline is the kernel's. */
+	syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+	return timespec_of(now.tv_sec * NS_PER_S + now.tv_nsec + ns);
+}
+
+bool futex_wait_until(uint32_t *word, uint32_t value, const struct timespec *deadline)
+{
+	return syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, value, deadline, NULL,
+		       FUTEX_BITSET_MATCH_ANY) == 0 ||
+	       errno == EAGAIN || errno == EINTR;
 }
 
 void lock_acquire(struct lock *lock)
 {
-	if (lock_try(lock))
+	uint32_t expected = FREE;
+
+	if (__atomic_compare_exchange_n(&lock->state, &expected, HELD, false, __ATOMIC_ACQUIRE,
+					__ATOMIC_RELAXED))
 		return;
 	while (EXCHANGE(lock->state, CONTENDED) != FREE)
 		futex_wait(&lock->state, CONTENDED);
-}
-
-bool lock_seize(struct lock *lock, uint64_t patience_ns)
-{
-	struct timespec now;
-
-	if (lock_try(lock))
-		return false;
-	/* The program may have replaced clock_gettime(), and the deadline is the kernel's. */
-	syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
-
-	/* A deadline, since signals may interrupt every wait. */
-	struct timespec deadline = timespec_of(now.tv_sec * NS_PER_S + now.tv_nsec + patience_ns);
-
-	while (EXCHANGE(lock->state, CONTENDED) != FREE)
-		if (syscall(SYS_futex, &lock->state, FUTEX_WAIT_BITSET_PRIVATE, CONTENDED,
-			    &deadline, NULL, FUTEX_BITSET_MATCH_ANY) != 0 &&
-		    errno == ETIMEDOUT)
-			break;
-	return true;
 }
 
 void lock_release(struct lock *lock)

@@ -7,21 +7,22 @@
 
 #include "lib/preload/base.h"
 
+#include <time.h>
+
 struct lock {
 	uint32_t state;
 };
 
 void lock_acquire(struct lock *lock);
-/*
- * Takes the lock even from its holder, after PATIENCE_NS; both then release it. True if it had to
- * wait at all.
- */
-bool lock_seize(struct lock *lock, uint64_t patience_ns);
 void lock_release(struct lock *lock);
 
 /* Sleeps while *WORD equals VALUE, until woken. It may return early. */
 void futex_wait(uint32_t *word, uint32_t value);
 void futex_wake(uint32_t *word);
+void futex_wake_all(uint32_t *word);
+struct timespec futex_deadline(uint64_t ns);
+/* False once the deadline has passed. */
+bool futex_wait_until(uint32_t *word, uint32_t value, const struct timespec *deadline);
 /* Not a cancellation point. */
 void sleep_ns(uint64_t ns);
 

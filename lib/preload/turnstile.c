@@ -4,6 +4,7 @@
 
 #include "lib/preload/clock.h"
 #include "lib/preload/config.h"
+#include "lib/preload/sync.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -17,12 +18,18 @@
 /* Only the pages of those in use take memory. */
 #define TURNSTILES 1024
 
-static struct turnstile {
-	_Alignas(64) struct lock lock;
-} * turnstiles;
+/*
+ * Not a struct lock: this one is passed for every direct event, and leaves with a plain store. So a
+ * waiter on another CPU could miss its wake-up, which costs it no more than its patience.
+ */
+struct turnstile {
+	_Alignas(64) uint32_t taken;
+	uint32_t wanted; /* set by each waiter before it sleeps, cleared by whoever wakes them */
+};
 
+static struct turnstile *turnstiles;
 static THREAD_LOCAL bool inside; /* or waiting to get in */
-static THREAD_LOCAL struct lock *held;
+static THREAD_LOCAL struct turnstile *held;
 
 void turnstile_init(void)
 {
@@ -38,38 +45,52 @@ void turnstile_init(void)
 		turnstiles = memory;
 }
 
-static struct lock *of_this_cpu(void)
+static struct turnstile *of_this_cpu(void)
 {
-	return &turnstiles[(unsigned int) sched_getcpu() % TURNSTILES].lock;
+	return &turnstiles[(unsigned int) sched_getcpu() % TURNSTILES];
 }
 
-struct lock *turnstile_enter(void)
+/* It asks for the CPU each time, since a thread that has slept often wakes on another. */
+static NOINLINE struct turnstile *wait_for_turn(void)
+{
+	int saved_errno = errno;
+	struct timespec deadline = futex_deadline(PATIENCE_NS);
+	struct turnstile *turn = of_this_cpu();
+
+	for (bool patient = true; EXCHANGE(turn->taken, true) && patient; turn = of_this_cpu()) {
+		STORE(turn->wanted, true);
+		patient = futex_wait_until(&turn->taken, true, &deadline);
+	}
+	errno = saved_errno;
+	return turn;
+}
+
+struct turnstile *turnstile_enter(void)
 {
 	if (!turnstiles || LOAD(inside))
 		return NULL;
 	STORE(inside, true);
 	signal_fence();
 
-	int saved_errno = errno;
-	struct lock *turn = of_this_cpu();
+	struct turnstile *turn = of_this_cpu();
 
-	/* A thread that has slept often wakes on another CPU. */
-	while (lock_seize(turn, PATIENCE_NS) && turn != of_this_cpu()) {
-		lock_release(turn);
-		turn = of_this_cpu();
-	}
+	if (unlikely(EXCHANGE(turn->taken, true)))
+		turn = wait_for_turn();
 	STORE(held, turn);
-	errno = saved_errno;
 	return turn;
 }
 
-void turnstile_leave(struct lock *turn)
+void turnstile_leave(struct turnstile *turn)
 {
 	if (!turn)
 		return;
 	STORE(held, NULL);
-	lock_release(turn);
+	STORE_RELEASE(turn->taken, false);
 	signal_fence();
+	if (unlikely(LOAD(turn->wanted))) {
+		STORE(turn->wanted, false);
+		futex_wake_all(&turn->taken);
+	}
 	STORE(inside, false);
 }
 

@@ -6,11 +6,11 @@
  */
 #pragma once
 
-#include "lib/preload/sync.h"
+struct turnstile;
 
 void turnstile_init(void);
 /* Both are safe in a signal handler, nest, and leave errno alone. */
-struct lock *turnstile_enter(void);
-void turnstile_leave(struct lock *turn);
+struct turnstile *turnstile_enter(void);
+void turnstile_leave(struct turnstile *turn);
 /* For a thread whose signal handler will not return to the hook that it interrupted. Shielded. */
 void turnstile_abandon(void);

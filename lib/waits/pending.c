@@ -90,7 +90,7 @@ static void report(struct waiter *waiter, void *data)
 	find_holders(waiter, &holders);
 	follow_to_mutex(waiter, &facts, &holders);
 	if (all || digest(&holders) != waiter->reported) {
-		struct lock *turn = host->begin_event();
+		struct turnstile *turn = host->begin_event();
 
 		lttng_ust_tracepoint(threadline, wait_pending, &facts, &holders);
 		host->end_event(turn);

@@ -161,7 +161,7 @@ static void end(void *data)
 	if (!blocked && !(waiter->reported && is_recording()))
 		return;
 
-	struct lock *turn = host->begin_event();
+	struct turnstile *turn = host->begin_event();
 
 	lttng_ust_tracepoint(threadline, wait, &waiter->facts, outcome_of(wait->error),
 			     &waiter->by);
