@@ -39,6 +39,7 @@ for ((round = 0; round < ROUNDS; round++)); do
 	measure fallback $((MANY / 4)) 1 env THREADLINE_CLOCK=monotonic "$THREADLINE" record -o trace 2>record.log
 	measure uftrace $((MANY / 4)) 1 uftrace record --no-libcall --no-event -d trace
 	measure direct $FEW 1 in_session "$LIBRARY" '*' "$CONTEXTS"
+	measure recorded $FEW 1 record --direct
 	measure stock $FEW 1 in_session $STOCK '*' "$CONTEXTS"
 	measure fast $FEW 1 in_session liblttng-ust-cyg-profile-fast.so.1 '*' vtid
 done
@@ -59,6 +60,7 @@ uftrace:uftrace record --no-libcall
 fast:stock cyg-profile-fast, vtid
 stock:stock cyg-profile, $CONTEXTS
 direct:Threadline, direct, $CONTEXTS
+recorded:the same under record --direct
 TABLE
 
 printf '\n%-46s %8s %8s\n' ratio "" target
@@ -72,6 +74,7 @@ packed:floor:1.4:packed, to the clock floor
 skipped:floor:0.6:skipped, to the clock floor
 idle:empty:1.6:no session, to glibc's empty hooks
 direct:stock:1.1:direct, to stock cyg-profile
+recorded:stock:1.1:record --direct, to stock cyg-profile
 packed2:packed:1.15:2 busy threads, to 1
 TABLE
 
