@@ -6,6 +6,7 @@ load lttng
 
 # Small packets, so that there is much around each piece of damage.
 PACKET=4096
+CHANNEL=channel_$(last_cpu)
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
@@ -23,7 +24,7 @@ teardown_file() {
 setup() {
 	enter_scratch
 	cp -r "$BATS_FILE_TMPDIR/whole" trace
-	STREAM=$(find trace -name channel_0)
+	STREAM=$(find trace -name "$CHANNEL")
 	HOME_OF_STREAM=$(dirname "$STREAM")
 	mkdir scratch
 	export TMPDIR=$PWD/scratch
@@ -54,7 +55,7 @@ expect_steps() {
 	truncate -s $((10 * PACKET)) "$STREAM"
 	local intact
 	intact=$(babeltrace2 trace | grep -c func_entry)
-	expect_steps $((intact - 1)) $((intact - 1)) "channel_0 is cut short"
+	expect_steps $((intact - 1)) $((intact - 1)) "$CHANNEL is cut short"
 	cp "$BATS_FILE_TMPDIR/whole/${STREAM#trace/}" "$STREAM"
 	truncate -s $((10 * PACKET + PACKET / 2)) "$STREAM"
 	expect_steps $((intact + 10)) $((intact + 25)) "the packet at byte $((10 * PACKET)) is damaged or incomplete"
@@ -73,7 +74,7 @@ expect_steps() {
 }
 
 @test "a bad index or a stray file costs nothing" {
-	overwrite "$HOME_OF_STREAM/index/channel_0.idx" $((16 + 3 * 72 + 7)) '\x08'
+	overwrite "$HOME_OF_STREAM/index/$CHANNEL.idx" $((16 + 3 * 72 + 7)) '\x08'
 	expect_steps 1000 1000
 	echo "remember the milk" >"$HOME_OF_STREAM/notes.txt"
 	expect_steps 1000 1000 "notes.txt is not a CTF stream"

@@ -170,6 +170,7 @@ family() {
 	threadline waits --json out >read-back
 	threadline waits --json trace | diff read-back -
 	[[ $scheduled != *perf_event* ]] || skip "this kernel refuses perf_event_open"
+	# shellcheck disable=SC2016 # for jq
 	check control-flow out | holds '.[0].tid as $main | map(select(.name == "locker").wakers) == [[$main], [$main], [$main]]'
 }
 
@@ -195,6 +196,8 @@ family() {
 @test "ctf: after attaching, every thread has its creator and its stack" {
 	compile server.c
 	start_server server run ./server
+	# The checker is slow, and needs only a few calls.
+	tell_server WINCH
 	attach_in_background
 	wait_until 60 has_calls job_main
 	interrupt_recorder

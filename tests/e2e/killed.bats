@@ -13,16 +13,23 @@ first_cpu() {
 	awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status
 }
 
+# record_to_death ARG...: the recorder's messages go to the file "closing".
+record_to_death() {
+	local code=0
+	threadline record "$@" 2>closing || code=$?
+	same "$code" 137
+}
+
 # record_torn HOW OPTION...: on one CPU, so that all events share a ring.
 record_torn() {
 	compile exact/torn.c -I"$ROOT" -finstrument-functions-exclude-file-list=lttng,urcu,torn.h \
 		-finstrument-functions-exclude-function-list=die,stay -llttng-ust -ldl
-	run -137 threadline record -e 'torn:*' "${@:2}" taskset -c "$(last_cpu)" ./torn "$1"
+	record_to_death -e 'torn:*' "${@:2}" taskset -c "$(last_cpu)" ./torn "$1"
 }
 
 check_rescue() {
 	record_torn last "$@"
-	contains "$output" "nothing lost"
+	contains "$(<closing)" "nothing lost"
 	same "$(calls_of step)" 1000
 	babeltrace2 threadline.trace >events 2>warnings
 	same "$(<warnings)" ""
@@ -43,7 +50,7 @@ check_rescue() {
 
 buries_events() {
 	record_torn buried --direct --buffer-size 256K
-	[[ $output == *[0-9]" event"*" lost; next"* ]]
+	grep -E '[0-9] events? lost' closing
 }
 
 @test "events behind an unfinished one are reported as lost, and later sub-buffers are kept" {
@@ -72,10 +79,8 @@ record_stuck() {
 # kill_busy OPTION...: sets MISSING to the calls that were made and are not in the trace.
 # It uses two CPUs at most, or a large machine would write gigabytes.
 kill_busy() {
-	local made code=0 threads=6
-	threadline record "$@" taskset -c "$(first_cpu),$(last_cpu)" ./killed $threads 30 2>closing ||
-		code=$?
-	same "$code" 137
+	local made threads=6
+	record_to_death "$@" taskset -c "$(first_cpu),$(last_cpu)" ./killed $threads 30
 	made=$(od -An -v -td8 -w8 calls.bin | awk '{ sum += $1 } END { print sum }')
 	MISSING=$((made - $(calls_of step)))
 	# A thread may have died between a call's entry and its count.

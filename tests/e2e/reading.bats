@@ -176,6 +176,7 @@ calls() {
 @test "stacks and replay show waits, and stacks a deadlock" {
 	compile waits-deadlock.c
 	threadline record --waits -o stuck ./waits-deadlock ring exit
+	# shellcheck disable=SC2016 # for jq
 	threadline stacks --json stuck | holds '(.threads | INDEX(.name)) as $threads
 		| ($threads.guest.waits_on | .name == "fork_0" and .holder_tids == [$threads["eater-0"].tid])
 		and (.deadlocks | map(sort)) == [[$threads["eater-\(0, 1, 2)"].tid] | sort]'
