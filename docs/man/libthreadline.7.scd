@@ -68,7 +68,7 @@ ignored, and the reading commands warn of it.
 	With *monotonic*, packed calls read the trace's clock even where the cycle
 	counter can be trusted.
 
-*THREADLINE_SPOOL*, *THREADLINE_FLIGHT*, *THREADLINE_RESCUE*
+*THREADLINE_SPOOL*, *THREADLINE_FLIGHT*
 	Set by *threadline record*, for its own use.
 
 # SEE ALSO
