@@ -11,6 +11,8 @@ SOAK_SECONDS=${SOAK_SECONDS:-600}
 SLACK_KIB=1024
 # Those of a session or a child that is coming or going.
 SLACK_DESCRIPTORS=16
+# LTTng saves the CPUs one after another, so the end of a snapshot has only some of the events.
+RAGGED_NS=2000000000
 
 setup() {
 	enter_scratch
@@ -50,7 +52,8 @@ usage() {
 	echo "$(awk '/^RssAnon/ { print $2 }' "/proc/$1/status")" "$(find "/proc/$1/fd" -mindepth 1 | wc -l)"
 }
 
-# check_excerpt TRACE: every job that was seen whole has its 100 steps, and hands have their foremen.
+# check_excerpt TRACE [RAGGED_NS]: every job that was seen whole has its 100 steps, and hands have
+# their foremen. Those of the last RAGGED_NS may lack their names.
 check_excerpt() {
 	threadline replay --json --function job "$1" >calls.json
 	jq -r '"\(.function) \(.end == "return" and (.inherited | not))"' calls.json | awk '
@@ -59,10 +62,13 @@ check_excerpt() {
 		$1 == "step" { steps++ }
 		END { close_job(); exit wrong }'
 	threadline tree --json "$1" >tree.json
-	jq -r '.threads[] | "\(.id) \(.parent) \(.name)"' tree.json | awk '
-		{ name[$1] = $3; parent[$1] = $2 }
-		END { for (id in name) if (name[id] == "hand" && parent[id] != "null" && name[parent[id]] != "foreman") {
-			print "a hand of", name[parent[id]]; exit 1 } }'
+	jq -r '.threads[] | "\(.id) \(.parent) \(.start_routine) \(.name) \(.start_ns // 0)"' tree.json |
+		awk -v ragged_ns="${2:-0}" '
+		{ parent[$1] = $2; routine[$1] = $3; name[$1] = $4; start[$1] = $5; if ($5 > last) last = $5 }
+		END { for (id in name) {
+			if (routine[id] != "hand" || (boss = parent[id]) == "null") continue
+			if (routine[boss] != "foreman" || (name[boss] != "foreman" && start[id] <= last - ragged_ns)) {
+				print "a hand of", name[boss], "in", routine[boss]; exit 1 } } }'
 	local jobs
 	jobs=$(calls_of job "$1")
 	# Without any, the program is stuck.
@@ -77,7 +83,7 @@ visit() {
 	[[ $output != *warning* ]]
 	check_excerpt attached
 	threadline snapshot --pid "$FLYING" -o snapshot 2>/dev/null
-	check_excerpt snapshot
+	check_excerpt snapshot $RAGGED_NS
 	VISITS=$((VISITS + 1))
 }
 
