@@ -4,7 +4,7 @@
 
 #include "cli/cmd/input.h"
 #include "cli/cmd/summary.h"
-#include "cli/session/files.h"
+#include "cli/os/files.h"
 #include "cli/util/phrase.h"
 #include "cli/util/shell.h"
 #include "cli/util/text.h"

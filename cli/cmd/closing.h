@@ -2,7 +2,7 @@
 /* What `record` and `snapshot` do and say once a recording is on disk. */
 #pragma once
 
-#include "cli/session/settings.h"
+#include "cli/session/plan/settings.h"
 
 #include <sys/types.h>
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* threadline doctor: what works on this machine and for a program, and how to fix the rest. */
 #include "cli/cmd/command.h"
-#include "cli/session/checks.h"
-#include "cli/session/program.h"
+#include "cli/os/program.h"
+#include "cli/session/doctor/checks.h"
 #include "cli/util/text.h"
 
 #include <stdio.h>

@@ -3,9 +3,10 @@
 #include "cli/cmd/closing.h"
 #include "cli/cmd/command.h"
 #include "cli/cmd/input.h"
-#include "cli/session/profiles.h"
-#include "cli/session/script.h"
-#include "cli/session/target.h"
+#include "cli/session/lttng/target.h"
+#include "cli/session/plan/profiles.h"
+#include "cli/session/plan/script.h"
+#include "cli/session/recorder.h"
 #include "cli/util/text.h"
 
 #include <signal.h>

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* threadline run: becomes a program, with the library loaded and nothing recorded yet. */
 #include "cli/cmd/command.h"
-#include "cli/session/environment.h"
-#include "cli/session/isolation.h"
-#include "cli/session/program.h"
+#include "cli/os/program.h"
+#include "cli/session/lttng/isolation.h"
+#include "cli/session/plan/environment.h"
 
 static int run(int argc, char **argv, GError **error)
 {

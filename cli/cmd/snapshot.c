@@ -2,8 +2,8 @@
 /* threadline snapshot: saves the recent past of a process under `record --flight`. */
 #include "cli/cmd/closing.h"
 #include "cli/cmd/command.h"
+#include "cli/session/lttng/target.h"
 #include "cli/session/snapshot-request.h"
-#include "cli/session/target.h"
 #include "cli/util/output.h"
 
 #define DEFAULT_SNAPSHOT "threadline.snapshot"

@@ -2,7 +2,7 @@
 /* Ends a recording before its disk is full. */
 #include "cli/session/disk.h"
 
-#include "cli/session/files.h"
+#include "cli/os/files.h"
 
 #include <fcntl.h>
 #include <glib.h>

@@ -2,10 +2,10 @@
 /* Starts the program, passes signals on to it, and follows its descendants. */
 #include "cli/session/family.h"
 
-#include "cli/session/deadline.h"
-#include "cli/session/files.h"
-#include "cli/session/process.h"
-#include "cli/session/program.h"
+#include "cli/os/deadline.h"
+#include "cli/os/files.h"
+#include "cli/os/process.h"
+#include "cli/os/program.h"
 
 #include <errno.h>
 #include <fcntl.h>

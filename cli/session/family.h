@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "cli/session/recover.h"
-#include "cli/session/signals.h"
+#include "cli/os/signals.h"
+#include "cli/session/aftermath/recover.h"
 
 struct family {
 	pid_t program; /* 0 before it is started */

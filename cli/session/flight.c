@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* The flight recorder's snapshots: on request, after a slow call, and at the end. */
-#include "cli/session/control.h"
-#include "cli/session/deadline.h"
-#include "cli/session/files.h"
-#include "cli/session/process.h"
+#include "cli/os/deadline.h"
+#include "cli/os/files.h"
+#include "cli/os/process.h"
+#include "cli/os/unix-socket.h"
+#include "cli/session/lttng/control.h"
 #include "cli/session/recording.h"
 #include "cli/session/snapshot-request.h"
-#include "cli/session/unix-socket.h"
 
 #include <malloc.h>
 #include <stdlib.h>

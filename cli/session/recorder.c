@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* Watches over a recording until its end, and finishes it. */
-#include "cli/session/control.h"
-#include "cli/session/deadline.h"
-#include "cli/session/files.h"
-#include "cli/session/process.h"
+#include "cli/os/deadline.h"
+#include "cli/os/files.h"
+#include "cli/os/process.h"
+#include "cli/session/aftermath/repair.h"
+#include "cli/session/lttng/control.h"
+#include "cli/session/lttng/rescue.h"
 #include "cli/session/recording.h"
-#include "cli/session/repair.h"
-#include "cli/session/rescue.h"
-#include "cli/session/scheduling.h"
+#include "cli/session/sched/scheduling.h"
 #include "cli/util/text.h"
 
 #include <fcntl.h>

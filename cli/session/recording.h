@@ -3,13 +3,13 @@
 #pragma once
 
 #include "cli/session/disk.h"
-#include "cli/session/doorbell.h"
 #include "cli/session/family.h"
-#include "cli/session/plan.h"
+#include "cli/session/lttng/doorbell.h"
+#include "cli/session/lttng/target.h"
+#include "cli/session/lttng/trigger.h"
+#include "cli/session/lttng/workspace.h"
+#include "cli/session/plan/plan.h"
 #include "cli/session/recorder.h"
-#include "cli/session/target.h"
-#include "cli/session/trigger.h"
-#include "cli/session/workspace.h"
 #include "cli/util/output.h"
 
 struct recording {

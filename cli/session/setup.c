@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /* Puts a recording together, and takes it apart. */
-#include "cli/session/checks.h"
-#include "cli/session/control.h"
-#include "cli/session/environment.h"
-#include "cli/session/files.h"
-#include "cli/session/isolation.h"
-#include "cli/session/program.h"
+#include "cli/os/files.h"
+#include "cli/os/program.h"
+#include "cli/session/doctor/checks.h"
+#include "cli/session/lttng/control.h"
+#include "cli/session/lttng/isolation.h"
+#include "cli/session/lttng/rescue.h"
+#include "cli/session/plan/environment.h"
 #include "cli/session/recording.h"
-#include "cli/session/rescue.h"
-#include "cli/session/scheduling.h"
+#include "cli/session/sched/scheduling.h"
 #include "cli/util/text.h"
 
 #include <sys/stat.h>

@@ -2,10 +2,10 @@
 /* Finds the flight recorder of a process, and asks it for a snapshot. */
 #include "cli/session/snapshot-request.h"
 
-#include "cli/session/files.h"
-#include "cli/session/process.h"
-#include "cli/session/unix-socket.h"
-#include "cli/session/workspace.h"
+#include "cli/os/files.h"
+#include "cli/os/process.h"
+#include "cli/os/unix-socket.h"
+#include "cli/session/lttng/workspace.h"
 
 #include <sys/socket.h>
 

@@ -2,7 +2,7 @@
 /*
  * A thread that is killed inside a tracepoint never commits its event. LTTng then delivers neither
  * that sub-buffer nor any later one of the ring. This saves what they hold, at the last moment:
- * when the consumer daemon unmaps the ring. cli/session/rescue.c puts it into the recording.
+ * when the consumer daemon unmaps the ring. cli/session/lttng/rescue.c puts it into the recording.
  */
 #include "lib/consumerd/ring.h"
 #include "lib/format/packet.h"

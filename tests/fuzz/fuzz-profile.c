@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Profiles: a file is refused with its name, or gives settings that a session can be planned on. */
-#include "cli/session/plan.h"
-#include "cli/session/profile-file.h"
+#include "cli/session/plan/plan.h"
+#include "cli/session/plan/profile-file.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: MIT */
+/* Makes the traces of a recording readable after LTTng was cut off in the middle of writing. */
+#include "cli/session/aftermath/repair.h"
+
+#include "cli/os/files.h"
+#include "cli/util/output.h"
+#include "lib/format/packet.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+union packet_start {
+	uint32_t magic;
+	struct packet_header stream;
+	struct metadata_packet_header metadata;
+};
+
+/* Returns the size of the packet at OFFSET, or 0 if none starts there. */
+static uint64_t packet_size(int fd, off_t offset)
+{
+	union packet_start start = { 0 };
+
+	if (pread(fd, &start, PACKET_HEADER_SIZE, offset) != PACKET_HEADER_SIZE)
+		return 0;
+	if (start.magic == METADATA_PACKET_MAGIC)
+		return start.metadata.packet_bits / 8;
+	return start.magic == PACKET_MAGIC ? start.stream.packet_bits / 8 : 0;
+}
+
+/* A packet is whole if the file ends with it or another follows: writing may have resumed. */
+static off_t whole_length(int fd, off_t length)
+{
+	off_t end = 0;
+
+	for (uint64_t size = packet_size(fd, 0); size && size <= (uint64_t) (length - end);) {
+		uint64_t next = packet_size(fd, end + size);
+
+		if (!next && length - (end + size) >= PACKET_HEADER_SIZE)
+			break;
+		end += size;
+		size = next;
+	}
+	return end;
+}
+
+static void repair_file(const char *path, void *unreadable)
+{
+	/* An index may list the packet that is cut away, and readers do without. */
+	if (g_str_has_suffix(path, ".idx")) {
+		unlink(path);
+		return;
+	}
+
+	int fd = open(path, O_RDWR | O_CLOEXEC);
+	struct stat status;
+
+	if (fd >= 0 && fstat(fd, &status) == 0) {
+		off_t whole = whole_length(fd, status.st_size);
+		bool is_metadata = g_str_has_suffix(path, "/metadata");
+
+		if ((is_metadata && (whole == 0 || whole < status.st_size)) ||
+		    ftruncate(fd, whole) != 0)
+			g_hash_table_add(unreadable, g_path_get_dirname(path));
+	}
+	close_descriptor(&fd);
+}
+
+unsigned int repair_recording(const char *directory)
+{
+	g_autoptr(GDir) entries = g_dir_open(directory, 0, NULL);
+	g_autoptr(GHashTable) unreadable =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	GHashTableIter traces;
+	void *trace;
+
+	for (const char *name; entries && (name = g_dir_read_name(entries));) {
+		g_autofree char *path = g_build_filename(directory, name, NULL);
+
+		/* Only what LTTng wrote. */
+		if (!strcmp(name, "ust") || !strcmp(name, "kernel") ||
+		    g_str_has_prefix(name, "snapshot-"))
+			walk_files(path, repair_file, unreadable);
+	}
+	g_hash_table_iter_init(&traces, unreadable);
+	while (g_hash_table_iter_next(&traces, &trace, NULL))
+		remove_tree(trace, NULL);
+	return g_hash_table_size(unreadable);
+}

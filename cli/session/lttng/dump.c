@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+/* What a running process is doing now: a session that lasts as long as its state dump. */
+#include "cli/session/lttng/dump.h"
+
+#include "cli/os/signals.h"
+#include "cli/session/lttng/control.h"
+#include "cli/session/lttng/target.h"
+#include "cli/session/lttng/workspace.h"
+
+static bool take_dump(const struct target *target, const struct workspace *workspace,
+		      const struct daemon *daemon, struct plan *plan, GError **error)
+{
+	struct signals signals;
+
+	plan_dump(plan);
+	plan->session = workspace_session_name(workspace, NULL);
+	plan->directory = workspace_file(workspace, "dump");
+	plan->track = true;
+	plan->pid = target->inner_pid;
+
+	/* Ctrl-C must not leave a session in someone's daemon. */
+	bool taken = signals_init(&signals, error) &&
+		     workspace_note_session(workspace, daemon, plan->session, error) &&
+		     control_start(daemon, plan, error) && control_finish(daemon, plan, error);
+
+	if (!taken)
+		control_discard(daemon, plan->session);
+	signals_deinit(&signals);
+	return taken;
+}
+
+bool dump_capture(pid_t pid, bool (*read)(const char *directory, void *data, GError **error),
+		  void *data, GError **error)
+{
+	g_auto(Target) target = { 0 };
+	g_auto(Plan) plan = { 0 };
+	struct workspace workspace = { 0 };
+	struct daemon daemon = { 0 };
+	bool done = target_init(&target, pid, error) && target_connect(&target, &daemon, error) &&
+		    workspace_create(&workspace, error) &&
+		    take_dump(&target, &workspace, &daemon, &plan, error);
+
+	daemon_release(&daemon, false);
+	done = done && read(plan.directory, data, error);
+	workspace_remove(&workspace);
+	return done;
+}

@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: MIT */
+/* Learns from /proc whether a running process can be traced, and through which daemon. */
+#include "cli/session/lttng/target.h"
+
+#include "cli/os/deadline.h"
+#include "cli/os/process.h"
+#include "cli/session/lttng/control.h"
+
+#include <pwd.h>
+#include <string.h>
+#include <unistd.h>
+
+/* After `threadline run PROGRAM &`, the pid is known a moment before the library is loaded. */
+#define LOADING_LIMIT_MS 300
+#define LIBRARY_IN_MAPS "/libthreadline.so"
+
+bool parse_pid(const char *text, pid_t *pid, GError **error)
+{
+	gint64 number;
+
+	if (!g_ascii_string_to_signed(text, 10, 1, G_MAXINT32, &number, NULL))
+		return fail_usage(error, "--pid needs the id of one process, not '%s'", text);
+	*pid = number;
+	return true;
+}
+
+/* Through any thread, as the files of a main thread that has exited are empty. NULL if refused. */
+static char *read_proc_file(pid_t pid, const char *name, size_t *length)
+{
+	g_autoptr(GArray) threads = process_threads(pid);
+
+	for (guint i = 0; i < threads->len; i++) {
+		g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/%s", pid,
+							g_array_index(threads, pid_t, i), name);
+		g_autofree char *text = NULL;
+
+		if (g_file_get_contents(path, &text, length, NULL) && *length > 0)
+			return g_steal_pointer(&text);
+	}
+	return NULL;
+}
+
+static char *find_home(pid_t pid)
+{
+	size_t length = 0;
+	g_autofree char *environment = read_proc_file(pid, "environ", &length);
+	const char *home = NULL;
+
+	for (size_t at = 0; environment && at < length; at += strlen(environment + at) + 1) {
+		const char *item = environment + at;
+
+		if (g_str_has_prefix(item, "LTTNG_HOME=") ||
+		    (!home && g_str_has_prefix(item, "HOME=")))
+			home = strchr(item, '=') + 1;
+	}
+	/* Servers overwrite their environment to change what ps(1) shows: guess that it was ours.
+	 */
+	if (!home)
+		home = daemon_default_home();
+
+	g_autofree char *link = g_strdup_printf("/proc/%d/cwd", pid);
+	g_autofree char *directory = g_file_read_link(link, NULL);
+
+	return g_canonicalize_filename(home, directory && *directory == '/' ? directory : NULL);
+}
+
+static bool check_owner(pid_t pid, GError **error)
+{
+	long owner = process_status_number(pid, "Uid");
+
+	if (getuid() == 0 || owner == getuid())
+		return true;
+
+	const struct passwd *user = getpwuid(owner);
+
+	return fail(error,
+		    "process %d belongs to another user (%s); run threadline as that user, "
+		    "or as root",
+		    pid, user ? user->pw_name : "unknown");
+}
+
+/* A recorder or a supervisor is often the process that people know of. Returns 0 for none. */
+static pid_t child_with_library(pid_t parent)
+{
+	g_autoptr(GArray) children = process_children(parent);
+
+	for (guint i = 0; i < children->len; i++) {
+		pid_t child = g_array_index(children, struct process_status, i).pid;
+		size_t length;
+		g_autofree char *maps = read_proc_file(child, "maps", &length);
+
+		if (maps && strstr(maps, LIBRARY_IN_MAPS))
+			return child;
+	}
+	return 0;
+}
+
+static bool fail_without_library(pid_t pid, const char *name, GError **error)
+{
+	pid_t child = child_with_library(pid);
+	g_autofree char *hint =
+		child ? g_strdup_printf(". Its child has: try --pid %d", child) : g_strdup("");
+
+	return fail(error,
+		    "process %d (%s) has not loaded libthreadline.so; start it with "
+		    "'threadline run PROGRAM', or link it with -lthreadline%s",
+		    pid, name, hint);
+}
+
+static bool check_library(struct target *target, const char *name, GError **error)
+{
+	int64_t deadline = deadline_in(LOADING_LIMIT_MS);
+	bool readable;
+
+	do {
+		size_t length;
+		g_autofree char *maps = read_proc_file(target->pid, "maps", &length);
+
+		readable = maps != NULL;
+		if (maps && strstr(maps, LIBRARY_IN_MAPS)) {
+			target->has_waits = strstr(maps, "/libthreadline-waits.so");
+			return true;
+		}
+	} while (pause_before(deadline));
+	target->has_waits = true;
+	/* A process may hide its maps from its own user. Its registration will tell. */
+	return (!readable && process_is_running(target->pid)) ||
+	       fail_without_library(target->pid, name, error);
+}
+
+bool target_init(struct target *target, pid_t pid, GError **error)
+{
+	struct process_status status;
+
+	*target = (struct target){ .pid = process_status_number(pid, "Tgid") };
+	if (!process_is_running(target->pid) || !process_status_read(target->pid, &status))
+		return fail(error, "there is no running process %d", pid);
+	if (!check_owner(target->pid, error) || !check_library(target, status.name, error))
+		return false;
+	if (status.state == 'T' || status.state == 't')
+		return fail(error,
+			    "process %d is stopped and cannot answer; let it go on with "
+			    "'kill -CONT %d', or in its debugger",
+			    target->pid, target->pid);
+	target->inner_pid = process_inner_pid(target->pid);
+	target->home = getuid() == 0 ? g_strdup(daemon_default_home()) : find_home(target->pid);
+	return true;
+}
+
+bool target_connect(const struct target *target, struct daemon *daemon, GError **error)
+{
+	return daemon_use_shared(daemon, target->home, target->pid, error) &&
+	       control_await(daemon, target->inner_pid, error);
+}
+
+void target_deinit(struct target *target)
+{
+	g_clear_pointer(&target->home, g_free);
+}

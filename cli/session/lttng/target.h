@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* A running process that is to be traced. */
+#pragma once
+
+#include "cli/session/lttng/daemon.h"
+
+struct target {
+	pid_t pid;
+	pid_t inner_pid; /* as it sees itself, in its pid namespace */
+	char *home;      /* where it looks for its user's daemon */
+	bool has_waits;  /* the waits library is loaded too, or its maps cannot be read */
+};
+
+/* The argument of --pid. */
+bool parse_pid(const char *text, pid_t *pid, GError **error);
+
+/* Fails, with the way out, unless the process is within our reach and has the library. */
+bool target_init(struct target *target, pid_t pid, GError **error);
+/* Finds or starts a daemon that the process knows of, and waits until it has registered there. */
+bool target_connect(const struct target *target, struct daemon *daemon, GError **error);
+void target_deinit(struct target *target);
+typedef struct target Target;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Target, target_deinit)
