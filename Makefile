@@ -5,7 +5,8 @@
 # make unit      build and run the unit tests; scripts/test runs every test
 # make install   and install-lib, uninstall and deb: see scripts/rules.mk
 #
-# V=1 shows the commands, WERROR=1 makes warnings fatal, O=DIR builds elsewhere.
+# V=1 shows the commands, WERROR=1 makes warnings fatal, O=DIR builds elsewhere, and
+# DEBUG=1 makes the library assert its invariants.
 # A directory with rules of its own keeps them in a rules.mk, included below.
 
 VERSION := 0.1.0
@@ -19,7 +20,7 @@ BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -DTHREADLINE_VERSION='"$(VERSION)"' -I. 
 
 Q := $(if $(V),,@)
 say = $(if $(V),,@printf '  %-7s %s\n' $(1) $(2))
-objects = $(patsubst %.c,$(O)/$(1)/%.o,$(2))
+objects = $(patsubst %,$(O)/$(1)/%.o,$(basename $(2)))
 pkg_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 
 .PHONY: all cli lib unit unit-tests clean

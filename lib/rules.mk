@@ -5,7 +5,7 @@ SOVERSION := 0
 LIB_PACKAGES := lttng-ust liburcu-bp
 LIB_CFLAGS = $(BASE_CFLAGS) $(call pkg_cflags,$(LIB_PACKAGES)) -fPIC -fvisibility=hidden -fno-plt \
 	-D_LGPL_SOURCE -DLTTNG_UST_TRACEPOINT_HIDDEN_DEFINITION \
-	-DLTTNG_UST_TRACEPOINT_PROVIDER_HIDDEN_DEFINITION
+	-DLTTNG_UST_TRACEPOINT_PROVIDER_HIDDEN_DEFINITION $(if $(DEBUG),-DTHREADLINE_DEBUG)
 # These come last, since no user's flag may undo them.
 LIB_FORCED = -fno-sanitize=all -U_FORTIFY_SOURCE -fno-lto -fno-tree-vectorize
 LIB_USER_FLAGS = $(filter-out -finstrument-functions% -fsanitize%,$(CFLAGS))
@@ -16,7 +16,7 @@ LIB_LIBS = $(shell $(PKG_CONFIG) --libs $(LIB_PACKAGES)) -llttng-ust-tracepoint 
 
 # The providers come first: constructors run in link order, and ours needs theirs.
 LIB_OBJECTS := $(call objects,pic,tp/cyg-profile.c tp/threadline.c $(FORMAT_SOURCES) \
-	$(wildcard lib/preload/*.c)) $(O)/pic/lib/preload/arch.o
+	$(wildcard lib/preload/*/*.[cS] lib/preload/output/*/*.[cS]))
 
 lib: $(O)/lib/libthreadline.so
 
@@ -28,7 +28,7 @@ $(O)/pic/%.o: %.c
 $(O)/pic/%.o: %.S
 	$(call say,AS,$<)
 	@mkdir -p $(@D)
-	$(Q)$(CC) $(CPPFLAGS) $(LIB_USER_FLAGS) -c -o $@ $<
+	$(Q)$(CC) -I. $(CPPFLAGS) $(LIB_USER_FLAGS) -MMD -MP -c -o $@ $<
 
 $(O)/lib/libthreadline.so.$(SOVERSION): $(LIB_OBJECTS) lib/libthreadline.map
 	$(call say,LD,$@)

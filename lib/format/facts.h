@@ -5,13 +5,12 @@
  */
 #pragma once
 
-#include <stdint.h>
+#include "lib/format/events.h"
 
 /* These keep every event within the smallest sub-buffer, which is 4 KiB. */
 #define FACTS_FRAMES_MAX 256
 #define FACTS_PATH_MAX 3072
 #define FACTS_BUILD_ID_MAX 64
-#define FACTS_NAME_SIZE 16 /* the kernel's limit on a thread's name */
 
 enum process_flag {
 	PROCESS_FORKED = 1 << 0,        /* runs its parent's image */
@@ -49,17 +48,8 @@ struct thread_facts {
 	uint64_t start_routine;
 	uint32_t flags;
 	uint32_t created_at_depth;
-	char name[FACTS_NAME_SIZE];
+	char name[THREAD_NAME_SIZE];
 	uint64_t created_at[FACTS_FRAMES_MAX]; /* the creator's innermost frames, outermost first */
-};
-
-/* Where a thread stands, so that a reader can tell whether it has missed anything. */
-struct stack_facts {
-	uint32_t stack; /* 0 for the thread's own */
-	uint32_t depth;
-	uint32_t pauses; /* changes whenever the thread has run with no session recording calls */
-	uint64_t next_batch;
-	uint64_t direct_events; /* entries and exits so far, less those that a restack announces */
 };
 
 /* Why direct events are about to be made up; see threadline:restack. */

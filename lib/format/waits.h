@@ -22,6 +22,12 @@ struct wait_facts {
 	struct backtrace stack;
 };
 
+/* The fields that threadline:wait and threadline:wait_pending share, for an initialiser. */
+#define WAIT_FIELDS_OF(facts)                                            \
+	.pid = (facts)->pid, .tid = (facts)->tid, .kind = (facts)->kind, \
+	.object = (facts)->object, .start_time = (facts)->start_time,    \
+	.frames = { (facts)->stack.frames, (facts)->stack.depth }
+
 /* An unlock, signal, post, last arrival or exit. What is unknown is 0. */
 struct release_facts {
 	int32_t tid;

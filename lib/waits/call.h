@@ -2,7 +2,7 @@
 /* A call of the program's that may block. */
 #pragma once
 
-#include "lib/preload/base.h"
+#include "lib/preload/base/base.h"
 
 #include <pthread.h>
 #include <time.h>

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "lib/preload/base.h"
+#include "lib/preload/base/base.h"
 
 #include <linux/futex.h>
 #include <pthread.h>

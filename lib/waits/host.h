@@ -2,6 +2,6 @@
 /* The main library, as this one sees it. */
 #pragma once
 
-#include "lib/preload/extension.h"
+#include "lib/preload/state/extension.h"
 
 static const struct extension_services *const host = &threadline_private_1;

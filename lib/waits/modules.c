@@ -2,7 +2,7 @@
 /* The extents of the few libraries that matter to us, none of which is ever unloaded. */
 #include "lib/waits/modules.h"
 
-#include "lib/preload/elf.h"
+#include "lib/preload/elf/elf.h"
 #include "lib/waits/host.h"
 
 #include <string.h>
@@ -12,6 +12,7 @@
 
 static struct range main_library, libc, tracer[TRACER_MODULES_MAX];
 static size_t tracer_count;
+static bool known;
 
 static int classify(struct dl_phdr_info *info, size_t size, void *unused)
 {
@@ -35,11 +36,17 @@ static int classify(struct dl_phdr_info *info, size_t size, void *unused)
 void modules_init(void)
 {
 	dl_iterate_phdr(classify, NULL);
+	STORE_RELEASE(known, true);
+}
+
+bool modules_are_known(void)
+{
+	return LOAD_ACQUIRE(known);
 }
 
 bool modules_is_ours(uintptr_t address)
 {
-	return elf_is_ours(address) || range_holds(main_library, address);
+	return is_own_code(address) || range_holds(main_library, address);
 }
 
 bool modules_is_tracer(uintptr_t address)

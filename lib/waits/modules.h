@@ -2,9 +2,10 @@
 /* Whose code an address lies in. Until modules_init(), all but our own is the program's. */
 #pragma once
 
-#include "lib/preload/base.h"
+#include "lib/preload/base/base.h"
 
 void modules_init(void);
+bool modules_are_known(void);
 
 /* Either of Threadline's libraries. */
 bool modules_is_ours(uintptr_t address);

@@ -10,7 +10,6 @@
 #include "lib/waits/host.h"
 #include "lib/waits/rwlock.h"
 #include "lib/waits/wait.h"
-#include "tp/waits.h"
 
 /* Shorter waits are common, and are left to their own event. */
 #define LONG_WAIT_NS 50000000
@@ -89,17 +88,16 @@ static void report(struct waiter *waiter, void *data)
 
 	find_holders(waiter, &holders);
 	follow_to_mutex(waiter, &facts, &holders);
-	if (all || digest(&holders) != waiter->reported) {
-		struct turnstile *turn = host->begin_event();
-
-		lttng_ust_tracepoint(threadline, wait_pending, &facts, &holders);
-		host->end_event(turn);
-	}
+	if (all || digest(&holders) != waiter->reported)
+		host->emit(EVENT_wait_pending,
+			   &(struct wait_pending_fields){
+				   WAIT_FIELDS_OF(&facts),
+				   .holders = { holders.tids, holders.count } });
 	waiter->reported = digest(&holders);
 }
 
 void pending_report(enum extension_report what)
 {
-	if (lttng_ust_tracepoint_enabled(threadline, wait_pending))
+	if (host->wants(EVENT_wait_pending))
 		table_freeze(report, &(struct round){ what, host->clock_ns() });
 }

@@ -2,7 +2,7 @@
 /* Waits that have not ended. */
 #pragma once
 
-#include "lib/preload/extension.h"
+#include "lib/preload/state/extension.h"
 
 /* Shielded. */
 void pending_report(enum extension_report what);

@@ -2,7 +2,7 @@
 /* The functions behind our interposers, in one table that works before any constructor has run. */
 #pragma once
 
-#include "lib/preload/base.h"
+#include "lib/preload/base/base.h"
 
 #include <pthread.h>
 #include <semaphore.h>

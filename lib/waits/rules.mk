@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: MIT
 # The waits library, which is preloaded after libthreadline.so.
 
-# The provider comes first, as in the main library.
-WAITS_OBJECTS := $(call objects,pic,tp/waits.c lib/preload/sync.c $(wildcard lib/waits/*.c))
+WAITS_OBJECTS := $(call objects,pic,$(wildcard lib/waits/*.c) \
+	$(addprefix lib/preload/base/,sync.c $(if $(DEBUG),debug.c config.c)) \
+	$(if $(DEBUG),lib/format/units.c))
 
 lib: $(O)/lib/libthreadline-waits.so
 
@@ -14,4 +15,4 @@ $(O)/lib/libthreadline-waits.so.$(SOVERSION): $(WAITS_OBJECTS) lib/waits/libthre
 		$(O)/lib/libthreadline.so.$(SOVERSION)
 	$(call say,LD,$@)
 	$(Q)$(CC) $(LIB_USER_FLAGS) $(LIB_LDFLAGS) -static-libgcc -Wl,-soname,$(@F) \
-		-Wl,--version-script=lib/waits/libthreadline-waits.map -o $@ $(filter-out %.map,$^) $(LIB_LIBS)
+		-Wl,--version-script=lib/waits/libthreadline-waits.map -o $@ $(filter-out %.map,$^) -ldl

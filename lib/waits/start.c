@@ -15,16 +15,11 @@ static const struct extension_hooks hooks = {
 	.thread_ending = wait_note_thread_ending,
 };
 
-/* Before the provider's constructor: no event may be emitted until LTTng's code is known. */
-__attribute__((constructor(101))) static void prepare(void)
+__attribute__((constructor)) static void start(void)
 {
 	real_resolve_all();
 	modules_init();
 	table_init();
-}
-
-__attribute__((constructor)) static void start(void)
-{
 	host->attach(&hooks);
 	/* C promises this to main(). */
 	errno = 0;

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "lib/format/waits.h"
-#include "lib/preload/sync.h"
+#include "lib/preload/base/sync.h"
 #include "lib/waits/call.h"
 
 #include <urcu/list.h>

@@ -8,7 +8,6 @@
 #include "lib/waits/glibc.h"
 #include "lib/waits/host.h"
 #include "lib/waits/modules.h"
-#include "tp/waits.h"
 
 #include <errno.h>
 #include <sys/resource.h>
@@ -44,7 +43,8 @@ const char *wait_kind_name(enum object_kind kind)
 
 static bool is_recording(void)
 {
-	return lttng_ust_tracepoint_enabled(threadline, wait) && host->may_emit();
+	/* Until LTTng's code is known, its own waits would be emitted from inside its locks. */
+	return modules_are_known() && host->wants(EVENT_wait);
 }
 
 static long voluntary_switches(void)
@@ -160,12 +160,14 @@ static void end(void *data)
 	/* What was reported as pending must be seen to end. */
 	if (!blocked && !(waiter->reported && is_recording()))
 		return;
-
-	struct turnstile *turn = host->begin_event();
-
-	lttng_ust_tracepoint(threadline, wait, &waiter->facts, outcome_of(wait->error),
-			     &waiter->by);
-	host->end_event(turn);
+	host->emit(EVENT_wait,
+		   &(struct wait_fields){
+			   WAIT_FIELDS_OF(&waiter->facts),
+			   .outcome = outcome_of(wait->error),
+			   .by_tid = waiter->by.tid,
+			   .by_time = waiter->by.time,
+			   .by_frames = { waiter->by.stack.frames, waiter->by.stack.depth },
+		   });
 }
 
 static void leave(void *wait)

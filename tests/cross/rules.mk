@@ -20,8 +20,8 @@ $(SYSROOT)/complete:
 # The library's unit tests, linked with nothing of the command's.
 library-tests: $(LIBRARY_TESTS)
 
-$(O)/library-tests/%: $(O)/pic/tests/unit/%.o $(call objects,pic,$(FORMAT_SOURCES) lib/preload/config.c \
-		lib/preload/match.c)
+$(O)/library-tests/%: $(O)/pic/tests/unit/%.o $(call objects,pic,$(FORMAT_SOURCES) lib/preload/base/config.c \
+		lib/preload/elf/match.c)
 	$(call say,LD,$@)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka

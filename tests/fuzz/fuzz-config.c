@@ -4,8 +4,8 @@
  * an environment, one NAME=VALUE to a line; SYMBOL stands for a function of the program.
  */
 #include "lib/format/batch.h"
-#include "lib/preload/config.h"
-#include "lib/preload/match.h"
+#include "lib/preload/base/config.h"
+#include "lib/preload/elf/match.h"
 #include "tests/fuzz/fuzz.h"
 
 static char **environment;

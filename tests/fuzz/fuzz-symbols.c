@@ -2,7 +2,7 @@
 /* Symbol files: lists from nm and perf, those saved with a recording, and ELF symbol tables. */
 #include "cli/symbols/list.h"
 #include "cli/symbols/saved.h"
-#include "lib/preload/symtab.h"
+#include "lib/preload/elf/symtab.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <elf.h>

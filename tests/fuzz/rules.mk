@@ -18,8 +18,8 @@ $(FUZZERS): fuzz-%: sanitized
 
 fuzzers: $(addprefix $(O)/tests/,$(FUZZERS) dump-records)
 
-$(O)/tests/fuzz-config: $(call objects,obj,lib/preload/config.c lib/preload/match.c)
-$(O)/tests/fuzz-symbols: $(call objects,obj,lib/preload/symtab.c)
+$(O)/tests/fuzz-config: $(call objects,obj,lib/preload/base/config.c lib/preload/elf/match.c)
+$(O)/tests/fuzz-symbols: $(call objects,obj,lib/preload/elf/symtab.c lib/preload/base/real.c)
 $(O)/tests/fuzz-events $(O)/tests/fuzz-inspect: $(call objects,obj,$(wildcard cli/cmd/*.c))
 
 $(O)/tests/fuzz-inspect: FUZZ_LDFLAGS := -Wl,--wrap=_exit,--wrap=__sanitizer_cov_8bit_counters_init

@@ -4,10 +4,20 @@
  * chains and are reaped, while others walk the list and read every record. Records come from
  * malloc here, so that the sanitizer also sees a use after free.
  */
-#include "../../lib/preload/registry.h"
+#include "lib/preload/state/registry.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+struct thread {
+	struct registry_entry entry;
+	struct lock lock;
+	uint32_t links_left;
+	uint64_t visits;
+	bool has_left, gone;
+};
+
+#define THREAD_OF(pointer) CONTAINER_OF(pointer, struct thread, entry)
 
 #define CHAINS 3
 #define CHAIN_LENGTH 2500 /* longer than the registry keeps ancestors for */
@@ -18,24 +28,24 @@ static uint32_t chains_running = CHAINS;
 
 #define CHECK(condition) ((condition) ? (void) 0 : (fputs(#condition "\n", stderr), abort()))
 
-void thread_destroy(struct thread *thread)
+static void destroy(struct registry_entry *entry)
 {
-	CHECK(thread->gone);
+	CHECK(THREAD_OF(entry)->gone);
 	FETCH_ADD(destroyed, 1);
-	free(thread);
+	free(THREAD_OF(entry));
 }
 
-static bool has_left(const struct thread *thread)
+static bool finish(struct registry_entry *entry)
 {
-	return LOAD_ACQUIRE(thread->unwinding);
-}
+	struct thread *thread = THREAD_OF(entry);
 
-static void finish(struct thread *thread)
-{
+	if (!LOAD_ACQUIRE(thread->has_left))
+		return false;
 	lock_acquire(&thread->lock);
 	CHECK(!thread->gone);
 	thread->gone = true;
 	lock_release(&thread->lock);
+	return true;
 }
 
 static void *run_link(void *data);
@@ -46,10 +56,10 @@ static void start_link(struct thread *creator, uint32_t links_left)
 	pthread_t handle;
 
 	CHECK(thread);
-	thread->references = 1;
-	thread->pauses = links_left;
+	thread->entry = (struct registry_entry) REGISTRY_ENTRY_INIT;
+	thread->links_left = links_left;
 	if (creator)
-		registry_set_creator(thread, creator);
+		registry_set_creator(&thread->entry, &creator->entry);
 	FETCH_ADD(created, 1);
 	CHECK(pthread_create(&handle, NULL, run_link, thread) == 0);
 	pthread_detach(handle);
@@ -58,28 +68,29 @@ static void start_link(struct thread *creator, uint32_t links_left)
 static void *run_link(void *data)
 {
 	struct thread *thread = data;
-	uint32_t links_left = thread->pauses;
+	uint32_t links_left = thread->links_left;
 
-	registry_reap(has_left, finish);
+	registry_reap(finish, destroy);
 	lock_acquire(&registry_lock);
-	thread->handle = pthread_self();
-	registry_add(thread);
-	CHECK(registry_find(pthread_self()) == thread);
+	registry_add(&thread->entry);
+	CHECK(registry_find(pthread_self()) == &thread->entry);
 	lock_release(&registry_lock);
 	if (links_left > 1)
 		start_link(thread, links_left - 1);
 	lock_acquire(&registry_lock);
-	registry_note_ending(thread);
-	STORE_RELEASE(thread->unwinding, true);
+	registry_note_ending(&thread->entry);
+	STORE_RELEASE(thread->has_left, true);
 	lock_release(&registry_lock);
 	FETCH_ADD(chains_running, -(links_left == 1));
 	return NULL;
 }
 
-static void visit(struct thread *thread, void *count)
+static void visit(struct registry_entry *entry, void *count)
 {
+	struct thread *thread = THREAD_OF(entry);
+
 	lock_acquire(&thread->lock);
-	thread->next_batch++;
+	thread->visits++;
 	lock_release(&thread->lock);
 	++*(uint64_t *) count;
 }
@@ -111,7 +122,7 @@ int main(void)
 		pthread_join(walkers[i], NULL);
 	/* The last links may still be on their way out. */
 	for (int i = 0; i < 1000 && count_threads() > 0; i++) {
-		registry_reap(has_left, finish);
+		registry_reap(finish, destroy);
 		sleep_ns(10000000);
 	}
 	printf("created %ju, listed %ju, most freed: %d, walked: %d\n", (uintmax_t) LOAD(created),

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The THREADLINE_* variables. */
-#include "lib/preload/config.h"
+#include "lib/preload/base/config.h"
 
 #include <stdlib.h>
 #include <string.h>

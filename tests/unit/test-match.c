@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Globs against the names of a function. */
-#include "lib/preload/match.h"
+#include "lib/preload/elf/match.h"
 
 #include <string.h>
 

@@ -41,7 +41,7 @@ static const struct {
 		{ "bias", CTF_ADDRESS, 0 }, { "build_id", CTF_STRING, 0 },
 		{ "path", CTF_STRING, 0 } } },
 	[THREAD] = { "threadline:statedump_thread", {
-		{ "pid", CTF_S32, 0 }, { "tid", CTF_S32, 0 }, { "name", CTF_TEXT, FACTS_NAME_SIZE },
+		{ "pid", CTF_S32, 0 }, { "tid", CTF_S32, 0 }, { "name", CTF_TEXT, THREAD_NAME_SIZE },
 		{ "flags", CTF_U32, 0 }, { "creator_pid", CTF_S32, 0 },
 		{ "creator_tid", CTF_S32, 0 }, { "creator_start_time", CTF_U64, 0 },
 		{ "start_time", CTF_U64, 0 }, { "end_time", CTF_U64, 0 },
@@ -120,7 +120,7 @@ static void add_thread(struct recovery *recovery, const struct process_facts *pr
 				MAX(process->image_time, facts->start_time),
 				{ { .s = facts->pid },
 				  { .s = facts->tid },
-				  text_value(facts->name, FACTS_NAME_SIZE),
+				  text_value(facts->name, THREAD_NAME_SIZE),
 				  { .u = facts->flags },
 				  { .s = facts->creator_pid },
 				  { .s = facts->creator_tid },

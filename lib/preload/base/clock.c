@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+/* Anchors between the cycle counter and CLOCK_MONOTONIC, which is LTTng's clock. */
+#include "lib/preload/base/clock.h"
+
+#include "lib/preload/base/procfs.h"
+#include "lib/preload/base/real.h"
+
+#include <time.h>
+
+#define CLOCK_SOURCE_FILE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
+
+/* An anchor whose reading took longer than this was interrupted, and is taken again. */
+#define ANCHOR_SPREAD_TICKS 1000
+#define ANCHOR_ATTEMPTS 5
+
+bool clock_has_counter;
+static struct batch_anchor first;
+
+uint64_t clock_ns(void)
+{
+	struct timespec now;
+
+	REAL(clock_gettime)(CLOCK_MONOTONIC, &now);
+	return (uint64_t) now.tv_sec * 1000000000 + (uint64_t) now.tv_nsec;
+}
+
+void clock_init(bool allow_counter)
+{
+	char source[32];
+
+	procfs_read(CLOCK_SOURCE_FILE, source, sizeof(source));
+	clock_has_counter = allow_counter && strcmp(source, COUNTER_CLOCK_SOURCE "\n") == 0;
+	first = clock_anchor();
+}
+
+struct batch_anchor clock_anchor(void)
+{
+	struct batch_anchor best = { 0, 0 };
+	uint64_t best_spread = UINT64_MAX;
+
+	if (!clock_has_counter) {
+		best.ticks = best.ns = clock_ns();
+		return best;
+	}
+	for (int i = 0; i < ANCHOR_ATTEMPTS && best_spread > ANCHOR_SPREAD_TICKS; i++) {
+		uint64_t before = counter_read();
+		uint64_t ns = clock_ns();
+		uint64_t spread = counter_read() - before;
+
+		if (spread < best_spread) {
+			best_spread = spread;
+			best = (struct batch_anchor){ before + spread / 2, ns };
+		}
+	}
+	return best;
+}
+
+static uint64_t scale(uint64_t value, uint64_t times, uint64_t per)
+{
+	unsigned __int128 result = per ? (unsigned __int128) value * times / per : value;
+
+	return result > INT64_MAX ? INT64_MAX : (uint64_t) result;
+}
+
+uint64_t clock_ticks_to_ns(uint64_t ticks, struct batch_anchor now)
+{
+	return scale(ticks, now.ns - first.ns, now.ticks - first.ticks);
+}
+
+uint64_t clock_ns_to_ticks(uint64_t ns, struct batch_anchor now)
+{
+	return scale(ns, now.ticks - first.ticks, now.ns - first.ns);
+}
+
+struct batch_anchor clock_anchor_at(uint64_t ticks)
+{
+	struct batch_anchor now = clock_anchor();
+
+	if (ticks >= now.ticks || ticks < first.ticks)
+		return now;
+	return (struct batch_anchor){ ticks, now.ns - clock_ticks_to_ns(now.ticks - ticks, now) };
+}

@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: MIT */
+/* Reads the THREADLINE_* variables. A value that makes no sense is ignored, and noted. */
+#include "lib/preload/base/config.h"
+
+#include "lib/format/batch.h"
+#include "lib/format/units.h"
+
+/* With LTTng's headers and a few contexts, this fits the smallest sub-buffer, of 4 KiB. */
+#define DEFAULT_BATCH_SIZE 3584
+#define SMALLEST_BATCH_SIZE 2048
+/* Keeps a threadline:filter event within the smallest sub-buffer. */
+#define VALUE_MAX 2048
+
+struct config config;
+
+static char *keep(struct config *settings, const char *text, size_t length)
+{
+	char *copy = settings->text + settings->text_used;
+
+	if (length > VALUE_MAX || length >= sizeof(settings->text) - settings->text_used)
+		return NULL;
+	memcpy(copy, text, length);
+	copy[length] = '\0';
+	settings->text_used += length + 1;
+	return copy;
+}
+
+static bool add_pattern(struct config *settings, const char *glob, size_t length,
+			enum verdict verdict)
+{
+	if (length == 0 || settings->pattern_count == CONFIG_PATTERNS_MAX)
+		return false;
+	glob = keep(settings, glob, length);
+	if (glob)
+		settings->patterns[settings->pattern_count++] =
+			(struct pattern){ .glob = glob, .verdict = verdict };
+	settings->has_only |= glob && verdict == VERDICT_ONLY;
+	return glob;
+}
+
+static bool add_patterns(struct config *settings, const char *list, enum verdict verdict)
+{
+	for (list += strspn(list, "; \n"); *list; list += strspn(list, "; \n")) {
+		size_t length = strcspn(list, ";\n"), trimmed = length;
+
+		while (list[trimmed - 1] == ' ')
+			trimmed--;
+		if (!add_pattern(settings, list, trimmed, verdict))
+			return false;
+		list += length;
+	}
+	return true;
+}
+
+static bool read_skip(struct config *settings, const char *value)
+{
+	return add_patterns(settings, value, VERDICT_SKIP);
+}
+
+static bool read_only(struct config *settings, const char *value)
+{
+	return add_patterns(settings, value, VERDICT_ONLY);
+}
+
+static bool read_trigger(struct config *settings, const char *value)
+{
+	const char *colon = strrchr(value, ':');
+
+	return colon && units_parse_duration(colon + 1, &settings->trigger_ns) &&
+	       add_pattern(settings, value, (size_t) (colon - value), VERDICT_TRIGGER);
+}
+
+static bool read_min_duration(struct config *settings, const char *value)
+{
+	uint64_t ns;
+
+	if (!units_parse_duration(value, &ns))
+		return false;
+	settings->min_duration_text = keep(settings, value, strlen(value));
+	if (settings->min_duration_text)
+		settings->min_duration_ns = ns;
+	return settings->min_duration_text;
+}
+
+static bool read_max_depth(struct config *settings, const char *value)
+{
+	uint64_t depth;
+
+	if (!units_parse_count(value, &depth) || depth == 0)
+		return false;
+	settings->max_depth_text = keep(settings, value, strlen(value));
+	if (settings->max_depth_text)
+		settings->max_depth = (uint32_t) min_size(depth, UINT32_MAX);
+	return settings->max_depth_text;
+}
+
+static bool read_batch_size(struct config *settings, const char *value)
+{
+	uint64_t size;
+
+	if (!units_parse_size(value, &size) || size < SMALLEST_BATCH_SIZE || size > BATCH_SIZE_MAX)
+		return false;
+	settings->batch_size = (uint32_t) (size - size % sizeof(uint64_t));
+	return true;
+}
+
+static bool read_clock(struct config *settings, const char *value)
+{
+	settings->allow_counter = strcmp(value, "monotonic") != 0;
+	return !settings->allow_counter || strcmp(value, "auto") == 0;
+}
+
+static bool read_spool(struct config *settings, const char *value)
+{
+	settings->spool = keep(settings, value, strlen(value));
+	return settings->spool;
+}
+
+static bool read_log(struct config *settings, const char *value)
+{
+	settings->log = keep(settings, value, strlen(value));
+	return settings->log;
+}
+
+static bool read_flight(struct config *settings, const char *value)
+{
+	settings->flight = strcmp(value, "0") != 0;
+	return true;
+}
+
+void config_read(struct config *settings, char *(*lookup)(const char *name))
+{
+	static const struct {
+		const char *name;
+		bool (*read)(struct config *settings, const char *value);
+	} variables[] = {
+		{ "THREADLINE_LOG", read_log },
+		{ "THREADLINE_SPOOL", read_spool },
+		{ "THREADLINE_FLIGHT", read_flight },
+		{ "THREADLINE_CLOCK", read_clock },
+		{ "THREADLINE_BATCH_SIZE", read_batch_size },
+		{ "THREADLINE_MIN_DURATION", read_min_duration },
+		{ "THREADLINE_MAX_DEPTH", read_max_depth },
+		{ "THREADLINE_TRIGGER_SLOW", read_trigger },
+		{ "THREADLINE_ONLY", read_only },
+		{ "THREADLINE_SKIP", read_skip },
+	};
+
+	settings->batch_size = DEFAULT_BATCH_SIZE;
+	settings->max_depth = UINT32_MAX;
+	settings->allow_counter = true;
+	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
+		const char *value = lookup(variables[i].name);
+
+		if (value && *value && !variables[i].read(settings, value) &&
+		    settings->reject_count < CONFIG_REJECTS_MAX)
+			settings->rejects[settings->reject_count++] = variables[i].name;
+	}
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* The THREADLINE_* variables, read once when the library starts. */
+#pragma once
+
+#include "lib/preload/base/base.h"
+
+#define CONFIG_PATTERNS_MAX 256
+#define CONFIG_TEXT_MAX 16384
+#define CONFIG_REJECTS_MAX 8
+
+enum verdict {
+	VERDICT_SKIP = 1 << 0,
+	VERDICT_ONLY = 1 << 1,
+	VERDICT_TRIGGER = 1 << 2,
+};
+
+struct pattern {
+	const char *glob;
+	enum verdict verdict;
+	bool matched; /* under the module lock */
+};
+
+struct config {
+	uint32_t batch_size;
+	uint32_t max_depth; /* UINT32_MAX if unset */
+	uint64_t min_duration_ns;
+	uint64_t trigger_ns;
+	const char *min_duration_text, *max_depth_text; /* or NULL */
+	const char *log;                                /* or NULL */
+	const char *spool;                              /* or NULL */
+	bool flight;
+	bool allow_counter;
+	bool has_only;
+
+	struct pattern patterns[CONFIG_PATTERNS_MAX];
+	size_t pattern_count;
+	/* Names of variables whose values were not understood; they are told in the trace. */
+	const char *rejects[CONFIG_REJECTS_MAX];
+	size_t reject_count;
+
+	/* Copies, since programs overwrite their environment to set their title. */
+	char text[CONFIG_TEXT_MAX];
+	size_t text_used;
+};
+
+extern HIDDEN struct config config;
+
+/* LOOKUP is getenv(), or stands in for it. */
+void config_read(struct config *settings, char *(*lookup)(const char *name));

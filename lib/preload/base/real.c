@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds the functions behind our interposers. */
+#include "lib/preload/base/real.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+void *real_table[REAL_COUNT];
+
+static void *unless_ours(void *address)
+{
+	return is_own_code((uintptr_t) address) ? NULL : address;
+}
+
+static void *find_next(const char *name)
+{
+	void *address = dlsym(RTLD_NEXT, name);
+
+	/* A program that links us may list the library that defines it first. */
+	if (!address)
+		address = unless_ours(dlsym(RTLD_DEFAULT, name));
+	if (!address)
+		dlerror(); /* the message is not the program's to find */
+	return address;
+}
+
+/* Threads that race here store equal values. */
+void real_resolve(void **table, const char *const *names, size_t count)
+{
+	int saved_errno = errno;
+
+	for (size_t i = 0; i < count; i++)
+		STORE(table[i], find_next(names[i]));
+	errno = saved_errno;
+}
+
+void real_resolve_all(void)
+{
+	static const char *const names[] = {
+#define X(name) #name,
+		REAL_FUNCTIONS(X)
+#undef X
+	};
+	static bool resolved;
+
+	if (!LOAD_ACQUIRE(resolved))
+		real_resolve(real_table, names, REAL_COUNT);
+	STORE_RELEASE(resolved, true);
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/* The functions behind our interposers, in one table that works before any constructor has run. */
+#pragma once
+
+#include "lib/preload/base/base.h"
+
+/* clang-format off */
+#define REAL_FUNCTIONS(X)								\
+	X(pthread_create) X(thrd_create) X(pthread_exit) X(thrd_exit) X(pthread_cancel)	\
+	X(pthread_setname_np) X(prctl) X(sigaltstack) X(clock_gettime) X(dlclose)	\
+	X(setjmp) X(_setjmp) X(__sigsetjmp)						\
+	X(longjmp) X(_longjmp) X(siglongjmp) X(__longjmp_chk)				\
+	X(makecontext) X(setcontext) X(swapcontext)					\
+	X(fork) X(daemon) X(forkpty) X(vfork) X(clone)					\
+	X(_exit) X(abort) X(__assert_fail)						\
+	X(execve) X(execvpe) X(fexecve) X(execveat)					\
+	X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(close)
+/* clang-format on */
+
+enum real_function {
+#define X(name) REAL_##name,
+	REAL_FUNCTIONS(X)
+#undef X
+	REAL_COUNT
+};
+
+extern void *real_table[REAL_COUNT];
+
+void real_resolve_all(void);
+/* Fills a table of the same kind, for interposers that not every build has. */
+void real_resolve(void **table, const char *const *names, size_t count);
+
+static inline void *real_address(enum real_function which)
+{
+	if (unlikely(!LOAD(real_table[which])))
+		real_resolve_all();
+	return LOAD(real_table[which]);
+}
+
+#define REAL(name) ((__typeof__(&(name))) real_address(REAL_##name))

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: MIT */
+/* Pushes and pops for the general path, through the filters that depend on the stack. */
+#include "lib/preload/calls/frames.h"
+
+#include "lib/preload/base/clock.h"
+#include "lib/preload/calls/trigger.h"
+#include "lib/preload/session/filter.h"
+#include "lib/preload/state/process.h"
+
+static void show(struct thread *thread, enum op_kind kind, uintptr_t function, uintptr_t call_site,
+		 bool shown)
+{
+	if (!(thread->gate.encodings & ENCODING_DIRECT))
+		return;
+	if (!shown)
+		direct_emit(&thread->direct, kind, function, call_site);
+	STORE(thread->direct.events, thread->direct.events + 1);
+}
+
+/* The clock was not read for an op that seemed to need no record. */
+static uint64_t or_now(uint64_t ticks)
+{
+	return ticks ? ticks : clock_ticks();
+}
+
+void frames_enter(struct thread *thread, const struct op *op)
+{
+	ASSERT(LOAD(thread->gate.busy));
+
+	struct frame *frame = thread->shadow.top + 1;
+	uint32_t depth = shadow_depth(&thread->shadow);
+	bool visible = depth < config.max_depth;
+
+	if (config.has_only && depth == 0 && !(filter_verdict(op->function) & VERDICT_ONLY))
+		return;
+	if (unlikely(frame > thread->shadow.top_limit)) {
+		thread->shadow.stack->excess++;
+		shadow_expect(&thread->shadow, thread->shadow.extent);
+		process_count_dropped(visible && thread->gate.encodings);
+		return;
+	}
+	process_count_dropped(visible && thread->gate.encodings == ENCODING_COUNTED);
+	if (visible)
+		show(thread, OP_ENTER, op->function, op->call_site, op->shown);
+	frame->function = op->function;
+	frame->sp = op->sp;
+	frame->call_site = op->call_site;
+	frame->hook_return = op->hook_return;
+	frame->start = op->ticks;
+	if (visible && thread->gate.encodings & ENCODING_PACKED)
+		packed_enter(&thread->packer, op->function, or_now(op->ticks));
+	else
+		STORE_RELEASE(thread->shadow.top, frame);
+}
+
+void frames_exit(struct thread *thread, const struct op *op)
+{
+	struct frame *frame = thread->shadow.top;
+	uint32_t depth = shadow_depth(&thread->shadow);
+
+	if (unlikely(thread->shadow.stack->excess)) {
+		thread->shadow.stack->excess--;
+		return;
+	}
+	if (unlikely(frame->function != op->function)) {
+		if (frame_function(frame) == op->function)
+			frames_unwind(thread, depth - 1, op->ticks);
+		return;
+	}
+	if (depth > config.max_depth) {
+		STORE_RELEASE(thread->shadow.top, frame - 1);
+		return;
+	}
+	show(thread, OP_EXIT, op->function, op->call_site, op->shown);
+	if (thread->gate.encodings & ENCODING_PACKED)
+		packed_exit(&thread->packer, or_now(op->ticks));
+	else
+		STORE_RELEASE(thread->shadow.top, frame - 1);
+	if (config.trigger_ns && filter_verdict(op->function) & VERDICT_TRIGGER)
+		trigger_check(thread, op->function, frame->start, op->ticks);
+}
+
+void frames_unwind(struct thread *thread, uint32_t depth, uint64_t ticks)
+{
+	struct frame *frames = thread->shadow.stack->frames;
+	uint32_t visible = visible_depth(&thread->shadow);
+
+	thread->shadow.stack->excess = 0;
+	if (depth >= shadow_depth(&thread->shadow))
+		return;
+	STORE_RELEASE(thread->shadow.top, frames + (depth > visible ? depth : visible));
+	if (depth >= visible)
+		return;
+	/* A session that catches up in between must find the stack as far as it was closed. */
+	while (thread->gate.encodings & ENCODING_DIRECT && shadow_depth(&thread->shadow) > depth) {
+		show(thread, OP_EXIT, frame_function(thread->shadow.top), 0, false);
+		STORE_RELEASE(thread->shadow.top, thread->shadow.top - 1);
+	}
+	if (thread->gate.encodings & ENCODING_PACKED)
+		packed_unwind(&thread->packer, visible, depth, or_now(ticks));
+	else
+		STORE_RELEASE(thread->shadow.top, frames + depth);
+}
+
+void frames_tag_unwinding(struct thread *thread, bool unwinding)
+{
+	for (struct frame *frame = thread->shadow.top;
+	     frame > thread->shadow.stack->frames && frame->sp == thread->shadow.top->sp; frame--)
+		STORE(frame->function, frame_function(frame) | (unwinding ? FRAME_UNWINDING : 0));
+}

@@ -1,0 +1,262 @@
+/* SPDX-License-Identifier: MIT */
+/* Fills and sends batches. */
+#include "lib/preload/encode/packed.h"
+
+#include "lib/preload/base/clock.h"
+#include "lib/preload/base/debug.h"
+#include "lib/preload/output/output.h"
+
+/* A switch names this many frames; the reader nearly always knows the stack already. */
+#define SWITCH_FRAMES 12
+/* Of a stack too deep to name whole, the outermost frames say what the thread is about. */
+#define OUTER_SHARE 4
+/* The most that one step of calls.c appends after it has found room. */
+#define STEP_RESERVE (2 + (5 + SWITCH_FRAMES) * BATCH_OPERAND_MAX + 16)
+/*
+ * Exits may use this many bytes past the limit. So a batch nearly always goes out at an entry,
+ * before the clock is read, where the time it takes is not charged to the function.
+ */
+#define EXIT_RESERVE 128
+/* The open frames take at most about a third of a batch, and usually a tenth. */
+#define BYTES_PER_NAMED_FRAME 24
+#define LONGEST_ENTRY (2 + 2 * BATCH_OPERAND_MAX)
+
+static size_t record_capacity(void)
+{
+	return config.batch_size - sizeof(struct batch_header);
+}
+
+static uint32_t length_at(const struct packer *packer, const uint8_t *cursor)
+{
+	return (uint32_t) (cursor - spool_records(packer->slot));
+}
+
+/* The counters of two CPUs may differ by a few ticks, and time must not run backwards. */
+static uint64_t advance(struct packer *packer, uint64_t ticks)
+{
+	uint64_t elapsed = ticks > packer->last_ticks ? ticks - packer->last_ticks : 0;
+
+	packer->last_ticks += elapsed;
+	return elapsed;
+}
+
+static int64_t step_to(struct packer *packer, uintptr_t address)
+{
+	int64_t step = (int64_t) (address - packer->last_address);
+
+	packer->last_address = address;
+	return step;
+}
+
+static void put_entry(struct packer *packer, struct frame *frame, uintptr_t function,
+		      uint64_t ticks)
+{
+	packed_remember(packer, frame, ticks);
+
+	uint64_t elapsed = advance(packer, ticks);
+
+	STORE_RELEASE(packer->cursor,
+		      batch_put_entry(packer->cursor, elapsed, step_to(packer, function)));
+}
+
+void packed_enter(struct packer *packer, uintptr_t function, uint64_t ticks)
+{
+	put_entry(packer, packer->shadow->top + 1, function, ticks);
+	STORE_RELEASE(packer->shadow->top, packer->shadow->top + 1);
+}
+
+void packed_exit(struct packer *packer, uint64_t ticks)
+{
+	struct frame *frame = packer->shadow->top;
+
+	STORE_RELEASE(packer->shadow->top, frame - 1);
+	if (config.min_duration_ns && packed_is_short(packer, packer->shadow, frame, ticks)) {
+		packed_take_back(packer, frame);
+		return;
+	}
+	packer->shadow->kept = packer->shadow->top;
+	STORE_RELEASE(packer->cursor, batch_put_exit(packer->cursor, advance(packer, ticks)));
+}
+
+static void put_unwind(struct packer *packer, uint64_t ticks)
+{
+	uint8_t *at = batch_put_operand(batch_operands(packer->cursor), advance(packer, ticks));
+
+	at = batch_put_operand(at, visible_depth(packer->shadow));
+	STORE_RELEASE(packer->cursor, batch_seal(packer->cursor, at, BATCH_OP_UNWIND));
+}
+
+void packed_unwind(struct packer *packer, uint32_t from_depth, uint32_t depth, uint64_t ticks)
+{
+	struct frame *frame = packer->shadow->stack->frames + from_depth;
+
+	STORE_RELEASE(packer->shadow->top, packer->shadow->stack->frames + depth);
+	for (; frame > packer->shadow->top && config.min_duration_ns &&
+	       packed_is_short(packer, packer->shadow, frame, ticks);
+	     frame--)
+		packed_take_back(packer, frame);
+	if (frame == packer->shadow->top)
+		return;
+	packer->shadow->kept = packer->shadow->top;
+	put_unwind(packer, ticks);
+}
+
+static void put_stack(struct packer *packer, uint32_t depth, uint32_t most, uint64_t ticks)
+{
+	const struct frame *frames = packer->shadow->stack->frames + 1;
+	uint32_t outer = depth <= most ? depth : most / OUTER_SHARE;
+	uint32_t inner = depth <= most ? 0 : most - outer;
+	const uint64_t operands[] = { advance(packer, ticks), packer->shadow->stack->id, depth,
+				      outer, inner };
+	uint8_t *at = batch_operands(packer->cursor);
+
+	for (size_t i = 0; i < ARRAY_SIZE(operands); i++)
+		at = batch_put_operand(at, operands[i]);
+	for (uint32_t i = 0; i < outer; i++)
+		at = batch_put_step(at, step_to(packer, frame_function(&frames[i])));
+	for (uint32_t i = depth - inner; i < depth; i++)
+		at = batch_put_step(at, step_to(packer, frame_function(&frames[i])));
+	STORE_RELEASE(packer->cursor, batch_seal(packer->cursor, at, BATCH_OP_STACK));
+}
+
+void packed_switched(struct packer *packer, uint64_t ticks)
+{
+	put_stack(packer, visible_depth(packer->shadow), SWITCH_FRAMES, ticks);
+}
+
+void packed_resync(struct packer *packer)
+{
+	uint64_t since_begin = packer->last_ticks - packer->slot->batch.begin.ticks;
+	uint8_t *at = batch_put_operand(batch_operands(packer->cursor), since_begin);
+
+	packer->shadow->kept = packer->shadow->stack->frames + visible_depth(packer->shadow);
+	packer->last_address = 0;
+	STORE_RELEASE(packer->cursor, batch_seal(packer->cursor, at, BATCH_OP_RESET));
+	put_unwind(packer, packer->last_ticks);
+}
+
+/* The owner may be appending beyond END meanwhile; the header's length leaves that out. */
+static void send_until(struct packer *packer, const uint8_t *end)
+{
+	struct spool_slot *slot = packer->slot;
+	uint32_t length = length_at(packer, end);
+
+	if (!slot->batch_open || length <= slot->batch_sent)
+		return;
+	slot->batch.length = (uint16_t) length;
+	slot->batch.end = clock_anchor();
+	ASSERT(length <= record_capacity());
+	EMIT(calls, .pid = slot->thread.pid, .tid = slot->thread.tid,
+	     .words = { (const uint64_t *) &slot->batch, (sizeof(slot->batch) + length + 7) / 8 });
+	slot->sent_time = clock_ns();
+	slot->batch_sent = length;
+}
+
+bool packed_is_overdue(const struct packer *packer, uint64_t ns)
+{
+	return packer->slot->batch_open && packer->slot->batch.begin.ns <= ns &&
+	       length_at(packer, LOAD(packer->cursor)) > packer->slot->batch_sent;
+}
+
+void packed_flush(struct packer *packer)
+{
+	gate_close(packer->gate);
+	send_until(packer, LOAD_ACQUIRE(packer->cursor));
+}
+
+void packed_finish(struct packer *packer)
+{
+	packed_flush(packer);
+	packer->slot->batch_open = false;
+}
+
+/*
+ * The outermost of the open calls that may yet turn out short, whose entries are the last
+ * records; or the place above the innermost visible frame.
+ */
+static struct frame *first_unsettled(const struct packer *packer, uint64_t ticks)
+{
+	const uint8_t *sent = spool_records(packer->slot) + packer->slot->batch_sent;
+	struct frame *frame = packer->shadow->stack->frames + visible_depth(packer->shadow);
+
+	while (config.min_duration_ns && packer->slot->batch_open &&
+	       packed_is_short(packer, packer->shadow, frame, ticks) && frame->undo_cursor >= sent)
+		frame--;
+	return frame + 1;
+}
+
+static void send_before(struct packer *packer, const struct frame *unsettled)
+{
+	bool any = config.min_duration_ns &&
+		   unsettled <= packer->shadow->stack->frames + visible_depth(packer->shadow);
+
+	send_until(packer, any ? unsettled->undo_cursor : LOAD_ACQUIRE(packer->cursor));
+}
+
+void packed_flush_settled(struct packer *packer)
+{
+	/* While the thread is in a hook, its frames and records may disagree: send nothing for now.
+	 */
+	if (!config.min_duration_ns || !LOAD_ACQUIRE(packer->gate->busy))
+		send_before(packer, first_unsettled(packer, clock_ticks()));
+}
+
+static void open_batch(struct packer *packer, uint32_t depth, uint64_t ticks)
+{
+	struct spool_slot *slot = packer->slot;
+
+	STORE(slot->batch_open, false);
+	signal_fence();
+	slot->batch = (struct batch_header){
+		.version = THREADLINE_FORMAT_VERSION,
+		.previous_length = packer->previous_length,
+		.sequence = packer->next_batch++,
+		.begin = clock_anchor_at(ticks),
+	};
+	slot->batch_sent = 0;
+	STORE(packer->cursor, spool_records(slot));
+	packer->exit_limit = spool_records(slot) + record_capacity() - STEP_RESERVE;
+	packer->cursor_limit = packer->exit_limit - EXIT_RESERVE;
+	packer->last_ticks = slot->batch.begin.ticks;
+	packer->last_address = 0;
+	packer->shadow->kept = packer->shadow->stack->frames + depth;
+	if (config.min_duration_ns)
+		packer->min_ticks = clock_ns_to_ticks(config.min_duration_ns, clock_anchor());
+	put_stack(packer, depth, (uint32_t) (record_capacity() / BYTES_PER_NAMED_FRAME),
+		  packer->last_ticks);
+	signal_fence();
+	STORE(slot->batch_open, true);
+}
+
+static void rotate(struct packer *packer, uint64_t ticks)
+{
+	struct frame *innermost = packer->shadow->stack->frames + visible_depth(packer->shadow);
+	struct frame *carried = first_unsettled(packer, ticks);
+
+	/* Too many to move to the next batch: they stay, whatever their duration. */
+	if ((size_t) (innermost + 1 - carried) > record_capacity() / 4 / LONGEST_ENTRY)
+		carried = innermost + 1;
+	send_before(packer, carried);
+	packer->previous_length =
+		packer->slot->batch_open ? (uint16_t) packer->slot->batch_sent : 0;
+	open_batch(packer, (uint32_t) (carried - 1 - packer->shadow->stack->frames),
+		   carried <= innermost ? carried->start : ticks);
+	for (; carried <= innermost; carried++)
+		put_entry(packer, carried, frame_function(carried), carried->start);
+}
+
+void packed_make_room(struct packer *packer, uint64_t ticks)
+{
+	if (!packed_is_open(packer) || packer->slot->batch_sent ||
+	    packer->cursor >= packer->cursor_limit)
+		rotate(packer, ticks ? ticks : clock_ticks());
+}
+
+void packed_abandon(struct packer *packer)
+{
+	if (!packed_is_open(packer))
+		return;
+	STORE(packer->slot->batch_open, false);
+	/* The hole in the sequence tells a restarted session that it missed calls. */
+	packer->next_batch++;
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds lttng-ust, and the functions behind this folder's interposers. */
+#include "lib/preload/output/lttng/lttng.h"
+
+#include "lib/preload/output/lttng/turnstile.h"
+#include "lib/preload/state/process.h"
+
+void *next_address(enum next_function which)
+{
+	static const char *const names[] = {
+#define X(name) #name,
+		NEXT_FUNCTIONS(X)
+#undef X
+	};
+	static void *table[NEXT_COUNT];
+	static bool resolved;
+
+	if (unlikely(!LOAD_ACQUIRE(resolved))) {
+		real_resolve(table, names, NEXT_COUNT);
+		STORE_RELEASE(resolved, true);
+	}
+	return LOAD(table[which]);
+}
+
+const struct elf_object *lttng_library(void)
+{
+	static struct elf_object library;
+
+	if (!library.segments)
+		elf_find((uintptr_t) next_address(NEXT_lttng_ust_before_fork), &library);
+	return &library;
+}
+
+struct turnstile *lttng_begin_event(void)
+{
+	struct turnstile *turn = turnstile_enter();
+
+	process_count_in_tracepoint(1);
+	return turn;
+}
+
+void lttng_end_event(struct turnstile *turn)
+{
+	process_count_in_tracepoint(-1);
+	turnstile_leave(turn);
+}

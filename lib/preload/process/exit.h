@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* The ends of threads and of the process image. */
+#pragma once
+
+#include "lib/preload/threads/thread.h"
+
+/* From the constructor. */
+void exit_init(void);
+
+/* The destructor of the calling thread's record. */
+void exit_thread(void *thread);
+
+#define EXIT_BY_SIGNAL (-1)
+/* The caller, which runs at SP, is about to end the process. */
+void exit_process(int status, uintptr_t sp);
+
+/*
+ * Stops other threads short of their next event, for a moment, and sends every thread's calls.
+ * True if the spool file is of no more use. Call when shielded; shield_release() lets them go on.
+ */
+bool exit_quiesce(struct thread *caller);

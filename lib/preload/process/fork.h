@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: MIT */
+/* The fork handlers, which carry the library and its output into a child. */
+#pragma once
+
+void fork_init(void);
+
+/* Around a function of libc's that forks. The second returns RESULT, and leaves errno alone. */
+void fork_before_wrapped(void);
+int fork_after_wrapped(int result);

@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: MIT */
+/* Keeps the list of modules, and tells the sessions of each before any of its calls. */
+#include "lib/preload/session/modules.h"
+
+#include "lib/preload/base/clock.h"
+#include "lib/preload/base/pool.h"
+#include "lib/preload/elf/elf.h"
+#include "lib/preload/elf/runtime.h"
+#include "lib/preload/output/output.h"
+#include "lib/preload/session/filter.h"
+#include "lib/preload/state/process.h"
+#include "lib/preload/state/spool.h"
+#include "lib/preload/threads/thread.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+struct module {
+	struct module *next;
+	enum {
+		MODULE_NEW,
+		MODULE_PRESENT,
+		MODULE_MISSING
+	} state;
+	bool instrumented;
+	struct spool_slot *slot; /* a flight recording may have overwritten its load event */
+	struct module_facts facts;
+};
+
+struct lock scan_lock = { .rank = RANK_SCAN }, module_lock = { .rank = RANK_MODULES };
+static struct module *modules, **list_end = &modules;
+static unsigned long long loader_changes;
+
+static void spool_module(struct module *module)
+{
+	module->slot = config.flight ? spool_acquire() : NULL;
+	if (!module->slot)
+		return;
+	module->slot->module = module->facts;
+	module->slot->time = process_has_started() ? clock_ns() : 0;
+	STORE_RELEASE(module->slot->kind, SPOOL_MODULE);
+}
+
+static void add(const struct elf_object *object, const char *build_id)
+{
+	char resolved[PATH_MAX];
+	const char *path = *object->name ? object->name : process_facts()->executable;
+
+	/* The vDSO has a name but no file. */
+	if (!strchr(path, '/'))
+		return;
+	if (*object->name && realpath(path, resolved))
+		path = resolved;
+
+	struct module *module = pool_alloc(sizeof(*module));
+
+	if (!module)
+		return;
+	*module = (struct module){
+		.instrumented =
+			config.pattern_count && elf_imports(object, "__cyg_profile_func_enter"),
+		.facts = { .start = object->extent.low,
+			   .size = object->extent.size,
+			   .bias = object->bias },
+	};
+	memcpy(module->facts.build_id, build_id, strlen(build_id));
+	memcpy(module->facts.path, path, strnlen(path, FACTS_PATH_MAX - 1));
+	*list_end = module;
+	list_end = &module->next;
+}
+
+/* Runs under the loader's list lock, which comes before ours in the order. */
+static int compare(struct dl_phdr_info *info, size_t size, void *locked)
+{
+	char build_id[2 * FACTS_BUILD_ID_MAX + 1];
+	struct elf_object object;
+	struct module *module;
+
+	(void) size;
+	if (!*(bool *) locked) {
+		lock_acquire(&module_lock);
+		*(bool *) locked = true;
+		if (loader_changes == info->dlpi_adds + info->dlpi_subs)
+			return 1;
+		loader_changes = info->dlpi_adds + info->dlpi_subs;
+		for (module = modules; module; module = module->next)
+			module->state = MODULE_MISSING;
+	}
+	elf_object_init(&object, info);
+	elf_build_id(&object, build_id);
+	for (module = modules; module; module = module->next) {
+		if (module->facts.start == object.extent.low &&
+		    module->facts.size == object.extent.size &&
+		    strcmp(module->facts.build_id, build_id) == 0) {
+			module->state = MODULE_PRESENT;
+			return 0;
+		}
+	}
+	add(&object, build_id);
+	return 0;
+}
+
+static bool remove_missing(void)
+{
+	bool any = false;
+
+	for (list_end = &modules; *list_end;) {
+		struct module *module = *list_end;
+
+		if (module->state != MODULE_MISSING) {
+			list_end = &module->next;
+			continue;
+		}
+		/* Its calls must reach the trace while its addresses still mean its functions. */
+		if (!any)
+			threads_flush(ANY_THREAD);
+		any = true;
+		EMIT(module_unload, .pid = process_facts()->pid, .start = module->facts.start);
+		filter_forget((struct range){ module->facts.start, module->facts.size });
+		runtime_forget();
+		if (module->slot)
+			spool_release(module->slot);
+		*list_end = module->next;
+		pool_free(module, sizeof(*module));
+	}
+	return any;
+}
+
+static void announce(const struct module_facts *facts, enum event_id id)
+{
+	output_emit(id, &(struct module_fields){
+				.pid = process_facts()->pid,
+				.start = facts->start,
+				.size = facts->size,
+				.bias = facts->bias,
+				.build_id = facts->build_id,
+				.path = facts->path,
+			});
+}
+
+static bool announce_new(demangler *demangle)
+{
+	bool any = false;
+
+	for (struct module *module = modules; module; module = module->next) {
+		if (module->state != MODULE_NEW)
+			continue;
+		module->state = MODULE_PRESENT;
+		any = true;
+		spool_module(module);
+		if (module->instrumented)
+			filter_learn(&module->facts, demangle);
+		debug_log("module %s", module->facts.path);
+		announce(&module->facts, EVENT_module_load);
+	}
+	return any;
+}
+
+void modules_scan(void)
+{
+	lock_acquire(&scan_lock);
+
+	demangler *demangle = config.pattern_count ? elf_first_export("__cxa_demangle") : NULL;
+	bool locked = false;
+
+	dl_iterate_phdr(compare, &locked);
+
+	bool changed = remove_missing();
+
+	changed |= announce_new(demangle);
+	lock_release(&module_lock);
+	if (changed)
+		output_note_modules_changed();
+	lock_release(&scan_lock);
+}
+
+void modules_dump(bool first)
+{
+	lock_acquire(&module_lock);
+	filter_dump();
+	for (const struct module *module = modules; module; module = module->next)
+		announce(&module->facts, first ? EVENT_module_load : EVENT_statedump_module);
+	lock_release(&module_lock);
+}
+
+void modules_after_fork(void)
+{
+	for (struct module *module = modules; module; module = module->next) {
+		if (module->slot)
+			spool_unmap(module->slot);
+		spool_module(module);
+	}
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* The executable and the libraries that are loaded. Call all of this when shielded. */
+#pragma once
+
+#include "lib/preload/base/sync.h"
+
+/* A fork waits for the first, so that we never hold the loader's list lock across one. */
+extern struct lock scan_lock, module_lock;
+
+/* Compares our list with the loader's. Takes the loader's locks, so hold none of ours. */
+void modules_scan(void);
+/* The filters and the list; as load events if FIRST. Does not ask the loader. */
+void modules_dump(bool first);
+void modules_after_fork(void);

@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The order of start-up. Whatever reaches the library first runs initialise(): its own constructor,
+ * LTTng's as it creates a thread, or a hook in the constructor of one of the program's libraries.
+ * start() then runs as the library's last constructor.
+ */
+#include "lib/preload/start/start.h"
+
+#include "lib/preload/base/clock.h"
+#include "lib/preload/base/real.h"
+#include "lib/preload/elf/elf.h"
+#include "lib/preload/elf/runtime.h"
+#include "lib/preload/output/output.h"
+#include "lib/preload/process/caller.h"
+#include "lib/preload/process/environment.h"
+#include "lib/preload/process/exit.h"
+#include "lib/preload/process/fork.h"
+#include "lib/preload/session/dump.h"
+#include "lib/preload/session/modules.h"
+#include "lib/preload/session/sessions.h"
+#include "lib/preload/state/shield.h"
+#include "lib/preload/threads/lifecycle.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+
+static bool hooks_are_ours(void)
+{
+	Dl_info module;
+	void *hook = dlsym(RTLD_DEFAULT, "__cyg_profile_func_enter");
+
+	return is_own_code((uintptr_t) hook) || !dladdr(hook, &module) ||
+	       !strstr(module.dli_fname, "liblttng-ust-cyg-profile");
+}
+
+/* The first thread runs this before there can be a second, which would come through us. */
+static void initialise(void *unused)
+{
+	(void) unused;
+	if (process_is_initialised())
+		return;
+	real_resolve_all();
+	config_read(&config, secure_getenv);
+	clock_init(config.allow_counter);
+	process_init(hooks_are_ours() ? 0 : PROCESS_FOREIGN_HOOKS);
+	output_init(sessions_review);
+	runtime_init();
+	lifecycle_init(exit_thread);
+	fork_init();
+	STORE_RELEASE(process_initialised, true);
+	debug_log("initialised in %s", process_facts()->executable);
+}
+
+static void start(void *unused)
+{
+	(void) unused;
+	output_start();
+	environment_init();
+	exit_init();
+	modules_scan();
+	/* In this order, a thread that starts meanwhile is in the dump or announces itself. */
+	STORE_RELEASE(process_started, true);
+	sessions_start();
+	if (!sessions_any())
+		dump_close_gates();
+}
+
+struct thread *start_and_find_caller(void)
+{
+	if (!process_is_initialised() && own_gate == &gate_unseen)
+		shielded_in_place(initialise, NULL);
+	return caller_thread();
+}
+
+__attribute__((constructor(101))) static void before_providers(void)
+{
+	start_and_find_caller();
+	output_before_providers();
+}
+
+/* The Makefile links this after the providers, so that their constructors have run. */
+__attribute__((constructor)) static void after_providers(void)
+{
+	shielded_in_place(start, NULL);
+	/* C promises this to main(), and LTTng's constructor leaves EINVAL. */
+	errno = 0;
+}
+
+/*
+ * The loader runs a preloaded library's constructor after those of the program's libraries.
+ * Opening ourselves again makes it run ours now, and LTTng's before that.
+ */
+static void run_constructors(void *unused)
+{
+	Dl_info module;
+
+	(void) unused;
+	if (dladdr((void *) run_constructors, &module))
+		dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+bool start_from_hook(uintptr_t function)
+{
+	struct elf_object object;
+
+	if (!start_and_find_caller())
+		return false;
+	if (current_tid() != process_facts()->pid || process_facts()->flags & PROCESS_FORKED)
+		return true;
+	/*
+	 * This early, the executable and an allocator run only on behalf of the loader and LTTng,
+	 * and may hold a lock that the constructors need.
+	 */
+	if (!elf_find(function, &object) || !*object.name ||
+	    range_holds(object.extent, (uintptr_t) malloc))
+		return false;
+	shielded_in_place(run_constructors, NULL);
+	return true;
+}

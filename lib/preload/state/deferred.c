@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+/* The queue of calls made by signal handlers that interrupted a hook. */
+#include "lib/preload/state/deferred.h"
+
+#include "lib/preload/base/pool.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+/* Half a million calls in one handler. Only the part that was used is ever resident. */
+#define CAPACITY (UINT32_C(1) << 20)
+#define QUEUE_SIZE (CAPACITY * sizeof(struct op))
+#define RESIDENT_OPS 256
+
+static struct op *queue_of(struct deferred *deferred)
+{
+	struct op *queue = LOAD(deferred->queue), *none = NULL;
+
+	if (likely(queue))
+		return queue;
+
+	int saved_errno = errno;
+
+	queue = pages_alloc(QUEUE_SIZE);
+	if (queue && !__atomic_compare_exchange_n(&deferred->queue, &none, queue, false,
+						  __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+		pages_free(queue, QUEUE_SIZE);
+	errno = saved_errno;
+	return LOAD(deferred->queue);
+}
+
+bool deferred_add(struct deferred *deferred, const struct op *op)
+{
+	struct op *queue = queue_of(deferred);
+	/* The last places are kept for exits, so that the entries before them still get closed. */
+	uint32_t room = op->kind == OP_ENTER ? CAPACITY - CAPACITY / 16 : CAPACITY;
+	uint32_t index = FETCH_ADD(deferred->count, 1);
+
+	if (!queue || index >= room) {
+		FETCH_ADD(deferred->count, -1);
+		return false;
+	}
+
+	/* The kind goes in last: a nested handler may longjmp out of here, and leave the op half
+	 * written. */
+	struct op entry = *op;
+
+	entry.kind = OP_NONE;
+	entry.late = true;
+	queue[index] = entry;
+	signal_fence();
+	STORE(queue[index].kind, op->kind);
+	return true;
+}
+
+void deferred_drain(struct deferred *deferred, void (*apply)(void *data, struct op *op), void *data)
+{
+	uint32_t count = (uint32_t) min_size(LOAD(deferred->count), CAPACITY);
+
+	STORE(deferred->count, 0);
+	deferred->draining = true;
+	for (uint32_t i = 0; deferred->queue && i < count; i++) {
+		if (deferred->queue[i].kind != OP_NONE)
+			apply(data, &deferred->queue[i]);
+		deferred->queue[i].kind = OP_NONE;
+	}
+	deferred->draining = false;
+	if (deferred->queue && count > RESIDENT_OPS)
+		madvise(deferred->queue, QUEUE_SIZE, MADV_DONTNEED);
+}
+
+void deferred_deinit(struct deferred *deferred)
+{
+	if (deferred->queue)
+		pages_free(deferred->queue, QUEUE_SIZE);
+	deferred->queue = NULL;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* Something that changes a thread's shadow stack, as a value that can wait in a queue. */
+#pragma once
+
+#include "lib/preload/state/shadow.h"
+
+enum op_kind {
+	OP_NONE,
+	OP_ENTER,
+	OP_EXIT,
+	OP_JUMP,    /* execution goes on at `sp`, with `depth` frames if that is known */
+	OP_SWITCH,  /* the same, but if that is another stack, all its frames stay */
+	OP_LANDING, /* an exception stops in the function at `sp`, to clean up or to be caught */
+	OP_CAUGHT,
+	OP_END,  /* the thread has left its start routine */
+	OP_SYNC, /* nothing but to pass the gate */
+};
+
+struct op {
+	uint8_t kind;
+	bool shown;   /* its direct event is out already */
+	bool late;    /* it was deferred, so the machine stack has changed since */
+	bool located; /* the stack in use was looked up for it */
+	uint32_t depth;
+	uintptr_t sp; /* 0 if it says nothing of the stack in use */
+	uintptr_t function, call_site, hook_return;
+	uint64_t ticks;
+};

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The facts of the process, and how far the library has come in its start, which has two stages.
+ * Once it is initialised, it keeps its registry. Once it has started, it can also emit events.
+ */
+#pragma once
+
+#include "lib/format/facts.h"
+#include "lib/preload/base/arch.h"
+
+/* The kernel clears this page in a forked child, however the child was forked. */
+struct fork_canary {
+	_Alignas(LARGEST_PAGE_SIZE) uint32_t mode_mask;
+};
+
+extern HIDDEN struct fork_canary fork_canary;
+
+extern HIDDEN bool process_initialised, process_started;
+
+/* All ones, but 0 where the threads' records are still those of the parent process. */
+static inline uint32_t process_mode_mask(void)
+{
+	return LOAD(fork_canary.mode_mask);
+}
+
+static inline bool process_is_initialised(void)
+{
+	return LOAD_ACQUIRE(process_initialised);
+}
+
+static inline bool process_has_started(void)
+{
+	return LOAD_ACQUIRE(process_started);
+}
+
+/* These two must be shielded. FLAGS are of enum process_flag. */
+void process_init(uint32_t flags);
+void process_reinit_after_fork(void);
+
+const struct process_facts *process_facts(void);
+
+/* Safe anywhere. */
+void process_add_dropped(void);
+
+static inline void process_count_dropped(bool dropped)
+{
+	if (unlikely(dropped))
+		process_add_dropped();
+}
+
+/* The calls that were counted since this was last asked. */
+uint64_t process_take_dropped(void);
+
+/* A thread's batch is out of the recorder's sight, as after a change of user, until a flush. */
+void process_note_unspooled(void);
+/* True if the spool file now holds nothing that the recorder needs. */
+bool process_note_flushed(void);
+/* Tells the recorder how many threads are inside a threadline:* tracepoint. */
+void process_count_in_tracepoint(int change);

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: MIT */
+/* Shadow stacks: the calls that are open on a machine stack, and a thread's place in one. */
+#pragma once
+
+#include "lib/preload/base/config.h"
+
+/* The deepest stack that is followed. A million is more than an 8 MiB stack holds. */
+#define DEPTH_LIMIT (UINT32_C(1) << 20)
+#define DEPTH_UNKNOWN UINT32_MAX
+
+/* A tag on frame.function, so that the fast exit does not match: an exception is leaving it. */
+#define FRAME_UNWINDING ((uintptr_t) 1 << 63)
+
+struct frame {
+	uintptr_t function;
+	uintptr_t sp;          /* the function's stack pointer when it called the hook */
+	uintptr_t call_site;   /* shared with the function that it was inlined into */
+	uintptr_t hook_return; /* where in the code it called the hook */
+	/* Set only under a duration filter or a trigger. */
+	uint64_t start;
+	/* The encoder's state before this entry, to take the entry back. */
+	uint64_t undo_ticks;
+	uintptr_t undo_address;
+	uint8_t *undo_cursor;
+};
+
+/* A thread's own, or a coroutine's. */
+struct stack {
+	struct frame *frames; /* frames[0] is a sentinel, so a frame's index is its depth */
+	uint32_t capacity;
+	uint32_t depth;      /* only while no thread runs it */
+	uint32_t excess;     /* open calls beyond DEPTH_LIMIT, which have no frame */
+	uint32_t id;         /* 0 for a thread's own */
+	struct range extent; /* of the machine stack */
+	bool guessed;        /* nobody told us that extent */
+};
+
+/*
+ * Only the thread writes this, inside a hook or the shield, but for the one field that says
+ * otherwise. Others read it under the thread's lock, once they have closed its gate.
+ */
+struct shadow {
+	struct frame *top, *top_limit;
+	struct range extent; /* the fast paths give up on a stack pointer outside it */
+	struct frame *kept;  /* the duration filter can no longer drop this frame or those below */
+	struct stack *stack; /* changes under the thread's lock */
+	struct range signal_stack;
+	uint32_t signal_base; /* the depth below the frames on the signal stack, or DEPTH_UNKNOWN */
+	bool unwinding;       /* anyone sets it: the thread exits, or may be cancelled */
+	struct stack own;
+};
+
+/* Call these four when shielded, and the last two with the thread's lock held. */
+bool stack_init(struct stack *stack);
+void stack_deinit(struct stack *stack);
+/* The fast paths stay on the old stack's extent until the thread calls shadow_expect(). */
+void shadow_attach(struct shadow *shadow, struct stack *stack);
+/* False at the depth limit, or if there is no memory. */
+bool shadow_grow(struct shadow *shadow);
+
+static inline uintptr_t frame_function(const struct frame *frame)
+{
+	return LOAD(frame->function) & ~FRAME_UNWINDING;
+}
+
+static inline uint32_t shadow_depth(const struct shadow *shadow)
+{
+	return (uint32_t) (LOAD_ACQUIRE(shadow->top) - shadow->stack->frames);
+}
+
+/* Frames beyond --max-depth are followed, so that jumps and exceptions find them, but not shown. */
+static inline uint32_t visible_depth(const struct shadow *shadow)
+{
+	return (uint32_t) min_size(shadow_depth(shadow), config.max_depth);
+}
+
+/*
+ * Lets the fast paths handle calls whose stack pointer is in EXTENT. They cannot count calls beyond
+ * the depth limit, so while any of those is open they get an empty extent, which holds nothing.
+ */
+static inline void shadow_expect(struct shadow *shadow, struct range extent)
+{
+	shadow->extent = (struct range){ extent.low, shadow->stack->excess ? 0 : extent.size };
+}

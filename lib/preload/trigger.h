@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: MIT */
-/* THREADLINE_TRIGGER_SLOW: tells the session that a chosen function took too long. */
-#pragma once
-
-#include "lib/preload/thread.h"
-
-/* The owner calls it after the exit is recorded. */
-void trigger_check(struct thread *thread, uintptr_t function, uint64_t start, uint64_t end);
