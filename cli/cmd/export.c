@@ -4,7 +4,7 @@
 #include "cli/cmd/input.h"
 #include "cli/util/output.h"
 #include "cli/util/text.h"
-#include "cli/write/ctf-export.h"
+#include "cli/write/compass/ctf-export.h"
 #include "cli/write/exporter.h"
 
 #include <stdlib.h>

@@ -7,7 +7,7 @@
 #include "cli/util/phrase.h"
 #include "cli/util/shell.h"
 #include "cli/util/text.h"
-#include "cli/write/ctf-export.h"
+#include "cli/write/compass/ctf-export.h"
 
 #include <string.h>
 

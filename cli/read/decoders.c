@@ -1,16 +1,24 @@
 /* SPDX-License-Identifier: MIT */
-/* Which decoders there are, and who is asked first. */
-#include "cli/read/decoder.h"
-
-extern const struct decoder kernel_copy_decoder, exported_decoder, threadline_decoder,
-	cyg_profile_decoder, ust_modules_decoder, kernel_decoder, perf_sched_decoder, marks_decoder;
+/* Which decoders there are, and who is asked first. A new decoder needs one line here. */
+#include "cli/read/decoders.h"
 
 /*
- * The copy of kernel events takes none of them. Exports and our library use the stock names for
- * calls, so they claim theirs before the stock decoder. Marks are what is left.
+ * An event goes to the first decoder that takes it. kernel_copy only passes a kernel's events to
+ * the sink, and takes none. Exports and libthreadline.so give calls the same event names as LTTng's
+ * cyg-profile does, so their decoders come before that one. marks takes whatever is left.
  */
-const struct decoder *const all_decoders[] = {
-	&kernel_copy_decoder, &exported_decoder,    &threadline_decoder,
-	&cyg_profile_decoder, &ust_modules_decoder, &kernel_decoder,
-	&perf_sched_decoder,  &marks_decoder,       NULL,
-};
+#define DECODERS(D)            \
+	D(kernel_copy_decoder) \
+	D(exported_decoder)    \
+	D(threadline_decoder)  \
+	D(cyg_profile_decoder) \
+	D(ust_modules_decoder) \
+	D(kernel_decoder)      \
+	D(perf_sched_decoder)  \
+	D(marks_decoder)
+
+#define DECLARE(name) extern const struct decoder name;
+DECODERS(DECLARE)
+
+#define LIST(name) &(name),
+const struct decoder *const all_decoders[] = { DECODERS(LIST) NULL };

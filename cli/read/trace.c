@@ -4,7 +4,8 @@
 
 #include "cli/read/ctf/find.h"
 #include "cli/read/ctf/parser.h"
-#include "cli/read/event-class.h"
+#include "cli/read/decoder/event-class.h"
+#include "cli/read/decoders.h"
 #include "cli/util/error.h"
 
 struct reader {
@@ -22,49 +23,7 @@ struct strings {
 	const char *next, *end;
 };
 
-void reader_warning(const char *format, ...)
-{
-	g_autofree char *text = NULL;
-	va_list arguments;
-
-	va_start(arguments, format);
-	text = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
-	/* GLib's table of quarks serves as the set of texts printed. */
-	if (g_quark_try_string(text))
-		return;
-	g_quark_from_string(text);
-	warning("%s", text);
-}
-
-const GPtrArray *trace_all(const struct trace *trace)
-{
-	return trace->reader->traces;
-}
-
-bool trace_declares(const struct trace *trace, const char *event_name)
-{
-	return g_hash_table_contains(trace->declared, event_name);
-}
-
-const char *trace_env(const struct trace *trace, const char *key)
-{
-	return g_hash_table_lookup(trace->environment, key);
-}
-
-struct thread *trace_running(const struct trace *trace, int cpu)
-{
-	return (guint) cpu < trace->running->len ? trace->running->pdata[cpu] : NULL;
-}
-
-void trace_set_running(const struct trace *trace, int cpu, struct thread *thread)
-{
-	if (cpu < 0 || cpu >= TRACE_MAX_CPUS)
-		return;
-	if ((guint) cpu >= trace->running->len)
-		g_ptr_array_set_size(trace->running, cpu + 1);
-	trace->running->pdata[cpu] = thread;
-}
+static void read_again(const struct reader *reader, void *notes);
 
 static struct strings strings_of(const struct wire_header *record, size_t fixed_size)
 {
@@ -118,7 +77,9 @@ static void add_trace(struct reader *reader, const struct wire_trace *record)
 
 	trace->id = reader->traces->len;
 	trace->notes = reader->notes;
+	trace->all = reader->traces;
 	trace->reader = reader;
+	trace->read_again = read_again;
 	trace->model = reader->model;
 	trace->host = model_host(reader->model, name[0] ? name : NULL, uuid[0] ? uuid : NULL);
 	trace->host->clock_offset_ns = record->host_offset_ns;
@@ -320,15 +281,15 @@ static bool read_traces(struct reader *reader, GError **error)
 	return parser && run_decoders(reader, parser, error);
 }
 
-/* Whatever fails here fails the reading proper too, which reports it. */
-void trace_look_ahead(const struct trace *trace, void *notes)
+/* Errors are ignored: the main pass meets the same ones, and reports them. */
+static void read_again(const struct reader *reader, void *notes)
 {
 	static const struct sink_ops no_ops;
 	struct sink nobody = { .ops = &no_ops };
 	g_autoptr(Model) model = model_create(&nobody, NULL);
 
-	read_traces(&(struct reader){ .directory = trace->reader->directory,
-				      .found = trace->reader->found,
+	read_traces(&(struct reader){ .directory = reader->directory,
+				      .found = reader->found,
 				      .model = model,
 				      .notes = notes },
 		    NULL);

@@ -2,7 +2,7 @@
 /* Random events of every kind: a sink must hear the same from their export as from their source. */
 #include "cli/read/trace.h"
 #include "cli/util/output.h"
-#include "cli/write/ctf-export.h"
+#include "cli/write/compass/ctf-export.h"
 
 #include <inttypes.h>
 #include <setjmp.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/model/exported.h"
-#include "cli/read/decoder.h"
+#include "cli/read/decoder/decoder.h"
 
 /* Every handler's fields begin with these, from the context. */
 enum {

@@ -2,7 +2,7 @@
 /* What the decoder of our own events keeps beside the model, shared by its files. */
 #pragma once
 
-#include "cli/read/decoder.h"
+#include "cli/read/decoder/decoder.h"
 #include "lib/format/facts.h"
 
 struct traced_process {
@@ -135,10 +135,12 @@ bool on_thread_end(void *state, const struct event *event);
 /* For a creator in another process, whose state dump may have come later. */
 void thread_find_creator_again(struct threadline *self, struct traced_thread *thread);
 
-/* stacks.c */
+/* checkpoints.c */
 #define STACK_FIELDS \
 	"pid", "tid", "stack", "depth", "pauses", "next_batch", "direct_events", "first", "frames"
 bool on_stack(void *state, const struct event *event);
+
+/* stacks.c */
 /* Makes the model agree with STACK: missing frames are inherited, and extra ones end in a gap. */
 void stack_assert(struct threadline *self, struct traced_thread *thread,
 		  const struct known_stack *stack, int64_t time_ns);

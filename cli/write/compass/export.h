@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/model/exported.h"
-#include "cli/write/ctf-export.h"
+#include "cli/write/compass/ctf-export.h"
 #include "cli/write/ctf-writer.h"
 #include "cli/write/labels.h"
 #include "cli/write/sorter.h"

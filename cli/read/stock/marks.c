@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Events that are passed on as they are: the program's own tracepoints, and a kernel's events. */
 #include "cli/model/exported.h"
-#include "cli/read/decoder.h"
+#include "cli/read/decoder/decoder.h"
 #include "cli/util/text.h"
 
 struct marks {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/read/ctf/wire.h"
-#include "cli/read/decoder.h"
+#include "cli/read/decoder/decoder.h"
 
 #define FIELD_ABSENT (-1)
 

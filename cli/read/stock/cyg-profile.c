@@ -5,7 +5,7 @@
  * These write no stacks. Frames that were open when the recording began, or after a loss, show
  * only as exits that have no entry. A look ahead finds those, so that they can be entered first.
  */
-#include "cli/read/decoder.h"
+#include "cli/read/decoder/decoder.h"
 #include "cli/util/error.h"
 #include "cli/util/text.h"
 

@@ -2,7 +2,7 @@
 /* Threads as the kernel sees them, whether it speaks through LTTng or through perf records. */
 #pragma once
 
-#include "cli/read/decoder.h"
+#include "cli/read/decoder/decoder.h"
 
 struct task {
 	enum cpu_state state;

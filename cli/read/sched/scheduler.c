@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Births, ends and CPU states of threads, for the decoders of kernel and perf events. */
-#include "cli/read/scheduler.h"
+#include "cli/read/sched/scheduler.h"
 
 void *scheduler_create(struct model *model)
 {

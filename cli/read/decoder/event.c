@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Matches handlers and their fields to an event class, and reads the fields of its events. */
-#include "cli/read/event-class.h"
+#include "cli/read/decoder/event-class.h"
 
 static int find_field(const struct event_class *class, const char *name, uint32_t limit)
 {

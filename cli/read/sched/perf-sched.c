@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The scheduler records that `record --sched` takes from perf_event. */
-#include "cli/read/scheduler.h"
+#include "cli/read/sched/scheduler.h"
 
 /* Every event begins with the first three. */
 enum {

@@ -2,7 +2,7 @@
 /*
  * Decoders turn CTF events into calls on the model. Each lists the events that it knows, with the
  * fields that it wants; names are matched once per event class. Events arrive in order of time
- * over all traces. The order in which decoders are asked is in decoders.c.
+ * over all traces. The order in which decoders are asked is in cli/read/decoders.c.
  */
 #pragma once
 
@@ -19,10 +19,12 @@ struct trace {
 	const char *path;
 	bool kernel;  /* its domain */
 	int64_t vpid; /* of a per-process trace, else ID_UNKNOWN */
-	void *notes;  /* what trace_look_ahead() was given; NULL in the reading proper */
+	void *notes;  /* what trace_look_ahead() was given; NULL in the main pass */
 
-	/* The reader's own. */
+	/* Set by cli/read/trace.c for the functions below; not for decoders. */
 	struct reader *reader;
+	void (*read_again)(const struct reader *reader, void *notes);
+	const GPtrArray *all;
 	struct model *model;
 	GHashTable *environment, *declared;
 	GPtrArray *running; /* by CPU; shared by the traces of a host */
@@ -59,7 +61,7 @@ struct event {
 	int64_t vpid;         /* from the context, else the trace's */
 	const char *procname; /* from the context, or NULL */
 
-	/* The reader's own. */
+	/* For the functions below; not for decoders. */
 	const struct event_class *class;
 	const int *positions;
 	const uint64_t *slots;
@@ -118,9 +120,6 @@ struct decoder {
 	/* After the last event, unless the sink ended the reading. False fails the reading. */
 	bool (*finish)(void *state, GError **error);
 };
-
-/* In the order in which they are asked; ends with NULL. */
-extern const struct decoder *const all_decoders[];
 
 /* As warning(), but a text that an earlier pass has printed is not printed again. */
 void reader_warning(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The scheduler events and the state dump of an LTTng kernel trace. */
 #include "cli/model/exported.h"
-#include "cli/read/scheduler.h"
+#include "cli/read/sched/scheduler.h"
 
 /* The states in which a task sleeps or is dead. Higher bits mark pre-emption, by kernel version. */
 #define NOT_RUNNABLE_MASK 0xff

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The executables and libraries that LTTng-UST itself reports, in its state dump and on dlopen. */
-#include "cli/read/decoder.h"
+#include "cli/read/decoder/decoder.h"
 
 enum {
 	BASE,

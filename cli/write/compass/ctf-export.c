@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The CTF export's sink, and the layout of its directory. The traces are written in compass/. */
-#include "cli/write/ctf-export.h"
+/* The CTF export's sink, and the layout of its directory. */
+#include "cli/write/compass/ctf-export.h"
 
 #include "cli/util/error.h"
 #include "cli/write/compass/export.h"
