@@ -4,6 +4,7 @@
 
 #include "cli/cmd/input.h"
 #include "cli/cmd/summary.h"
+#include "cli/ctf/files.h"
 #include "cli/os/files.h"
 #include "cli/util/phrase.h"
 #include "cli/util/shell.h"
@@ -29,7 +30,7 @@ static void warn_of_filters(const struct model *model)
 
 static void note_metadata(const char *path, void *found)
 {
-	*(bool *) found |= g_str_has_suffix(path, "/metadata");
+	*(bool *) found |= is_metadata_path(path);
 }
 
 static bool holds_a_trace(const char *directory)

@@ -2,11 +2,11 @@
 /* Recognises the layouts of LTTng and of our own writer in a trace's metadata. */
 #include "cli/inspect/dialect.h"
 
+#include "cli/ctf/packet.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-
-#define UUID_SIZE 16
 
 struct phrase_key {
 	char text[320];
@@ -61,7 +61,7 @@ static bool add_slot(struct dialect *dialect, const char *metadata, const char *
 		.name = capture(declaration, "(\\w+)(?:\\[16\\])?$"),
 		.in_context = in_context,
 		.offset = align_up(dialect->prefix_size, MIN(size, dialect->max_alignment)),
-		.size = is_uuid ? UUID_SIZE : size,
+		.size = is_uuid ? CTF_UUID_SIZE : size,
 	};
 
 	dialect->prefix_size = slot.offset + slot.size;
@@ -143,8 +143,11 @@ static void slot_clear(void *slot)
 
 static char *read_packet_prefix(struct dialect *dialect, const char *metadata)
 {
-	static const char *const needed[] = { "magic",         "stream_id",    "timestamp_begin",
-					      "timestamp_end", "content_size", "packet_size" };
+	static const char *const needed[] = {
+		PACKET_FIELD(magic),           PACKET_FIELD(stream_id),
+		PACKET_FIELD(timestamp_begin), PACKET_FIELD(timestamp_end),
+		PACKET_FIELD(content_size),    PACKET_FIELD(packet_size),
+	};
 
 	if (!add_slots(dialect, metadata, "packet\\.header := struct \\{([^}]*)\\}", false) ||
 	    !add_slots(dialect, metadata,

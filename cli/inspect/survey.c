@@ -2,11 +2,12 @@
 /* Lists traces and stream files, and follows each file from packet header to packet header. */
 #include "cli/inspect/survey.h"
 
+#include "cli/ctf/files.h"
+#include "cli/ctf/packet.h"
 #include "cli/model/objects.h"
 #include "cli/read/ctf/find.h"
 #include "cli/read/ctf/layout.h"
 #include "cli/util/text.h"
-#include "lib/format/packet.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -68,7 +69,7 @@ static const char *below(const char *path, const char *top)
 static void add_trace(struct survey *survey, const char *directory, const char *top)
 {
 	struct survey_trace *trace = g_new0(struct survey_trace, 1);
-	g_autofree char *metadata = g_build_filename(directory, "metadata", NULL);
+	g_autofree char *metadata = metadata_path(directory);
 	g_autoptr(GPtrArray) files = find_stream_files(directory);
 
 	trace->name = g_strdup(below(directory, top));
@@ -165,19 +166,19 @@ static const char *read_packet(const struct survey_stream *stream, uint64_t offs
 
 	if (stream->size - offset < prefix_size)
 		return "they are too few for a packet";
-	if (read_named(stream, offset, "magic") != PACKET_MAGIC)
+	if (read_named(stream, offset, PACKET_FIELD(magic)) != PACKET_MAGIC)
 		return "they do not begin with a packet's magic number";
 
-	uint64_t bits = read_named(stream, offset, "packet_size");
+	uint64_t bits = read_named(stream, offset, PACKET_FIELD(packet_size));
 
 	*packet = (struct survey_packet){
 		.offset = offset,
 		.size = bits / 8,
-		.content_bits = read_named(stream, offset, "content_size"),
-		.stream_id = read_named(stream, offset, "stream_id"),
-		.begin_clock = read_named(stream, offset, "timestamp_begin"),
-		.end_clock = read_named(stream, offset, "timestamp_end"),
-		.discarded = read_named(stream, offset, "events_discarded"),
+		.content_bits = read_named(stream, offset, PACKET_FIELD(content_size)),
+		.stream_id = read_named(stream, offset, PACKET_FIELD(stream_id)),
+		.begin_clock = read_named(stream, offset, PACKET_FIELD(timestamp_begin)),
+		.end_clock = read_named(stream, offset, PACKET_FIELD(timestamp_end)),
+		.discarded = read_named(stream, offset, PACKET_FIELD(events_discarded)),
 		.begin_ns = TIME_UNKNOWN,
 		.end_ns = TIME_UNKNOWN,
 	};
@@ -250,7 +251,7 @@ GArray *survey_packet_fields(const struct survey_stream *stream, const struct su
 			    slot->size > sizeof(uint64_t)
 				    ? format_uuid(survey_bytes(stream) + offset, slot->size)
 				    : g_variant_new_uint64(read_slot(stream, packet->offset, slot)),
-			    strcmp(slot->name, "magic") == 0);
+			    strcmp(slot->name, PACKET_FIELD(magic)) == 0);
 	}
 	return fields;
 }

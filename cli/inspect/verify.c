@@ -5,6 +5,7 @@
  */
 #include "cli/inspect/verify.h"
 
+#include "cli/ctf/files.h"
 #include "cli/inspect/batch-fields.h"
 #include "cli/model/objects.h"
 #include "cli/read/ctf/graph.h"
@@ -273,7 +274,7 @@ static bool read_whole_file(struct reading *reading, GError **error)
 bool verify_metadata(struct survey_trace *trace, GError **error)
 {
 	if (!stage("stream", NULL, 0, error) ||
-	    !stage("metadata", trace->metadata, strlen(trace->metadata), error))
+	    !stage(METADATA_FILE, trace->metadata, strlen(trace->metadata), error))
 		return false;
 
 	g_autoptr(GError) cause = NULL;
@@ -299,7 +300,7 @@ bool verify_packets(struct survey_stream *stream, guint first, guint limit,
 
 	if (trace->unreadable)
 		return true;
-	if (!stage("metadata", trace->metadata, strlen(trace->metadata), error))
+	if (!stage(METADATA_FILE, trace->metadata, strlen(trace->metadata), error))
 		return false;
 	locator_init(&reading.locator, &trace->dialect, survey_bytes(stream));
 	reading.locator.fields = fields;

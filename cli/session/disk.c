@@ -2,6 +2,7 @@
 /* Ends a recording before its disk is full. */
 #include "cli/session/disk.h"
 
+#include "cli/ctf/files.h"
 #include "cli/os/files.h"
 
 #include <fcntl.h>
@@ -36,7 +37,7 @@ void disk_guard_init(struct disk_guard *guard, const char *directory)
 /* LTTng writes the metadata last, and without it nothing can be read. */
 static void make_room_for_metadata(const char *path, G_GNUC_UNUSED void *data)
 {
-	int fd = g_str_has_suffix(path, "/metadata") ? open(path, O_WRONLY | O_CLOEXEC) : -1;
+	int fd = is_metadata_path(path) ? open(path, O_WRONLY | O_CLOEXEC) : -1;
 
 	if (fd >= 0)
 		fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, METADATA_ROOM);

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* Output directories, and the rule that only files which Threadline wrote are ever deleted. */
+#include "cli/ctf/files.h"
+#include "cli/ctf/packet.h"
 #include "cli/util/error.h"
 #include "cli/util/output.h"
-#include "lib/format/packet.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -64,13 +65,12 @@ static bool is_part_of_trace(const char *directory, const char *file)
 	g_autofree char *path = g_build_filename(directory, file, NULL);
 	g_autofree char *name = g_path_get_basename(file);
 	g_autofree char *parent = g_path_get_dirname(path);
-	g_autofree char *metadata = g_build_filename(parent, "metadata", NULL);
 	uint32_t magic = 0;
 
 	if (has_our_name(file) ||
 	    (g_str_has_suffix(parent, "/index") && g_str_has_suffix(name, ".idx")))
 		return true;
-	if (!g_file_test(metadata, G_FILE_TEST_IS_REGULAR))
+	if (!has_metadata(parent))
 		return false;
 
 	int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -81,7 +81,7 @@ static bool is_part_of_trace(const char *directory, const char *file)
 	ssize_t length = read(fd, &magic, sizeof(magic));
 
 	close(fd);
-	return length == 0 || magic == PACKET_MAGIC || strcmp(name, "metadata") == 0;
+	return length == 0 || magic == PACKET_MAGIC || is_metadata_path(path);
 }
 
 static bool check_nothing_added(const char *path, GError **error)

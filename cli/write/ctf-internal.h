@@ -2,21 +2,8 @@
 /* What the CTF writer's streams and its metadata must agree on. */
 #pragma once
 
+#include "cli/ctf/packet.h"
 #include "cli/write/ctf-writer.h"
-
-#define CTF_UUID_SIZE 16
-
-/* Header and context, as LTTng lays them out. */
-struct ctf_packet_start {
-	uint32_t magic;
-	uint8_t uuid[CTF_UUID_SIZE];
-	uint32_t stream_id;
-	uint64_t stream_instance_id;
-	uint64_t timestamp_begin, timestamp_end;
-	uint64_t content_size, packet_size; /* in bits */
-	uint64_t packet_seq_num, events_discarded;
-	uint32_t cpu_id;
-} __attribute__((packed));
 
 struct ctf_event_header {
 	uint32_t id;

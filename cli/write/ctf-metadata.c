@@ -5,6 +5,10 @@
 
 #include <inttypes.h>
 
+#define DECLARATION(type, name) "\t\t" #type " " #name ";\n"
+#define PACKET_HEADER "struct {\n" PACKET_HEADER_FIELDS(DECLARATION) "\t};\n"
+#define PACKET_CONTEXT "struct {\n" PACKET_CONTEXT_FIELDS(DECLARATION) "\t};\n"
+
 static const char type_aliases[] =
 	"typealias integer { size = 8; align = 8; signed = false; } := uint8_t;\n"
 	"typealias integer { size = 32; align = 8; signed = false; } := uint32_t;\n"
@@ -18,16 +22,7 @@ static const char stream_start[] =
 	"\ntypealias integer { size = 64; align = 8; signed = false; map = clock.monotonic.value; } := clock_value_t;\n"
 	"\nstream {\n"
 	"\tid = 0;\n"
-	"\tpacket.context := struct {\n"
-	"\t\tclock_value_t timestamp_begin;\n"
-	"\t\tclock_value_t timestamp_end;\n"
-	"\t\tuint64_t content_size;\n"
-	"\t\tuint64_t packet_size;\n"
-	"\t\tuint64_t packet_seq_num;\n"
-	"\t\tuint64_t events_discarded;\n"
-	"\t\tuint32_t cpu_id;\n"
-	"\t};\n"
-	"\tevent.header := struct {\n"
+	"\tpacket.context := " PACKET_CONTEXT "\tevent.header := struct {\n"
 	"\t\tuint32_t id;\n"
 	"\t\tclock_value_t timestamp;\n"
 	"\t};\n";
@@ -108,13 +103,7 @@ void ctf_metadata_init(struct ctf_metadata *metadata, const char *trace_uuid,
 			"\tminor = 8;\n"
 			"\tuuid = \"%s\";\n"
 			"\tbyte_order = %s;\n"
-			"\tpacket.header := struct {\n"
-			"\t\tuint32_t magic;\n"
-			"\t\tuint8_t uuid[16];\n"
-			"\t\tuint32_t stream_id;\n"
-			"\t\tuint64_t stream_instance_id;\n"
-			"\t};\n"
-			"};\n",
+			"\tpacket.header := " PACKET_HEADER "};\n",
 			type_aliases, trace_uuid, G_BYTE_ORDER == G_LITTLE_ENDIAN ? "le" : "be");
 	append_clock(metadata->body, clock);
 	g_string_append(metadata->body, stream_start);

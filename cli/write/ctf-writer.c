@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* Lays events out in packets, and appends those to stream files. */
+#include "cli/ctf/files.h"
+#include "cli/ctf/packet.h"
 #include "cli/util/error.h"
 #include "cli/write/appender.h"
 #include "cli/write/ctf-internal.h"
-#include "lib/format/packet.h"
 
 #include <stdio.h>
 
@@ -19,7 +20,7 @@ struct class
 struct ctf_stream {
 	struct ctf_writer *writer;
 	char *path;
-	struct ctf_packet_start start;
+	struct packet_start start;
 	char *data; /* the packet at hand, with room for its start */
 	size_t used, capacity;
 };
@@ -271,7 +272,7 @@ void ctf_write_loss(struct ctf_stream *stream, uint64_t clock, uint64_t count)
 static void write_metadata(struct ctf_writer *writer)
 {
 	g_autofree char *text = ctf_metadata_text(&writer->metadata);
-	g_autofree char *path = g_build_filename(writer->directory, "metadata", NULL);
+	g_autofree char *path = metadata_path(writer->directory);
 	g_autofree char *draft = g_build_filename(writer->directory, ".metadata", NULL);
 	size_t size = strlen(text);
 

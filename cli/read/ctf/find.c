@@ -2,6 +2,7 @@
 /* Walks a directory for CTF traces, and notes the files that their indexes say are missing. */
 #include "cli/read/ctf/find.h"
 
+#include "cli/ctf/files.h"
 #include "cli/read/ctf/layout.h"
 #include "cli/util/error.h"
 
@@ -48,9 +49,8 @@ GPtrArray *find_stream_files(const char *directory)
 	struct stat status;
 
 	for (guint i = 0; paths && i < paths->len; i++)
-		if (!g_str_has_suffix(paths->pdata[i], "/metadata") &&
-		    stat(paths->pdata[i], &status) == 0 && S_ISREG(status.st_mode) &&
-		    status.st_size > 0)
+		if (!is_metadata_path(paths->pdata[i]) && stat(paths->pdata[i], &status) == 0 &&
+		    S_ISREG(status.st_mode) && status.st_size > 0)
 			g_ptr_array_add(files, g_strdup(paths->pdata[i]));
 	return files;
 }
@@ -118,8 +118,8 @@ static void walk(struct search *search, const char *directory)
 		return;
 	}
 
-	g_autofree char *metadata = g_build_filename(directory, "metadata", NULL);
-	bool is_trace = g_file_test(metadata, G_FILE_TEST_IS_REGULAR);
+	g_autofree char *metadata = metadata_path(directory);
+	bool is_trace = has_metadata(directory);
 
 	if (is_trace)
 		add_trace(search, directory, metadata);

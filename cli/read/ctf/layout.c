@@ -1,38 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-/* Magic numbers and fixed offsets of CTF 1.8 (sections 5 and 7.1) and of LTTng's index files. */
+/* Reads the fixed parts of packets and index files, in either byte order. */
 #include "cli/read/ctf/layout.h"
 
-#include "lib/format/packet.h"
-
+#include "cli/ctf/packet.h"
 #include "cli/util/text.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define METADATA_MAGIC 0x75d11d57u
-#define INDEX_MAGIC 0xc1f1dcc1u
 /* Metadata that is not in packets must begin so. */
 #define TEXT_SIGNATURE "/* CTF 1.8"
-
-/* Magic, trace UUID, stream class and stream instance. The packet's begin time follows. */
-#define STREAM_HEADER_SIZE 32
-
-struct metadata_header {
-	uint32_t magic;
-	uint8_t uuid[16];
-	uint32_t checksum, content_bits, packet_bits;
-	uint8_t schemes_and_version[5];
-} __attribute__((packed));
-
-/* An index is big-endian. */
-struct index_header {
-	uint32_t magic, major, minor, entry_size;
-};
-
-struct index_entry {
-	uint64_t offset, packet_bits, content_bits, begin_clock, end_clock, discarded, stream_class;
-};
 
 static bool read_part(const char *path, off_t offset, void *data, size_t size)
 {
@@ -61,7 +39,7 @@ bool layout_is_stream(const char *path)
 
 bool layout_same_stream(const char *path, const char *other_path)
 {
-	char header[STREAM_HEADER_SIZE], other[STREAM_HEADER_SIZE];
+	char header[PACKET_CONTEXT_OFFSET], other[PACKET_CONTEXT_OFFSET];
 
 	return read_part(path, 0, header, sizeof(header)) &&
 	       read_part(other_path, 0, other, sizeof(other)) &&
@@ -74,7 +52,7 @@ uint64_t layout_begin_clock(const char *path)
 	uint32_t magic;
 
 	if (!read_part(path, 0, &magic, sizeof(magic)) ||
-	    !read_part(path, STREAM_HEADER_SIZE, &clock, sizeof(clock)))
+	    !read_part(path, offsetof(struct packet_start, timestamp_begin), &clock, sizeof(clock)))
 		return 0;
 	return magic == PACKET_MAGIC ? clock : GUINT64_SWAP_LE_BE(clock);
 }
@@ -101,9 +79,10 @@ size_t layout_find_packet(const char *data, size_t size, size_t from)
 
 char *layout_metadata_uuid(const char *path)
 {
-	struct metadata_header header;
+	struct metadata_packet_start header;
 
-	if (!read_part(path, 0, &header, sizeof(header)) || !is_magic(header.magic, METADATA_MAGIC))
+	if (!read_part(path, 0, &header, sizeof(header)) ||
+	    !is_magic(header.magic, METADATA_PACKET_MAGIC))
 		return NULL;
 	return text_uuid(header.uuid, sizeof(header.uuid));
 }
@@ -111,19 +90,19 @@ char *layout_metadata_uuid(const char *path)
 /* False if DATA is not in packets. */
 static bool unpack_metadata(const char *data, size_t size, GString *text)
 {
-	struct metadata_header header;
+	struct metadata_packet_start header;
 	size_t offset = 0;
 
 	while (offset + sizeof(header) <= size) {
 		memcpy(&header, data + offset, sizeof(header));
 
-		bool swap = header.magic != METADATA_MAGIC;
+		bool swap = header.magic != METADATA_PACKET_MAGIC;
 		size_t content =
 			(swap ? GUINT32_SWAP_LE_BE(header.content_bits) : header.content_bits) / 8;
 		size_t packet =
 			(swap ? GUINT32_SWAP_LE_BE(header.packet_bits) : header.packet_bits) / 8;
 
-		if (!is_magic(header.magic, METADATA_MAGIC) || content < sizeof(header) ||
+		if (!is_magic(header.magic, METADATA_PACKET_MAGIC) || content < sizeof(header) ||
 		    packet < content)
 			break;
 		g_string_append_len(text, data + offset + sizeof(header),

@@ -7,6 +7,7 @@
  */
 #include "cli/read/ctf/merge.h"
 
+#include "cli/ctf/packet.h"
 #include "cli/read/ctf/find.h"
 #include "cli/read/ctf/salvage.h"
 #include "cli/read/ctf/send.h"
@@ -25,7 +26,6 @@
 #define MAX_WAITING_STREAMS 64
 /* For the standard streams, the pipe, and the files that opening a trace reads. */
 #define RESERVED_DESCRIPTORS 16
-#define UUID_SIZE 16
 
 struct trace_source {
 	const char *const *directories;
@@ -141,7 +141,7 @@ static void announce(struct merge *merge, struct trace_source *source, const bt_
 		bt_trace_borrow_environment_entry_value_by_name_const(trace, "hostname");
 	const char *name = entry && bt_value_is_string(entry) ? bt_value_string_get(entry) : "";
 	bt_uuid clock_uuid = bt_clock_class_get_uuid(clock);
-	g_autofree char *uuid = text_uuid(clock_uuid, clock_uuid ? UUID_SIZE : 0);
+	g_autofree char *uuid = text_uuid(clock_uuid, clock_uuid ? CTF_UUID_SIZE : 0);
 	const char *host = uuid[0] ? uuid : name;
 	int64_t *known = g_hash_table_lookup(merge->host_offsets, host);
 

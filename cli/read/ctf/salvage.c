@@ -2,6 +2,7 @@
 /* Cuts damaged streams into runs of packets, and says where the damage is. */
 #include "cli/read/ctf/salvage.h"
 
+#include "cli/ctf/files.h"
 #include "cli/read/ctf/find.h"
 #include "cli/read/ctf/guard.h"
 #include "cli/read/ctf/layout.h"
@@ -35,7 +36,7 @@ static bool write_scratch(const char *name, const void *data, size_t size, GErro
 /* Files that are open stay readable, so one directory serves every run. */
 static bool stage_metadata(const char *directory, GError **error)
 {
-	g_autofree char *path = g_build_filename(directory, "metadata", NULL);
+	g_autofree char *path = metadata_path(directory);
 	g_autofree char *text = layout_whole_metadata(path);
 
 	if (!text)
@@ -44,7 +45,7 @@ static bool stage_metadata(const char *directory, GError **error)
 		return fail_errno(error, "cannot create a temporary directory in %s",
 				  g_get_tmp_dir());
 	remove_contents(guard_scratch(), NULL);
-	return write_scratch("metadata", text, strlen(text), error);
+	return write_scratch(METADATA_FILE, text, strlen(text), error);
 }
 
 static struct graph *open_scratch(void)

@@ -8,6 +8,7 @@
  */
 #include "cli/read/ctf/stream.h"
 
+#include "cli/ctf/packet.h"
 #include "cli/read/ctf/salvage.h"
 #include "cli/read/ctf/send.h"
 
@@ -113,9 +114,9 @@ static void begin_packet(struct stream *stream, const bt_message *message)
 {
 	const bt_field *context = bt_packet_borrow_context_field_const(
 		bt_message_packet_beginning_borrow_packet_const(message));
-	const bt_field *cpu =
-		context ? bt_field_structure_borrow_member_field_by_name_const(context, "cpu_id")
-			: NULL;
+	const bt_field *cpu = context ? bt_field_structure_borrow_member_field_by_name_const(
+						context, PACKET_FIELD(cpu_id))
+				      : NULL;
 
 	if (cpu && bt_field_class_type_is(bt_field_get_class_type(cpu),
 					  BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER))

@@ -2,13 +2,14 @@
 /* Finds libbabeltrace2's windows among this process's mappings, and drops their pages. */
 #include "cli/read/ctf/windows.h"
 
+#include "cli/ctf/files.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #define SHORTEST_INTERVAL (1u << 20)
 /* Keeps the search cheap where thousands of streams make the list of mappings long. */
@@ -18,9 +19,8 @@
 static bool is_stream_file(const char *path)
 {
 	g_autofree char *directory = g_path_get_dirname(path);
-	g_autofree char *metadata = g_build_filename(directory, "metadata", NULL);
 
-	return access(metadata, F_OK) == 0;
+	return has_metadata(directory);
 }
 
 /* A line of /proc/self/maps is "START-END PERMISSIONS OFFSET DEVICE INODE PATH". */

@@ -1,35 +1,39 @@
 /* SPDX-License-Identifier: MIT */
-/* Makes the traces of a recording readable after LTTng was cut off in the middle of writing. */
+/* Cuts a recording's files back to their last whole packet, after LTTng was cut off mid-write. */
 #include "cli/session/aftermath/repair.h"
 
+#include "cli/ctf/files.h"
+#include "cli/ctf/packet.h"
 #include "cli/os/files.h"
 #include "cli/util/output.h"
-#include "lib/format/packet.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-union packet_start {
+union any_packet_start {
 	uint32_t magic;
-	struct packet_header stream;
-	struct metadata_packet_header metadata;
+	struct packet_start stream;
+	struct metadata_packet_start metadata;
 };
 
 /* Returns the size of the packet at OFFSET, or 0 if none starts there. */
 static uint64_t packet_size(int fd, off_t offset)
 {
-	union packet_start start = { 0 };
+	union any_packet_start start = { 0 };
 
-	if (pread(fd, &start, PACKET_HEADER_SIZE, offset) != PACKET_HEADER_SIZE)
+	if (pread(fd, &start, sizeof(start), offset) != sizeof(start))
 		return 0;
 	if (start.magic == METADATA_PACKET_MAGIC)
 		return start.metadata.packet_bits / 8;
-	return start.magic == PACKET_MAGIC ? start.stream.packet_bits / 8 : 0;
+	return start.magic == PACKET_MAGIC ? start.stream.packet_size / 8 : 0;
 }
 
-/* A packet is whole if the file ends with it or another follows: writing may have resumed. */
+/*
+ * A packet is whole if the file ends with it or another packet follows it. Its size is no proof:
+ * after a write that was cut short, LTTng may have appended later packets to the same file.
+ */
 static off_t whole_length(int fd, off_t length)
 {
 	off_t end = 0;
@@ -37,7 +41,7 @@ static off_t whole_length(int fd, off_t length)
 	for (uint64_t size = packet_size(fd, 0); size && size <= (uint64_t) (length - end);) {
 		uint64_t next = packet_size(fd, end + size);
 
-		if (!next && length - (end + size) >= PACKET_HEADER_SIZE)
+		if (!next && length - (end + size) >= (off_t) sizeof(struct packet_start))
 			break;
 		end += size;
 		size = next;
@@ -58,7 +62,7 @@ static void repair_file(const char *path, void *unreadable)
 
 	if (fd >= 0 && fstat(fd, &status) == 0) {
 		off_t whole = whole_length(fd, status.st_size);
-		bool is_metadata = g_str_has_suffix(path, "/metadata");
+		bool is_metadata = is_metadata_path(path);
 
 		if ((is_metadata && (whole == 0 || whole < status.st_size)) ||
 		    ftruncate(fd, whole) != 0)

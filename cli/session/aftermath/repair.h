@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Makes the traces of a recording readable after LTTng was cut off in the middle of writing. */
+/* Cuts a recording's files back to their last whole packet, after LTTng was cut off mid-write. */
 #pragma once
 
 /*
