@@ -2,16 +2,19 @@
 /* Decodes a packed batch record by record, keeping the place of each. */
 #include "cli/inspect/batch-fields.h"
 
+#include "cli/ctf/schema.h"
 #include "lib/format/batch.h"
 
 #define SCOPE "batch"
+#define WORDS_FIELD CTF_FIELD_NAME(struct calls_fields, words)
 #define HEADER_FIELD(member)                                                                 \
 	located_add(fields, SCOPE, #member, bit + 8 * offsetof(struct batch_header, member), \
 		    8 * sizeof(header->member), g_variant_new_uint64(header->member), false)
 
 static bool is_word(const struct located *field)
 {
-	return g_str_has_prefix(field->name, "words[") && field->bits == 64 &&
+	return g_str_has_prefix(field->name, WORDS_FIELD) &&
+	       field->name[strlen(WORDS_FIELD)] == '[' && field->bits == 64 &&
 	       g_variant_is_of_type(field->value, G_VARIANT_TYPE_UINT64);
 }
 
@@ -87,7 +90,8 @@ void batch_fields_append(GArray *fields, const char *name)
 	struct batch_reader reader;
 	uint64_t bit = 0;
 
-	for (guint i = 0; strcmp(name, "threadline:calls") == 0 && i < fields->len; i++) {
+	for (guint i = 0; strcmp(name, event_schema(EVENT_calls).name) == 0 && i < fields->len;
+	     i++) {
 		const struct located *field = &g_array_index(fields, struct located, i);
 
 		if (!is_word(field))

@@ -106,8 +106,7 @@ static void class_destroy(void *data)
 {
 	struct event_class *class = data;
 
-	g_array_unref(class->bindings);
-	g_free(class->fields);
+	event_class_deinit(class);
 	g_free(class);
 }
 
@@ -132,8 +131,7 @@ static bool add_class(struct reader *reader, const struct wire_class *record)
 
 		class->fields[i] = (struct field){ model_intern(reader->model, name), entry[0] };
 	}
-	class->bindings = g_array_new(FALSE, FALSE, sizeof(struct binding));
-	event_class_find_context(class);
+	event_class_init(class);
 	for (guint i = 0; all_decoders[i]; i++)
 		event_class_bind(class, all_decoders[i], reader->states->pdata[i]);
 	g_ptr_array_add(reader->classes, class);

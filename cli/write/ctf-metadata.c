@@ -40,6 +40,7 @@ static const char *const type_names[] = {
 	[CTF_TEXT] = "letter_t",
 	[CTF_WORDS] = "uint64_t",
 	[CTF_SIGNED_WORDS] = "int64_t",
+	[CTF_IDS] = "int32_t",
 };
 
 /* Readers differ on escapes, so what would need one is replaced. */
@@ -58,7 +59,8 @@ static void append_fields(GString *out, const char *scope, const struct ctf_fiel
 {
 	g_string_append_printf(out, "\t%s := struct {\n", scope);
 	for (const struct ctf_field *field = fields; field && field->name; field++) {
-		bool sequence = field->type == CTF_WORDS || field->type == CTF_SIGNED_WORDS;
+		bool sequence = field->type == CTF_WORDS || field->type == CTF_SIGNED_WORDS ||
+				field->type == CTF_IDS;
 
 		if (sequence)
 			g_string_append_printf(out, "\t\tuint32_t __%s_length;\n", field->name);

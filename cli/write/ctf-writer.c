@@ -207,7 +207,8 @@ static inline void put_field(struct ctf_stream *stream, const struct ctf_field *
 		break;
 	case CTF_WORDS:
 	case CTF_SIGNED_WORDS:
-		size = value->count * sizeof(uint64_t);
+	case CTF_IDS:
+		size = value->count * (field->type == CTF_IDS ? sizeof(int32_t) : sizeof(uint64_t));
 		PUT(stream, uint32_t, value->count);
 		if (size > 0)
 			memcpy(extend(stream, size), value->words, size);

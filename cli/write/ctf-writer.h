@@ -6,47 +6,11 @@
  */
 #pragma once
 
+#include "cli/ctf/schema.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-enum ctf_type {
-	CTF_U8,
-	CTF_U32,
-	CTF_U64,
-	CTF_S32,
-	CTF_S64,
-	CTF_ADDRESS,       /* 64 bits, shown in hexadecimal */
-	CTF_SHORT_ADDRESS, /* the same in 32 bits */
-	CTF_DOUBLE,
-	CTF_STRING,
-	CTF_TEXT,         /* an array of `length` characters, padded with zeros */
-	CTF_WORDS,        /* a sequence of unsigned 64-bit integers, after its length */
-	CTF_SIGNED_WORDS, /* the same, signed */
-};
-
-/* Lists of fields end with a NULL name. Names are made of letters, digits and underscores. */
-struct ctf_field {
-	const char *name;
-	enum ctf_type type;
-	uint32_t length;
-};
-
-#define CTF_FIELD(name, type)       \
-	{                           \
-		name, CTF_##type, 0 \
-	}
-
-union ctf_value {
-	uint64_t u;
-	int64_t s;
-	double real;
-	const char *text; /* NULL is written as "" */
-	struct {
-		const uint64_t *words;
-		uint32_t count;
-	};
-};
 
 /* It counts nanoseconds. Traces of one host share the UUID, which for LTTng is the boot id. */
 struct ctf_clock {

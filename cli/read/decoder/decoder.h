@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Decoders turn CTF events into calls on the model. Each lists the events that it knows, with the
- * fields that it wants; names are matched once per event class. Events arrive in order of time
- * over all traces. The order in which decoders are asked is in cli/read/decoders.c.
+ * All that a decoder needs. Decoders turn CTF events into calls on the model. Events arrive in
+ * order of time over all traces, and decoders are asked in the order of cli/read/decoders.c.
+ *
+ * A decoder of events that Threadline defines gives their schema, and gets each event's fields as a
+ * structure. For the events of others, it lists handlers, with the names of the fields that each
+ * wants. Either way, names are matched once per event class.
  */
 #pragma once
 
+#include "cli/ctf/schema.h"
 #include "cli/model/model.h"
 
 #define HANDLER_MAX_FIELDS 16
@@ -60,6 +64,7 @@ struct event {
 	int64_t vtid;         /* from the context, or ID_UNKNOWN */
 	int64_t vpid;         /* from the context, else the trace's */
 	const char *procname; /* from the context, or NULL */
+	const void *context;  /* the structure of the schema's context, if the decoder's has one */
 
 	/* For the functions below; not for decoders. */
 	const struct event_class *class;
@@ -110,7 +115,16 @@ struct loss {
 };
 
 struct decoder {
-	const struct event_handler *handlers; /* ends with a NULL name */
+	/*
+	 * Both are NULL for a decoder with no schema. take() gets the schema's events, with the
+	 * structure of class ID in FIELDS. A field that the trace lacks is 0, "" or empty there.
+	 * False passes the event on to the next decoder.
+	 */
+	const struct ctf_schema *schema;
+	bool (*take)(void *state, const struct event *event, unsigned int id, const void *fields);
+	/* NULL, or for the events that are not in the schema. Ends with a NULL name. */
+	const struct event_handler *handlers;
+
 	void *(*create)(struct model *model);
 	void (*destroy)(void *state);
 

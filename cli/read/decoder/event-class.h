@@ -12,23 +12,28 @@ struct field {
 	enum wire_type type;
 };
 
-struct binding {
-	bool (*handle)(void *state, const struct event *event);
-	void *state;
-	int positions[HANDLER_MAX_FIELDS];
-};
-
 struct event_class {
 	const struct trace *trace;
 	const char *name;
 	struct field *fields; /* those of the context, then those of the payload */
 	uint32_t field_count, context_count;
 	int vtid, vpid, procname;
-	GArray *bindings;
+	GArray *bindings; /* one for each decoder that wants its events */
 };
 
-/* Finds the context's fields, once `fields` is filled. */
-void event_class_find_context(struct event_class *class);
+/* The position of a field among the first LIMIT, or FIELD_ABSENT. The payload hides the context. */
+static inline int event_class_find(const struct event_class *class, const char *name,
+				   uint32_t limit)
+{
+	for (uint32_t position = limit; position-- > 0;)
+		if (strcmp(class->fields[position].name, name) == 0)
+			return position;
+	return FIELD_ABSENT;
+}
+
+/* Call it once `fields` is filled. The class then owns that array. */
+void event_class_init(struct event_class *class);
+void event_class_deinit(struct event_class *class);
 /* Adds the decoder's handler for this class, if it has one. */
 void event_class_bind(struct event_class *class, const struct decoder *decoder, void *state);
 /* RECORD has a slot for each field. */

@@ -5,140 +5,97 @@
  */
 #include "cli/read/exported/numbers.h"
 
-static bool on_start(void *state, const struct event *event)
+static bool on_start(struct exported *self, const struct event *event,
+		     const struct export_start_fields *fields)
 {
-	enum {
-		END = FIRST,
-		LOST_EVENTS,
-		DROPPED_CALLS
-	};
-	struct exported *self = state;
 	const char *version = trace_env(event->trace, EXPORT_ENV_VERSION);
 
 	if (g_ascii_strtoll(version, NULL, 10) > EXPORT_VERSION)
 		reader_warning(
 			"%s was exported by a newer Threadline, so parts of it may be misread",
 			event->trace->path);
-	self->end_ns = MAX(self->end_ns, exported_time(self, event, END));
-	self->model->lost_events += event_uint(event, LOST_EVENTS);
-	self->model->dropped_calls += event_uint(event, DROPPED_CALLS);
+	self->end_ns = MAX(self->end_ns, exported_time(self, event, fields->end_ns));
+	self->model->lost_events += fields->lost_events;
+	self->model->dropped_calls += fields->dropped_calls;
 	return true;
 }
 
-static bool on_filter(void *state, const struct event *event)
+static bool on_filter(struct exported *self, const struct export_filter_fields *fields)
 {
-	enum {
-		NAME = FIRST,
-		VALUE,
-		MATCHED
-	};
-
-	model_add_filter(((struct exported *) state)->model, event_string(event, NAME),
-			 event_string(event, VALUE), event_uint(event, MATCHED));
+	model_add_filter(self->model, fields->name, fields->value, fields->matched);
 	return true;
 }
 
 /* They come in the order of their addresses. */
-static bool on_function(void *state, const struct event *event)
+static bool on_function(struct exported *self, const struct event *event,
+			const struct export_function_fields *fields)
 {
-	enum {
-		NAME = FIRST,
-		FILE_NAME,
-		LINE
-	};
-	struct exported *self = state;
-
 	g_ptr_array_add(exported_numbers(self, event)->functions,
-			(void *) model_function_named(self->model, event_string(event, NAME),
-						      exported_text(self, event, FILE_NAME),
-						      event_uint(event, LINE)));
+			(void *) model_function_named(self->model, fields->name,
+						      exported_text(self, fields->file),
+						      fields->line));
 	return true;
 }
 
-static bool on_process(void *state, const struct event *event)
+static bool on_process(struct exported *self, const struct event *event,
+		       const struct export_process_fields *fields)
 {
-	enum {
-		ID = FIRST,
-		PID,
-		PPID,
-		EXECUTABLE,
-		END,
-		EXIT_CODE,
-		SIGNAL
-	};
-	struct exported *self = state;
 	struct process *process =
-		model_process_born(self->model, event->trace->host, event_int(event, PID));
+		model_process_born(self->model, event->trace->host, fields->process_pid);
 
-	process->ppid = event_int(event, PPID);
-	process->executable = exported_text(self, event, EXECUTABLE);
-	process->end_ns = exported_time(self, event, END);
-	process->exit_code = event_int(event, EXIT_CODE);
-	process->signal = event_int(event, SIGNAL);
-	g_hash_table_insert(exported_numbers(self, event)->processes, exported_key(event, ID),
-			    process);
+	process->ppid = fields->process_ppid;
+	process->executable = exported_text(self, fields->executable);
+	process->end_ns = exported_time(self, event, fields->end_ns);
+	process->exit_code = fields->exit_code;
+	process->signal = fields->signal;
+	g_hash_table_insert(exported_numbers(self, event)->processes,
+			    GUINT_TO_POINTER(fields->process_id), process);
 	return true;
 }
 
-static bool on_thread(void *state, const struct event *event)
+static bool on_thread(struct exported *self, const struct event *event,
+		      const struct export_thread_fields *fields)
 {
-	enum {
-		PROCESS = FIRST,
-		TID,
-		NAME,
-		START,
-		FIRST_SEEN,
-		HELPER
-	};
-	struct exported *self = state;
+	const struct export_context *context = event->context;
 	struct numbers *trace = exported_numbers(self, event);
 	struct process *process =
-		g_hash_table_lookup(trace->processes, exported_key(event, PROCESS));
+		g_hash_table_lookup(trace->processes, GUINT_TO_POINTER(fields->process_id));
 
 	if (!process)
 		return true;
 
-	struct thread *thread = model_thread_add(self->model, process, event_int(event, TID), 0);
+	struct thread *thread = model_thread_add(self->model, process, fields->thread_tid, 0);
 
-	thread->name = exported_text(self, event, NAME);
-	thread->start_ns = exported_time(self, event, START);
-	thread->first_ns = MAX(exported_time(self, event, FIRST_SEEN), 0);
-	thread->helper = event_uint(event, HELPER);
-	g_hash_table_insert(trace->threads, exported_key(event, THREAD_ID), thread);
+	thread->name = exported_text(self, fields->name);
+	thread->start_ns = exported_time(self, event, fields->start_ns);
+	thread->first_ns = MAX(exported_time(self, event, fields->first_ns), 0);
+	thread->helper = fields->helper;
+	g_hash_table_insert(trace->threads, GUINT_TO_POINTER(context->threadline_id), thread);
 	return true;
 }
 
-static bool on_creator(void *state, const struct event *event)
+static bool on_creator(struct exported *self, const struct event *event,
+		       const struct export_creator_fields *fields)
 {
-	enum {
-		CREATOR = FIRST,
-		PTID,
-		START_ROUTINE,
-		CREATED_AT
-	};
-	struct thread *thread = exported_thread(state, event, THREAD_ID);
-	struct thread *creator = exported_thread(state, event, CREATOR);
+	struct thread *thread = exported_own_thread(self, event);
+	struct thread *creator = exported_thread(self, event, fields->creator_id);
 
 	if (!thread)
 		return true;
-	thread->ptid = event_int(event, PTID);
+	thread->ptid = fields->ptid;
 	if (creator)
 		model_thread_set_parent(thread, creator);
-	if (event_uint(event, START_ROUTINE))
-		thread->start_routine =
-			exported_function(state, event, event_uint(event, START_ROUTINE));
-	thread->created_at = exported_path(state, event, CREATED_AT);
+	if (fields->start_routine)
+		thread->start_routine = exported_function(self, event, fields->start_routine);
+	thread->created_at = exported_path(self, event, fields->created_at);
 	return true;
 }
 
-static bool on_thread_end(void *state, const struct event *event)
+static bool on_thread_end(struct exported *self, const struct event *event,
+			  const struct export_thread_end_fields *fields)
 {
-	enum {
-		END = FIRST
-	};
-	struct exported *self = state;
-	struct thread *thread = exported_thread(self, event, THREAD_ID);
-	int64_t end_ns = exported_time(self, event, END);
+	struct thread *thread = exported_own_thread(self, event);
+	int64_t end_ns = exported_time(self, event, fields->end_ns);
 
 	if (thread)
 		model_thread_end(self->model, thread,
@@ -146,37 +103,29 @@ static bool on_thread_end(void *state, const struct event *event)
 	return true;
 }
 
-static bool on_entry(void *state, const struct event *event)
+static bool on_entry(struct exported *self, const struct event *event,
+		     const struct export_func_entry_fields *fields)
 {
-	enum {
-		ADDRESS = FIRST,
-		KIND
-	};
-	struct exported *self = state;
-	struct thread *thread = exported_thread(self, event, THREAD_ID);
-	uint64_t kind = event_uint(event, KIND);
+	struct thread *thread = exported_own_thread(self, event);
+	uint64_t kind = fields->kind;
 
 	if (thread && kind == EXPORTED_GAP)
 		thread->now_ns = MAX(thread->now_ns, exported_now(event));
 	else if (thread && kind != EXPORTED_SWITCHED)
-		model_enter(self->model, thread,
-			    exported_function(self, event, event_uint(event, ADDRESS)),
+		model_enter(self->model, thread, exported_function(self, event, fields->addr),
 			    exported_now(event), kind == EXPORTED_INHERITED);
 	return true;
 }
 
-static bool on_exit_event(void *state, const struct event *event)
+static bool on_exit_event(struct exported *self, const struct event *event,
+			  const struct export_func_exit_fields *fields)
 {
 	static const enum call_end ends[] = { [EXPORTED_CALL] = CALL_RETURNED,
 					      [EXPORTED_UNWOUND] = CALL_UNWOUND,
 					      [EXPORTED_OPEN] = CALL_OPEN,
 					      [EXPORTED_END_LOST] = CALL_GAP };
-	enum {
-		KIND = FIRST
-	};
-	struct exported *self = state;
-	struct thread *thread = exported_thread(self, event, THREAD_ID);
-	uint64_t kind = event_uint(event, KIND);
+	struct thread *thread = exported_own_thread(self, event);
+	uint64_t kind = fields->kind;
 
 	if (thread && kind < G_N_ELEMENTS(ends))
 		model_leave(self->model, thread, exported_now(event), ends[kind]);
@@ -185,14 +134,11 @@ static bool on_exit_event(void *state, const struct event *event)
 	return true;
 }
 
-static bool on_switch_stack(void *state, const struct event *event)
+static bool on_switch_stack(struct exported *self, const struct event *event,
+			    const struct export_switch_stack_fields *fields)
 {
-	enum {
-		STACK = FIRST
-	};
-	struct exported *self = state;
-	struct thread *thread = exported_thread(self, event, THREAD_ID);
-	uint32_t number = event_uint(event, STACK);
+	struct thread *thread = exported_own_thread(self, event);
+	uint32_t number = fields->stack;
 
 	if (thread)
 		model_switch_stack(self->model, thread,
@@ -204,7 +150,7 @@ static bool on_switch_stack(void *state, const struct event *event)
 
 static bool deliver(struct exported *self, const struct event *event, struct point *point)
 {
-	struct thread *thread = exported_thread(self, event, THREAD_ID);
+	struct thread *thread = exported_own_thread(self, event);
 
 	point->time_ns = exported_now(event);
 	if (thread)
@@ -212,66 +158,45 @@ static bool deliver(struct exported *self, const struct event *event, struct poi
 	return true;
 }
 
-static bool on_sched(void *state, const struct event *event)
+static bool on_sched(struct exported *self, const struct event *event,
+		     const struct export_sched_fields *fields)
 {
-	enum {
-		STATE = FIRST,
-		CPU
-	};
-	struct sched_event sched = { MIN(event_uint(event, STATE), CPU_UNKNOWN),
-				     CLAMP(event_int(event, CPU), ID_UNKNOWN, TRACE_MAX_CPUS - 1) };
+	struct sched_event sched = { MIN(fields->state, CPU_UNKNOWN),
+				     CLAMP(fields->on_cpu, ID_UNKNOWN, TRACE_MAX_CPUS - 1) };
 
-	return deliver(state, event, &(struct point){ .kind = POINT_SCHED, .sched = sched });
+	return deliver(self, event, &(struct point){ .kind = POINT_SCHED, .sched = sched });
 }
 
-static bool on_link(void *state, const struct event *event)
+static bool on_link(struct exported *self, const struct event *event,
+		    const struct export_link_fields *fields)
 {
-	enum {
-		KIND = FIRST,
-		TO,
-		RECEIVED,
-		FROM_CPU,
-		TO_CPU,
-		LABEL
-	};
-	struct link_event link = { .kind = MIN(event_uint(event, KIND), LINK_MESSAGE),
-				   .to = exported_thread(state, event, TO),
-				   .received_ns = exported_time(state, event, RECEIVED),
-				   .cpu = event_int(event, FROM_CPU),
-				   .to_cpu = event_int(event, TO_CPU),
-				   .label = exported_text(state, event, LABEL) };
+	struct link_event link = { .kind = MIN(fields->kind, LINK_MESSAGE),
+				   .to = exported_thread(self, event, fields->to_id),
+				   .received_ns = exported_time(self, event, fields->received_ns),
+				   .cpu = fields->from_cpu,
+				   .to_cpu = fields->to_cpu,
+				   .label = exported_text(self, fields->label) };
 
 	return !link.to ||
-	       deliver(state, event, &(struct point){ .kind = POINT_LINK, .link = link });
+	       deliver(self, event, &(struct point){ .kind = POINT_LINK, .link = link });
 }
 
-static bool on_wait(void *state, const struct event *event)
+static bool on_wait(struct exported *self, const struct event *event,
+		    const struct export_wait_fields *fields)
 {
-	enum {
-		KIND = FIRST,
-		OBJECT,
-		NAME,
-		START,
-		ONGOING,
-		TIMED_OUT,
-		STACK,
-		BY,
-		BY_TIME,
-		BY_STACK
-	};
-	struct wait_event wait = { .kind = exported_text(state, event, KIND),
-				   .address = event_uint(event, OBJECT),
-				   .name = exported_text(state, event, NAME),
-				   .start_ns = exported_time(state, event, START),
-				   .ongoing = event_uint(event, ONGOING),
-				   .timed_out = event_uint(event, TIMED_OUT),
-				   .stack = exported_path(state, event, STACK),
-				   .by = exported_thread(state, event, BY),
-				   .by_ns = exported_time(state, event, BY_TIME),
-				   .by_stack = exported_path(state, event, BY_STACK) };
+	struct wait_event wait = { .kind = exported_text(self, fields->kind),
+				   .address = fields->object,
+				   .name = exported_text(self, fields->name),
+				   .start_ns = exported_time(self, event, fields->start_ns),
+				   .ongoing = fields->ongoing,
+				   .timed_out = fields->timed_out,
+				   .stack = exported_path(self, event, fields->stack),
+				   .by = exported_thread(self, event, fields->by_id),
+				   .by_ns = exported_time(self, event, fields->by_ns),
+				   .by_stack = exported_path(self, event, fields->by_stack) };
 
 	return !wait.kind || wait.start_ns == TIME_UNKNOWN ||
-	       deliver(state, event, &(struct point){ .kind = POINT_WAIT, .wait = wait });
+	       deliver(self, event, &(struct point){ .kind = POINT_WAIT, .wait = wait });
 }
 
 static bool on_other(void *state, const struct event *event)
@@ -325,40 +250,50 @@ static bool accepts(const struct trace *trace)
 	return false;
 }
 
+static bool take(void *state, const struct event *event, unsigned int id, const void *structure)
+{
+	const union export_fields *fields = structure;
+
+	switch (id) {
+	case EXPORT_EVENT_func_entry:
+		return on_entry(state, event, &fields->func_entry);
+	case EXPORT_EVENT_func_exit:
+		return on_exit_event(state, event, &fields->func_exit);
+	case EXPORT_EVENT_start:
+		return on_start(state, event, &fields->start);
+	case EXPORT_EVENT_filter:
+		return on_filter(state, &fields->filter);
+	case EXPORT_EVENT_function:
+		return on_function(state, event, &fields->function);
+	case EXPORT_EVENT_process:
+		return on_process(state, event, &fields->process);
+	case EXPORT_EVENT_thread:
+		return on_thread(state, event, &fields->thread);
+	case EXPORT_EVENT_creator:
+		return on_creator(state, event, &fields->creator);
+	case EXPORT_EVENT_thread_end:
+		return on_thread_end(state, event, &fields->thread_end);
+	case EXPORT_EVENT_switch_stack:
+		return on_switch_stack(state, event, &fields->switch_stack);
+	case EXPORT_EVENT_sched:
+		return on_sched(state, event, &fields->sched);
+	case EXPORT_EVENT_link:
+		return on_link(state, event, &fields->link);
+	case EXPORT_EVENT_wait:
+		return on_wait(state, event, &fields->wait);
+	default:
+		return true; /* bin_info is only for Trace Compass */
+	}
+}
+
 static const struct event_handler handlers[] = {
-	{ "lttng_ust_cyg_profile:func_entry", on_entry, { CONTEXT, "addr", "kind" } },
-	{ "lttng_ust_cyg_profile:func_exit", on_exit_event, { CONTEXT, "kind" } },
-	{ "lttng_ust_statedump:bin_info", event_ignore, { NULL } },
-	{ "threadline_export:start",
-	  on_start,
-	  { CONTEXT, "end_ns", "lost_events", "dropped_calls" } },
-	{ "threadline_export:filter", on_filter, { CONTEXT, "name", "value", "matched" } },
-	{ "threadline_export:function", on_function, { CONTEXT, "name", "file", "line" } },
-	{ "threadline_export:process",
-	  on_process,
-	  { CONTEXT, "process_id", "process_pid", "process_ppid", "executable", "end_ns",
-	    "exit_code", "signal" } },
-	{ "threadline_export:thread",
-	  on_thread,
-	  { CONTEXT, "process_id", "thread_tid", "name", "start_ns", "first_ns", "helper" } },
-	{ "threadline_export:creator",
-	  on_creator,
-	  { CONTEXT, "creator_id", "ptid", "start_routine", "created_at" } },
-	{ "threadline_export:thread_end", on_thread_end, { CONTEXT, "end_ns" } },
-	{ "threadline_export:switch_stack", on_switch_stack, { CONTEXT, "stack" } },
-	{ "threadline_export:sched", on_sched, { CONTEXT, "state", "on_cpu" } },
-	{ "threadline_export:link",
-	  on_link,
-	  { CONTEXT, "kind", "to_id", "received_ns", "from_cpu", "to_cpu", "label" } },
-	{ "threadline_export:wait",
-	  on_wait,
-	  { CONTEXT, "kind", "object", "name", "start_ns", "ongoing", "timed_out", "stack", "by_id",
-	    "by_ns", "by_stack" } },
-	{ "*", on_other, { CONTEXT } },
+	{ "*", on_other, { NULL } },
 	{ 0 },
 };
 
 const struct decoder exported_decoder = {
+	.schema = &export_schema,
+	.take = take,
 	.handlers = handlers,
 	.create = exported_create,
 	.destroy = exported_destroy,

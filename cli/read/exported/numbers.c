@@ -25,35 +25,34 @@ struct numbers *exported_numbers(struct exported *self, const struct event *even
 	return self->traces->pdata[id];
 }
 
-void *exported_key(const struct event *event, unsigned int field)
+struct thread *exported_thread(struct exported *self, const struct event *event, uint32_t id)
 {
-	return GUINT_TO_POINTER(event_uint(event, field));
+	return g_hash_table_lookup(exported_numbers(self, event)->threads, GUINT_TO_POINTER(id));
 }
 
-struct thread *exported_thread(struct exported *self, const struct event *event, unsigned int field)
+struct thread *exported_own_thread(struct exported *self, const struct event *event)
 {
-	return g_hash_table_lookup(exported_numbers(self, event)->threads,
-				   exported_key(event, field));
+	const struct export_context *context = event->context;
+
+	return exported_thread(self, event, context->threadline_id);
 }
 
 int64_t exported_now(const struct event *event)
 {
-	return MAX(event->time_ns - (uint32_t) event_uint(event, SHIFT), 0);
+	const struct export_context *context = event->context;
+
+	return MAX(event->time_ns - context->threadline_shift_ns, 0);
 }
 
-int64_t exported_time(struct exported *self, const struct event *event, unsigned int field)
+int64_t exported_time(struct exported *self, const struct event *event, int64_t time_ns)
 {
-	int64_t time_ns = event_int(event, field);
-
 	return time_ns < -MAX_TIME || time_ns > MAX_TIME
 		       ? TIME_UNKNOWN
 		       : exported_numbers(self, event)->base_ns + time_ns;
 }
 
-const char *exported_text(struct exported *self, const struct event *event, unsigned int field)
+const char *exported_text(struct exported *self, const char *text)
 {
-	const char *text = event_string(event, field);
-
 	return text[0] ? model_intern(self->model, text) : NULL;
 }
 
@@ -68,14 +67,13 @@ const struct function *exported_function(struct exported *self, const struct eve
 }
 
 const struct call_path *exported_path(struct exported *self, const struct event *event,
-				      unsigned int field)
+				      struct words addresses)
 {
-	size_t depth;
-	const uint64_t *addresses = event_words(event, field, &depth);
+	size_t depth = addresses.count;
 	g_autofree const struct function **functions = g_new(const struct function *, depth);
 
 	for (size_t i = 0; i < depth; i++)
-		functions[i] = exported_function(self, event, addresses[i]);
+		functions[i] = exported_function(self, event, addresses.at[i]);
 	return depth > 0 ? model_path(self->model, functions, depth) : NULL;
 }
 

@@ -2,17 +2,8 @@
 /* From the ids, addresses and times in an export's fields to the model's. */
 #pragma once
 
-#include "cli/model/exported.h"
+#include "cli/ctf/export-events.h"
 #include "cli/read/decoder/decoder.h"
-
-/* Every handler's fields begin with these, from the context. */
-enum {
-	THREAD_ID,
-	SHIFT,
-	FIRST
-};
-
-#define CONTEXT "threadline_id", "threadline_shift_ns"
 
 /* What one trace's own numbers stand for. */
 struct numbers {
@@ -29,20 +20,20 @@ struct exported {
 };
 
 struct numbers *exported_numbers(struct exported *self, const struct event *event);
-void *exported_key(const struct event *event, unsigned int field);
 /* NULL for 0, and for a thread that was left out. */
-struct thread *exported_thread(struct exported *self, const struct event *event,
-			       unsigned int field);
-/* When the event truly happened. */
+struct thread *exported_thread(struct exported *self, const struct event *event, uint32_t id);
+/* The thread that the event is about, or NULL. */
+struct thread *exported_own_thread(struct exported *self, const struct event *event);
+/* When the event happened, which may be just before its timestamp: see EXPORT_CONTEXT. */
 int64_t exported_now(const struct event *event);
 /* TIME_UNKNOWN for a value out of range. */
-int64_t exported_time(struct exported *self, const struct event *event, unsigned int field);
+int64_t exported_time(struct exported *self, const struct event *event, int64_t time_ns);
 /* Interned; NULL for "". */
-const char *exported_text(struct exported *self, const struct event *event, unsigned int field);
+const char *exported_text(struct exported *self, const char *text);
 const struct function *exported_function(struct exported *self, const struct event *event,
 					 uint64_t address);
 const struct call_path *exported_path(struct exported *self, const struct event *event,
-				      unsigned int field);
+				      struct words addresses);
 struct call_stack *exported_coroutine(struct exported *self, const struct event *event,
 				      struct process *process, uint32_t number);
 

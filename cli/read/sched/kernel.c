@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The scheduler events and the state dump of an LTTng kernel trace. */
-#include "cli/model/exported.h"
+#include "cli/ctf/export-events.h"
 #include "cli/read/sched/scheduler.h"
 
 /* The states in which a task sleeps or is dead. Higher bits mark pre-emption, by kernel version. */

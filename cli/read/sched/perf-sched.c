@@ -1,110 +1,99 @@
 /* SPDX-License-Identifier: MIT */
 /* The scheduler records that `record --sched` takes from perf_event. */
+#include "cli/ctf/sched-events.h"
 #include "cli/read/sched/scheduler.h"
 
-/* Every event begins with the first three. */
-enum {
-	PID,
-	TID,
-	CPU,
-	FIRST_OWN_FIELD
-};
-
-#define COMMON_FIELDS "pid", "tid", "cpu"
-
-static struct thread *thread_of(void *state, const struct event *event, const char *name)
+static void set_state(struct scheduler *self, const struct event *event, int64_t pid, int64_t tid,
+		      int cpu, enum cpu_state state)
 {
-	return scheduler_thread(state, event, event_int(event, PID), event_int(event, TID), name);
-}
-
-static bool set_state(void *state, const struct event *event, enum cpu_state cpu_state)
-{
-	struct thread *thread = thread_of(state, event, "");
+	struct thread *thread = scheduler_thread(self, event, pid, tid, "");
 
 	if (thread)
-		scheduler_set_state(state, thread, event->time_ns, cpu_state,
-				    event_int(event, CPU));
+		scheduler_set_state(self, thread, event->time_ns, state, cpu);
+}
+
+static bool on_switch_in(struct scheduler *self, const struct event *event,
+			 const struct sched_switch_in_fields *fields)
+{
+	set_state(self, event, fields->pid, fields->tid, fields->cpu, CPU_RUNNING);
 	return true;
 }
 
-static bool on_switch_in(void *state, const struct event *event)
+static bool on_switch_out(struct scheduler *self, const struct event *event,
+			  const struct sched_switch_out_fields *fields)
 {
-	return set_state(state, event, CPU_RUNNING);
-}
-
-static bool on_switch_out(void *state, const struct event *event)
-{
-	enum {
-		PREEMPTED = FIRST_OWN_FIELD
-	};
-
-	return set_state(state, event, event_uint(event, PREEMPTED) ? CPU_PREEMPTED : CPU_BLOCKED);
-}
-
-static bool on_fork(void *state, const struct event *event)
-{
-	enum {
-		PPID = FIRST_OWN_FIELD,
-		PTID
-	};
-	struct thread *creator =
-		scheduler_thread(state, event, event_int(event, PPID), event_int(event, PTID), "");
-
-	scheduler_fork(state, event, creator, event_int(event, PID), event_int(event, TID));
+	set_state(self, event, fields->pid, fields->tid, fields->cpu,
+		  fields->preempted ? CPU_PREEMPTED : CPU_BLOCKED);
 	return true;
 }
 
-static bool on_comm(void *state, const struct event *event)
+static bool on_fork(struct scheduler *self, const struct event *event,
+		    const struct sched_fork_fields *fields)
 {
-	enum {
-		NAME = FIRST_OWN_FIELD
-	};
+	struct thread *creator = scheduler_thread(self, event, fields->ppid, fields->ptid, "");
 
-	thread_of(state, event, event_string(event, NAME));
+	scheduler_fork(self, event, creator, fields->pid, fields->tid);
 	return true;
 }
 
-/* No switch follows it. */
-static bool on_exit_record(void *state, const struct event *event)
+static bool on_comm(struct scheduler *self, const struct event *event,
+		    const struct sched_comm_fields *fields)
 {
-	struct thread *thread = thread_of(state, event, "");
+	scheduler_thread(self, event, fields->pid, fields->tid, fields->name);
+	return true;
+}
 
-	set_state(state, event, CPU_UNKNOWN);
+/* perf_event sends no switch_out for a thread that has exited, so its time on the CPU ends here. */
+static bool on_exit_record(struct scheduler *self, const struct event *event,
+			   const struct sched_exit_fields *fields)
+{
+	struct thread *thread = scheduler_thread(self, event, fields->pid, fields->tid, "");
+
+	set_state(self, event, fields->pid, fields->tid, fields->cpu, CPU_UNKNOWN);
 	if (thread)
-		scheduler_exit(state, thread, event->time_ns);
+		scheduler_exit(self, thread, event->time_ns);
 	return true;
 }
 
-static bool on_lost(void *state, const struct event *event)
+static bool on_lost(struct scheduler *self, const struct event *event,
+		    const struct sched_lost_fields *fields)
 {
-	enum {
-		COUNT = FIRST_OWN_FIELD
-	};
-	struct scheduler *self = state;
-
-	self->model->lost_events += CLAMP(event_uint(event, COUNT), 1, UINT32_MAX);
-	scheduler_lost(self, &(struct loss){ event->trace, event_int(event, CPU), event->time_ns,
-					     event->time_ns });
+	self->model->lost_events += CLAMP(fields->count, 1, UINT32_MAX);
+	scheduler_lost(self,
+		       &(struct loss){ event->trace, fields->cpu, event->time_ns, event->time_ns });
 	return true;
+}
+
+static bool take(void *state, const struct event *event, unsigned int id, const void *structure)
+{
+	const union sched_fields *fields = structure;
+
+	switch (id) {
+	case SCHED_EVENT_switch_in:
+		return on_switch_in(state, event, &fields->switch_in);
+	case SCHED_EVENT_switch_out:
+		return on_switch_out(state, event, &fields->switch_out);
+	case SCHED_EVENT_fork:
+		return on_fork(state, event, &fields->fork);
+	case SCHED_EVENT_comm:
+		return on_comm(state, event, &fields->comm);
+	case SCHED_EVENT_exit:
+		return on_exit_record(state, event, &fields->exit);
+	case SCHED_EVENT_lost:
+		return on_lost(state, event, &fields->lost);
+	default:
+		return false;
+	}
 }
 
 static bool accepts(const struct trace *trace)
 {
-	return trace_declares(trace, "threadline_sched:switch_in");
+	return trace_declares(trace, sched_schema.class(SCHED_EVENT_switch_in).name);
 }
 
-static const struct event_handler handlers[] = {
-	{ "threadline_sched:switch_in", on_switch_in, { COMMON_FIELDS } },
-	{ "threadline_sched:switch_out", on_switch_out, { COMMON_FIELDS, "preempted" } },
-	{ "threadline_sched:fork", on_fork, { COMMON_FIELDS, "ppid", "ptid" } },
-	{ "threadline_sched:comm", on_comm, { COMMON_FIELDS, "name" } },
-	{ "threadline_sched:exit", on_exit_record, { COMMON_FIELDS } },
-	{ "threadline_sched:lost", on_lost, { COMMON_FIELDS, "count" } },
-	{ 0 },
-};
-
 const struct decoder perf_sched_decoder = {
-	.handlers = handlers,
+	.schema = &sched_schema,
+	.take = take,
 	.create = scheduler_create,
 	.destroy = scheduler_destroy,
 	.accepts = accepts,

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Events that are passed on as they are: the program's own tracepoints, and a kernel's events. */
-#include "cli/model/exported.h"
+#include "cli/ctf/export-events.h"
 #include "cli/read/decoder/decoder.h"
 #include "cli/util/text.h"
 
@@ -73,8 +73,8 @@ static bool is_from_kernel(const struct trace *trace)
 }
 
 static const struct event_handler user_handlers[] = {
-	{ "threadline:*", event_ignore, { NULL } },
-	{ "threadline_*:*", event_ignore, { NULL } },
+	{ EVENT_PROVIDER ":*", event_ignore, { NULL } },
+	{ EVENT_PROVIDER "_*:*", event_ignore, { NULL } },
 	{ "*", on_user_event, { NULL } },
 	{ 0 },
 };

@@ -5,26 +5,13 @@
  */
 #include "cli/read/threadline/state.h"
 
-bool on_stack(void *state, const struct event *event)
+bool on_stack(struct threadline *self, const struct event *event, const struct stack_fields *fields)
 {
-	enum {
-		STACK = 2,
-		DEPTH,
-		PAUSES,
-		NEXT_BATCH,
-		DIRECT_EVENTS,
-		FIRST,
-		FRAMES
-	};
-	struct threadline *self = state;
-
-	if (comes_before_dump(self, event))
+	if (comes_before_dump(self, event, fields->pid))
 		return true;
 
-	struct traced_thread *traced = named_thread(self, event);
-	uint64_t first = event_uint(event, FIRST), depth = event_uint(event, DEPTH);
-	size_t count;
-	const uint64_t *frames = event_words(event, FRAMES, &count);
+	struct traced_thread *traced = named_thread(self, event, fields->pid, fields->tid);
+	uint64_t first = fields->first, depth = fields->depth;
 
 	if (traced->thread->ended || traced->thread->helper || depth > MODEL_MAX_DEPTH)
 		return true;
@@ -34,23 +21,22 @@ bool on_stack(void *state, const struct event *event)
 		g_array_set_size(traced->frames, 0);
 	if (first != traced->frames->len)
 		return true;
-	g_array_append_vals(traced->frames, frames, (guint) count);
+	g_array_append_vals(traced->frames, fields->frames.at, fields->frames.count);
 	if (traced->frames->len != depth)
 		return true;
 
-	bool stale =
-		traced_trace(self, event->trace)->packed
-			? packed_expect(self, traced, event_uint(event, NEXT_BATCH), event->time_ns)
-			: direct_check(self, traced, event, event_uint(event, DIRECT_EVENTS));
+	bool stale = traced_trace(self, event->trace)->packed
+			     ? packed_expect(self, traced, fields->next_batch, event->time_ns)
+			     : direct_check(self, traced, event, fields->direct_events);
 
-	if (stack_was_paused(traced, (uint32_t) event_uint(event, PAUSES))) {
+	if (stack_was_paused(traced, fields->pauses)) {
 		if (traced->thread->stack->depth)
 			stack_gap(self, traced, event->time_ns);
 		stale = true;
 	}
 	if (stale)
 		stack_assert(self, traced,
-			     &(struct known_stack){ event_uint(event, STACK), depth, depth, 0,
+			     &(struct known_stack){ fields->stack, depth, depth, 0,
 						    (const uint64_t *) traced->frames->data },
 			     event->time_ns);
 	traced->stated_ns = event->time_ns;

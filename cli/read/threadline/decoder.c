@@ -2,37 +2,26 @@
 /* The decoder of the library's events: which handler takes which event. */
 #include "cli/read/threadline/state.h"
 
+#include "cli/ctf/threadline-events.h"
 #include "cli/util/error.h"
-#include "lib/format/batch.h"
 
 #include <string.h>
 
-static bool on_dropped(void *state, const struct event *event)
+static bool on_dropped(struct threadline *self, const struct dropped_fields *fields)
 {
-	enum {
-		CALLS
-	};
-	struct threadline *self = state;
-
-	self->model->dropped_calls += event_uint(event, CALLS);
+	self->model->dropped_calls += fields->calls;
 	return true;
 }
 
-static bool on_filter(void *state, const struct event *event)
+static bool on_filter(struct threadline *self, const struct filter_fields *fields)
 {
-	enum {
-		NAME,
-		VALUE,
-		MATCHED
-	};
-	struct threadline *self = state;
-	const char *name = event_string(event, NAME), *value = event_string(event, VALUE);
+	const char *name = fields->name, *value = fields->value;
 
 	if (strcmp(name, "rejected") == 0)
 		reader_warning("the program ignored %s: its value was not understood, or too long",
 			       value);
 	else
-		model_add_filter(self->model, name, value, event_uint(event, MATCHED));
+		model_add_filter(self->model, name, value, fields->matched);
 	return true;
 }
 
@@ -80,42 +69,71 @@ static bool finish(void *state, GError **error G_GNUC_UNUSED)
 			process_settle(self, self->processes->pdata[i]);
 	if (self->any_gap && !self->model->lost_events)
 		self->model->lost_events = 1;
-	if (self->newest_version > THREADLINE_FORMAT_VERSION)
+	if (self->newest_version > EVENTS_VERSION)
 		reader_warning(
 			"this recording has format version %u, and this release reads up to "
 			"version %d; what it could not read is left out: use a newer Threadline",
-			self->newest_version, THREADLINE_FORMAT_VERSION);
+			self->newest_version, EVENTS_VERSION);
 	return true;
 }
 
+static bool take(void *state, const struct event *event, unsigned int id, const void *structure)
+{
+	const union event_fields *fields = structure;
+
+	switch (id) {
+	case EVENT_calls:
+		return on_calls(state, event, &fields->calls);
+	case EVENT_restack:
+		return on_restack(state, event, &fields->restack);
+	case EVENT_stack:
+		return on_stack(state, event, &fields->stack);
+	case EVENT_wait:
+		return on_wait(state, event, &fields->wait);
+	case EVENT_wait_pending:
+		return on_wait_pending(state, event, &fields->wait_pending);
+	case EVENT_process_start:
+	case EVENT_statedump_process:
+		return on_process(state, event, &fields->process, id == EVENT_process_start);
+	case EVENT_process_spawn:
+		return on_spawn(state, event, &fields->process_spawn);
+	case EVENT_process_exec:
+		return on_exec(state, event, &fields->process_exec);
+	case EVENT_process_exit:
+		return on_process_exit(state, event, &fields->process_exit);
+	case EVENT_module_load:
+	case EVENT_statedump_module:
+		return on_module(state, event, &fields->module);
+	case EVENT_module_unload:
+		return on_module_unload(state, event, &fields->module_unload);
+	case EVENT_thread_start:
+		return on_thread_start(state, event, &fields->thread);
+	case EVENT_statedump_thread:
+		return on_thread_dump(state, event, &fields->thread);
+	case EVENT_thread_name:
+		return on_thread_name(state, event, &fields->thread_name);
+	case EVENT_thread_end:
+		return on_thread_end(state, event, &fields->thread_end);
+	case EVENT_dropped:
+		return on_dropped(state, &fields->dropped);
+	case EVENT_filter:
+		return on_filter(state, &fields->filter);
+	default:
+		return false;
+	}
+}
+
 static const struct event_handler handlers[] = {
-	{ "threadline:calls", on_calls, { CALLS_FIELDS } },
 	{ "lttng_ust_cyg_profile:func_entry", on_direct_entry, { DIRECT_FIELDS } },
 	{ "lttng_ust_cyg_profile:func_exit", on_direct_exit, { DIRECT_FIELDS } },
-	{ "threadline:restack", on_restack, { RESTACK_FIELDS } },
-	{ "threadline:stack", on_stack, { STACK_FIELDS } },
-	{ "threadline:wait", on_wait, { ENDED_WAIT_FIELDS } },
-	{ "threadline:wait_pending", on_wait_pending, { PENDING_WAIT_FIELDS } },
-	{ "threadline:process_start", on_process, { PROCESS_FIELDS } },
-	{ "threadline:statedump_process", on_process, { PROCESS_FIELDS } },
-	{ "threadline:process_spawn", on_spawn, { SPAWN_FIELDS } },
-	{ "threadline:process_exec", on_exec, { EXEC_FIELDS } },
-	{ "threadline:process_exit", on_process_exit, { EXIT_FIELDS } },
-	{ "threadline:module_load", on_module, { MODULE_FIELDS } },
-	{ "threadline:statedump_module", on_module, { MODULE_FIELDS } },
-	{ "threadline:module_unload", on_module_unload, { MODULE_FIELDS } },
-	{ "threadline:thread_start", on_thread_start, { THREAD_FIELDS } },
-	{ "threadline:statedump_thread", on_thread_dump, { THREAD_FIELDS } },
-	{ "threadline:thread_name", on_thread_name, { THREAD_FIELDS } },
-	{ "threadline:thread_end", on_thread_end, { THREAD_END_FIELDS } },
-	{ "threadline:dropped", on_dropped, { "calls" } },
-	{ "threadline:filter", on_filter, { "name", "value", "matched" } },
 	{ "lttng_ust_statedump:*", on_lttng_module, { NULL } },
 	{ "lttng_ust_lib:*", on_lttng_module, { NULL } },
 	{ 0 },
 };
 
 const struct decoder threadline_decoder = {
+	.schema = &threadline_schema,
+	.take = take,
 	.handlers = handlers,
 	.create = create,
 	.destroy = destroy,

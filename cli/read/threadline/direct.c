@@ -191,44 +191,35 @@ bool on_direct_exit(void *state, const struct event *event)
 	return on_call(state, event, false);
 }
 
-bool on_restack(void *state, const struct event *event)
+bool on_restack(struct threadline *self, const struct event *event,
+		const struct restack_fields *fields)
 {
-	enum {
-		REASON = 2,
-		EXITS,
-		STACK,
-		DEPTH,
-		PAUSES,
-		DIRECT_EVENTS
-	};
-	struct threadline *self = state;
-
-	if (comes_before_dump(self, event))
+	if (comes_before_dump(self, event, fields->pid))
 		return true;
 
-	struct traced_thread *traced = named_thread(self, event);
+	struct traced_thread *traced = named_thread(self, event, fields->pid, fields->tid);
 	struct thread *carrier = event_thread(event);
 	struct direct_stream *stream = &traced->direct;
-	uint64_t reason = event_uint(event, REASON);
+	uint64_t reason = fields->reason;
 
 	if (traced_trace(self, event->trace)->packed)
 		return true;
 	if (carrier)
 		traced_thread(self, carrier)->direct.speaker =
 			carrier != traced->thread ? traced : NULL;
-	if (traced->thread->ended || event_uint(event, DEPTH) > MODEL_MAX_DEPTH)
+	if (traced->thread->ended || fields->depth > MODEL_MAX_DEPTH)
 		return true;
 	/* A session that was not recording cannot have counted. */
 	if (reason == RESTACK_FIRST || reason == RESTACK_RESUMED)
 		stream->counted = false;
-	direct_check(self, traced, event, event_uint(event, DIRECT_EVENTS));
-	stream->events = event_uint(event, DIRECT_EVENTS);
-	stack_was_paused(traced, (uint32_t) event_uint(event, PAUSES));
+	direct_check(self, traced, event, fields->direct_events);
+	stream->events = fields->direct_events;
+	stack_was_paused(traced, fields->pauses);
 	if (reason == RESTACK_RESUMED && !stream->after_gap)
 		stack_gap(self, traced, event->time_ns);
-	stream->exits_left = (uint32_t) event_uint(event, EXITS);
-	stream->entries_left = (uint32_t) event_uint(event, DEPTH);
-	stream->stack = event_uint(event, STACK);
+	stream->exits_left = fields->exits;
+	stream->entries_left = fields->depth;
+	stream->stack = fields->stack;
 	if (!traced->frames)
 		traced->frames = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	g_array_set_size(traced->frames, 0);

@@ -152,19 +152,16 @@ static bool read_batch(struct batch *batch)
 	return (begin_ns >= 0 || skip_to_start_of_trace(batch)) && play(batch);
 }
 
-bool on_calls(void *state, const struct event *event)
+bool on_calls(struct threadline *self, const struct event *event, const struct calls_fields *fields)
 {
-	enum {
-		WORDS = 2
-	};
-
-	if (comes_before_dump(state, event))
+	if (comes_before_dump(self, event, fields->pid))
 		return true;
 
-	struct batch batch = { state, named_thread(state, event), event->trace, { 0 } };
-	size_t count;
-	const uint64_t *words = event_words(event, WORDS, &count);
-	const char *problem = batch_reader_init(&batch.reader, words, count);
+	struct batch batch = {
+		self, named_thread(self, event, fields->pid, fields->tid), event->trace, { 0 }
+	};
+	const char *problem =
+		batch_reader_init(&batch.reader, fields->words.at, fields->words.count);
 
 	if (batch.traced->thread->ended)
 		return true;
@@ -174,7 +171,7 @@ bool on_calls(void *state, const struct event *event)
 	if (problem) {
 		reader_warning("%s: calls of thread %" PRId64 " are left out of a batch: %s",
 			       event->trace->path, batch.traced->thread->tid, problem);
-		stack_gap(state, batch.traced, batch.traced->thread->now_ns);
+		stack_gap(self, batch.traced, batch.traced->thread->now_ns);
 	}
 	return true;
 }

@@ -78,27 +78,18 @@ static struct traced_process *reuse_pid(struct threadline *self, struct traced_p
 		self, model_process_born(self->model, old->process->host, old->process->pid));
 }
 
-bool on_process(void *state, const struct event *event)
+bool on_process(struct threadline *self, const struct event *event,
+		const struct process_fields *fields, bool is_start)
 {
-	enum {
-		PPID = 1,
-		VERSION,
-		FLAGS,
-		BIRTH,
-		IMAGE_TIME,
-		EXECUTABLE
-	};
-	struct threadline *self = state;
-	struct traced_process *traced = named_process(self, event);
-	uint64_t image_time = event_uint(event, IMAGE_TIME);
+	struct traced_process *traced = named_process(self, event, fields->pid);
+	uint64_t image_time = fields->image_time;
 
-	self->newest_version = MAX(self->newest_version, event_uint(event, VERSION));
+	self->newest_version = MAX(self->newest_version, fields->version);
 	if (traced->trace && image_time <= traced->image_time) {
 		traced->trace = event->trace;
 		return true;
 	}
-	if (traced->trace &&
-	    (traced->birth != event_uint(event, BIRTH) || traced->exit_ns != TIME_UNKNOWN))
+	if (traced->trace && (traced->birth != fields->birth || traced->exit_ns != TIME_UNKNOWN))
 		traced = reuse_pid(self, traced, event->time_ns);
 	else if (traced->trace)
 		replace_image(self, traced,
@@ -107,13 +98,13 @@ bool on_process(void *state, const struct event *event)
 	struct process *process = traced->process;
 
 	traced->trace = event->trace;
-	traced->mapped |= g_str_has_suffix(event->name, "_start");
-	traced->flags = (uint32_t) event_uint(event, FLAGS);
-	traced->birth = event_uint(event, BIRTH);
+	traced->mapped |= is_start;
+	traced->flags = fields->flags;
+	traced->birth = fields->birth;
 	traced->image_time = image_time;
-	process->executable = model_intern(self->model, event_string(event, EXECUTABLE));
+	process->executable = model_intern(self->model, fields->executable);
 	if (process->ppid == ID_UNKNOWN)
-		process->ppid = event_int(event, PPID);
+		process->ppid = fields->ppid;
 
 	/* A vfork child does not list its modules. */
 	const struct thread *parent = model_find_thread(process->host, process->ppid);
@@ -123,29 +114,20 @@ bool on_process(void *state, const struct event *event)
 	return true;
 }
 
-/* The positions in MODULE_FIELDS. */
-enum {
-	START = 1,
-	SIZE,
-	BIAS,
-	BUILD_ID,
-	PATH
-};
-
-bool on_module(void *state, const struct event *event)
+bool on_module(struct threadline *self, const struct event *event,
+	       const struct module_fields *fields)
 {
-	struct threadline *self = state;
-	const char *build_id = event_string(event, BUILD_ID);
+	const char *build_id = fields->build_id;
 
-	model_map(self->model, named_process(self, event)->process, event_uint(event, START),
-		  event_uint(event, SIZE), event_uint(event, BIAS), event_string(event, PATH),
-		  *build_id ? build_id : NULL);
+	model_map(self->model, named_process(self, event, fields->pid)->process, fields->start,
+		  fields->size, fields->bias, fields->path, *build_id ? build_id : NULL);
 	return true;
 }
 
-bool on_module_unload(void *state, const struct event *event)
+bool on_module_unload(struct threadline *self, const struct event *event,
+		      const struct module_unload_fields *fields)
 {
-	model_unmap(named_process(state, event)->process, event_uint(event, START));
+	model_unmap(named_process(self, event, fields->pid)->process, fields->start);
 	return true;
 }
 
@@ -159,32 +141,26 @@ bool on_lttng_module(void *state, const struct event *event)
 	       traced_trace(self, event->trace)->has_modules;
 }
 
-bool on_spawn(void *state, const struct event *event)
+bool on_spawn(struct threadline *self, const struct event *event,
+	      const struct process_spawn_fields *fields)
 {
-	enum {
-		CHILD_PID = 2,
-		START_TIME,
-		CREATED_AT
-	};
-	struct threadline *self = state;
-
-	if (comes_before_dump(self, event))
+	if (comes_before_dump(self, event, fields->pid))
 		return true;
 
-	struct traced_thread *parent = named_thread(self, event);
-	int64_t pid = event_int(event, CHILD_PID);
-	size_t depth;
-	const uint64_t *frames = event_words(event, CREATED_AT, &depth);
+	struct traced_thread *parent = named_thread(self, event, fields->pid, fields->tid);
+	int64_t pid = fields->child_pid;
+	struct words frames = fields->created_at;
 
-	parent->spawned_at =
-		depth ? model_path_at(self->model, parent->thread->process, frames, depth) : NULL;
+	parent->spawned_at = frames.count ? model_path_at(self->model, parent->thread->process,
+							  frames.at, frames.count)
+					  : NULL;
 	if (pid <= 0)
 		return true;
 
 	/* The child may have come and gone already, or may never say anything. */
 	struct traced_process *process =
 		traced_process(self, model_process(self->model, event->trace->host, pid));
-	uint64_t start_time = event_uint(event, START_TIME);
+	uint64_t start_time = fields->start_time;
 	int64_t start_ns = MAX(0, trace_time(event->trace, start_time));
 	struct thread *child;
 
@@ -200,14 +176,11 @@ bool on_spawn(void *state, const struct event *event)
 	return true;
 }
 
-bool on_exec(void *state, const struct event *event)
+bool on_exec(struct threadline *self, const struct event *event,
+	     const struct process_exec_fields *fields)
 {
-	enum {
-		EXEC_ERROR = 2
-	};
-
-	named_process(state, event)->exec_ns =
-		event_int(event, EXEC_ERROR) ? TIME_UNKNOWN : event->time_ns;
+	named_process(self, event, fields->pid)->exec_ns =
+		fields->error ? TIME_UNKNOWN : event->time_ns;
 	return true;
 }
 
@@ -221,17 +194,13 @@ static bool has_one_thread(const struct traced_process *process)
 	return running <= 1;
 }
 
-bool on_process_exit(void *state, const struct event *event)
+bool on_process_exit(struct threadline *self, const struct event *event,
+		     const struct process_exit_fields *fields)
 {
-	enum {
-		STATUS = 1,
-		SIGNAL
-	};
-	struct threadline *self = state;
-	struct traced_process *traced = named_process(self, event);
+	struct traced_process *traced = named_process(self, event, fields->pid);
 
-	traced->process->signal = (int) event_int(event, SIGNAL);
-	traced->process->exit_code = traced->process->signal ? -1 : (int) event_int(event, STATUS);
+	traced->process->signal = fields->signal;
+	traced->process->exit_code = traced->process->signal ? -1 : fields->status;
 	if (traced->exit_ns == TIME_UNKNOWN)
 		traced->exit_ns = event->time_ns;
 	/* Other threads may get a last batch out after this. */

@@ -2,6 +2,11 @@
 /* The decoder's records of traces, processes and threads, made on first use. */
 #include "cli/read/threadline/state.h"
 
+static bool declares(const struct trace *trace, enum event_id id)
+{
+	return trace_declares(trace, event_schema(id).name);
+}
+
 struct traced_trace *traced_trace(struct threadline *self, const struct trace *trace)
 {
 	if (trace->id >= self->traces->len)
@@ -12,11 +17,11 @@ struct traced_trace *traced_trace(struct threadline *self, const struct trace *t
 	if (!traced->seen)
 		*traced = (struct traced_trace){
 			.seen = true,
-			.packed = trace_declares(trace, "threadline:calls"),
-			.has_dump = trace_declares(trace, "threadline:statedump_thread"),
-			.has_restack = trace_declares(trace, "threadline:restack"),
-			.has_stack = trace_declares(trace, "threadline:stack"),
-			.has_modules = trace_declares(trace, "threadline:module_load"),
+			.packed = declares(trace, EVENT_calls),
+			.has_dump = declares(trace, EVENT_statedump_thread),
+			.has_restack = declares(trace, EVENT_restack),
+			.has_stack = declares(trace, EVENT_stack),
+			.has_modules = declares(trace, EVENT_module_load),
 			.lost_until_ns = TIME_UNKNOWN,
 		};
 	return traced;
@@ -64,25 +69,25 @@ struct traced_thread *traced_thread(struct threadline *self, struct thread *thre
 	return traced;
 }
 
-struct traced_process *named_process(struct threadline *self, const struct event *event)
+struct traced_process *named_process(struct threadline *self, const struct event *event,
+				     int64_t pid)
 {
-	return traced_process(
-		self, model_process(self->model, event->trace->host, event_int(event, FIELD_PID)));
+	return traced_process(self, model_process(self->model, event->trace->host, pid));
 }
 
-struct traced_thread *named_thread(struct threadline *self, const struct event *event)
+struct traced_thread *named_thread(struct threadline *self, const struct event *event, int64_t pid,
+				   int64_t tid)
 {
-	return traced_thread(self, model_thread(self->model, event->trace->host,
-						event_int(event, FIELD_PID),
-						event_int(event, FIELD_TID), event->time_ns));
+	return traced_thread(
+		self, model_thread(self->model, event->trace->host, pid, tid, event->time_ns));
 }
 
-bool comes_before_dump(struct threadline *self, const struct event *event)
+bool comes_before_dump(struct threadline *self, const struct event *event, int64_t pid)
 {
 	const struct traced_trace *trace = traced_trace(self, event->trace);
 
 	/* After a loss, the dump may be what was lost. */
-	return !named_process(self, event)->mapped && trace->has_dump &&
+	return !named_process(self, event, pid)->mapped && trace->has_dump &&
 	       trace->lost_until_ns == TIME_UNKNOWN;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/read/decoder/decoder.h"
+#include "lib/format/events.h"
 #include "lib/format/facts.h"
 
 struct traced_process {
@@ -89,56 +90,52 @@ struct threadline {
 	} functions[FUNCTION_CACHE_SIZE];
 };
 
-/* Every handler's fields begin with these, as far as the event has them. */
-enum {
-	FIELD_PID,
-	FIELD_TID
-};
-
 /* state.c */
 struct traced_trace *traced_trace(struct threadline *self, const struct trace *trace);
 struct traced_process *traced_process(struct threadline *self, struct process *process);
 struct traced_thread *traced_thread(struct threadline *self, struct thread *thread);
-/* The process or thread that the event's own pid and tid fields give. */
-struct traced_process *named_process(struct threadline *self, const struct event *event);
-struct traced_thread *named_thread(struct threadline *self, const struct event *event);
+/* The process or thread with these ids on the event's host. */
+struct traced_process *named_process(struct threadline *self, const struct event *event,
+				     int64_t pid);
+struct traced_thread *named_thread(struct threadline *self, const struct event *event, int64_t pid,
+				   int64_t tid);
 /* True between the start of a late session and the state dump, which says it all in order. */
-bool comes_before_dump(struct threadline *self, const struct event *event);
+bool comes_before_dump(struct threadline *self, const struct event *event, int64_t pid);
 void traced_process_free(void *process);
 void traced_thread_free(void *thread);
 
 /* processes.c and threads.c */
-#define PROCESS_FIELDS "pid", "ppid", "version", "flags", "birth", "image_time", "executable"
-bool on_process(void *state, const struct event *event);
-#define MODULE_FIELDS "pid", "start", "size", "bias", "build_id", "path"
-bool on_module(void *state, const struct event *event);
-bool on_module_unload(void *state, const struct event *event);
+bool on_process(struct threadline *self, const struct event *event,
+		const struct process_fields *fields, bool is_start);
+bool on_module(struct threadline *self, const struct event *event,
+	       const struct module_fields *fields);
+bool on_module_unload(struct threadline *self, const struct event *event,
+		      const struct module_unload_fields *fields);
 bool on_lttng_module(void *state, const struct event *event);
-#define SPAWN_FIELDS "pid", "tid", "child_pid", "start_time", "created_at"
-bool on_spawn(void *state, const struct event *event);
-#define EXEC_FIELDS "pid", "tid", "error"
-bool on_exec(void *state, const struct event *event);
-#define EXIT_FIELDS "pid", "status", "signal"
-bool on_process_exit(void *state, const struct event *event);
+bool on_spawn(struct threadline *self, const struct event *event,
+	      const struct process_spawn_fields *fields);
+bool on_exec(struct threadline *self, const struct event *event,
+	     const struct process_exec_fields *fields);
+bool on_process_exit(struct threadline *self, const struct event *event,
+		     const struct process_exit_fields *fields);
 /* Applies an exec or exit that is still pending. */
 void process_settle(struct threadline *self, struct traced_process *process);
 
-#define THREAD_FIELDS                                                                      \
-	"pid", "tid", "name", "flags", "creator_pid", "creator_tid", "creator_start_time", \
-		"start_time", "end_time", "start_routine", "created_at"
-bool on_thread_start(void *state, const struct event *event);
-bool on_thread_dump(void *state, const struct event *event);
-bool on_thread_name(void *state, const struct event *event);
-#define THREAD_END_FIELDS "pid", "tid", "end_time", "next_batch"
-bool on_thread_end(void *state, const struct event *event);
+bool on_thread_start(struct threadline *self, const struct event *event,
+		     const struct thread_fields *fields);
+bool on_thread_dump(struct threadline *self, const struct event *event,
+		    const struct thread_fields *fields);
+bool on_thread_name(struct threadline *self, const struct event *event,
+		    const struct thread_name_fields *fields);
+bool on_thread_end(struct threadline *self, const struct event *event,
+		   const struct thread_end_fields *fields);
 
 /* For a creator in another process, whose state dump may have come later. */
 void thread_find_creator_again(struct threadline *self, struct traced_thread *thread);
 
 /* checkpoints.c */
-#define STACK_FIELDS \
-	"pid", "tid", "stack", "depth", "pauses", "next_batch", "direct_events", "first", "frames"
-bool on_stack(void *state, const struct event *event);
+bool on_stack(struct threadline *self, const struct event *event,
+	      const struct stack_fields *fields);
 
 /* stacks.c */
 /* Makes the model agree with STACK: missing frames are inherited, and extra ones end in a gap. */
@@ -149,26 +146,25 @@ void stack_gap(struct threadline *self, struct traced_thread *thread, int64_t to
 bool stack_was_paused(struct traced_thread *thread, uint32_t pauses);
 
 /* waits.c */
-#define WAIT_FIELDS "pid", "tid", "kind", "object", "start_time", "frames"
-#define ENDED_WAIT_FIELDS WAIT_FIELDS, "outcome", "by_tid", "by_time", "by_frames"
-bool on_wait(void *state, const struct event *event);
-#define PENDING_WAIT_FIELDS WAIT_FIELDS, "holders"
-bool on_wait_pending(void *state, const struct event *event);
+bool on_wait(struct threadline *self, const struct event *event, const struct wait_fields *fields);
+bool on_wait_pending(struct threadline *self, const struct event *event,
+		     const struct wait_pending_fields *fields);
 GHashTable *data_names_create(void);
 
 /* packed.c */
-#define CALLS_FIELDS "pid", "tid", "words"
-bool on_calls(void *state, const struct event *event);
+bool on_calls(struct threadline *self, const struct event *event,
+	      const struct calls_fields *fields);
 /* True if the stack that the batches have built is stale, since NEXT_BATCH should come next. */
 bool packed_expect(struct threadline *self, struct traced_thread *thread, uint64_t next_batch,
 		   int64_t time_ns);
 
 /* direct.c */
+/* Of LTTng's func_entry and func_exit, which the library emits too. */
 #define DIRECT_FIELDS "addr", "call_site"
 bool on_direct_entry(void *state, const struct event *event);
 bool on_direct_exit(void *state, const struct event *event);
-#define RESTACK_FIELDS "pid", "tid", "reason", "exits", "stack", "depth", "pauses", "direct_events"
-bool on_restack(void *state, const struct event *event);
+bool on_restack(struct threadline *self, const struct event *event,
+		const struct restack_fields *fields);
 /* The thread has had EVENTS direct events by now. True if the stack that they built is stale. */
 bool direct_check(struct threadline *self, struct traced_thread *thread, const struct event *event,
 		  uint64_t events);

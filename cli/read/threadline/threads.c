@@ -2,18 +2,6 @@
 /* Threads: start, name and end. The same facts may come many times, in any state dump. */
 #include "cli/read/threadline/state.h"
 
-enum {
-	NAME = 2,
-	FLAGS,
-	CREATOR_PID,
-	CREATOR_TID,
-	CREATOR_START_TIME,
-	START_TIME,
-	END_TIME,
-	START_ROUTINE,
-	CREATED_AT
-};
-
 /*
  * A tid and a start time identify a thread. Two keys collide only if the threads started a whole
  * multiple of 2^42 ns (73 minutes) apart, to the nanosecond.
@@ -23,18 +11,19 @@ static void *start_key(int64_t tid, uint64_t start_time)
 	return GSIZE_TO_POINTER(start_time + ((uint64_t) tid << 42));
 }
 
-static struct traced_thread *identify(struct threadline *self, const struct event *event)
+static struct traced_thread *identify(struct threadline *self, const struct event *event,
+				      const struct thread_fields *fields)
 {
-	struct traced_process *process = named_process(self, event);
-	int64_t pid = event_int(event, FIELD_PID), tid = event_int(event, FIELD_TID);
-	uint64_t start_time = event_uint(event, START_TIME);
+	struct traced_process *process = named_process(self, event, fields->pid);
+	int64_t pid = fields->pid, tid = fields->tid;
+	uint64_t start_time = fields->start_time;
 	int64_t start_ns = trace_time(event->trace, start_time);
 	struct traced_thread *traced =
 		g_hash_table_lookup(process->threads_by_start, start_key(tid, start_time));
 
 	if (traced)
 		return traced;
-	traced = named_thread(self, event);
+	traced = named_thread(self, event, fields->pid, fields->tid);
 
 	struct thread *holder = traced->thread;
 	bool is_other = holder->process != process->process ||
@@ -80,46 +69,46 @@ void thread_find_creator_again(struct threadline *self, struct traced_thread *th
 }
 
 static void describe_creation(struct threadline *self, struct traced_thread *traced,
-			      const struct event *event)
+			      const struct thread_fields *fields)
 {
-	traced->creator =
-		(struct creator_key){ event_int(event, CREATOR_PID), event_int(event, CREATOR_TID),
-				      event_uint(event, CREATOR_START_TIME) };
+	traced->creator = (struct creator_key){ fields->creator_pid, fields->creator_tid,
+						fields->creator_start_time };
 
 	struct thread *thread = traced->thread;
 	struct traced_thread *creator = find_creator(self, traced);
-	uint64_t routine = event_uint(event, START_ROUTINE);
-	size_t depth;
-	const uint64_t *frames = event_words(event, CREATED_AT, &depth);
+	uint64_t routine = fields->start_routine;
+	struct words frames = fields->created_at;
 
 	if (routine && !thread->helper)
 		thread->start_routine = model_function_at(self->model, thread->process, routine);
-	if (depth && !thread->helper)
-		thread->created_at = model_path_at(self->model, thread->process, frames, depth);
+	if (frames.count && !thread->helper)
+		thread->created_at =
+			model_path_at(self->model, thread->process, frames.at, frames.count);
 	/* After an exec, the library knows less of this than it did before. */
-	if (thread->parent && !event_uint(event, CREATOR_START_TIME)) {
+	if (thread->parent && !fields->creator_start_time) {
 		creator = traced_thread(self, thread->parent);
 	} else if (creator) {
 		model_thread_set_parent(thread, creator->thread);
-	} else if (event_int(event, CREATOR_TID) && thread->ptid == ID_UNKNOWN) {
-		thread->ptid = event_int(event, CREATOR_TID);
+	} else if (fields->creator_tid && thread->ptid == ID_UNKNOWN) {
+		thread->ptid = fields->creator_tid;
 	}
 	if (creator && !thread->created_at && creator->thread->process != thread->process)
 		thread->created_at = creator->spawned_at;
 }
 
-static struct traced_thread *describe(struct threadline *self, const struct event *event, bool live)
+static struct traced_thread *describe(struct threadline *self, const struct event *event,
+				      const struct thread_fields *fields, bool live)
 {
-	struct traced_thread *traced = identify(self, event);
+	struct traced_thread *traced = identify(self, event, fields);
 	struct thread *thread = traced->thread;
-	uint64_t flags = event_uint(event, FLAGS), end_time = event_uint(event, END_TIME);
-	int64_t start_ns = trace_time(event->trace, event_uint(event, START_TIME));
+	uint64_t flags = fields->flags, end_time = fields->end_time;
+	int64_t start_ns = trace_time(event->trace, fields->start_time);
 
-	model_thread_rename(self->model, thread, event_string(event, NAME));
+	model_thread_rename(self->model, thread, fields->name);
 	thread->helper = flags & THREAD_HELPER;
 	if (!traced->start_time) {
-		traced->start_time = event_uint(event, START_TIME);
-		describe_creation(self, traced, event);
+		traced->start_time = fields->start_time;
+		describe_creation(self, traced, fields);
 	}
 	/* The first thread starts a moment before it can say so, and that is time 0. */
 	if (thread->start_ns == TIME_UNKNOWN && !(flags & THREAD_ADOPTED))
@@ -131,12 +120,13 @@ static struct traced_thread *describe(struct threadline *self, const struct even
 	return traced;
 }
 
-bool on_thread_start(void *state, const struct event *event)
+bool on_thread_start(struct threadline *self, const struct event *event,
+		     const struct thread_fields *fields)
 {
-	if (comes_before_dump(state, event))
+	if (comes_before_dump(self, event, fields->pid))
 		return true;
 
-	struct traced_thread *traced = describe(state, event, true);
+	struct traced_thread *traced = describe(self, event, fields, true);
 
 	/* Its batches count from 0, so the loss of the first ones shows. */
 	if (!(traced->owner->flags & PROCESS_FLIGHT))
@@ -144,43 +134,39 @@ bool on_thread_start(void *state, const struct event *event)
 	return true;
 }
 
-bool on_thread_dump(void *state, const struct event *event)
+bool on_thread_dump(struct threadline *self, const struct event *event,
+		    const struct thread_fields *fields)
 {
-	named_process(state, event)->mapped = true;
-	describe(state, event, false);
+	named_process(self, event, fields->pid)->mapped = true;
+	describe(self, event, fields, false);
 	return true;
 }
 
-bool on_thread_name(void *state, const struct event *event)
+bool on_thread_name(struct threadline *self, const struct event *event,
+		    const struct thread_name_fields *fields)
 {
-	struct threadline *self = state;
-
-	if (!comes_before_dump(self, event))
-		model_thread_rename(self->model, named_thread(self, event)->thread,
-				    event_string(event, NAME));
+	if (!comes_before_dump(self, event, fields->pid))
+		model_thread_rename(self->model,
+				    named_thread(self, event, fields->pid, fields->tid)->thread,
+				    fields->name);
 	return true;
 }
 
-bool on_thread_end(void *state, const struct event *event)
+bool on_thread_end(struct threadline *self, const struct event *event,
+		   const struct thread_end_fields *fields)
 {
-	enum {
-		ENDED_AT = 2,
-		NEXT_BATCH
-	};
-	struct threadline *self = state;
-
 	/* A thread that ends before the dump comes to it was never part of a late session. */
-	if (comes_before_dump(self, event) ||
-	    !model_find_thread(event->trace->host, event_int(event, FIELD_TID)))
+	if (comes_before_dump(self, event, fields->pid) ||
+	    !model_find_thread(event->trace->host, fields->tid))
 		return true;
 
-	struct traced_thread *traced = named_thread(self, event);
-	int64_t end_ns = trace_time(event->trace, event_uint(event, ENDED_AT));
+	struct traced_thread *traced = named_thread(self, event, fields->pid, fields->tid);
+	int64_t end_ns = trace_time(event->trace, fields->end_time);
 
 	if (traced->thread->ended)
 		return true;
 	if (traced_trace(self, event->trace)->packed)
-		packed_expect(self, traced, event_uint(event, NEXT_BATCH), end_ns);
+		packed_expect(self, traced, fields->next_batch, end_ns);
 	else
 		direct_give_up(self, traced, end_ns);
 	model_thread_end(self->model, traced->thread, end_ns);

@@ -4,20 +4,6 @@
 
 #include <string.h>
 
-enum {
-	KIND = 2,
-	OBJECT,
-	START_TIME,
-	FRAMES,
-	/* Of a wait that has ended. */
-	OUTCOME,
-	BY_TID,
-	BY_TIME,
-	BY_FRAMES,
-	/* Of one that has not. */
-	HOLDERS = OUTCOME,
-};
-
 /* Longer than any machine stays up, and short enough to add and subtract safely. */
 #define LONGEST_WAIT_NS (INT64_C(1) << 60)
 
@@ -59,40 +45,34 @@ static const char *data_name(struct threadline *self, struct process *process, u
 }
 
 static const struct call_path *path_of(struct threadline *self, struct process *process,
-				       const struct event *event, unsigned int field)
+				       struct words frames)
 {
-	size_t depth;
-	const uint64_t *frames = event_words(event, field, &depth);
-
-	if (depth == 0 || depth > MODEL_MAX_DEPTH)
+	if (frames.count == 0 || frames.count > MODEL_MAX_DEPTH)
 		return NULL;
-	return model_path_at(self->model, process, frames, (uint32_t) depth);
+	return model_path_at(self->model, process, frames.at, frames.count);
 }
 
-/* The time in FIELD, which cannot be later than the event. */
-static int64_t past_time(const struct event *event, unsigned int field)
+/* The model's time for a clock value, which cannot be later than the event. */
+static int64_t past_time(const struct event *event, uint64_t time)
 {
-	uint64_t time = event_uint(event, field);
-
 	return event->time_ns -
 	       (int64_t) MIN(event->clock - MIN(time, event->clock), (uint64_t) LONGEST_WAIT_NS);
 }
 
-static struct thread *thread_of(struct threadline *self, const struct event *event,
-				unsigned int field)
+static struct thread *thread_of(struct threadline *self, const struct event *event, int64_t pid,
+				int64_t tid)
 {
-	return model_thread(self->model, event->trace->host, event_int(event, FIELD_PID),
-			    event_int(event, field), event->time_ns);
+	return model_thread(self->model, event->trace->host, pid, tid, event->time_ns);
 }
 
 static struct point describe(struct threadline *self, struct thread *thread,
-			     const struct event *event)
+			     const struct event *event, const struct wait_fields *fields)
 {
 	struct wait_event wait = {
-		.kind = model_intern(self->model, event_string(event, KIND)),
-		.address = event_uint(event, OBJECT),
-		.start_ns = past_time(event, START_TIME),
-		.stack = path_of(self, thread->process, event, FRAMES),
+		.kind = model_intern(self->model, fields->kind),
+		.address = fields->object,
+		.start_ns = past_time(event, fields->start_time),
+		.stack = path_of(self, thread->process, fields->frames),
 		.by_ns = TIME_UNKNOWN,
 	};
 
@@ -107,46 +87,46 @@ static struct point describe(struct threadline *self, struct thread *thread,
 	return (struct point){ .kind = POINT_WAIT, .time_ns = event->time_ns, .wait = wait };
 }
 
-bool on_wait(void *state, const struct event *event)
+bool on_wait(struct threadline *self, const struct event *event, const struct wait_fields *fields)
 {
-	struct threadline *self = state;
-
-	if (comes_before_dump(self, event))
+	if (comes_before_dump(self, event, fields->pid))
 		return true;
 
-	struct thread *thread = thread_of(self, event, FIELD_TID);
-	struct point point = describe(self, thread, event);
+	struct thread *thread = thread_of(self, event, fields->pid, fields->tid);
+	struct point point = describe(self, thread, event, fields);
 
-	point.wait.timed_out = strcmp(event_string(event, OUTCOME), "timeout") == 0;
-	if (event_int(event, BY_TID) > 0) {
+	point.wait.timed_out = strcmp(fields->outcome, "timeout") == 0;
+	if (fields->by_tid > 0) {
 		/* A holder that has died may be of another process. */
-		point.wait.by = model_find_thread(event->trace->host, event_int(event, BY_TID));
+		point.wait.by = model_find_thread(event->trace->host, fields->by_tid);
 		if (!point.wait.by)
-			point.wait.by = thread_of(self, event, BY_TID);
-		point.wait.by_stack = path_of(self, thread->process, event, BY_FRAMES);
-		if (event_uint(event, BY_TIME))
-			point.wait.by_ns = MAX(past_time(event, BY_TIME), point.wait.start_ns);
+			point.wait.by = thread_of(self, event, fields->pid, fields->by_tid);
+		point.wait.by_stack = path_of(self, thread->process, fields->by_frames);
+		if (fields->by_time)
+			point.wait.by_ns =
+				MAX(past_time(event, fields->by_time), point.wait.start_ns);
 	}
 	model_point(self->model, thread, &point);
 	return true;
 }
 
 /* One point for each holder that is in the trace, or one with none. */
-bool on_wait_pending(void *state, const struct event *event)
+bool on_wait_pending(struct threadline *self, const struct event *event,
+		     const struct wait_pending_fields *fields)
 {
-	struct threadline *self = state;
-
-	if (comes_before_dump(self, event))
+	if (comes_before_dump(self, event, fields->pid))
 		return true;
 
-	struct thread *thread = thread_of(self, event, FIELD_TID);
-	struct point point = describe(self, thread, event);
-	size_t count;
-	const uint64_t *tids = event_words(event, HOLDERS, &count);
+	struct thread *thread = thread_of(self, event, fields->pid, fields->tid);
+#define SAME(kind, name) .name = fields->name,
+	struct wait_fields so_far = { FIELDS_OF_ANY_WAIT(SAME) };
+#undef SAME
+	struct point point = describe(self, thread, event, &so_far);
 
 	point.wait.ongoing = true;
-	for (size_t i = 0; i < count; i++) {
-		struct thread *holder = model_find_thread(event->trace->host, (int64_t) tids[i]);
+	for (uint32_t i = 0; i < fields->holders.count; i++) {
+		struct thread *holder =
+			model_find_thread(event->trace->host, fields->holders.at[i]);
 
 		if (!holder)
 			continue;

@@ -202,26 +202,28 @@ static bool decode(const struct raw_record *raw, struct sched_record *record)
 {
 	switch (raw->header.type) {
 	case PERF_RECORD_SWITCH:
-		record->kind = raw->header.misc & PERF_RECORD_MISC_SWITCH_OUT ? RECORD_SWITCH_OUT
-									      : RECORD_SWITCH_IN;
+		record->kind = raw->header.misc & PERF_RECORD_MISC_SWITCH_OUT
+				       ? SCHED_EVENT_switch_out
+				       : SCHED_EVENT_switch_in;
 		record->preempted = raw->header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
 		return true;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
-		record->kind = raw->header.type == PERF_RECORD_FORK ? RECORD_FORK : RECORD_EXIT;
+		record->kind =
+			raw->header.type == PERF_RECORD_FORK ? SCHED_EVENT_fork : SCHED_EVENT_exit;
 		record->pid = raw->task.pid;
 		record->tid = raw->task.tid;
 		record->ppid = raw->task.ppid;
 		record->ptid = raw->task.ptid;
 		return true;
 	case PERF_RECORD_COMM:
-		record->kind = RECORD_NAME;
+		record->kind = SCHED_EVENT_comm;
 		record->pid = raw->name.pid;
 		record->tid = raw->name.tid;
 		g_strlcpy(record->name, raw->name.text, sizeof(record->name));
 		return true;
 	case PERF_RECORD_LOST:
-		record->kind = RECORD_LOST;
+		record->kind = SCHED_EVENT_lost;
 		record->lost = raw->lost.count;
 		return true;
 	default:
@@ -260,7 +262,7 @@ static void drain_ring(struct perf *perf, unsigned int cpu, perf_callback *callb
 						.tid = trailer.tid,
 						.cpu = cpu };
 		if (decode(&raw, &record) &&
-		    (record.kind != RECORD_LOST || !perf->attributes.read_format))
+		    (record.kind != SCHED_EVENT_lost || !perf->attributes.read_format))
 			callback(&record, data);
 	}
 	/* Our reads are done before the kernel may write there again. */
@@ -271,7 +273,7 @@ static void drain_ring(struct perf *perf, unsigned int cpu, perf_callback *callb
 	uint64_t lost = used > ring->page->data_size / 2 ? count_lost(perf, ring) : 0;
 
 	if (lost > ring->reported_lost) {
-		record.kind = RECORD_LOST;
+		record.kind = SCHED_EVENT_lost;
 		record.lost = lost - ring->reported_lost;
 		ring->reported_lost = lost;
 		callback(&record, data);

@@ -2,25 +2,17 @@
 /* The kernel's records of a process's context switches, which need no module and no privilege. */
 #pragma once
 
+#include "cli/ctf/sched-events.h"
 #include "cli/util/error.h"
 
 #include <stdint.h>
 #include <sys/types.h>
 
-enum sched_record_kind {
-	RECORD_SWITCH_IN,
-	RECORD_SWITCH_OUT,
-	RECORD_FORK,
-	RECORD_NAME,
-	RECORD_EXIT,
-	RECORD_LOST,
-	RECORD_KINDS,
-};
-
 struct sched_record {
 	uint64_t time_ns; /* CLOCK_MONOTONIC, as LTTng's */
 	int32_t pid, tid;
-	uint16_t kind, cpu;
+	uint16_t kind; /* enum sched_event_id */
+	uint16_t cpu;
 	union {
 		bool preempted;
 		struct {

@@ -9,30 +9,10 @@
 
 #include <unistd.h>
 
-#define THREAD_FIELDS                                 \
-	{ "pid", CTF_S32, 0 }, { "tid", CTF_S32, 0 }, \
-	{                                             \
-		"cpu", CTF_S32, 0                     \
-	}
-
-static const struct {
-	const char *name;
-	struct ctf_field fields[6];
-} classes[RECORD_KINDS] = {
-	[RECORD_SWITCH_IN] = { "threadline_sched:switch_in", { THREAD_FIELDS } },
-	[RECORD_SWITCH_OUT] = { "threadline_sched:switch_out",
-				{ THREAD_FIELDS, { "preempted", CTF_U8, 0 } } },
-	[RECORD_FORK] = { "threadline_sched:fork",
-			  { THREAD_FIELDS, { "ppid", CTF_S32, 0 }, { "ptid", CTF_S32, 0 } } },
-	[RECORD_NAME] = { "threadline_sched:comm", { THREAD_FIELDS, { "name", CTF_STRING, 0 } } },
-	[RECORD_EXIT] = { "threadline_sched:exit", { THREAD_FIELDS } },
-	[RECORD_LOST] = { "threadline_sched:lost", { THREAD_FIELDS, { "count", CTF_U64, 0 } } },
-};
-
 struct sched_trace {
 	struct ctf_writer *writer;
-	uint32_t class_ids[RECORD_KINDS];
-	struct ctf_stream **streams; /* by CPU, made when needed */
+	struct ctf_class classes[SCHED_EVENT_COUNT]; /* the writer knows them by the same ids */
+	struct ctf_stream **streams;                 /* by CPU, made when needed */
 };
 
 /* A thread that existed before the watching began. Only its first switch tells where it was. */
@@ -60,9 +40,13 @@ static bool trace_init(struct sched_trace *trace, const struct sched *sched, con
 	trace->writer = side_trace_create(directory, error);
 	if (!trace->writer)
 		return false;
-	for (int kind = 0; kind < RECORD_KINDS; kind++)
-		trace->class_ids[kind] =
-			ctf_writer_declare(trace->writer, classes[kind].name, classes[kind].fields);
+	for (unsigned int id = 0; id < SCHED_EVENT_COUNT; id++) {
+		struct ctf_field fields[CTF_MAX_FIELDS + 1];
+
+		trace->classes[id] = sched_schema.class(id);
+		ctf_class_fields(&trace->classes[id], fields);
+		ctf_writer_declare(trace->writer, trace->classes[id].name, fields);
+	}
 	trace->streams = g_new0(struct ctf_stream *, sched->cpu_count);
 	return true;
 }
@@ -73,25 +57,38 @@ static void trace_deinit(struct sched_trace *trace)
 	g_clear_pointer(&trace->streams, g_free);
 }
 
+static union sched_fields fields_of(const struct sched_record *record)
+{
+#define THREAD .pid = record->pid, .tid = record->tid, .cpu = record->cpu
+	switch (record->kind) {
+	case SCHED_EVENT_switch_in:
+		return (union sched_fields){ .switch_in = { THREAD } };
+	case SCHED_EVENT_switch_out:
+		return (union sched_fields){ .switch_out = { THREAD,
+							     .preempted = record->preempted } };
+	case SCHED_EVENT_fork:
+		return (union sched_fields){ .fork = { THREAD, .ppid = record->ppid,
+						       .ptid = record->ptid } };
+	case SCHED_EVENT_comm:
+		return (union sched_fields){ .comm = { THREAD, .name = record->name } };
+	case SCHED_EVENT_exit:
+		return (union sched_fields){ .exit = { THREAD } };
+	default:
+		return (union sched_fields){
+			.lost = { .pid = -1, .tid = -1, .cpu = record->cpu, .count = record->lost }
+		};
+	}
+#undef THREAD
+}
+
 static void write_record(const struct sched_trace *trace, struct ctf_stream *stream,
 			 const struct sched_record *record)
 {
-	union ctf_value values[5] = { { .s = record->pid },
-				      { .s = record->tid },
-				      { .s = record->cpu } };
+	union sched_fields fields = fields_of(record);
+	union ctf_value values[CTF_MAX_FIELDS];
 
-	if (record->kind == RECORD_SWITCH_OUT) {
-		values[3].u = record->preempted;
-	} else if (record->kind == RECORD_FORK) {
-		values[3].s = record->ppid;
-		values[4].s = record->ptid;
-	} else if (record->kind == RECORD_NAME) {
-		values[3].text = record->name;
-	} else if (record->kind == RECORD_LOST) {
-		values[0].s = values[1].s = -1;
-		values[3].u = record->lost;
-	}
-	ctf_write(stream, trace->class_ids[record->kind], record->time_ns, values);
+	ctf_class_values(&trace->classes[record->kind], &fields, values);
+	ctf_write(stream, record->kind, record->time_ns, values);
 }
 
 static void write_collected(const struct sched *sched, struct sched_trace *trace)
@@ -149,7 +146,8 @@ static void note_early_threads(struct sched *sched, pid_t pid)
 			.pid = pid,
 			.tid = tid,
 			.cpu = status.cpu,
-			.kind = thread->was_runnable ? RECORD_SWITCH_IN : RECORD_SWITCH_OUT,
+			.kind = thread->was_runnable ? SCHED_EVENT_switch_in
+						     : SCHED_EVENT_switch_out,
 		};
 		g_hash_table_insert(sched->early_threads, GINT_TO_POINTER(tid), thread);
 	}
@@ -167,8 +165,8 @@ static void learn_early_state(struct sched *sched, const struct sched_record *re
 		return;
 	}
 	thread->first_switch_ns = record->time_ns;
-	thread->state.kind =
-		record->kind == RECORD_SWITCH_IN ? RECORD_SWITCH_OUT : RECORD_SWITCH_IN;
+	thread->state.kind = record->kind == SCHED_EVENT_switch_in ? SCHED_EVENT_switch_out
+								   : SCHED_EVENT_switch_in;
 	thread->state.preempted = thread->was_runnable;
 	thread->state.cpu = record->cpu;
 }
@@ -178,8 +176,8 @@ static void add_record(const struct sched_record *record, void *data)
 	struct sched *sched = data;
 	GArray *records = sched->records[record->cpu];
 
-	if (record->kind == RECORD_SWITCH_IN || record->kind == RECORD_SWITCH_OUT ||
-	    record->kind == RECORD_EXIT)
+	if (record->kind == SCHED_EVENT_switch_in || record->kind == SCHED_EVENT_switch_out ||
+	    record->kind == SCHED_EVENT_exit)
 		learn_early_state(sched, record);
 	g_array_append_vals(records, record, 1);
 	if (!sched->limit || records->len < sched->limit)

@@ -2,7 +2,7 @@
 /* What the parts of the CTF export share. */
 #pragma once
 
-#include "cli/model/exported.h"
+#include "cli/ctf/export-events.h"
 #include "cli/write/compass/ctf-export.h"
 #include "cli/write/ctf-writer.h"
 #include "cli/write/labels.h"

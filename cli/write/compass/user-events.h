@@ -1,41 +1,22 @@
 /* SPDX-License-Identifier: MIT */
-/* The events of the exported user-space trace. cli/read/exported/ reads them back. */
+/* How the events of cli/ctf/export-events.h are laid out in the exported user-space trace. */
 #pragma once
 
 #include "cli/write/compass/export.h"
 
-enum user_event {
-	USER_ENTRY,
-	USER_EXIT,
-	USER_BIN_INFO,
-	USER_START,
-	USER_FILTER,
-	USER_FUNCTION,
-	USER_PROCESS,
-	USER_THREAD,
-	USER_CREATOR,
-	USER_THREAD_END,
-	USER_SWITCH_STACK,
-	USER_SCHED,
-	USER_LINK,
-	USER_WAIT,
-	USER_EVENT_COUNT
-};
-
 #define USER_CONTEXT_FIELDS 5
-#define USER_MAX_FIELDS 10
 
-/* vtid, vpid and procname; then two that let a reader undo what is done for Trace Compass. */
+/* vtid, vpid and procname; then EXPORT_CONTEXT, which ends with the shift. */
 enum {
 	USER_CONTEXT_SHIFT = USER_CONTEXT_FIELDS - 1
 };
 
-/* How an entry or exit ends: the last field of the context, and its own two. */
+/* For speed, the end of an entry or exit is written in one piece: the shift, then its fields. */
 struct user_call_tail {
-	uint32_t shift_ns, address;
-	uint8_t kind;
+	uint32_t shift_ns;
+	EXPORT_FIELDS_func_entry(CTF_DECLARE_MEMBER)
 } __attribute__((packed));
 
-/* A host's user-space trace, in which enum user_event gives the ids of the classes. */
+/* A host's user-space trace, in which enum export_event_id gives the ids of the classes. */
 struct ctf_writer *user_trace_create(const struct ctf_export *export, const struct host *host,
 				     GError **error);

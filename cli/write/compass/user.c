@@ -27,14 +27,13 @@ struct user {
 	struct row *rows;          /* by thread */
 	GStringChunk *contexts;
 	GArray *addresses[2]; /* for the paths of one event */
+	struct ctf_class classes[EXPORT_EVENT_COUNT];
 };
 
-/* The arguments after TIME_NS initialize the event's fields. */
-#define EMIT(user, thread, event, time_ns, ...)                           \
-	do {                                                              \
-		const union ctf_value given[] = { __VA_ARGS__ };          \
-		emit(user, thread, event, time_ns, given, sizeof(given)); \
-	} while (0)
+/* The arguments after TIME_NS initialize the event's structure. */
+#define EMIT(user, thread, event, time_ns, ...)           \
+	emit(user, thread, EXPORT_EVENT_##event, time_ns, \
+	     &(struct export_##event##_fields){ __VA_ARGS__ })
 
 static struct user *user_of(struct sink *sink)
 {
@@ -55,8 +54,8 @@ static inline uint64_t place(struct user *user, const struct thread *thread, int
 	return row->trace->clock = clock;
 }
 
-static inline void emit(struct user *user, const struct thread *thread, enum user_event event,
-			int64_t time_ns, const union ctf_value *fields, size_t size)
+static inline void emit(struct user *user, const struct thread *thread, enum export_event_id event,
+			int64_t time_ns, const void *fields)
 {
 	struct row *row = &user->rows[thread->id];
 
@@ -64,29 +63,30 @@ static inline void emit(struct user *user, const struct thread *thread, enum use
 		return;
 
 	uint64_t clock = place(user, thread, time_ns, false);
-	union ctf_value values[USER_CONTEXT_FIELDS + USER_MAX_FIELDS];
+	union ctf_value values[USER_CONTEXT_FIELDS + CTF_MAX_FIELDS];
 
-	memcpy(mempcpy(values, row->values, sizeof(row->values)), fields, size);
+	memcpy(values, row->values, sizeof(row->values));
+	ctf_class_values(&user->classes[event], fields, values + USER_CONTEXT_FIELDS);
 	ctf_write(row->trace->stream, event, clock, values);
 	user->sink.done |= ctf_writer_failed(row->trace->writer);
 }
 
-static union ctf_value moment(const struct user *user, int64_t time_ns)
+static int64_t moment(const struct user *user, int64_t time_ns)
 {
-	return (union ctf_value){ .s = time_ns == TIME_UNKNOWN ? time_ns
-							       : time_ns - user->export->begin_ns };
+	return time_ns == TIME_UNKNOWN ? time_ns : time_ns - user->export->begin_ns;
 }
 
-static union ctf_value path_value(GArray *addresses, const struct call_path *path)
+static struct words path_value(GArray *addresses, const struct call_path *path)
 {
 	g_array_set_size(addresses, path ? path->depth : 0);
 	for (guint i = 0; path && i < path->depth; i++)
 		g_array_index(addresses, uint64_t, i) = EXPORT_ADDRESS(path->functions[i]->id);
-	return (union ctf_value){ .words = (uint64_t *) addresses->data, .count = addresses->len };
+	return (struct words){ (uint64_t *) addresses->data, addresses->len };
 }
 
-static inline void emit_frame(struct user *user, const struct thread *thread, enum user_event event,
-			      int64_t time_ns, const struct frame *frame, enum exported_kind kind)
+static inline void emit_frame(struct user *user, const struct thread *thread,
+			      enum export_event_id event, int64_t time_ns,
+			      const struct frame *frame, enum exported_kind kind)
 {
 	struct row *row = &user->rows[thread->id];
 
@@ -102,13 +102,13 @@ static inline void emit_frame(struct user *user, const struct thread *thread, en
 		ctf_write_raw(row->trace->stream, event, clock, row->context_size + sizeof(tail));
 
 	memcpy(mempcpy(out, row->context, row->context_size), &tail, sizeof(tail));
-	if (event == USER_EXIT)
+	if (event == EXPORT_EVENT_func_exit)
 		user->sink.done |= ctf_writer_failed(row->trace->writer);
 }
 
 static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
 {
-	emit_frame(user_of(sink), thread, USER_ENTRY, frame->start_ns, frame,
+	emit_frame(user_of(sink), thread, EXPORT_EVENT_func_entry, frame->start_ns, frame,
 		   frame->inherited ? EXPORTED_INHERITED : EXPORTED_CALL);
 }
 
@@ -120,7 +120,7 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 						    [CALL_OPEN] = EXPORTED_OPEN,
 						    [CALL_GAP] = EXPORTED_END_LOST };
 
-	emit_frame(user_of(sink), thread, USER_EXIT, end_ns, frame, kinds[how]);
+	emit_frame(user_of(sink), thread, EXPORT_EVENT_func_exit, end_ns, frame, kinds[how]);
 }
 
 /* A thread has one row, which shows the stack that it is on. */
@@ -131,18 +131,20 @@ static void on_stack_switched(struct sink *sink, struct thread *thread, struct c
 	const struct call_stack *to = thread->stack;
 
 	for (uint32_t i = from->depth; i-- > 0;)
-		emit_frame(user, thread, USER_EXIT, time_ns, &from->frames[i], EXPORTED_SWITCHED);
-	EMIT(user, thread, USER_SWITCH_STACK, time_ns, { .u = to->number });
+		emit_frame(user, thread, EXPORT_EVENT_func_exit, time_ns, &from->frames[i],
+			   EXPORTED_SWITCHED);
+	EMIT(user, thread, switch_stack, time_ns, .stack = to->number);
 	for (uint32_t i = 0; i < to->depth; i++)
-		emit_frame(user, thread, USER_ENTRY, time_ns, &to->frames[i], EXPORTED_SWITCHED);
+		emit_frame(user, thread, EXPORT_EVENT_func_entry, time_ns, &to->frames[i],
+			   EXPORTED_SWITCHED);
 }
 
 static void on_gap(struct sink *sink, struct thread *thread, int64_t from_ns, int64_t to_ns)
 {
 	bool begins = to_ns == TIME_UNKNOWN;
 
-	emit_frame(user_of(sink), thread, begins ? USER_ENTRY : USER_EXIT, begins ? from_ns : to_ns,
-		   NULL, EXPORTED_GAP);
+	emit_frame(user_of(sink), thread, begins ? EXPORT_EVENT_func_entry : EXPORT_EVENT_func_exit,
+		   begins ? from_ns : to_ns, NULL, EXPORTED_GAP);
 }
 
 static void on_thread_ended(struct sink *sink, struct thread *thread)
@@ -150,17 +152,18 @@ static void on_thread_ended(struct sink *sink, struct thread *thread)
 	struct user *user = user_of(sink);
 
 	if (thread->end_ns <= user->export->until_ns)
-		EMIT(user, thread, USER_THREAD_END, thread->now_ns, moment(user, thread->end_ns));
+		EMIT(user, thread, thread_end, thread->now_ns,
+		     .end_ns = moment(user, thread->end_ns));
 }
 
 static void write_wait(struct user *user, const struct thread *thread, int64_t time_ns,
 		       const struct wait_event *wait)
 {
-	EMIT(user, thread, USER_WAIT, time_ns, { .text = wait->kind }, { .u = wait->address },
-	     { .text = wait->name }, moment(user, wait->start_ns), { .u = wait->ongoing },
-	     { .u = wait->timed_out }, path_value(user->addresses[0], wait->stack),
-	     { .u = wait->by ? wait->by->id : 0 }, moment(user, wait->by_ns),
-	     path_value(user->addresses[1], wait->by_stack));
+	EMIT(user, thread, wait, time_ns, .kind = wait->kind, .object = wait->address,
+	     .name = wait->name, .start_ns = moment(user, wait->start_ns), .ongoing = wait->ongoing,
+	     .timed_out = wait->timed_out, .stack = path_value(user->addresses[0], wait->stack),
+	     .by_id = wait->by ? wait->by->id : 0, .by_ns = moment(user, wait->by_ns),
+	     .by_stack = path_value(user->addresses[1], wait->by_stack));
 }
 
 static void on_point(struct sink *sink, struct thread *thread, const struct point *point)
@@ -170,12 +173,12 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 	const struct link_event *link = &point->link;
 
 	if (point->kind == POINT_SCHED)
-		EMIT(user, thread, USER_SCHED, point->time_ns, { .u = point->sched.state },
-		     { .s = point->sched.cpu });
+		EMIT(user, thread, sched, point->time_ns, .state = point->sched.state,
+		     .on_cpu = point->sched.cpu);
 	else if (point->kind == POINT_LINK)
-		EMIT(user, thread, USER_LINK, point->time_ns, { .u = link->kind },
-		     { .u = link->to->id }, { .s = link->to->tid }, moment(user, link->received_ns),
-		     { .s = link->cpu }, { .s = link->to_cpu }, { .text = link->label });
+		EMIT(user, thread, link, point->time_ns, .kind = link->kind, .to_id = link->to->id,
+		     .to_tid = link->to->tid, .received_ns = moment(user, link->received_ns),
+		     .from_cpu = link->cpu, .to_cpu = link->to_cpu, .label = link->label);
 	else if (point->kind == POINT_WAIT)
 		write_wait(user, thread, point->time_ns, &point->wait);
 	else if (row->trace)
@@ -189,22 +192,21 @@ static void describe_trace(struct user *user, const struct thread *speaker, bool
 {
 	const struct model *model = user->export->model;
 
-	EMIT(user, speaker, USER_START, 0, moment(user, model->end_ns),
-	     { .u = first_host ? model->lost_events : 0 },
-	     { .u = first_host ? model->dropped_calls : 0 });
+	EMIT(user, speaker, start, 0, .end_ns = moment(user, model->end_ns),
+	     .lost_events = first_host ? model->lost_events : 0,
+	     .dropped_calls = first_host ? model->dropped_calls : 0);
 	for (guint i = 0; i < model->filters->len; i++) {
 		const struct trace_filter *filter =
 			&g_array_index(model->filters, struct trace_filter, i);
 
-		EMIT(user, speaker, USER_FILTER, 0, { .text = filter->name },
-		     { .text = filter->value }, { .u = filter->matched });
+		EMIT(user, speaker, filter, 0, .name = filter->name, .value = filter->value,
+		     .matched = filter->matched);
 	}
 	for (guint id = 0; id < model->functions->len; id++) {
 		const struct function *function = model->functions->pdata[id];
 
-		EMIT(user, speaker, USER_FUNCTION, 0, { .u = EXPORT_ADDRESS(id) },
-		     { .text = function->name }, { .text = function->file },
-		     { .u = function->line });
+		EMIT(user, speaker, function, 0, .address = EXPORT_ADDRESS(id),
+		     .name = function->name, .file = function->file, .line = function->line);
 	}
 }
 
@@ -214,13 +216,14 @@ static void describe_process(struct user *user, const struct thread *thread)
 	const struct process *process = thread->process;
 	bool ended = process->end_ns <= export->until_ns;
 
-	EMIT(user, thread, USER_BIN_INFO, 0, { .u = EXPORT_GAP_ADDRESS },
-	     { .u = EXPORT_ADDRESS(export->model->functions->len) - EXPORT_GAP_ADDRESS },
-	     { .text = export->names_path }, { .u = false }, { .u = false }, { .u = false });
-	EMIT(user, thread, USER_PROCESS, 0, { .u = process->id }, { .s = process->pid },
-	     { .s = process->ppid }, { .text = process->executable },
-	     moment(user, ended ? process->end_ns : TIME_UNKNOWN),
-	     { .s = ended ? process->exit_code : -1 }, { .s = ended ? process->signal : 0 });
+	EMIT(user, thread, bin_info, 0, .baddr = EXPORT_GAP_ADDRESS,
+	     .memsz = EXPORT_ADDRESS(export->model->functions->len) - EXPORT_GAP_ADDRESS,
+	     .path = export->names_path, .is_pic = false, .has_build_id = false,
+	     .has_debug_link = false);
+	EMIT(user, thread, process, 0, .process_id = process->id, .process_pid = process->pid,
+	     .process_ppid = process->ppid, .executable = process->executable,
+	     .end_ns = moment(user, ended ? process->end_ns : TIME_UNKNOWN),
+	     .exit_code = ended ? process->exit_code : -1, .signal = ended ? process->signal : 0);
 }
 
 static bool open_trace(struct user *user, const struct host *host, GError **error)
@@ -277,18 +280,19 @@ static void describe_threads(struct user *user)
 			describe_process(user, thread);
 		has_host[process->host->id] = has_process[process->id] = true;
 		first_host = false;
-		EMIT(user, thread, USER_THREAD, 0, { .u = process->id }, { .s = thread->tid },
-		     { .text = thread->name }, moment(user, thread->start_ns),
-		     moment(user, thread->first_ns), { .u = thread->helper });
+		EMIT(user, thread, thread, 0, .process_id = process->id, .thread_tid = thread->tid,
+		     .name = thread->name, .start_ns = moment(user, thread->start_ns),
+		     .first_ns = moment(user, thread->first_ns), .helper = thread->helper);
 	}
 	/* Apart, as a creator may be found later than its child. */
 	for (guint i = 0; i < model->threads->len; i++) {
 		const struct thread *thread = model->threads->pdata[i];
 
-		EMIT(user, thread, USER_CREATOR, 0,
-		     { .u = thread->parent ? thread->parent->id : 0 }, { .s = thread->ptid },
-		     { .u = thread->start_routine ? EXPORT_ADDRESS(thread->start_routine->id) : 0 },
-		     path_value(user->addresses[0], thread->created_at));
+		EMIT(user, thread, creator, 0,
+		     .creator_id = thread->parent ? thread->parent->id : 0, .ptid = thread->ptid,
+		     .start_routine =
+			     thread->start_routine ? EXPORT_ADDRESS(thread->start_routine->id) : 0,
+		     .created_at = path_value(user->addresses[0], thread->created_at));
 	}
 }
 
@@ -307,10 +311,17 @@ bool export_write_user_traces(struct ctf_export *export, GError **error)
 	g_autoptr(GArray) other_path = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	g_autoptr(GStringChunk) contexts = g_string_chunk_new(1 << 12);
 	struct user user = {
-		{ .ops = &ops }, export, traces, rows, contexts, { path, other_path }
+		.sink = { .ops = &ops },
+		.export = export,
+		.traces = traces,
+		.rows = rows,
+		.contexts = contexts,
+		.addresses = { path, other_path },
 	};
 	bool ok = true;
 
+	for (unsigned int id = 0; id < EXPORT_EVENT_COUNT; id++)
+		user.classes[id] = export_schema.class(id);
 	for (guint i = 0; ok && i < hosts->len; i++)
 		ok = open_trace(&user, hosts->pdata[i], error);
 	if (ok) {
