@@ -30,7 +30,10 @@ typedef uint64_t clock_value_t;
 	F(uint64_t, events_discarded) /* since the stream began */ \
 	F(uint32_t, cpu_id)
 
-/* The first event follows with no padding. A 32-bit LTTng agrees with this up to packet_seq_num. */
+/*
+ * The first event follows with no padding. LTTng declares events_discarded as an unsigned long, so
+ * on a 32-bit machine its packets match this only up to packet_seq_num.
+ */
 struct packet_start {
 #define F(type, name) type name;
 	PACKET_HEADER_FIELDS(F)

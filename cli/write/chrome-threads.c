@@ -118,7 +118,10 @@ static void write_wait(struct run *run, const struct thread *thread, const struc
 		"{\"object\":\"0x%" PRIx64 "\",\"by_tid\":%s,\"timed_out\":%s,\"ongoing\":%s}",
 		wait->address, by, wait->timed_out ? "true" : "false",
 		wait->ongoing ? "true" : "false");
-	/* Calls have another clock, a little off; the wait must still lie inside the innermost. */
+	/*
+	 * Times of calls come from the CPU's counter and differ slightly from those of waits. The
+	 * wait must still lie inside the innermost call.
+	 */
 	int64_t start_ns = MAX(MAX(wait->start_ns, lane->busy_until_ns),
 			       stack->depth > 0 ? stack->frames[stack->depth - 1].start_ns + 1
 						: run->begin_ns);

@@ -89,7 +89,10 @@ static void on_stack_switched(struct sink *sink, struct thread *thread, struct c
 	struct lane *lane = lane_of(sorter, thread, false);
 	struct sorted_stack *to = sorter_stack(sorter, thread->stack);
 
-	/* Whatever the clocks say, a coroutine resumes after the thread before let go of it. */
+	/*
+	 * A coroutine resumes on a thread only after its previous thread left it, even if their
+	 * timestamps say otherwise.
+	 */
 	if (to->stack.thread && to->stack.thread != thread)
 		time_ns = MAX(time_ns, to->used_ns + 1);
 	to->stack.thread = thread;

@@ -13,9 +13,12 @@
 
 /* Ticks count CPU time, so a slow disk or a slow reader does not use them up. */
 #define TICK_US 20000
-/* The longest honest step indexes a whole trace, which takes about a second per million packets. */
+/* The longest step on a sound trace indexes it, which takes about a second per million packets. */
 #define STEP_MAX_TICKS (20 * 1000000 / TICK_US)
-/* An honest step builds 15 events; a flipped bit in a sequence's length asks for gigabytes. */
+/*
+ * A step on a sound trace builds 15 events; a flipped bit in a sequence's length asks for
+ * gigabytes.
+ */
 #define STEP_MAX_GROWTH_KIB (192L * 1024)
 
 static struct guard *watched;

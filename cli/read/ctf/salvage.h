@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Reads a stream around its damage. libbabeltrace2 refuses a whole trace for one bad file, and
- * cannot go on after a bad packet. So runs of packets are copied to a temporary trace, with an
- * index that lets it read up to the first bad byte; the next run begins at the packet after that.
+ * Salvage: reads what is whole of a damaged trace, without changing it. libbabeltrace2 refuses a
+ * whole trace for one bad file, and cannot go on after a bad packet. So runs of packets are copied
+ * to a temporary trace, with an index that lets it read up to the first bad byte; the next run
+ * begins at the packet after that.
  */
 #pragma once
 

@@ -168,7 +168,11 @@ static void note_discarded(struct stream *stream, const bt_message *message)
 	if (bt_message_discarded_events_get_count(message, &stream->discarded) ==
 	    BT_PROPERTY_AVAILABILITY_AVAILABLE)
 		return;
-	/* A first packet has nothing to be compared with, and a run's count is an old one. */
+	/*
+	 * libbabeltrace2 gives no count for a stream's first packet, so assume one lost event. But
+	 * a salvaged run only looks like a new stream: its counter includes losses already
+	 * reported.
+	 */
 	stream->discarded = stream->salvage && stream->clock != 0 ? 0 : 1;
 }
 

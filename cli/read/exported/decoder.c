@@ -26,7 +26,7 @@ static bool on_filter(struct exported *self, const struct export_filter_fields *
 	return true;
 }
 
-/* They come in the order of their addresses. */
+/* Function events come in the order of their addresses, so the index gives the address. */
 static bool on_function(struct exported *self, const struct event *event,
 			const struct export_function_fields *fields)
 {
@@ -212,7 +212,7 @@ static bool on_other(void *state, const struct event *event)
 					.mark = { event->name, ID_UNKNOWN, fields } });
 }
 
-/* The one stream holds every thread's events. */
+/* An export has one stream for all threads, so a loss in it concerns each of them. */
 static void lost(void *state, const struct loss *loss)
 {
 	struct exported *self = state;
@@ -233,7 +233,7 @@ static bool finish(void *state, GError **error G_GNUC_UNUSED)
 	return true;
 }
 
-/* A kernel trace that has lost its other half is read as any kernel's. */
+/* An export's kernel trace with no user-space trace beside it is left to the kernel decoder. */
 static bool accepts(const struct trace *trace)
 {
 	const GPtrArray *all = trace_all(trace);

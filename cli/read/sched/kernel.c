@@ -52,7 +52,10 @@ static bool on_wakeup(void *state, const struct event *event)
 	struct thread *thread = scheduler_thread(self, event, ID_UNKNOWN, event_int(event, TID),
 						 event_string(event, NAME));
 	int cpu = event_has(event, TARGET_CPU) ? event_int(event, TARGET_CPU) : ID_UNKNOWN;
-	/* sched_wakeup may fire on the target's CPU, so sched_waking is the better witness. */
+	/*
+	 * The waker is the thread on the event's CPU. That always holds for sched_waking, whereas
+	 * sched_wakeup may fire on the woken thread's CPU.
+	 */
 	bool names_waker = g_str_equal(event->name, "sched_waking") ||
 			   (g_str_equal(event->name, "sched_wakeup") &&
 			    !trace_declares(event->trace, "sched_waking"));
@@ -142,7 +145,7 @@ static bool on_exit_or_free(void *state, const struct event *event)
 	struct thread *thread = scheduler_thread(state, event, ID_UNKNOWN, event_int(event, TID),
 						 event_string(event, NAME));
 
-	/* Tasks are freed late, when another may have the tid; an exit is the better witness. */
+	/* sched_process_free comes late, when the tid may be reused: prefer sched_process_exit. */
 	if (thread && (g_str_equal(event->name, "sched_process_exit") ||
 		       !trace_declares(event->trace, "sched_process_exit")))
 		scheduler_exit(state, thread, event->time_ns);

@@ -42,13 +42,16 @@ struct thread *scheduler_thread(struct scheduler *self, const struct event *even
 	if (!name[0] || g_strcmp0(name, thread->name) == 0)
 		return thread;
 	model_thread_rename(self->model, thread, name);
-	/* So lttng-ust names its listener threads. */
+	/* lttng-ust gives its listener threads names that end in "-ust". */
 	thread->helper |= g_str_has_suffix(name, "-ust") && thread->process->pid != ID_UNKNOWN &&
 			  thread->process->pid != tid;
 	return thread;
 }
 
-/* The library dates a thread from before its creation, so it may speak of the child first. */
+/*
+ * The thread for a fork record, if the model has it already. libthreadline.so takes a thread's
+ * start time before it creates the thread, so its event may come before the kernel's.
+ */
 static struct thread *announced_child(struct scheduler *self, const struct event *event,
 				      int64_t pid, int64_t tid)
 {
@@ -63,7 +66,7 @@ static struct thread *announced_child(struct scheduler *self, const struct event
 	return task->cpu == ID_UNKNOWN && task->exit_ns == TIME_UNKNOWN ? thread : NULL;
 }
 
-/* Anything else that holds the child's numbers is from earlier. */
+/* A fork gives out TID anew, so a thread that the model has under that tid has ended. */
 static void end_predecessor(struct scheduler *self, const struct event *event, int64_t tid)
 {
 	struct thread *thread = model_find_thread(event->trace->host, tid);
@@ -110,7 +113,10 @@ struct thread *scheduler_fork(struct scheduler *self, const struct event *event,
 void scheduler_exit(struct scheduler *self, struct thread *thread, int64_t time_ns)
 {
 	scheduler_task(self, thread)->exit_ns = time_ns;
-	/* Otherwise the library's events may yet bring its last calls, or say how it died. */
+	/*
+	 * A thread that has calls is left for libthreadline.so's events to end: they may still
+	 * bring its last batch, or the signal that killed it.
+	 */
 	if (!thread->batched && thread->stack->depth == 0)
 		model_thread_end(self->model, thread, time_ns);
 }
@@ -129,7 +135,10 @@ void scheduler_set_state(struct scheduler *self, struct thread *thread, int64_t 
 			    .kind = POINT_SCHED, .time_ns = time_ns, .sched = { state, cpu } });
 }
 
-/* Any thread may have run there meanwhile, except those that are running elsewhere. */
+/*
+ * Scheduler events of one CPU are lost. Every thread's state becomes unknown, unless it is running
+ * on another CPU.
+ */
 void scheduler_lost(void *state, const struct loss *loss)
 {
 	struct scheduler *self = state;

@@ -103,7 +103,10 @@ static void note_orphan(GHashTable *orphans, int64_t key, uint64_t address)
 		g_array_append_val(addresses, address);
 }
 
-/* This spares most traces the look ahead, which takes as long as the reading itself. */
+/*
+ * A process whose first call is main() or a static constructor has no frames from before the
+ * recording. That spares most traces the look ahead, which takes as long as the main pass.
+ */
 static bool is_seen_from_start(struct cyg_profile *self, struct process *process,
 			       const struct event *event)
 {

@@ -6,7 +6,10 @@
  */
 #include "cli/read/threadline/state.h"
 
-/* Checkpoints come every 512 events, or every eighth of the depth. */
+/*
+ * The most events kept back for one thread. The library writes a checkpoint (threadline:stack)
+ * every 512 events, or every eighth of the stack's depth, so only a loss of checkpoints gets here.
+ */
 #define HELD_MAX (1 << 18)
 
 struct call {
@@ -64,7 +67,10 @@ static void drop_held(struct threadline *self, struct traced_thread *traced, int
 
 void direct_give_up(struct threadline *self, struct traced_thread *traced, int64_t time_ns)
 {
-	/* The newest events are the last to be overwritten. */
+	/*
+	 * A flight recorder overwrites its oldest events first. If a checkpoint has shown earlier
+	 * ones to be complete, those after it are complete too.
+	 */
 	if (is_flight(traced) && traced->direct.proven && !traced->direct.broken)
 		play_held(self, traced);
 	drop_held(self, traced, time_ns);
@@ -83,7 +89,10 @@ bool direct_check(struct threadline *self, struct traced_thread *traced, const s
 	struct direct_stream *stream = &traced->direct;
 	uint64_t surplus = stream->events + held_count(stream) - events;
 
-	/* Without a loss, a difference is only an event that was under way during a state dump. */
+	/*
+	 * If LTTng lost nothing, the two counts differ only by an event that the thread was writing
+	 * while another thread dumped its state.
+	 */
 	if (stream->counted && !is_suspect(self, traced, event->trace))
 		return false;
 	if (stream->counted) {
@@ -159,11 +168,15 @@ static bool on_call(struct threadline *self, const struct event *event, bool is_
 	struct call call = { event->time_ns, event_uint(event, ADDRESS), is_entry,
 			     !event_uint(event, CALL_SITE) };
 
-	/* With both encodings on, the packed one counts. */
+	/* A session that enables both encodings has each call twice; use the packed copy. */
 	if (trace->packed || traced->thread->ended || continue_restack(self, traced, &call))
 		return true;
 	if (!trace->has_stack || !trace->has_restack || !is_suspect(self, traced, event->trace)) {
-		/* Without restacks, these repeat the stack that a state dump has given. */
+		/*
+		 * The session did not enable threadline:restack, so these made-up entries come
+		 * unannounced. They repeat the stack that a state dump gave, which must be dropped
+		 * first.
+		 */
 		if (call.made_up && is_entry && stream->counted && !trace->has_restack) {
 			model_unwind(self->model, traced->thread, 0, call.time_ns, CALL_GAP);
 			stream->counted = false;
@@ -209,7 +222,7 @@ bool on_restack(struct threadline *self, const struct event *event,
 			carrier != traced->thread ? traced : NULL;
 	if (traced->thread->ended || fields->depth > MODEL_MAX_DEPTH)
 		return true;
-	/* A session that was not recording cannot have counted. */
+	/* The library also counted events that this session did not record: count anew. */
 	if (reason == RESTACK_FIRST || reason == RESTACK_RESUMED)
 		stream->counted = false;
 	direct_check(self, traced, event, fields->direct_events);

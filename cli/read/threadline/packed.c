@@ -81,8 +81,8 @@ static void copy_stack(GArray *frames, const struct known_stack *stack)
 }
 
 /*
- * A session that starts beside another gets a batch that began before it. Those calls are not
- * its own, but they say which frames are open at its start.
+ * If another session was already recording, the first batch of this one holds calls from before the
+ * trace began. They are not reported, but they tell which frames are open at time 0.
  */
 static bool skip_to_start_of_trace(struct batch *batch)
 {
@@ -133,7 +133,10 @@ static bool read_batch(struct batch *batch)
 	int64_t begin_ns = trace_time(batch->trace, header->begin.ns);
 	uint32_t repeated = stream->last_length;
 
-	/* A batch may come twice, the second time with more in it. Only that part is new. */
+	/*
+	 * The library may send a batch that is not full, and later send it again with more records.
+	 * Only the added records are new.
+	 */
 	if (stream->known && header->sequence < stream->next_batch) {
 		if (!stream->has_batch || header->sequence + 1 != stream->next_batch ||
 		    header->length <= repeated)
@@ -142,7 +145,7 @@ static bool read_batch(struct batch *batch)
 		return skip_repeats(&batch->reader, repeated) && play(batch);
 	}
 	packed_expect(batch->self, batch->traced, header->sequence, begin_ns);
-	/* The longer copy of the batch before this one never came. */
+	/* The previous batch grew after the copy that was read, and its final copy is lost. */
 	if (stream->has_batch && header->previous_length > stream->last_length)
 		stack_gap(batch->self, batch->traced, begin_ns);
 	*stream = (struct packed_stream){ .known = true,

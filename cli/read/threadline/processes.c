@@ -8,8 +8,10 @@ static struct traced_thread *thread_at(const struct traced_process *process, gui
 }
 
 /*
- * Without a thread's end to vouch for it, what was lost near the end may have been its calls. A
- * flight recorder's loss is the writer overtaking the snapshot, whose stacks are those of its dump.
+ * For threads with no thread_end event, which would have said how many batches to expect: if the
+ * trace lost events after a thread's last known call, its open calls end in a gap. Not so in a
+ * flight recorder, where a loss means only that the program wrote on during the snapshot, and the
+ * state dump has given the stacks.
  */
 static void doubt_last_calls(struct threadline *self, struct traced_process *process,
 			     int64_t time_ns)
@@ -59,7 +61,7 @@ void process_settle(struct threadline *self, struct traced_process *process)
 {
 	if (process->process->end_ns != TIME_UNKNOWN)
 		return;
-	/* The next program did not have the library. */
+	/* An exec with no process_start after it: the new program ran without the library. */
 	if (process->exec_ns != TIME_UNKNOWN)
 		replace_image(self, process, process->exec_ns);
 	doubt_last_calls(self, process,
@@ -131,7 +133,10 @@ bool on_module_unload(struct threadline *self, const struct event *event,
 	return true;
 }
 
-/* Swallows LTTng's module events where ours say the same, since only ours keep step with calls. */
+/*
+ * Takes and ignores LTTng's module events for a process that has threadline:module_load too. Only
+ * the latter are in order with the process's calls.
+ */
 bool on_lttng_module(void *state, const struct event *event)
 {
 	struct threadline *self = state;
@@ -157,7 +162,7 @@ bool on_spawn(struct threadline *self, const struct event *event,
 	if (pid <= 0)
 		return true;
 
-	/* The child may have come and gone already, or may never say anything. */
+	/* The child's own events may all be earlier than this one, or it may have none. */
 	struct traced_process *process =
 		traced_process(self, model_process(self->model, event->trace->host, pid));
 	uint64_t start_time = fields->start_time;
@@ -203,7 +208,7 @@ bool on_process_exit(struct threadline *self, const struct event *event,
 	traced->process->exit_code = traced->process->signal ? -1 : fields->status;
 	if (traced->exit_ns == TIME_UNKNOWN)
 		traced->exit_ns = event->time_ns;
-	/* Other threads may get a last batch out after this. */
+	/* Other threads may send a last batch after this event; finish() settles such a process. */
 	if (has_one_thread(traced))
 		process_settle(self, traced);
 	return true;

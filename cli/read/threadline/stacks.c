@@ -46,7 +46,10 @@ static void switch_to(struct threadline *self, struct traced_thread *traced, uin
 		g_hash_table_insert(process->coroutines, GSIZE_TO_POINTER(id), coroutine);
 	}
 
-	/* It may have run in a gap, and be in the same functions again by other calls. */
+	/*
+	 * Calls were lost since this coroutine last ran, and it may have run among them. Its old
+	 * frames may then name the right functions and still be other calls, so they are ended.
+	 */
 	bool doubtful = coroutine->gaps != process->gaps && thread->stack != coroutine->stack;
 
 	model_switch_stack(self->model, thread, coroutine->stack, time_ns);

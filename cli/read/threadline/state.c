@@ -86,7 +86,7 @@ bool comes_before_dump(struct threadline *self, const struct event *event, int64
 {
 	const struct traced_trace *trace = traced_trace(self, event->trace);
 
-	/* After a loss, the dump may be what was lost. */
+	/* If the trace has lost events, the state dump may be among them: do not wait for it. */
 	return !named_process(self, event, pid)->mapped && trace->has_dump &&
 	       trace->lost_until_ns == TIME_UNKNOWN;
 }

@@ -37,14 +37,14 @@ struct packed_stream {
 struct direct_stream {
 	struct traced_thread *speaker; /* a vfork child whose events carry this thread's context */
 	bool counted;                  /* `events` is known */
-	bool broken;    /* something is known to be missing since the last checkpoint */
-	bool proven;    /* a checkpoint has vouched for events since the last gap */
+	bool broken;    /* events are known to be missing since the last checkpoint */
+	bool proven;    /* a checkpoint has checked some events since the last gap */
 	bool after_gap; /* nothing has happened since the last gap */
 	uint64_t events;
 	int64_t checked_ns;
-	GArray *held; /* events that wait for a checkpoint to vouch for them */
+	GArray *held; /* events kept back until a checkpoint shows that none is missing */
 
-	/* Of the restack in progress. */
+	/* A threadline:restack announces made-up exits and entries; these are still to come. */
 	uint32_t exits_left, entries_left;
 	uint64_t stack;
 };
@@ -99,7 +99,10 @@ struct traced_process *named_process(struct threadline *self, const struct event
 				     int64_t pid);
 struct traced_thread *named_thread(struct threadline *self, const struct event *event, int64_t pid,
 				   int64_t tid);
-/* True between the start of a late session and the state dump, which says it all in order. */
+/*
+ * True for an event of a process that was running when the session started, and has not yet given
+ * its state dump. Such events are skipped: the dump gives the same facts, with the modules first.
+ */
 bool comes_before_dump(struct threadline *self, const struct event *event, int64_t pid);
 void traced_process_free(void *process);
 void traced_thread_free(void *thread);
@@ -168,7 +171,7 @@ bool on_restack(struct threadline *self, const struct event *event,
 /* The thread has had EVENTS direct events by now. True if the stack that they built is stale. */
 bool direct_check(struct threadline *self, struct traced_thread *thread, const struct event *event,
 		  uint64_t events);
-/* No checkpoint will come: what waits for one is lost. */
+/* The thread has no more checkpoints to come, so the events kept back for one count as lost. */
 void direct_give_up(struct threadline *self, struct traced_thread *thread, int64_t time_ns);
 
 static inline const struct function *function_at(struct threadline *self, struct process *process,

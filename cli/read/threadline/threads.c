@@ -63,7 +63,7 @@ void thread_find_creator_again(struct threadline *self, struct traced_thread *th
 {
 	struct traced_thread *creator = thread->thread->parent ? NULL : find_creator(self, thread);
 
-	/* A later holder of the tid is not it. */
+	/* A thread that got the creator's tid after the child started is not the creator. */
 	if (creator && creator->start_time && creator->start_time < thread->start_time)
 		model_thread_set_parent(thread->thread, creator->thread);
 }
@@ -84,7 +84,7 @@ static void describe_creation(struct threadline *self, struct traced_thread *tra
 	if (frames.count && !thread->helper)
 		thread->created_at =
 			model_path_at(self->model, thread->process, frames.at, frames.count);
-	/* After an exec, the library knows less of this than it did before. */
+	/* After an exec the library no longer knows the creator: keep the one found before. */
 	if (thread->parent && !fields->creator_start_time) {
 		creator = traced_thread(self, thread->parent);
 	} else if (creator) {
@@ -110,7 +110,7 @@ static struct traced_thread *describe(struct threadline *self, const struct even
 		traced->start_time = fields->start_time;
 		describe_creation(self, traced, fields);
 	}
-	/* The first thread starts a moment before it can say so, and that is time 0. */
+	/* The main thread starts just before the trace's first event, which is time 0. */
 	if (thread->start_ns == TIME_UNKNOWN && !(flags & THREAD_ADOPTED))
 		thread->start_ns = live ? MAX(0, start_ns) : start_ns;
 	if (end_time)
@@ -128,7 +128,7 @@ bool on_thread_start(struct threadline *self, const struct event *event,
 
 	struct traced_thread *traced = describe(self, event, fields, true);
 
-	/* Its batches count from 0, so the loss of the first ones shows. */
+	/* A new thread's first batch is number 0, so any other number shows a loss. */
 	if (!(traced->owner->flags & PROCESS_FLIGHT))
 		traced->packed.known = true;
 	return true;
@@ -155,7 +155,10 @@ bool on_thread_name(struct threadline *self, const struct event *event,
 bool on_thread_end(struct threadline *self, const struct event *event,
 		   const struct thread_end_fields *fields)
 {
-	/* A thread that ends before the dump comes to it was never part of a late session. */
+	/*
+	 * Skip a thread that was running when the session started, and ended before the state dump
+	 * listed it.
+	 */
 	if (comes_before_dump(self, event, fields->pid) ||
 	    !model_find_thread(event->trace->host, fields->tid))
 		return true;

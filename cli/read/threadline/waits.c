@@ -97,7 +97,7 @@ bool on_wait(struct threadline *self, const struct event *event, const struct wa
 
 	point.wait.timed_out = strcmp(fields->outcome, "timeout") == 0;
 	if (fields->by_tid > 0) {
-		/* A holder that has died may be of another process. */
+		/* The tid may be of another process, if a shared mutex's owner has died. */
 		point.wait.by = model_find_thread(event->trace->host, fields->by_tid);
 		if (!point.wait.by)
 			point.wait.by = thread_of(self, event, fields->pid, fields->by_tid);

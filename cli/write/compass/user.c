@@ -187,7 +187,7 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 			      USER_CONTEXT_FIELDS, &point->mark);
 }
 
-/* These speak of no thread; SPEAKER only lends them a context. */
+/* Events about the whole trace. Every event needs a context, so they use that of SPEAKER. */
 static void describe_trace(struct user *user, const struct thread *speaker, bool first_host)
 {
 	const struct model *model = user->export->model;
@@ -284,7 +284,7 @@ static void describe_threads(struct user *user)
 		     .name = thread->name, .start_ns = moment(user, thread->start_ns),
 		     .first_ns = moment(user, thread->first_ns), .helper = thread->helper);
 	}
-	/* Apart, as a creator may be found later than its child. */
+	/* In a second loop, because a creator may come later in the list than its child. */
 	for (guint i = 0; i < model->threads->len; i++) {
 		const struct thread *thread = model->threads->pdata[i];
 
