@@ -137,6 +137,33 @@ static void impossible_discarded_counts_stand_for_one(void **state)
 	assert_int_equal(fixture->lost_events, 41);
 }
 
+static void own_events_may_lack_fields_or_have_others(void **state)
+{
+	static const struct ctf_field older[] = { CTF_FIELD("name", STRING), { 0 } };
+	static const struct ctf_field newer[] = { CTF_FIELD("unknown", STRING),
+						  CTF_FIELD("calls", U32),
+						  { 0 } };
+	struct fixture *fixture = *state;
+	struct ctf_stream *stream;
+	g_autoptr(CtfWriter) writer = create_trace(fixture, "a", HOST_A, 0, &stream);
+	g_autoptr(Model) model = model_create(&fixture->sink, NULL);
+
+	ctf_write(stream, ctf_writer_declare(writer, event_schema(EVENT_filter).name, older), 1,
+		  (union ctf_value[]){ { .s = 1 }, { .text = "skip" } });
+	ctf_write(stream, ctf_writer_declare(writer, event_schema(EVENT_dropped).name, newer), 2,
+		  (union ctf_value[]){ { .s = 1 }, { .text = "text" }, { .u = 7 } });
+	assert_true(ctf_writer_flush(writer, NULL));
+	assert_true(trace_read(fixture->directory, model, NULL));
+	assert_int_equal(model->dropped_calls, 7);
+	assert_int_equal(model->filters->len, 1);
+
+	const struct trace_filter *filter = &g_array_index(model->filters, struct trace_filter, 0);
+
+	assert_string_equal(filter->name, "skip");
+	assert_string_equal(filter->value, "");
+	assert_false(filter->matched);
+}
+
 /* libbabeltrace2 tries to build an object for each of a billion words. */
 static void a_huge_length_costs_only_its_packet(void **state)
 {
@@ -181,6 +208,7 @@ int main(void)
 		TEST(one_host_merges_on_raw_clock_values),
 		TEST(hosts_merge_by_their_offsets),
 		TEST(impossible_discarded_counts_stand_for_one),
+		TEST(own_events_may_lack_fields_or_have_others),
 		TEST(a_huge_length_costs_only_its_packet),
 		TEST(more_traces_than_descriptors),
 	};
