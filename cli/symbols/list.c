@@ -2,6 +2,7 @@
 /* Parses the output of nm (with -A, -C, -D, -l, -P or -S too) and perf maps. */
 #include "cli/symbols/list.h"
 
+#include "cli/util/decoder.h"
 #include "cli/util/error.h"
 
 #include <stdlib.h>
@@ -179,22 +180,14 @@ static bool parse_lines(struct list_parser *parser, GPtrArray *lines, GError **e
 	return true;
 }
 
-/* PowerShell's redirection writes UTF-16. */
-static char *to_utf8(const char *text, size_t length)
-{
-	if (length >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0))
-		return g_convert(text, length, "UTF-8", "UTF-16", NULL, NULL, NULL);
-	if (length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
-		return g_strndup(text + 3, length - 3);
-	return memchr(text, 0, length) ? NULL : g_strndup(text, length);
-}
-
 bool symbol_lists_parse(GPtrArray *lists, const char *path, const char *text, size_t length,
 			GError **error)
 {
-	g_autofree char *copy = to_utf8(text, length);
+	g_autoptr(GString) decoded = decode_text(path, text, length, error);
 
-	if (!copy)
+	if (!decoded)
+		return false;
+	if (strlen(decoded->str) != decoded->len)
 		return fail(error,
 			    "%s is not text; --symbols takes the output of nm or a perf map, "
 			    "and --sysroot a directory of binaries",
@@ -206,10 +199,9 @@ bool symbol_lists_parse(GPtrArray *lists, const char *path, const char *text, si
 	struct list_parser parser = {
 		.lists = lists, .path = path, .rows = rows, .strings = strings
 	};
-	const char *line_end = strchr(copy, '\n') ? "\n" : "\r";
 
-	for (char *rest = copy; rest;)
-		g_ptr_array_add(lines, g_strstrip(strsep(&rest, line_end)));
+	for (char *rest = decoded->str; rest;)
+		g_ptr_array_add(lines, g_strstrip(strsep(&rest, "\n")));
 	for (enum form form = 0; form < FORM_COUNT; form++)
 		parser.forms[form] = g_regex_new(patterns[form], G_REGEX_RAW, 0, NULL);
 

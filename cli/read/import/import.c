@@ -112,6 +112,23 @@ static bool check_extent(struct call_log *log)
 	return true;
 }
 
+/* Whether the first few dozen bytes hold a control character that no editor or terminal writes. */
+static bool looks_binary(const char *text)
+{
+	return looks_like(text, "\\A(?s).{0,64}[\\x01-\\x06\\x0e-\\x1a\\x1c-\\x1f]");
+}
+
+/* A parser's complaint about the first "line" of a binary file would not help. */
+static bool fail_binary(struct call_log *log)
+{
+	g_clear_error(&log->error);
+	return fail(
+		&log->error,
+		"%s is not text; pipe a compressed log through zcat or the like and import '-', "
+		"save a spreadsheet as CSV, or print a trace.dat with 'trace-cmd report'",
+		log->name);
+}
+
 static bool run_stages(struct import *import)
 {
 	struct call_log *log = &import->log;
@@ -124,8 +141,11 @@ static bool run_stages(struct import *import)
 		return fail(&log->error, "%s is empty", log->name);
 	if (format == IMPORT_DETECT)
 		format = log->options->patterns ? IMPORT_PATTERN : detect(text);
+
+	bool binary = !log->options->patterns && looks_binary(text);
+
 	if (!parse(import, format))
-		return false;
+		return binary && log->order == 0 && fail_binary(log);
 	log->summary.format = format;
 	if ((format == IMPORT_CHROME || format == IMPORT_FTRACE) &&
 	    (log->options->time_unit_ns || log->options->columns))

@@ -2,8 +2,8 @@
 /* A file or pipe as UTF-8 lines that end in "\n", however it was saved. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "cli/util/decoder.h"
+
 #include <stdint.h>
 #include <stdio.h>
 
@@ -12,16 +12,18 @@
 
 struct source {
 	const char *name;
-	uint32_t line; /* that the latest text came from; the first is 1 */
+	uint32_t line; /* the number of the line last handed out, from 1 */
 	GError *error; /* why the text ended early; the caller may take it */
 
 	FILE *file;
-	off_t start;
-	FILE *copy; /* of a pipe, for source_rewind() */
-	GIConv converter;
-	char *raw, *text;
-	size_t raw_length, at, length;
-	bool begun, at_eof, after_cr, in_line;
+	off_t start; /* where the log begins in the file */
+	FILE *copy;  /* of a pipe, for source_rewind() */
+	char *block; /* the bytes of the latest read */
+	struct decoder decoder;
+	GString *text;
+	size_t at; /* how much of `text` was handed out */
+	bool at_eof;
+	bool in_line; /* the latest piece stopped short of its line's end */
 };
 
 void source_init(struct source *source, FILE *file, const char *name);
@@ -31,11 +33,12 @@ void source_deinit(struct source *source);
 const char *source_peek(struct source *source);
 /* The next line, without end or colours, for the caller to change. NULL at the end or on error. */
 char *source_line(struct source *source, size_t *length);
-/* The same with the "\n" and no NUL, but a line of any length comes in several pieces. */
+/* The next line with its "\n" and no NUL. A line over the limit comes in several pieces. */
 const char *source_piece(struct source *source, size_t *length);
 
+/* Starts again from the first line. */
 bool source_rewind(struct source *source);
-/* Saves keeping a copy of a pipe. */
+/* Stops copying a pipe to a temporary file, which only source_rewind() needs. */
 void source_promise_no_rewind(struct source *source);
 
 /* scratch_file_open() as a stream. */

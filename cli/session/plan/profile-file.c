@@ -2,6 +2,8 @@
 /* Parses one profile: a mapping whose values are scalars or lists of scalars. */
 #include "cli/session/plan/profile-file.h"
 
+#include "cli/util/decoder.h"
+
 #include <string.h>
 #include <sys/stat.h>
 #include <yaml.h>
@@ -230,11 +232,12 @@ bool profile_read(struct profile *profile, const char *path, GError **error)
 	if (!g_file_get_contents(path, &text, &length, error))
 		return false;
 
-	g_autoptr(GString) plain = g_string_new_len(text, length);
+	g_autoptr(GString) plain = decode_text(path, text, length, error);
 
+	if (!plain)
+		return false;
 	/* Text copied from a web page has no-break spaces, which YAML takes for letters. */
-	if (g_utf8_validate(text, length, NULL))
-		g_string_replace(plain, "\xc2\xa0", " ", 0);
+	g_string_replace(plain, "\xc2\xa0", " ", 0);
 	return profile_parse(profile, path, plain->str, plain->len, error);
 }
 
