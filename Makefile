@@ -31,7 +31,7 @@ all: cli lib
 FORMAT_SOURCES := $(wildcard lib/format/*.c)
 
 # The command. Everything but main() goes into an archive that tests and fuzzers link too.
-CLI_PACKAGES := glib-2.0 babeltrace2 lttng-ctl libdw libelf yajl yaml-0.1
+CLI_PACKAGES := glib-2.0 babeltrace2 lttng-ctl libdw libelf yajl yaml-0.1 zlib
 CLI_CFLAGS = $(eval CLI_CFLAGS := $(BASE_CFLAGS) $(call pkg_cflags,$(CLI_PACKAGES)))$(CLI_CFLAGS)
 CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(CLI_PACKAGES)) -lcsv -liberty -lm -pthread
 CLI_SOURCES := $(wildcard cli/*/*.c cli/*/*/*.c) $(FORMAT_SOURCES)

@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
@@ -56,21 +57,12 @@ static bool has_build_id(Elf *elf, const char *build_id)
 	return g_strcmp0(own, build_id) == 0;
 }
 
-/* The CRC-32 of zlib, which .gnu_debuglink uses. */
 static uint32_t debuglink_crc(Elf *elf)
 {
 	size_t size = 0;
-	const unsigned char *bytes = (const unsigned char *) elf_rawfile(elf, &size);
-	uint32_t table[256], crc = UINT32_MAX;
+	const Bytef *bytes = (const Bytef *) elf_rawfile(elf, &size);
 
-	for (uint32_t i = 0; i < G_N_ELEMENTS(table); i++) {
-		table[i] = i;
-		for (int bit = 0; bit < 8; bit++)
-			table[i] = (table[i] >> 1) ^ (table[i] & 1 ? 0xedb88320 : 0);
-	}
-	for (size_t i = 0; bytes && i < size; i++)
-		crc = table[(crc ^ bytes[i]) & 0xff] ^ (crc >> 8);
-	return ~crc;
+	return crc32_z(0, bytes, size);
 }
 
 static Elf *open_by_build_id(const char *build_id, const char *sysroot)

@@ -3,7 +3,6 @@
 
 PAGE_FILES := $(sort $(wildcard cli/view/page/*))
 
-CLI_PACKAGES += zlib
 CLI_OBJECTS += $(O)/obj/$(O)/gen/page-files.o
 
 # The directory is a prerequisite so that a removed file is noticed.
