@@ -1,37 +1,38 @@
 /* SPDX-License-Identifier: MIT */
-/* Streaming JSON. yajl's generator would pass on, or refuse, bytes that are not UTF-8. */
+/* Streaming JSON, laid out in lines. yajl escapes the strings. */
 #include "cli/render/json.h"
 
 #include <math.h>
 #include <string.h>
-
-#define REPLACEMENT_CHARACTER 0xfffd
+#include <yajl/yajl_gen.h>
 
 static bool is_plain(unsigned char c)
 {
 	return c >= ' ' && c <= '~' && c != '"' && c != '\\';
 }
 
-char *json_quote(const char *text)
+/* JSON allows DEL, C1 controls and line separators as they are, but a terminal may act on them. */
+static void append_harmless(void *out, const char *text, size_t length)
 {
-	GString *out = g_string_new("\"");
+	for (const char *end = text + length; text < end; text = g_utf8_next_char(text)) {
+		gunichar c = g_utf8_get_char(text);
 
-	while (*text) {
-		gunichar c = g_utf8_get_char_validated(text, -1);
-		bool valid = c < (gunichar) -2;
-
-		if (!valid)
-			g_string_append_unichar(out, REPLACEMENT_CHARACTER);
-		else if (c == '"' || c == '\\')
-			g_string_append_printf(out, "\\%c", (char) c);
-		else if (c < 0x80 ? !is_plain(c)
-				  : g_unichar_iscntrl(c) || c == 0x2028 || c == 0x2029)
+		if (g_unichar_iscntrl(c) || c == 0x2028 || c == 0x2029)
 			g_string_append_printf(out, "\\u%04x", c);
 		else
 			g_string_append_unichar(out, c);
-		text = valid ? g_utf8_next_char(text) : text + 1;
 	}
-	g_string_append_c(out, '"');
+}
+
+char *json_quote(const char *text)
+{
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+	GString *out = g_string_new(NULL);
+	yajl_gen generator = yajl_gen_alloc(NULL);
+
+	yajl_gen_config(generator, yajl_gen_print_callback, append_harmless, out);
+	yajl_gen_string(generator, (const unsigned char *) valid, strlen(valid));
+	yajl_gen_free(generator);
 	return g_string_free(out, FALSE);
 }
 
