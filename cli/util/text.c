@@ -31,6 +31,11 @@ char *text_printable(const char *text)
 	return g_string_free(out, FALSE);
 }
 
+char *text_normalize(const char *text, GNormalizeMode mode)
+{
+	return g_utf8_validate(text, -1, NULL) ? g_utf8_normalize(text, -1, mode) : g_strdup(text);
+}
+
 static char *hexadecimal(const uint8_t *bytes, size_t count, bool dashes)
 {
 	GString *out = g_string_new(NULL);

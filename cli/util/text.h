@@ -10,6 +10,9 @@
 void text_append_printable(GString *out, const char *text);
 char *text_printable(const char *text);
 
+/* g_utf8_normalize() for a name that may hold any bytes: one that is not UTF-8 is just copied. */
+char *text_normalize(const char *text, GNormalizeMode mode);
+
 /* In lower case, to be freed. A UUID has its usual dashes. */
 char *text_hex(const void *bytes, size_t count);
 char *text_uuid(const void *bytes, size_t count);

@@ -48,7 +48,7 @@ static GPtrArray *split_words(const char *text)
 {
 	g_autofree char *valid = g_utf8_make_valid(text, -1);
 	g_autofree char *plain = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
-	GPtrArray *words = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+	GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
 	const char *start = NULL;
 	gunichar last = 0;
 
@@ -70,7 +70,11 @@ static GPtrArray *split_words(const char *text)
 
 static char *join_words(const GPtrArray *words)
 {
-	return words->len > 0 ? g_strjoinv("", (char **) words->pdata) : g_strdup("");
+	GString *joined = g_string_new(NULL);
+
+	for (guint i = 0; i < words->len; i++)
+		g_string_append(joined, words->pdata[i]);
+	return g_string_free(joined, FALSE);
 }
 
 char *keyword_fold(const char *text)

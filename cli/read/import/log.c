@@ -235,20 +235,16 @@ struct word *log_word(struct call_log *log, const char *text)
 		return word;
 
 	/* An accent may be a character of its own, as macOS stores it. */
-	g_autofree char *composed = g_utf8_validate(text, -1, NULL)
-					    ? g_utf8_normalize(text, -1, G_NORMALIZE_NFC)
-					    : NULL;
+	g_autofree char *composed = text_normalize(text, G_NORMALIZE_NFC);
 
-	word = composed ? g_hash_table_lookup(log->word_set, composed) : NULL;
-	return word ? word : add_word(log, composed ? composed : text);
+	word = g_hash_table_lookup(log->word_set, composed);
+	return word ? word : add_word(log, composed);
 }
 
 /* TEXT as plain digits if it is a whole number that a spreadsheet or a format string dressed up. */
 static char *plain_number(const char *text)
 {
-	g_autofree char *ascii = g_utf8_validate(text, -1, NULL)
-					 ? g_utf8_normalize(text, -1, G_NORMALIZE_NFKC)
-					 : g_strdup(text);
+	g_autofree char *ascii = text_normalize(text, G_NORMALIZE_NFKC);
 	size_t length = strspn(ascii, "0123456789"), zeros = strspn(ascii, "0");
 	const char *rest = ascii + length;
 

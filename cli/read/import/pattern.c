@@ -160,13 +160,12 @@ static bool match_line(struct matcher *matcher, const char *line)
 	return true;
 }
 
-static bool read_line(struct matcher *matcher, char *line)
+static bool read_line(struct matcher *matcher, const char *line)
 {
-	g_autofree char *valid =
-		g_utf8_validate(line, -1, NULL) ? NULL : g_utf8_make_valid(line, -1);
+	/* GRegex matches only valid UTF-8. */
+	g_autofree char *valid = g_utf8_make_valid(line, -1);
 
-	line = g_strchomp(valid ? valid : line);
-	return !*line || match_line(matcher, line);
+	return !*g_strchomp(valid) || match_line(matcher, valid);
 }
 
 static bool report_misses(struct matcher *matcher)

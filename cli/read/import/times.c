@@ -2,7 +2,8 @@
 /* Numbers with either decimal mark, units, and dates. */
 #include "cli/read/import/times.h"
 
-#include <glib.h>
+#include "cli/util/text.h"
+
 #include <string.h>
 
 #define SECONDS_PER_DAY 86400
@@ -274,11 +275,11 @@ struct time_value time_parse(const char *text, int64_t unit_ns, char mark)
 		return value;
 
 	value = parse_ascii(text, unit_ns, mark);
-	if (value.form != TIME_INVALID || !g_utf8_validate(text, -1, NULL))
+	if (value.form != TIME_INVALID)
 		return value;
 
 	/* Full-width digits, and no-break spaces between thousands. */
-	g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
+	g_autofree char *plain = text_normalize(text, G_NORMALIZE_NFKC);
 
 	return parse_ascii(plain, unit_ns, mark);
 }
