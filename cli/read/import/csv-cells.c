@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* libcsv splits the rows that have quotes. The others are cut in place, which is much faster. */
+/* Feeds lines to libcsv, and collects the cells of one row. */
 #include "cli/read/import/csv-cells.h"
 
 #include <string.h>
@@ -9,7 +9,7 @@ void cells_init(struct cells *cells)
 	*cells =
 		(struct cells){ .starts = g_new(guint, CSV_MAX_CELLS), .text = g_string_new(NULL) };
 	csv_init(&cells->parser, 0);
-	/* It grows a cell by this much at a time, 128 bytes by default. */
+	/* libcsv grows its buffer in steps of this size; its own 128 bytes make long cells slow. */
 	csv_set_blk_size(&cells->parser, 1 << 16);
 }
 
@@ -51,7 +51,7 @@ static void on_row(int terminator G_GNUC_UNUSED, void *data)
 
 static void begin(struct cells *cells, unsigned char options)
 {
-	/* This forgets a row that was left unfinished. */
+	/* Makes libcsv forget a row that was left unfinished, which it refuses to do if strict. */
 	csv_set_opts(&cells->parser, 0);
 	csv_fini(&cells->parser, NULL, NULL, NULL);
 	csv_set_opts(&cells->parser, options | CSV_APPEND_NULL | CSV_REPALL_NL);
@@ -74,34 +74,16 @@ bool cells_split_line(struct cells *cells, const char *line, size_t length)
 	return feed(cells, line, length) && cells->complete;
 }
 
-/* A bit for each of eight bytes that equals BYTE: bit 7 for the first, 15 for the second. */
-static uint64_t find_byte(const char *bytes, char byte)
+/* A line with no quote needs no parser, and libcsv would make the whole import a third slower. */
+static void cut_at_separators(struct cells *cells, char *line, const char *line_end)
 {
-	const uint64_t ones = 0x0101010101010101, low_bits = 0x7f * ones;
-	uint64_t word;
-
-	memcpy(&word, bytes, sizeof(word));
-	word = GUINT64_FROM_LE(word) ^ (unsigned char) byte * ones;
-	return ~(((word & low_bits) + low_bits) | word | low_bits);
-}
-
-static void split_in_place(struct cells *cells, char *line, size_t length)
-{
-	guint *starts = cells->starts, count = 1;
-	size_t at = 0;
-
-	starts[0] = 0;
-	for (; at + 8 <= length && count + 8 <= CSV_MAX_CELLS; at += 8)
-		for (uint64_t found = find_byte(line + at, cells->separator); found;
-		     found &= found - 1)
-			starts[count++] = at + __builtin_ctzll(found) / 8 + 1;
-	for (; at < length && count < CSV_MAX_CELLS; at++)
-		if (line[at] == cells->separator)
-			starts[count++] = at + 1;
-	for (guint i = 0; i < count; i++)
-		starts[i] = trim(line, starts[i], i + 1 < count ? starts[i + 1] - 1 : length);
 	cells->base = line;
-	cells->count = count;
+	cells->count = 0;
+	for (char *cell = line, *end; cell <= line_end && cells->count < CSV_MAX_CELLS;
+	     cell = end + 1) {
+		end = strchrnul(cell, cells->separator);
+		cells->starts[cells->count++] = trim(line, cell - line, end - line);
+	}
 }
 
 bool cells_split_row(struct cells *cells, char *line, size_t length, struct source *source)
@@ -109,10 +91,14 @@ bool cells_split_row(struct cells *cells, char *line, size_t length, struct sour
 	size_t total = length;
 
 	if (!memchr(line, '"', length)) {
-		split_in_place(cells, line, length);
+		cut_at_separators(cells, line, line + length);
 		return true;
 	}
-	/* A quote as in operator""_km is harmless within a line, but must not join two rows. */
+	/*
+	 * Only a row whose quotes are all in order may go on over several lines. One with a stray
+	 * quote, as in operator""_km, is split again with the quote as text, and ends with its
+	 * line.
+	 */
 	begin(cells, CSV_STRICT);
 	if (!feed(cells, line, length))
 		return cells_split_line(cells, line, length);
