@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Chrome's Trace Event JSON: slices, instants, names and flows. */
+#include "cli/read/import/formats.h"
 #include "cli/read/import/json-objects.h"
-#include "cli/read/import/stages.h"
 #include "cli/read/import/times.h"
 
 #include <string.h>
@@ -277,7 +277,7 @@ static bool join_flows(struct chrome *chrome)
 	return !chrome->log->error;
 }
 
-bool chrome_read(struct call_log *log)
+static bool chrome_read(struct call_log *log)
 {
 	g_autoptr(RecordSorter) flows = log_sorter(log, flow_before);
 	struct chrome chrome = { log, flows, 0 };
@@ -291,3 +291,17 @@ bool chrome_read(struct call_log *log)
 			 counted(chrome.unsupported, "event").text);
 	return join_flows(&chrome);
 }
+
+static bool chrome_recognises(const char *text)
+{
+	return json_objects_recognise(text) &&
+	       (looks_like(text, "\"traceEvents\"\\s*:") ||
+		(looks_like(text, "\"ph\"\\s*:") && looks_like(text, "\"(?:ts|args)\"\\s*:")));
+}
+
+const struct import_format chrome_format = {
+	.name = "chrome",
+	.title = "Chrome trace JSON",
+	.recognises = chrome_recognises,
+	.read = chrome_read,
+};

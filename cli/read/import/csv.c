@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* CSV and TSV: finds the header and the separator, then hands on the rows. */
 #include "cli/read/import/csv-cells.h"
-#include "cli/read/import/stages.h"
+#include "cli/read/import/formats.h"
+#include "cli/read/import/rows.h"
 #include "cli/read/import/times.h"
 
 #include <string.h>
@@ -247,7 +248,8 @@ static bool read_rows(struct csv_table *table)
 	return !source->error;
 }
 
-bool csv_read(struct rows *rows, char separator)
+/* SEPARATOR is 0 to find it from the header. */
+static bool parse_table(struct rows *rows, char separator)
 {
 	struct csv_table table = { .rows = rows, .log = rows->log };
 
@@ -259,3 +261,44 @@ bool csv_read(struct rows *rows, char separator)
 	g_clear_pointer(&table.header.titles, g_ptr_array_unref);
 	return done;
 }
+
+static bool parse_csv(struct rows *rows)
+{
+	return parse_table(rows, 0);
+}
+
+static bool parse_tsv(struct rows *rows)
+{
+	return parse_table(rows, '\t');
+}
+
+static bool csv_read(struct call_log *log)
+{
+	return rows_read(log, parse_csv);
+}
+
+static bool tsv_read(struct call_log *log)
+{
+	return rows_read(log, parse_tsv);
+}
+
+/* Any text may stand above the header, so only the search for one can tell. */
+static bool csv_recognises(const char *text G_GNUC_UNUSED)
+{
+	return true;
+}
+
+const struct import_format csv_format = {
+	.name = "csv",
+	.title = "CSV",
+	.has_columns = true,
+	.recognises = csv_recognises,
+	.read = csv_read,
+};
+
+const struct import_format tsv_format = {
+	.name = "tsv",
+	.title = "TSV",
+	.has_columns = true,
+	.read = tsv_read,
+};

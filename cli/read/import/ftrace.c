@@ -4,8 +4,8 @@
  * its timestamps are coarse or absent. So calls keep their durations, and start as near to their
  * timestamps as nesting allows: one pass pushes them later, and a backward pass pulls them earlier.
  */
+#include "cli/read/import/formats.h"
 #include "cli/read/import/ftrace-line.h"
-#include "cli/read/import/stages.h"
 
 #include <string.h>
 
@@ -239,7 +239,7 @@ static bool read_lines(struct ftrace *ftrace)
 	return !log->error && !log->source->error;
 }
 
-bool ftrace_read(struct call_log *log)
+static bool ftrace_read(struct call_log *log)
 {
 	g_autoptr(FtraceSyntax) syntax = ftrace_syntax_create();
 	g_autoptr(RecordSorter) calls = log_sorter(log, exits_later);
@@ -257,3 +257,19 @@ bool ftrace_read(struct call_log *log)
 		g_array_unref(g_array_index(tasks, struct task_stack, i).levels);
 	return done;
 }
+
+/* By the heading of tracefs, the event names of trace-cmd, or a call after the DURATION column. */
+static bool ftrace_recognises(const char *text)
+{
+	return looks_like(
+		text,
+		"^# tracer: | funcgraph_e(?:ntry|xit): |"
+		"(?: us +|  )\\|  +(?:[\\w.]+(?: \\[\\w+\\])?\\([^|\\n]*\\)(?: \\{|;)|\\}(?:$| /\\*))");
+}
+
+const struct import_format ftrace_format = {
+	.name = "ftrace",
+	.title = "ftrace function_graph",
+	.recognises = ftrace_recognises,
+	.read = ftrace_read,
+};

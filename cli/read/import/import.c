@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Tells a log's format, and takes it through the stages of an import. */
+#include "cli/read/import/columns.h"
+#include "cli/read/import/formats.h"
 #include "cli/read/import/stages.h"
 #include "cli/read/import/times.h"
 #include "cli/util/error.h"
@@ -11,30 +13,29 @@ struct import {
 	struct call_log log;
 };
 
-static const struct {
-	const char *name, *title;
-} formats[] = {
-	[IMPORT_DETECT] = { "auto", "unknown" },
-	[IMPORT_CSV] = { "csv", "CSV" },
-	[IMPORT_TSV] = { "tsv", "TSV" },
-	[IMPORT_JSONL] = { "jsonl", "JSON Lines" },
-	[IMPORT_CHROME] = { "chrome", "Chrome trace JSON" },
-	[IMPORT_FTRACE] = { "ftrace", "ftrace function_graph" },
-	[IMPORT_PATTERN] = { "pattern", "patterns" },
-};
+#define LIST_FORMAT(name) &name##_format,
+static const struct import_format *const formats[] = { IMPORT_FORMATS(LIST_FORMAT) };
 
-bool import_parse_format(const char *name, enum import_format *format, GError **error)
+bool import_parse_format(const char *name, const struct import_format **format, GError **error)
 {
-	for (*format = 0; *format < G_N_ELEMENTS(formats); ++*format)
-		if (g_ascii_strcasecmp(name, formats[*format].name) == 0)
-			return true;
-	return fail_usage(error, "--format: '%s' is not csv, tsv, jsonl, chrome, ftrace or pattern",
-			  name);
+	g_autoptr(GString) names = g_string_new(formats[0]->name);
+
+	*format = NULL;
+	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+		if (g_ascii_strcasecmp(name, formats[i]->name) == 0)
+			*format = formats[i];
+		if (i > 0)
+			g_string_append_printf(names,
+					       i + 1 < G_N_ELEMENTS(formats) ? ", %s" : " or %s",
+					       formats[i]->name);
+	}
+	return *format || g_ascii_strcasecmp(name, "auto") == 0 ||
+	       fail_usage(error, "--format: '%s' is not %s", name, names->str);
 }
 
-const char *import_format_title(enum import_format format)
+const char *import_format_title(const struct import_format *format)
 {
-	return formats[format].title;
+	return format->title;
 }
 
 bool import_parse_time_unit(const char *name, int64_t *ns, GError **error)
@@ -43,58 +44,18 @@ bool import_parse_time_unit(const char *name, int64_t *ns, GError **error)
 	return *ns || fail_usage(error, "--time-unit: '%s' is not ns, us, ms, s, min or h", name);
 }
 
-static bool looks_like(const char *text, const char *expression)
+static const struct import_format *choose_format(const struct import_options *options,
+						 const char *text)
 {
-	return g_regex_match_simple(expression, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
-}
+	const struct import_format *const *format = formats;
 
-static enum import_format detect(const char *text)
-{
-	/* Past comments and a code fence: an object, or an array of them. */
-	if (looks_like(text, "\\A(?:\\s++|```.*+|//.*+|/\\*(?s:.*?)\\*/){0,200}+"
-			     "(?:\\{\\s*[\"}]|\\[\\s*(?:[{\\]]|\\z))"))
-		return looks_like(text, "\"traceEvents\"\\s*:") ||
-				       (looks_like(text, "\"ph\"\\s*:") &&
-					looks_like(text, "\"(?:ts|args)\"\\s*:"))
-			       ? IMPORT_CHROME
-			       : IMPORT_JSONL;
-	if (looks_like(
-		    text,
-		    "^# tracer: | funcgraph_e(?:ntry|xit): |"
-		    "(?: us +|  )\\|  +(?:[\\w.]+(?: \\[\\w+\\])?\\([^|\\n]*\\)(?: \\{|;)|\\}(?:$| /\\*))"))
-		return IMPORT_FTRACE;
-	return IMPORT_CSV;
-}
-
-static bool parse_rows(struct call_log *log, enum import_format format, struct habits *habits)
-{
-	struct rows rows = { .log = log, .habits = habits };
-	bool done = format == IMPORT_JSONL     ? jsonl_read(&rows)
-		    : format == IMPORT_PATTERN ? pattern_read(&rows)
-					       : csv_read(&rows, format == IMPORT_TSV ? '\t' : 0);
-
-	return done && rows_finish(&rows);
-}
-
-static bool parse(struct import *import, enum import_format format)
-{
-	struct call_log *log = &import->log;
-	const struct import_options *options = log->options;
-	struct habits habits = { .mark = options->decimal_mark };
-
-	if (format == IMPORT_CHROME)
-		return chrome_read(log);
-	if (format == IMPORT_FTRACE)
-		return ftrace_read(log);
-	/* This ends: the mark is learnt once, and decimals at most once before and once after. */
-	while (!parse_rows(log, format, &habits)) {
-		if (!habits.changed || !source_rewind(&import->source))
-			return false;
-		habits.changed = false;
-		log_deinit(log);
-		log_init(log, &import->source, options);
-	}
-	return true;
+	if (options->patterns)
+		return &pattern_format;
+	if (options->format)
+		return options->format;
+	while (!(*format)->recognises || !(*format)->recognises(text))
+		format++;
+	return *format;
 }
 
 static bool check_extent(struct call_log *log)
@@ -133,32 +94,28 @@ static bool run_stages(struct import *import)
 {
 	struct call_log *log = &import->log;
 	const char *text = source_peek(&import->source);
-	enum import_format format = log->options->format;
 
 	if (import->source.error)
 		return false;
 	if (import->source.at_eof && !text[strspn(text, " \t\n")])
 		return fail(&log->error, "%s is empty", log->name);
-	if (format == IMPORT_DETECT)
-		format = log->options->patterns ? IMPORT_PATTERN : detect(text);
 
+	const struct import_format *format = choose_format(log->options, text);
 	bool binary = !log->options->patterns && looks_binary(text);
 
-	if (!parse(import, format))
+	if (!format->read(log))
 		return binary && log->order == 0 && fail_binary(log);
 	log->summary.format = format;
-	if ((format == IMPORT_CHROME || format == IMPORT_FTRACE) &&
-	    (log->options->time_unit_ns || log->options->columns))
-		log_note(log, "--time-unit and --column do not apply to %s", formats[format].title);
+	if (!format->has_columns && (log->options->time_unit_ns || log->options->columns))
+		log_note(log, "--time-unit and --column do not apply to %s", format->title);
 	return check_extent(log) && pairing_run(log) && identities_resolve(log);
 }
 
 static bool check_options(const struct import_options *options, GError **error)
 {
-	if (options->format == IMPORT_PATTERN && !options->patterns)
+	if (options->format == &pattern_format && !options->patterns)
 		return fail_usage(error, "--format pattern needs at least one --pattern REGEX");
-	if (options->patterns && options->format != IMPORT_DETECT &&
-	    options->format != IMPORT_PATTERN)
+	if (options->patterns && options->format && options->format != &pattern_format)
 		return fail_usage(error, "--pattern is a format of its own; leave out --format");
 	return mappings_check(options->columns, error);
 }

@@ -9,21 +9,13 @@
 
 #include <stdio.h>
 
-enum import_format {
-	IMPORT_DETECT,
-	IMPORT_CSV, /* with any separator */
-	IMPORT_TSV,
-	IMPORT_JSONL,
-	IMPORT_CHROME,
-	IMPORT_FTRACE,
-	IMPORT_PATTERN,
-};
+struct import_format;
 
 /* All zeros are the defaults. */
 struct import_options {
-	enum import_format format;
-	const char *const *patterns; /* NULL-terminated */
-	const char *const *columns;  /* NULL-terminated, each "COLUMN=HEADER" */
+	const struct import_format *format; /* NULL to detect it */
+	const char *const *patterns;        /* NULL-terminated */
+	const char *const *columns;         /* NULL-terminated, each "COLUMN=HEADER" */
 	int64_t time_unit_ns;
 	char decimal_mark;
 	bool lenient;
@@ -32,7 +24,7 @@ struct import_options {
 };
 
 struct import_summary {
-	enum import_format format;
+	const struct import_format *format;
 	uint64_t threads, calls, messages;
 	GPtrArray *notes;    /* of text: what was assumed or left out */
 	uint64_t repairs;    /* under `lenient` */
@@ -54,6 +46,6 @@ bool import_feed(struct import *import, struct model *model, GError **error);
 const struct import_summary *import_summary(const struct import *import);
 
 /* These two fail with a usage error. */
-bool import_parse_format(const char *name, enum import_format *format, GError **error);
+bool import_parse_format(const char *name, const struct import_format **format, GError **error);
 bool import_parse_time_unit(const char *name, int64_t *ns, GError **error);
-const char *import_format_title(enum import_format format);
+const char *import_format_title(const struct import_format *format);

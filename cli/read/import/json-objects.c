@@ -2,6 +2,8 @@
 /* Follows yajl's callbacks to find a log's objects, and picks up again after a damaged one. */
 #include "cli/read/import/json-objects.h"
 
+#include "cli/read/import/formats.h"
+
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
@@ -318,4 +320,10 @@ bool json_objects_read(struct call_log *log, const char *list_key, json_object_h
 	builder_deinit(&reader.outer);
 	builder_deinit(&reader.element);
 	return done;
+}
+
+bool json_objects_recognise(const char *text)
+{
+	return looks_like(text, "\\A(?:\\s++|```.*+|//.*+|/\\*(?s:.*?)\\*/){0,200}+"
+				"(?:\\{\\s*[\"}]|\\[\\s*(?:[{\\]]|\\z))");
 }

@@ -22,6 +22,8 @@ struct json_object {
 /* False to stop. */
 typedef bool json_object_handler(void *data, const struct json_object *object);
 
-/* LIST_KEY may be NULL. */
+/* Whether TEXT starts with an object or an array of them, after any comments and code fence. */
+bool json_objects_recognise(const char *text);
+/* LIST_KEY is the key of the array in an outer object, or NULL if the format has none. */
 bool json_objects_read(struct call_log *log, const char *list_key, json_object_handler *handler,
 		       void *data);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* JSON Lines: each object is a row, and its keys are the headings. */
+#include "cli/read/import/formats.h"
 #include "cli/read/import/json-objects.h"
-#include "cli/read/import/stages.h"
+#include "cli/read/import/rows.h"
 
 /* Keys beyond these are data, such as ids, and are not worth remembering. */
 #define MAX_KNOWN_KEYS 10000
@@ -68,7 +69,7 @@ static void note_unused_keys(struct jsonl *jsonl)
 			 excerpt(list->str).text);
 }
 
-bool jsonl_read(struct rows *rows)
+static bool parse_objects(struct rows *rows)
 {
 	g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GHashTable) headings =
@@ -84,3 +85,16 @@ bool jsonl_read(struct rows *rows)
 	return !absent ||
 	       log_fail(rows->log, NULL, "--column names '%s', which no row has", absent);
 }
+
+static bool jsonl_read(struct call_log *log)
+{
+	return rows_read(log, parse_objects);
+}
+
+const struct import_format jsonl_format = {
+	.name = "jsonl",
+	.title = "JSON Lines",
+	.has_columns = true,
+	.recognises = json_objects_recognise,
+	.read = jsonl_read,
+};

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Any line format: the named groups of regular expressions are the columns. */
-#include "cli/read/import/stages.h"
+#include "cli/read/import/formats.h"
+#include "cli/read/import/rows.h"
 #include "cli/util/error.h"
 
 #include <string.h>
@@ -183,7 +184,7 @@ static bool report_misses(struct matcher *matcher)
 	return true;
 }
 
-bool pattern_read(struct rows *rows)
+static bool parse_lines(struct rows *rows)
 {
 	g_autoptr(GArray) patterns = g_array_new(FALSE, FALSE, sizeof(struct pattern));
 	struct matcher matcher = { rows, patterns, 0, g_ptr_array_new_with_free_func(g_free) };
@@ -202,3 +203,15 @@ bool pattern_read(struct rows *rows)
 	g_clear_pointer(&matcher.examples, g_ptr_array_unref);
 	return going;
 }
+
+static bool pattern_read(struct call_log *log)
+{
+	return rows_read(log, parse_lines);
+}
+
+const struct import_format pattern_format = {
+	.name = "pattern",
+	.title = "patterns",
+	.has_columns = true,
+	.read = pattern_read,
+};

@@ -307,7 +307,8 @@ static bool settle_guess(struct rows *rows)
 	return true;
 }
 
-bool rows_finish(struct rows *rows)
+/* Tells the user what was assumed, or fails where that would be a guess. */
+static bool finish(struct rows *rows)
 {
 	struct call_log *log = rows->log;
 
@@ -322,4 +323,25 @@ bool rows_finish(struct rows *rows)
 	if (rows->used_no_tid && log->threads->len == 1)
 		log_note(log, "there is no tid column; took all rows as one thread");
 	return settle_guess(rows);
+}
+
+bool rows_read(struct call_log *log, bool (*parse)(struct rows *rows))
+{
+	const struct import_options *options = log->options;
+	struct source *source = log->source;
+	struct habits habits = { .mark = options->decimal_mark };
+
+	/* At most four rounds: habits.mark is set once, and habits.decimals before and after that.
+	 */
+	for (;;) {
+		struct rows rows = { .log = log, .habits = &habits };
+
+		if (parse(&rows))
+			return finish(&rows);
+		if (!habits.changed || !source_rewind(source))
+			return false;
+		habits.changed = false;
+		log_deinit(log);
+		log_init(log, source, options);
+	}
 }

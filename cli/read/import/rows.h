@@ -41,7 +41,10 @@ struct rows {
 	unsigned int keyword_count;
 };
 
-/* False to stop reading: log->error or habits->changed says why. */
+/*
+ * Reads a log whose format has columns. PARSE gives each row of the source to rows_add(). It is
+ * called again from the first line if a late row changes what the earlier ones meant.
+ */
+bool rows_read(struct call_log *log, bool (*parse)(struct rows *rows));
+/* If this is false, the parser must stop and be false too. */
 bool rows_add(struct rows *rows, struct row *row);
-/* Notes what was assumed, or fails where that would be a guess. */
-bool rows_finish(struct rows *rows);

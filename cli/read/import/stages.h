@@ -1,20 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The stages of an import: one parser, then pairing, identities and the feed. Each is false if it
- * set log->error, or if its source or the habits of its rows give another reason to stop.
+ * The stages that follow once a format (formats.h) has read the log, in their order. Each is false
+ * if it set log->error.
  */
 #pragma once
 
-#include "cli/read/import/rows.h"
+#include "cli/read/import/log.h"
 
-/* SEPARATOR is 0 to find it from the header. */
-bool csv_read(struct rows *rows, char separator);
-bool jsonl_read(struct rows *rows);
-bool pattern_read(struct rows *rows);
-bool chrome_read(struct call_log *log);
-bool ftrace_read(struct call_log *log);
-
-/* Turns log->events into calls. */
+/* Turns the entries and exits in log->events into whole calls in log->calls. */
 bool pairing_run(struct call_log *log);
 
 /* Finds each thread's parent, and gives a number to each tid or pid that is a word. */
@@ -23,4 +16,5 @@ bool identities_resolve(struct call_log *log);
 struct log_thread *identities_find(struct call_log *log, const struct log_thread *from,
 				   struct word *word);
 
+/* Gives the calls and messages to MODEL in order of time. */
 bool feed_run(struct call_log *log, struct model *model);
