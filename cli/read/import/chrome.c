@@ -57,7 +57,7 @@ static bool flow_before(const struct log_record *first, const struct log_record 
 					   : first->order < second->order;
 }
 
-/* FNV-1a. A hash in place of the ids keeps memory flat however many flows there are. */
+/* FNV-1a. Records carry a hash of their flow's ids, so that the ids need not stay in memory. */
 static uint64_t hash_texts(const char *const *texts, size_t count)
 {
 	uint64_t hash = 0xcbf29ce484222325;
@@ -134,7 +134,10 @@ static void read_metadata(struct call_log *log, const struct chrome_event *event
 
 	if (thread) {
 		log_name_thread(thread, word, 0);
-		/* It leaves out those before a fork, and the start of a pre-emption. */
+		/*
+		 * uftrace writes exits with no entry: in a forked child, for the calls that were
+		 * open at the fork, and at the end of a pre-emption.
+		 */
 		thread->lacks_entries |= by_uftrace;
 	}
 }
@@ -176,7 +179,10 @@ static void add_flow_point(struct chrome *chrome, const struct chrome_event *eve
 	record_sorter_add(chrome->flows, &record);
 }
 
-/* The newer kind of flow is a property of the slices that it joins. */
+/*
+ * Besides the flow events s, t and f, a slice can join a flow itself, with "bind_id" and "flow_in"
+ * or "flow_out".
+ */
 static void add_bound_flow(struct chrome *chrome, const struct chrome_event *event)
 {
 	bool in = g_strcmp0(event->values[KEY_FLOW_IN], "true") == 0;
@@ -213,7 +219,7 @@ static void read_event(struct chrome *chrome, struct chrome_event *event)
 		chrome->unsupported++;
 	} else {
 		event->record.kind = kinds[strchr(phases, *phase) - phases];
-		/* So Chrome writes a slice that was still running when tracing stopped. */
+		/* Chrome gives a duration of -1 to a slice still running when tracing stopped. */
 		if (*phase == 'X' && g_strcmp0(event->values[KEY_DURATION], "-1") == 0)
 			event->record.kind = RECORD_ENTER;
 		if (!read_place(log, event))
@@ -244,7 +250,7 @@ static bool on_object(void *data, const struct json_object *object)
 
 		chrome->log->epoch_ns = epoch.form == TIME_INTEGER ? epoch.ns : 0;
 	}
-	/* An empty object is the usual way to end an array whose elements all have a comma. */
+	/* A writer that puts a comma after every event often ends the array with "{}". */
 	if (object->is_outer || object->count == 0)
 		return true;
 	event.record = log_begin_row(chrome->log, object->line);

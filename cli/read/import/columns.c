@@ -9,7 +9,10 @@
 
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
-/* As keyword_fold() gives them, the most telling first. */
+/*
+ * The headings of each column, as keyword_fold() spells them. If a file has two headings of one
+ * list, the earlier in the list wins.
+ */
 static const char *const *const synonyms[COLUMN_COUNT] = {
 	[COLUMN_TIME] =
 		WORDS("start", "starttime", "startts", "starttimestamp", "begin", "begintime",
@@ -139,7 +142,7 @@ struct heading heading_parse(const char *text, const char *const *mappings)
 		heading.unit_ns = heading.unit_ns ? heading.unit_ns : unit_ns;
 		return heading;
 	}
-	/* "cpu (ms)" is not a core. */
+	/* Only times have units: "cpu (ms)" is time spent, not the number of a core. */
 	if (unit_ns && heading.column >= TIME_COLUMNS)
 		heading.column = COLUMN_NONE;
 	heading.unit_ns = unit_ns;

@@ -5,7 +5,7 @@
 #include "cli/read/import/import.h"
 
 enum column {
-	COLUMN_TIME, /* or start */
+	COLUMN_TIME, /* of an event, or the start of a call */
 	COLUMN_END,
 	COLUMN_DURATION,
 	COLUMN_EVENT,
@@ -25,11 +25,11 @@ enum column {
 
 struct heading {
 	enum column column;
-	int rank;        /* where two headings mean one column, the lower has it; 0 if mapped */
+	int rank;        /* of two headings for one column, the lower rank wins */
 	int64_t unit_ns; /* or 0 */
 };
 
-/* MAPPINGS are those of import_options, or NULL. */
+/* MAPPINGS are the "COLUMN=HEADER" values of --column, or NULL. A match has rank 0. */
 struct heading heading_parse(const char *text, const char *const *mappings);
 bool mappings_check(const char *const *mappings, GError **error);
 /* The header of the first mapping that none of these HEADERS satisfies, or NULL. */

@@ -18,8 +18,11 @@ void cores_destroy(struct cores *cores);
 typedef struct cores Cores;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cores, cores_destroy)
 
-/* Calls come in order of time. CPU_NONE changes nothing. */
+/* Call these three in order of time. A row shows THREAD on CPU; CPU_NONE changes nothing. */
 void cores_observe(struct cores *cores, struct thread *thread, int cpu, int64_t time_ns);
-/* Back in a span that names this core: believed unless another thread has it. */
+/*
+ * THREAD returns to a caller whose row named CPU. That row tells of the caller's start, so the
+ * thread is put back on CPU only if no other thread was seen there since and is still on it.
+ */
 void cores_resume(struct cores *cores, struct thread *thread, int cpu, int64_t time_ns);
 void cores_leave(struct cores *cores, struct thread *thread, int64_t time_ns);

@@ -13,9 +13,12 @@
 struct header {
 	char separator;
 	GPtrArray *titles;
-	int index[COLUMN_COUNT]; /* or -1 */
+	int index[COLUMN_COUNT]; /* the position of each column in a row, or -1 */
 	int64_t unit_ns[TIME_COLUMNS];
-	/* A table of both events and calls has `time` as well as `start`. */
+	/*
+	 * A table that mixes events and whole calls has two columns that mean COLUMN_TIME, such as
+	 * `start` and `time`. This is the second, used where a row leaves the first empty.
+	 */
 	int other_time;
 	int64_t other_unit_ns;
 	unsigned int present;
@@ -60,7 +63,7 @@ static void header_read(struct header *header, const struct cells *cells,
 	}
 }
 
-/* NULL if it has all that it needs. */
+/* The name of a column that the header needs and lacks, or NULL. */
 static const char *header_lack(const struct header *header)
 {
 	const int *index = header->index;
@@ -150,7 +153,7 @@ static bool find_header(struct csv_table *table, char separator)
 	return !source->error && check_header(table);
 }
 
-/* A row of units under the header, such as "us,us,," or "[ms],[ms],,". */
+/* Whether ROW gives the units, as "us,us,," or "[ms],[ms],," does. If so, HEADER takes them. */
 static bool read_units(struct header *header, const struct row *row)
 {
 	int64_t unit_ns[TIME_COLUMNS] = { 0 };
@@ -166,6 +169,7 @@ static bool read_units(struct header *header, const struct row *row)
 	return unit_ns[COLUMN_TIME] != 0;
 }
 
+/* How many cells there are up to the last that holds more than the characters of FILLER. */
 static guint count_filled_cells(const struct cells *cells, const char *filler)
 {
 	guint count = cells->count;
@@ -178,7 +182,7 @@ static guint count_filled_cells(const struct cells *cells, const char *filler)
 	return count;
 }
 
-/* As files do that were joined. */
+/* Files that were joined with cat have the header again among their rows. */
 static bool repeats_header(const struct header *header, const char *time)
 {
 	return time && !g_ascii_isdigit(*time) &&
@@ -203,6 +207,7 @@ static bool take_row(struct csv_table *table, uint32_t line)
 		row.cells[column] = cell_at(&table->cells, header->index[column]);
 	if (repeats_header(header, row.cells[COLUMN_TIME]))
 		return true;
+	/* Under the header there may be a rule such as "---,---", or a row of units. */
 	if (!table->has_data &&
 	    (count_filled_cells(&table->cells, "-=:") == 0 || read_units(header, &row)))
 		return true;
@@ -215,7 +220,10 @@ static bool take_row(struct csv_table *table, uint32_t line)
 	return rows_add(table->rows, &row);
 }
 
-/* A spreadsheet's "#DIV/0!" or a thread called "#1" in the first column is none. */
+/*
+ * A line that starts with "#" may still be a row, whose first cell is a spreadsheet's "#DIV/0!" or
+ * a thread called "#1". So a comment starts with "# " or "##", or has no separator.
+ */
 static bool is_comment(const struct csv_table *table, const char *line)
 {
 	return line[0] == '#' &&

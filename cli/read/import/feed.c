@@ -9,7 +9,7 @@ struct feed_thread {
 	struct thread *thread;   /* NULL until the model needs it */
 	struct log_record *open; /* outermost first */
 	uint32_t depth, capacity;
-	int64_t queued_ns; /* the end that was last put in the heap */
+	int64_t queued_ns; /* the end time that this thread last put in feed->ends */
 };
 
 struct feed {
@@ -32,7 +32,7 @@ static char *thread_name(const struct log_thread *thread)
 		return g_strdup(thread->name->text);
 	if (pid && pid == tid && pid->process_name)
 		return g_strdup(process->text);
-	/* Whatever the trace's numbers do not say goes into the name. */
+	/* A pid or tid that is a word gets a made-up number, so the name keeps the word. */
 	if (pid && pid != tid && pid->number == ID_UNKNOWN)
 		return g_strconcat(process->text, "/", tid->text, NULL);
 	return tid->number == ID_UNKNOWN ? g_strdup(tid->text) : NULL;
@@ -55,7 +55,7 @@ static void create_thread(struct feed *feed, const struct log_thread *from, int6
 		model_thread_set_parent(state->thread, feed->threads[from->parent->index].thread);
 }
 
-/* A creator exists no later than what it creates. */
+/* Adds THREAD to the model, after those of its creators that are not there yet. */
 static void create_lineage(struct feed *feed, struct log_thread *thread, int64_t time_ns)
 {
 	for (; thread && !feed->threads[thread->index].thread; thread = thread->parent)
@@ -77,7 +77,10 @@ static struct log_record *innermost(const struct feed_thread *state)
 	return state->depth > 0 ? &state->open[state->depth - 1] : NULL;
 }
 
-/* With CONTINUES, the thread's next call starts at once and will say where it runs. */
+/*
+ * Ends the thread's innermost call, and says on which core the thread goes on. CONTINUES means that
+ * another call starts at this instant and names the core itself.
+ */
 static void leave_call(struct feed *feed, struct feed_thread *state, bool continues)
 {
 	const struct log_record *call = &state->open[--state->depth];
@@ -106,7 +109,10 @@ static void leave_calls_before(struct feed *feed, int64_t time_ns)
 	}
 }
 
-/* Whether a call that starts just as OPEN ends is inside it; only one of no length can be. */
+/*
+ * Whether CALL starts inside OPEN. At the very instant that OPEN ends, only a call of no length
+ * can, and only if the log gives it a greater depth.
+ */
 static bool is_inside(const struct log_record *open, const struct log_record *call)
 {
 	if (open->end_ns > call->time_ns)
@@ -187,7 +193,10 @@ static void add_point(struct feed *feed, const struct log_record *record)
 	model_point(feed->model, state->thread, &point);
 }
 
-/* Which of the two sorters has the next record; NULL at the end. */
+/*
+ * Which of log->calls and log->spans has the next record to play; NULL at the end. Of two that
+ * start together in one thread, the longer goes first, since it is the caller.
+ */
 static struct record_sorter *choose_sorter(const struct call_log *log)
 {
 	const struct log_record *call = record_sorter_peek(log->calls),

@@ -62,7 +62,10 @@ void ftrace_syntax_destroy(struct ftrace_syntax *syntax)
 	g_free(syntax);
 }
 
-/* NULL if it took no part. No group starts where another ends, so the cut harms none. */
+/*
+ * The text of a named group, ended in place with a NUL; NULL if the group did not match. No group
+ * starts where another ends, so the NUL overwrites none of them.
+ */
 static char *cut_group(const GMatchInfo *match, const char *name, char *text)
 {
 	int start, end;

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdint.h>
 
-/* 73 years: a sum of three times this large cannot overflow. */
+/* 73 years, so that adding up three such times cannot overflow. */
 #define FTRACE_MAX_NS (INT64_MAX / 4)
 
 enum ftrace_kind {

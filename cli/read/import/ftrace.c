@@ -9,11 +9,12 @@
 
 #include <string.h>
 
+/* An open call on the stack of a task. */
 struct level {
 	struct log_record call; /* its name is 0 if its entry is not in the log */
-	int64_t floor_ns;       /* it cannot start earlier */
-	int64_t child_ns;
-	int64_t limit_ns; /* in the backward pass: where the next call of this depth ends at most */
+	int64_t floor_ns;       /* the earliest that the call can start */
+	int64_t child_ns;       /* the durations of its callees, added up */
+	int64_t limit_ns;       /* for fit_calls(): the latest that a call of this depth may end */
 };
 
 struct task_stack {
@@ -69,7 +70,10 @@ static struct log_thread *find_thread(struct call_log *log, const struct ftrace_
 	return thread;
 }
 
-/* Without funcgraph-proc, only a CPU's first switch says whose lines came before it. */
+/*
+ * Without the option funcgraph-proc, lines do not name their task. Only the first task switch on a
+ * CPU says whose lines came before it, so this reads ahead for those and then rewinds.
+ */
 static bool find_first_tasks(struct ftrace *ftrace)
 {
 	size_t length;
@@ -106,7 +110,9 @@ static void pop_level(struct ftrace *ftrace, struct task_stack *task, int64_t du
 	struct level *level = level_at(task, --task->depth);
 	struct log_record *call = &level->call;
 
-	/* A long duration is printed without its last digits, and may fall short of its parts. */
+	/*
+	 * The kernel drops the last digits of a long duration, so its callees may add up to more.
+	 */
 	duration_ns = MAX(duration_ns, level->child_ns);
 	call->end_ns = task->now_ns = call->time_ns + duration_ns;
 	call->how = how;
@@ -121,6 +127,9 @@ static void pop_level(struct ftrace *ftrace, struct task_stack *task, int64_t du
 	record_sorter_add(ftrace->calls, call);
 }
 
+/*
+ * Ends the calls at DEPTH and deeper, whose returns are not in the log, at the task's latest time.
+ */
 static void abandon_levels(struct ftrace *ftrace, struct task_stack *task, uint32_t depth,
 			   enum call_end how)
 {
@@ -129,7 +138,10 @@ static void abandon_levels(struct ftrace *ftrace, struct task_stack *task, uint3
 			  task->now_ns - level_at(task, task->depth - 1)->call.time_ns, how);
 }
 
-/* Its entry was overwritten, or under tracing_thresh never written: the duration says when. */
+/*
+ * Gives a name and a start to a call of which the log has only the return: the ring buffer
+ * overwrote the entry, or tracing_thresh kept it from being written.
+ */
 static void supply_entry(struct ftrace *ftrace, struct level *level, const struct ftrace_line *line,
 			 struct word *name)
 {
@@ -193,7 +205,10 @@ static void take_line(struct ftrace *ftrace, const struct ftrace_line *line)
 	}
 }
 
-/* Last to first, so each call comes after its caller and after the call that follows it. */
+/*
+ * The backward pass: moves each call earlier until it ends within its caller and before the next
+ * call of its depth. Calls come in reverse order of exit, so those two are already in place.
+ */
 static bool fit_calls(struct ftrace *ftrace)
 {
 	const struct log_record *next;

@@ -2,7 +2,10 @@
 /* A trace needs numbers for threads and processes, where a log may have words. */
 #include "cli/read/import/stages.h"
 
-/* Hands out the numbers above all that the log uses, or if none are left, the gaps. */
+/*
+ * Numbers for the tids and pids that are words: those above the highest in the log, and after
+ * INT32_MAX the unused ones below it.
+ */
 struct number_pool {
 	GHashTable *used;
 	int64_t next;

@@ -27,8 +27,8 @@ struct import_summary {
 	const struct import_format *format;
 	uint64_t threads, calls, messages;
 	GPtrArray *notes;    /* of text: what was assumed or left out */
-	uint64_t repairs;    /* under `lenient` */
-	GPtrArray *repaired; /* of text: the first few of those */
+	uint64_t repairs;    /* faults that `lenient` passed over */
+	GPtrArray *repaired; /* of text: the messages of the first few faults */
 };
 
 struct import;
@@ -40,7 +40,7 @@ void import_destroy(struct import *import);
 typedef struct import Import;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Import, import_destroy)
 
-/* Once only. Calls that do not nest are found here. The caller then calls model_finish(). */
+/* Call this once, and then model_finish(). It fails on calls that overlap without nesting. */
 bool import_feed(struct import *import, struct model *model, GError **error);
 /* Complete after import_feed(). */
 const struct import_summary *import_summary(const struct import *import);

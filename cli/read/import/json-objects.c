@@ -13,10 +13,10 @@
 /* An object under construction. */
 struct builder {
 	GString *text;   /* keys and values, each with its NUL */
-	GArray *offsets; /* into that, of a key and then of its value */
+	GArray *offsets; /* into `text`, in pairs: of a key and of its value */
 	uint32_t line;
 	unsigned int depth; /* of its members; 0 while there is no object */
-	bool held_list;
+	bool held_list;     /* the array of objects is one of its members */
 };
 
 struct json_reader {
@@ -172,7 +172,10 @@ static int on_end_array(void *data)
 	return true;
 }
 
-/* A new parser, in the same kind of container as the old one. */
+/*
+ * yajl cannot go on after an error. This makes a new parser, and feeds it the opening brackets of
+ * the array of objects that the old one was in.
+ */
 static void restart(struct json_reader *reader)
 {
 	static const yajl_callbacks callbacks = {
@@ -241,7 +244,7 @@ static yajl_status parse_past_last_commas(struct json_reader *reader, const char
 	}
 }
 
-/* False to stop. */
+/* Parses a line, or part of a long one. False if the import must stop. */
 static bool parse_piece(struct json_reader *reader, const char *piece, size_t length)
 {
 	struct source *source = reader->log->source;
@@ -260,6 +263,7 @@ static bool parse_piece(struct json_reader *reader, const char *piece, size_t le
 	if (!report_syntax(reader))
 		return false;
 	restart(reader);
+	/* The faulty object was cut short on an earlier line, and this line starts a new one. */
 	if (broke_earlier)
 		return parse_piece(reader, piece, length);
 	while (source->in_line && source_piece(source, &length))

@@ -14,12 +14,12 @@ struct json_member {
 
 struct json_object {
 	uint32_t line;
-	bool is_outer; /* it held the array, and comes after that */
+	bool is_outer; /* the object around the array, which comes after the elements */
 	const struct json_member *members;
 	size_t count;
 };
 
-/* False to stop. */
+/* Called for each object. False to stop reading. */
 typedef bool json_object_handler(void *data, const struct json_object *object);
 
 /* Whether TEXT starts with an object or an array of them, after any comments and code fence. */

@@ -9,9 +9,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* What a word costs besides its text, here and in the model. */
+/* The bytes that a word takes besides its text, here and in the model. */
 #define WORD_OVERHEAD 128
-#define SMALL_IDS 100000 /* most tids and all cores, which so need no hashing */
+#define SMALL_IDS 100000 /* ids below this, as most are, are looked up without hashing */
 
 static bool event_before(const struct log_record *first, const struct log_record *second)
 {
@@ -27,7 +27,7 @@ static bool call_before(const struct log_record *first, const struct log_record 
 	return first->thread < second->thread;
 }
 
-/* Of spans that start together, the longer holds the shorter, and both hold a message. */
+/* Of the records of one thread and instant, longer spans come first, and messages last. */
 static bool span_before(const struct log_record *first, const struct log_record *second)
 {
 	if (first->time_ns != second->time_ns || first->thread != second->thread)
@@ -200,6 +200,7 @@ bool log_add(struct call_log *log, const struct log_record *record)
 	return record_sorter_add(log->spans, record);
 }
 
+/* Counts TEXT towards LOG_MAX_WORD_BYTES. */
 static bool charge(struct call_log *log, const char *text)
 {
 	log->word_bytes += strlen(text) + WORD_OVERHEAD;
@@ -234,14 +235,14 @@ struct word *log_word(struct call_log *log, const char *text)
 	if (word || !*text)
 		return word;
 
-	/* An accent may be a character of its own, as macOS stores it. */
+	/* macOS stores an accent as a character of its own; both spellings are one name. */
 	g_autofree char *composed = text_normalize(text, G_NORMALIZE_NFC);
 
 	word = g_hash_table_lookup(log->word_set, composed);
 	return word ? word : add_word(log, composed);
 }
 
-/* TEXT as plain digits if it is a whole number that a spreadsheet or a format string dressed up. */
+/* The plain digits of a whole number written as "007", "7.0" or "7E+00"; else NULL. */
 static char *plain_number(const char *text)
 {
 	g_autofree char *ascii = text_normalize(text, G_NORMALIZE_NFKC);

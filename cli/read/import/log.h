@@ -11,17 +11,17 @@
 #define LOG_MAX_THREADS 1000000 /* a few hundred bytes each */
 #define LOG_MAX_WORD_BYTES (256u << 20)
 #define LOG_MAX_CPU 8191 /* Linux's own limit */
-#define LOG_EXAMPLES 5   /* of like faults, the user is shown this many */
+#define LOG_EXAMPLES 5   /* how many faults or unmatched lines the user is shown */
 
-/* Any text of the log, stored once. */
+/* A name, tid, pid or other text of the log, stored once. Records refer to it by `id`. */
 struct word {
 	uint32_t id;                     /* from 1 */
-	int64_t number;                  /* if it can serve as a pid or tid, else ID_UNKNOWN */
-	struct log_thread *thread;       /* the first with this tid */
-	struct log_thread *named;        /* the first with this name */
+	int64_t number;                  /* its value as a pid or tid, or ID_UNKNOWN */
+	struct log_thread *thread;       /* the first thread whose tid it is */
+	struct log_thread *named;        /* the first thread whose name it is */
 	const struct word *process_name; /* of the process with this pid */
 	struct log_thread *first_sender; /* of a message to this tid or name */
-	int64_t stand_in; /* the number that it has in the trace if it has none itself */
+	int64_t stand_in;                /* the pid or tid made up for it, if it is not a number */
 	const struct function *function; /* in the model that is being fed */
 	const char *label;               /* the same text, in that model */
 	char text[];
@@ -55,16 +55,20 @@ struct call_log {
 
 	struct record_sorter *events; /* entries and exits, until they are paired */
 	struct record_sorter *calls;
-	struct record_sorter *spans; /* and messages and marks */
+	struct record_sorter *spans; /* calls of unknown depth, messages and marks */
 	uint32_t order;              /* of the latest row */
 	int64_t first_ns, last_ns;
 	int64_t epoch_ns; /* the time of day at which the log's clock was 0, if known */
 	uint64_t lost_events;
-	bool counts_events; /* one line may hold many, so messages give their number too */
+	bool counts_events; /* errors name the event as well, as one line may hold many */
 
-	/* Whether rows list a call before or after those inside it, which settles equal spans. */
+	/*
+	 * Of two spans with the same start and end, which is the caller? The file's habit decides:
+	 * each span that holds the next one adds 1 to callers_first, and each that the next one
+	 * holds takes 1.
+	 */
 	struct log_record last_span;
-	int64_t callers_first; /* votes for "before" less votes for "after" */
+	int64_t callers_first;
 };
 
 void log_init(struct call_log *log, struct source *source, const struct import_options *options);
@@ -75,7 +79,11 @@ struct record_sorter *log_sorter(struct call_log *log, record_order *before);
 bool log_fail(struct call_log *log, const struct log_record *at, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);
 bool log_fail_depth(struct call_log *log, const struct log_record *at);
-/* As log_fail(), but under --lenient it is counted and the result is true: apply the REMEDY. */
+/*
+ * A fault that --lenient can pass over. Without that option, it is log_fail(). With it, the fault
+ * is counted and the result is true, and the caller must do what REMEDY says, such as "skip the
+ * row".
+ */
 bool log_fault(struct call_log *log, const struct log_record *at, const char *remedy,
 	       const char *format, ...) G_GNUC_PRINTF(4, 5);
 void log_note(struct call_log *log, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -84,11 +92,11 @@ void log_note(struct call_log *log, const char *format, ...) G_GNUC_PRINTF(2, 3)
 struct log_record log_begin_row(struct call_log *log, uint32_t line);
 bool log_add(struct call_log *log, const struct log_record *record);
 
-/* These are NULL for empty text, and past a limit, which sets log->error. */
+/* Finds or adds a word. NULL for empty text, and past a limit, which sets log->error. */
 struct word *log_word(struct call_log *log, const char *text);
-/* For a pid or tid: "007" and "7.0" are the word "7". */
+/* As log_word(), for a pid or tid: "007" and "7.0" are the word "7". */
 struct word *log_id(struct call_log *log, const char *text);
-/* PID may be NULL, and be given by a later call. NULL past the limit. */
+/* Finds or adds a thread; NULL past the limit. If PID is NULL, a later call may supply it. */
 struct log_thread *log_thread(struct call_log *log, struct word *pid, struct word *tid);
 struct log_thread *log_find_thread(struct call_log *log, struct word *pid, struct word *tid);
 /* The name with the latest time wins. */

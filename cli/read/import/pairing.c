@@ -5,12 +5,15 @@
  */
 #include "cli/read/import/stages.h"
 
-/* An open entry's end_ns is TIME_UNKNOWN, or the time at which its caller was left. */
+/*
+ * An entry is stranded if its caller has exited and it has not. Its end_ns is then the time of that
+ * exit, and `other` the line; otherwise end_ns is TIME_UNKNOWN.
+ */
 struct pairing_thread {
 	GArray *open;  /* of entries, outermost first */
 	GArray *early; /* exits of this instant that have no entry so far */
 	int64_t now_ns;
-	bool has_stranded; /* some open entry's caller was left */
+	bool has_stranded; /* `open` holds a stranded entry */
 };
 
 struct pairing {
@@ -38,7 +41,10 @@ static bool close_entry(struct call_log *log, GArray *open, guint index, int64_t
 	return log_add(log, &call);
 }
 
-/* Once its instant has passed, what could not be put in order is a fault. */
+/*
+ * Called when a thread's time moves on. An exit that still has no entry, or an entry that is still
+ * stranded, can no longer be matched by a row of the same instant, and is a fault.
+ */
 static bool settle(struct pairing *pairing, struct pairing_thread *thread)
 {
 	struct call_log *log = pairing->log;
@@ -98,7 +104,10 @@ static bool take_exit(struct pairing *pairing, struct pairing_thread *thread,
 		moved.order = inner->order;
 		*inner = moved;
 	}
-	/* What began at this very instant follows the call; anything older must end with it. */
+	/*
+	 * Of the entries above the one that exits, those made at this instant are calls that come
+	 * after it. Older ones are its callees, stranded unless they exit at this instant too.
+	 */
 	for (guint i = index + 1; i < open->len; i++) {
 		struct log_record *inner = record_at(open, i);
 

@@ -38,7 +38,10 @@ static void pattern_clear(void *data)
 	g_clear_pointer(&pattern->groups, g_array_unref);
 }
 
-/* GRegex does not list a pattern's names, but it confirms each that the text suggests. */
+/*
+ * GRegex cannot list the names of a pattern's groups. So this searches the pattern's text for
+ * "(?<name>", and asks GRegex whether each find is really a group.
+ */
 static bool find_groups(struct call_log *log, struct pattern *pattern)
 {
 	g_autoptr(GRegex) opening = g_regex_new("\\(\\?P?[<'](\\w+)[>']", 0, 0, NULL);

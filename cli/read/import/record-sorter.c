@@ -12,6 +12,7 @@
 #define WINDOW_LENGTH 512 /* records read from a run at a time */
 #define SHORT_LENGTH 8    /* below this, insertion beats merging */
 
+/* A sorted stretch of records, in the file or in memory. */
 struct run {
 	size_t index;
 	const struct log_record *next, *end;
@@ -26,7 +27,10 @@ struct record_sorter {
 	size_t count, capacity, run_length;
 	FILE *file; /* of sorted runs, each of run_length records */
 	uint64_t spilled;
-	/* While the next run fills, this thread sorts and writes `full`; it owns the file then. */
+	/*
+	 * While `records` fills again, this thread sorts `full` and writes it to `file`. Nothing
+	 * else touches those two, or write_errno, until the thread is joined.
+	 */
 	GThread *writer;
 	struct log_record *full;
 	int write_errno;
@@ -71,7 +75,9 @@ static void insertion_sort(struct log_record *records, size_t count, record_orde
 	}
 }
 
-/* Touches only the part where the two halves overlap. */
+/*
+ * Merges the sorted halves on either side of MIDDLE, moving only the records that are out of place.
+ */
 static void merge(struct log_record *records, size_t middle, size_t count,
 		  struct log_record *scratch, record_order *before)
 {
@@ -176,7 +182,7 @@ bool record_sorter_add(struct record_sorter *sorter, const struct log_record *re
 	return true;
 }
 
-/* False if the run has no more. */
+/* Reads the next records of RUN from the file. False if it has no more. */
 static bool load_window(struct record_sorter *sorter, struct run *run)
 {
 	size_t count = MIN(WINDOW_LENGTH, run->limit - run->position);

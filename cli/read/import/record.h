@@ -9,7 +9,7 @@
 
 enum log_record_kind {
 	RECORD_ENTER,
-	RECORD_EXIT,    /* its name may be 0, for "whatever is innermost" */
+	RECORD_EXIT,    /* with a name of 0, it ends the innermost call */
 	RECORD_SPAN,    /* a call whose place in the stack follows from its times alone */
 	RECORD_CALL,    /* a call whose depth is known too, which settles equal times */
 	RECORD_MESSAGE, /* `other` is the word that names the receiver */
@@ -28,8 +28,8 @@ struct log_record {
 		uint64_t flow;
 	};
 	uint32_t line;
-	uint32_t order; /* of reading */
-	uint32_t name;  /* of a word, or 0 */
+	uint32_t order; /* its number in the order of reading, from 1 */
+	uint32_t name;  /* the id of a word, or 0 */
 	union {
 		uint32_t other;
 		uint32_t depth;
@@ -45,5 +45,5 @@ struct log_record {
 	uint32_t how : 4; /* enum call_end */
 };
 
-/* A strict total order. */
+/* Whether FIRST sorts before SECOND. No two records may be equal in this order. */
 typedef bool record_order(const struct log_record *first, const struct log_record *second);

@@ -10,7 +10,7 @@
 
 #define skip_row(rows, at, ...) (log_fault((rows)->log, at, "skip the row", __VA_ARGS__), false)
 
-/* How exports say "none" in an optional column. */
+/* Whether TEXT is absent, or one of the ways in which exports write an empty cell. */
 static bool is_none(const char *text)
 {
 	static const char *const words[] = { "-", "-1", "n/a", "na", "nan", "none", "null" };
@@ -46,7 +46,7 @@ static int find_kind(const char *text)
 	return KIND_UNKNOWN;
 }
 
-/* A log has a handful of spellings, and folding each row's would cost more than all the rest. */
+/* find_kind() with a cache: a log has only a few spellings, and keyword_fold() is slow. */
 static int parse_kind(struct rows *rows, const char *text)
 {
 	for (unsigned int i = 0; i < MIN(rows->keyword_count, ROWS_KNOWN_KEYWORDS); i++)
@@ -64,7 +64,7 @@ static int parse_kind(struct rows *rows, const char *text)
 	return kind;
 }
 
-/* False if that changes what earlier rows meant. */
+/* Updates rows->habits from a time. False if that changes what earlier rows meant. */
 static bool learn(struct rows *rows, const struct time_value *value, bool has_unit)
 {
 	struct habits *habits = rows->habits;
@@ -81,6 +81,7 @@ static bool learn(struct rows *rows, const struct time_value *value, bool has_un
 	return !habits->changed;
 }
 
+/* The unit of any time column that has one, or 0. */
 static int64_t neighbour_unit(const struct row *row)
 {
 	for (enum column column = 0; column < TIME_COLUMNS; column++)
@@ -239,6 +240,7 @@ static uint32_t id_of(const struct word *word)
 	return word ? word->id : 0;
 }
 
+/* Whether ROW only gives a thread's name or creator, and is no call or message. */
 static bool states_only_facts(const struct row *row)
 {
 	char *const *cells = row->cells;
@@ -290,7 +292,11 @@ bool rows_add(struct rows *rows, struct row *row)
 	return !rows->log->error && !rows->habits->changed;
 }
 
-/* "1.234" is a decimal unless semicolons hint at decimal commas; "1,234" only if they do. */
+/*
+ * Fails if numbers such as 1,234 are still in doubt at the end of the file. Semicolons between
+ * cells suggest decimal commas, so "1,234" passes as a decimal only with them, and "1.234" only
+ * without.
+ */
 static bool settle_guess(struct rows *rows)
 {
 	if (!rows->guess_mark || rows->habits->mark)

@@ -6,13 +6,13 @@
 #include "cli/read/import/log.h"
 
 /*
- * How a file writes its numbers. "2" means two seconds if "1.5" comes further down, so a lesson
- * that changes the meaning of earlier rows has the file read again.
+ * How a file writes its numbers, as far as its rows have shown. A late row can change what earlier
+ * ones meant: a time of "2" is nanoseconds until "1.5" shows that the file counts seconds.
  */
 struct habits {
-	bool decimals; /* among the times that have no unit */
+	bool decimals; /* some time with no unit has decimals */
 	char mark;     /* the decimal mark, or 0 if not known */
-	bool changed;  /* stop, and read the file again */
+	bool changed;  /* earlier rows were misread, so the file must be read again */
 };
 
 struct row {
@@ -30,6 +30,7 @@ struct rows {
 	struct habits *habits;
 	bool has_semicolons; /* between its cells */
 
+	/* What the rows so far had or lacked, for the notes at the end. */
 	bool used_default, used_neighbour, used_function, used_name, used_no_tid, used_tid;
 	struct log_record guess; /* the first row with a number such as 1,234 */
 	struct excerpt guess_text;

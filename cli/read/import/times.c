@@ -112,14 +112,16 @@ static const char *parse_exponent(const char *text, struct number *number)
 	gint64 exponent = g_ascii_strtoll(text + 1, &end, 10);
 
 	number->exponent += CLAMP(exponent, -1000, 1000);
-	/* A spreadsheet writes large integers so. */
+	/*
+	 * A spreadsheet writes a large integer as 1.5E+09, which does not count as having decimals.
+	 */
 	number->fraction = false;
 	for (wide digits = number->digits, i = number->exponent; i < 0 && digits; i++, digits /= 10)
 		number->fraction |= digits % 10 != 0;
 	return end;
 }
 
-/* NULL if there is no number. */
+/* The end of the number that TEXT starts with, or NULL if there is none. */
 static const char *parse_number(const char *text, char mark, struct number *number,
 				struct time_value *value)
 {
@@ -163,7 +165,7 @@ static bool scale(const struct number *number, int64_t unit_ns, int64_t *ns)
 	return result <= INT64_MAX;
 }
 
-/* Exactly COUNT digits, of a value up to LIMIT. */
+/* Consumes exactly COUNT digits. False if they are missing or their value is over LIMIT. */
 static bool take_number(const char **text, int count, int limit, int *value)
 {
 	for (*value = 0; count > 0 && is_digit(**text); count--)
@@ -195,7 +197,7 @@ static bool take_date(const char **text, int64_t *seconds)
 	return true;
 }
 
-/* All that is left. A time with no zone is UTC, wherever the log is read. */
+/* Applies the time zone, which must be all of TEXT. No zone means UTC, not local time. */
 static bool take_zone(const char *text, int64_t *seconds)
 {
 	int hours, minutes = 0;
