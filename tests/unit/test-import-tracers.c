@@ -134,6 +134,13 @@ TEST(ftrace_survives_a_wrapped_buffer)
 		       "log:3: this is not a line of the function_graph tracer");
 }
 
+TEST(a_flow_joins_two_spellings_of_an_accent)
+{
+	assert_script("[{\"ph\":\"s\",\"name\":\"caf\u00e9\",\"id\":1,\"tid\":1,\"ts\":0},\n"
+		      " {\"ph\":\"f\",\"name\":\"cafe\u0301\",\"id\":1,\"tid\":2,\"ts\":1}]",
+		      NULL, "1: caf\u00e9>2@0..1000\n2:");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -145,6 +152,7 @@ int main(void)
 		cmocka_unit_test(ftrace_follows_a_task_across_cpus),
 		cmocka_unit_test(ftrace_durations_outrank_coarse_timestamps),
 		cmocka_unit_test(ftrace_survives_a_wrapped_buffer),
+		cmocka_unit_test(a_flow_joins_two_spellings_of_an_accent),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

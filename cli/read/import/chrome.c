@@ -168,8 +168,10 @@ static bool read_place(struct call_log *log, struct chrome_event *event)
 static void add_flow_point(struct chrome *chrome, const struct chrome_event *event)
 {
 	const char *const *values = event->values;
+	/* The word is normalized, so that two spellings of an accent name the same flow. */
+	const struct word *name = log_word_at(chrome->log, event->record.name);
 	const char *identity[] = {
-		values[KEY_CATEGORY], values[KEY_NAME],
+		values[KEY_CATEGORY], name ? name->text : NULL,
 		values[KEY_ID],       values[KEY_GLOBAL_ID],
 		values[KEY_LOCAL_ID], values[KEY_LOCAL_ID] ? values[KEY_PID] : NULL
 	};
