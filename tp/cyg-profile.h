@@ -9,7 +9,7 @@
 #if !defined(TP_CYG_PROFILE_H) || defined(LTTNG_UST_TRACEPOINT_HEADER_MULTI_READ)
 #define TP_CYG_PROFILE_H
 
-#include <lttng/tracepoint.h>
+#include "tp/tracepoint.h"
 
 #ifndef LTTNG_UST_TRACEPOINT_HEADER_MULTI_READ
 /* Before the constructors: keeps this provider from registering. */

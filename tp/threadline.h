@@ -10,8 +10,7 @@
 #define TP_THREADLINE_H
 
 #include "lib/format/events.h"
-
-#include <lttng/tracepoint.h>
+#include "tp/tracepoint.h"
 
 /* clang-format off */
 #define TP_ID(name) lttng_ust_field_integer(int32_t, name, from->name)
