@@ -63,6 +63,7 @@ def flame_chart(directory):
             rows[row][";".join(stacks[row])] += 1
         else:
             require(stacks[row] and stacks[row].pop() == function, row, "mismatches at", clock)
+    require(rows, "there are no calls")
     require(not any(stacks.values()), "frames stay open:", dict(stacks))
     return rows
 

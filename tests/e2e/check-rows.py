@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: MIT
 """Reads babeltrace2's text of direct events, and keeps stacks as Trace Compass does.
 
-Fails if an exit does not match the entry on its (procname, vtid) row. Prints each row's name,
-its number of real calls and its number of frames left open.
+Fails if there is no call, or if an exit does not match the entry on its (procname, vtid) row.
+Prints each row's name, its number of real calls and its number of frames left open.
 """
 import collections
 import re
@@ -28,6 +28,8 @@ def main():
             calls[name, tid] += call_site != "0x0"
         elif not stack or stack.pop() != address:
             sys.exit(f"an exit without its entry: {line}")
+    if not stacks:
+        sys.exit("there are no direct events")
     for row in sorted(stacks):
         print(row[0], calls[row], len(stacks[row]))
 

@@ -55,7 +55,7 @@ set_byte() {
 		same "$(jq -r 'select(.end != "return") | "\(.function) \(.end) \(.inherited)"' calls)" \
 			$'jump unwound false\nmain open true\ndie open false'
 		same "$(jq -s 'map(.depth) | max' calls)" 6
-		jq -se "map(select(.function == \"nap\"))[0].duration_ns >= $NAP_NS" calls
+		holds "select(.function == \"nap\").duration_ns >= $NAP_NS" <calls
 		same "$(threadline report --json "$trace" |
 			jq -r '.functions[] | select(.name == "fib") | "\(.file):\(.line)"')" \
 			"/opt/sample/sample.c:$(grep -n '^static int fib' "$DATA/recordings/sample.c" | cut -d: -f1)"

@@ -93,9 +93,11 @@ threads() {
 	((discarded > 0))
 	same "$(threadline report --json trace | jq .lost_events)" "$discarded"
 	threadline replay --json trace >calls.json
-	jq -se 'any(.end == "gap") and all(.function != "main" or .inherited or .end == "gap")' calls.json
+	holds -s 'any(.end == "gap") and all(.function != "main" or .inherited or .end == "gap")' <calls.json
 	# A lost exit must not leave a function open under the next call of itself.
-	same "$(threadline export --format folded -o - trace | grep -c 'tiny;\|batch;.*batch')" 0
+	threadline export --format folded -o stacks trace
+	grep -q 'batch;tiny ' stacks
+	run -1 grep 'tiny;\|batch;.*batch' stacks
 }
 
 @test "rotated chunks read as one trace, also while the session still runs" {

@@ -20,6 +20,14 @@ threadline() {
 	timeout --kill-after=5 "${TIME_LIMIT:-60}" "$THREADLINE" "$@"
 }
 
+babeltrace2() {
+	timeout --kill-after=5 120 babeltrace2 "$@"
+}
+
+lttng() {
+	timeout --kill-after=5 30 lttng "$@"
+}
+
 # compile NAME.c|NAME.cpp [FLAG]...: builds tests/programs/NAME, instrumented, as ./NAME.
 # COMPILER is gcc (the default) or clang.
 compile() {
@@ -65,15 +73,22 @@ same() {
 	fi
 }
 
-# contains TEXT PART
+# contains TEXT PART: PART may not be empty.
 contains() {
-	if [[ $1 != *"$2"* ]]; then
+	if [[ -z $2 || $1 != *"$2"* ]]; then
 		printf 'expected to find: %s\nin: %s\n' "$2" "$1" >&2
 		return 1
 	fi
 }
 
-# holds [JQ OPTION]... FILTER: of the JSON on standard input. `jq -e` of 1.6 passes if there is none.
+# holds [JQ OPTION]... FILTER: of the JSON on standard input. Unlike jq's own exit status, it fails
+# if there is no input, and unless the filter gives exactly one answer.
 holds() {
-	same "$(jq "$@")" true
+	local json answer
+	json=$(cat)
+	if [[ -z $json ]]; then
+		echo "no JSON to check" >&2
+		return 1
+	fi
+	answer=$(jq "$@" <<<"$json") && same "$answer" true
 }
