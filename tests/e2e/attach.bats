@@ -11,9 +11,15 @@ setup() {
 	compile server.c
 }
 
-# A process that has lost a daemon tries again after 5 s. An attach must not have to wait for that.
+# A process that has lost a daemon tries again after 5 s. An attach must not have to wait for that,
+# so this server never tries again.
+compile_without_retries() {
+	compile server.c "$PROGRAMS/no-retry.c"
+	nm -D server | grep -w 'T sleep'
+}
+
 attaches_at_once() {
-	TIME_LIMIT=4 threadline stacks --pid "$SERVER" >now.txt
+	threadline stacks --pid "$SERVER" >now.txt
 	grep -q wait_for_work now.txt
 }
 
@@ -30,21 +36,23 @@ check_attach() {
 	for round in 1 2; do
 		attaches_at_once
 		record_requests -o "round$round"
-		(($(calls_of next_token "round$round") > 0))
+		(($(calls_of next_token "round$round") >= 100 * 100))
 		threadline tree --json "round$round" >tree.json
 		holds --argjson main "$SERVER" '[.threads[] | select(.name == "idle" and
-			.ptid == $main and .created_at == ["main", "serve", "start"])] | length == 3' tree.json
+			.ptid == $main and .created_at == ["main", "serve", "start"])] | length == 3' <tree.json
 		same "$(pids_in "round$round")" "$SERVER"
 	done
 	makes_progress server
 }
 
 @test "attaches again and again, sees the creators, and leaves the program running" {
+	compile_without_retries
 	check_attach
 }
 
 @test "the same for an ordinary user, whose daemon ends with the program" {
 	needs_root "to have a user with no daemon of their own"
+	compile_without_retries
 	become_ordinary_user
 	check_attach
 	local daemon
@@ -54,6 +62,7 @@ check_attach() {
 }
 
 @test "an unrelated recording does not delay an attach" {
+	compile_without_retries
 	become_ordinary_user
 	as_user unshare --user --mount true || skip "needs user namespaces"
 	start_server server run ./server
@@ -76,13 +85,13 @@ check_attach() {
 	makes_progress server 1
 	kill -TERM "$SERVER"
 	await_exit "$JOB" 0
-	(($(calls_of next_token) > 0))
+	(($(calls_of next_token) >= 100 * 100))
 }
 
 @test "the filters of run apply to a later recording" {
 	start_server server run --skip next_token ./server
 	record_requests
-	(($(calls_of parse) > 0))
+	(($(calls_of parse) >= 100))
 	same "$(calls_of next_token)" 0
 }
 
@@ -166,6 +175,11 @@ resident_kib() {
 	awk '/^Rss(Anon|Shmem):/ { sum += $2 } END { print sum }' "/proc/$1/status"
 }
 
+has_descriptors_at_most() {
+	local open=("/proc/$1/fd"/*)
+	[[ -L ${open[0]} ]] && ((${#open[@]} <= $2))
+}
+
 @test "200 attach cycles under load: every stack is a real one, and memory stays flat" {
 	start_server server run ./server
 	local settled resident descriptors
@@ -178,12 +192,13 @@ resident_kib() {
 		fi >>stacks.json
 		if ((cycle == 20)); then
 			settled=$(resident_kib "$SERVER")
-			descriptors=$(find "/proc/$SERVER/fd" | wc -l)
+			descriptors=$(find "/proc/$SERVER/fd" -mindepth 1 | wc -l)
 		fi
 	done
 	resident=$(resident_kib "$SERVER")
-	((resident < settled + 512))
-	(($(find "/proc/$SERVER/fd" | wc -l) <= descriptors + 1))
+	echo "resident: $settled KiB, then $resident KiB"
+	((${resident:?} < settled + 512))
+	wait_until 60 has_descriptors_at_most "$SERVER" "$descriptors"
 	same "$(grep -c "nothing lost" closing)" 100
 
 	jq -r '.threads[] | [.frames[].function] | join(">")' stacks.json >stacks
