@@ -39,59 +39,79 @@ overwrite() {
 	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
-# expect_steps LEAST MOST [WARNING]: without WARNING, there must be none.
+# calls_in_packets COUNT: the calls, main too, that babeltrace2 sees begin in the first packets.
+calls_in_packets() {
+	local whole=$BATS_FILE_TMPDIR/whole/${HOME_OF_STREAM#trace/}
+	mkdir -p part
+	cp "$whole/metadata" part
+	head -c $(($1 * PACKET)) "$whole/$CHANNEL" >"part/$CHANNEL"
+	babeltrace2 part | grep -c func_entry
+}
+
+# calls_in_bytes COUNT: the same up to any byte. babeltrace2 refuses half a packet, so the whole
+# events are counted by how each ends: with the thread's name, and two addresses.
+calls_in_bytes() {
+	local whole=$BATS_FILE_TMPDIR/whole events
+	events=$(head -c "$1" "$whole/${STREAM#trace/}" | python3 -c 'import re, sys
+print(len(re.findall(rb"(?s)steps\0{12}.{16}", sys.stdin.buffer.read())))')
+	babeltrace2 "$whole" | grep 'procname = "steps" }' | sed -n "1,${events}p" | grep -c func_entry
+}
+
+# expect_steps COUNT [WARNING]: without WARNING, there must be none.
 expect_steps() {
 	threadline report --json trace >report.json 2>warnings
-	if (($# > 2)); then
-		contains "$(cat warnings)" "$3"
+	if (($# > 1)); then
+		contains "$(cat warnings)" "$2"
 	else
 		same "$(cat warnings)" ""
 	fi
-	jq -e --argjson least "$1" --argjson most "$2" \
-		'.functions[] | select(.name == "step").calls | . >= $least and . <= $most' report.json
+	same "$(jq '.functions[] | select(.name == "step").calls' report.json)" "$1"
 }
 
 @test "a stream cut short is read up to the cut" {
 	truncate -s $((10 * PACKET)) "$STREAM"
-	local intact
-	intact=$(babeltrace2 trace | grep -c func_entry)
-	expect_steps $((intact - 1)) $((intact - 1)) "$CHANNEL is cut short"
+	expect_steps $(($(calls_in_packets 10) - 1)) "$CHANNEL is cut short"
 	cp "$BATS_FILE_TMPDIR/whole/${STREAM#trace/}" "$STREAM"
-	truncate -s $((10 * PACKET + PACKET / 2)) "$STREAM"
-	expect_steps $((intact + 10)) $((intact + 25)) "the packet at byte $((10 * PACKET)) is damaged or incomplete"
-	jq -e '.lost_events > 0' report.json
+	local cut=$((10 * PACKET + PACKET / 2))
+	truncate -s $cut "$STREAM"
+	expect_steps $(($(calls_in_bytes $cut) - 1)) "the packet at byte $((10 * PACKET)) is damaged or incomplete"
+	holds '.lost_events > 0' <report.json
 }
 
 @test "a bad packet costs only its own calls, wherever it is" {
-	# A packet holds about 44 calls. Its stream id is at byte 20, and its first event at byte 84.
+	local left=1000 packet
+	for packet in 5 9; do
+		left=$((left - $(calls_in_packets $((packet + 1))) + $(calls_in_packets $packet)))
+	done
+	# A packet's stream id is at byte 20, and its first event at byte 84.
 	overwrite "$STREAM" $((5 * PACKET + 20)) '\x77'
 	overwrite "$STREAM" $((9 * PACKET + 84)) '\x77\x77'
-	expect_steps 900 920 "the packet at byte $((5 * PACKET)) is damaged"
+	expect_steps $left "the packet at byte $((5 * PACKET)) is damaged"
 	contains "$(cat warnings)" "the packet at byte $((9 * PACKET)) is damaged"
 	same "$(threadline replay --json trace | jq -sc 'map(select(.function == "step").depth) | max')" 1
 	rm -r "$HOME_OF_STREAM/index"
-	expect_steps 900 920 "the packet at byte $((5 * PACKET)) is damaged"
+	expect_steps $left "the packet at byte $((5 * PACKET)) is damaged"
 }
 
 @test "a bad index or a stray file costs nothing" {
 	overwrite "$HOME_OF_STREAM/index/$CHANNEL.idx" $((16 + 3 * 72 + 7)) '\x08'
-	expect_steps 1000 1000
+	expect_steps 1000
 	echo "remember the milk" >"$HOME_OF_STREAM/notes.txt"
-	expect_steps 1000 1000 "notes.txt is not a CTF stream"
-	jq -e '.lost_events == 0' report.json
+	expect_steps 1000 "notes.txt is not a CTF stream"
+	holds '.lost_events == 0' <report.json
 }
 
 @test "a missing file is named, and the other traces are read" {
 	cp -r "$DATA/kernel-ust/before" trace/other
 	rm trace/other/kernel/k_1 trace/other/ust/uid/0/64-bit/metadata
-	expect_steps 1000 1000 "kernel/k_1 is missing"
+	expect_steps 1000 "kernel/k_1 is missing"
 	contains "$(cat warnings)" "64-bit/metadata is missing"
 }
 
 @test "metadata that ends in the middle of a declaration is used up to there" {
 	babeltrace2 -o ctf-metadata "$HOME_OF_STREAM" >text
 	printf 'event {\n\tname = "cut' | cat text - >"$HOME_OF_STREAM/metadata"
-	expect_steps 1000 1000
+	expect_steps 1000
 	head -c 300 text >"$HOME_OF_STREAM/metadata"
 	run -1 threadline report trace
 	contains "$output" "metadata is unusable"
