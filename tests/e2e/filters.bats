@@ -56,13 +56,13 @@ keeps() {
 	same "$(kept)" "0:late_begin*1 0:late_end*1"
 }
 
+# Pre-emption can make any call long, so the program says how long each one took.
 @test "--min-duration keeps the long calls, with their callers and true times" {
+	compile timed.c
 	for clock in auto monotonic; do
-		THREADLINE_CLOCK=$clock threadline record --min-duration 110ms ./filtered
-		# Any other call may be long too, if it was pre-empted.
-		threadline replay --json | holds -s 'all(.duration_ns >= 110e6) and length < 10 and
-			(map(select(.duration_ns >= 120e6) | "\(.depth):\(.function)") |
-			contains(["0:main", "1:slow_day", "2:rest"]))'
+		THREADLINE_CLOCK=$clock threadline record --min-duration 110ms ./timed >stated.json
+		threadline replay --json >kept.json
+		timeout 60 python3 "$BATS_TEST_DIRNAME/check-durations.py" 110000000 stated.json kept.json
 	done
 }
 
