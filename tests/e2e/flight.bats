@@ -67,25 +67,17 @@ check_flight() {
 	(($(babeltrace2 first | grep -c func_entry) > 0))
 }
 
-# drop_packet FILE OFFSET SIZE
-drop_packet() {
-	{ head -c "$2" "$1" && tail -c "+$(($2 + $3 + 1))" "$1"; } >rest
-	mv rest "$1"
-}
-
-# Of the server at full speed, which may leave little. Sets PACKET to the last but one of its calls.
-snapshot_has_inner_packet() {
-	threadline snapshot --pid "$SERVER" -o first || return
-	read -ra PACKET < <(threadline inspect --json first | jq -r '[.traces[].streams[] |
-		select(.file | test("/calls_"))] | max_by(.size) | select(.packets | length >= 3) |
-		"first/\(.file) \(.packets[-2].offset) \(.packets[-2].size)"')
-}
-
+# When the program overtakes a snapshot, packets are missing between the dump and the last calls.
+# Adding the calls of a later snapshot gives the same, with no race.
 @test "a snapshot that the program overtakes still has the stacks of its quiet threads" {
+	local stream
+	stream=calls_$(last_cpu)
 	start_server server record --flight 128K --direct taskset -c "$(last_cpu)" ./server
 	wrap_many_times
-	wait_until 60 snapshot_has_inner_packet
-	drop_packet "${PACKET[@]}"
+	take_snapshot "$SERVER" first
+	wrap_many_times
+	take_snapshot "$SERVER" second
+	cat "$(find second -name "$stream")" >>"$(find first -name "$stream")"
 	run -0 threadline stacks first
 	contains "$output" "has lost"
 	contains "$output" wait_for_work
@@ -128,12 +120,13 @@ check_trigger() {
 }
 
 @test "calls that are always slow cause at most one snapshot a second" {
-	local start=$SECONDS
+	local start_us=${EPOCHREALTIME/[.,]/}
 	start_server server record --flight 128K --trigger-slow 'job_main:1ms' ./server
 	wait_until 60 test -e threadline.trace.slow-2
 	kill -TERM "$JOB"
 	await_exit "$JOB" 0
-	(($(find . -maxdepth 1 -name '*.slow-*' | wc -l) <= SECONDS - start + 2))
+	local whole_seconds=$(((${EPOCHREALTIME/[.,]/} - start_us) / 1000000))
+	(($(find . -maxdepth 1 -name '*.slow-*' | wc -l) <= whole_seconds + 1))
 }
 
 @test "a flight recorder can be attached" {
@@ -151,14 +144,14 @@ check_trigger() {
 	[[ ! -e first ]]
 }
 
-spool_has_at_most() {
-	(($(find "$1" -type f | wc -l) <= $2))
+spool_holds() {
+	(($(find "$1" -type f | wc -l) == $2))
 }
 
 @test "a flight recorder forgets processes that ended long ago" {
 	background script "$THREADLINE" record --flight 256K sh -c \
 		'for i in $(seq 80); do /bin/true; done; echo "$THREADLINE_SPOOL"; exec sleep 600'
 	wait_until 60 grep -q / script.out
-	wait_until 60 spool_has_at_most "$(<script.out)" 66
-	run ! spool_has_at_most "$(<script.out)" 64
+	# The last 64, and the program's own two from before and after its exec.
+	wait_until 60 spool_holds "$(<script.out)" 66
 }

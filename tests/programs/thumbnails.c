@@ -4,17 +4,10 @@
  * a writer, and the loader starts the workers, which contend for one cache. Work is only spinning.
  * With the argument "crash", a worker aborts inside decode_block().
  */
-#include <pthread.h>
-#include <semaphore.h>
+#include "waits-common.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
-#include <unistd.h>
-
-#define UNTRACED __attribute__((no_instrument_function))
 
 enum {
 	WORKERS = 3,
@@ -25,6 +18,7 @@ enum {
 static pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
 static sem_t loaded, finished;
 static atomic_int next_image;
+static atomic_bool joining;
 static bool crash;
 
 UNTRACED static long cpu_time_us(void)
@@ -115,6 +109,9 @@ static void *loader(void *name)
 	}
 	for (int i = 0; i < WORKERS; i++)
 		pthread_join(workers[i], NULL);
+	/* On a busy machine, main may not have got to its join yet. */
+	while (!joining || !sleeps_on_futex(getpid()))
+		usleep(200);
 	return NULL;
 }
 
@@ -150,6 +147,7 @@ int main(int argc, char **argv)
 	pthread_create(&threads[0], NULL, loader, "loader");
 	spin(600);
 	pthread_create(&threads[1], NULL, writer, "writer");
+	joining = true;
 	for (int i = 0; i < 2; i++)
 		pthread_join(threads[i], NULL);
 	printf("%d images, %d blocks\n", IMAGES, IMAGES * BLOCKS);

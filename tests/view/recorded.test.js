@@ -20,19 +20,7 @@ import {
 const SOURCE = readFileSync(new URL("../programs/thumbnails.c", import.meta.url), "utf8");
 const lineOf = (text) => SOURCE.split("\n").findIndex((line) => line.includes(text)) + 1;
 
-// On a busy machine main may get to its join late, and leave no wait wide enough to point at.
-function joinsForLong(trace) {
-  const read = (...args) => JSON.parse(threadline(...args, "--json", trace));
-  const main = read("report").functions.find(({ name }) => name === "main");
-  return read("waits", "--kind=join").objects.some(
-    ({ name, max_ns }) => name.startsWith("loader ") && max_ns > main.total_ns / 8,
-  );
-}
-
-for (let attempt = 0; attempt < 5; attempt++) {
-  threadline("record", "--waits", "-o", "whole", "./thumbnails");
-  if (joinsForLong("whole")) break;
-}
+threadline("record", "--waits", "-o", "whole", "./thumbnails");
 threadline("view", "-o", "whole.html", "whole");
 threadline(
   "view",
@@ -96,17 +84,27 @@ suite("recordings", async (check) => {
     TALL,
   );
 
-  await check("a wait names its object, its waker and its stack", "whole.html", async (page) => {
-    // How much of its time main spends joining the loader is up to the scheduler.
-    let wait;
-    for (let at = 0.05; at < 1 && wait?.title !== "Wait: join loader"; at += 0.05) {
-      await page.mouse.move(...(await spot(page, "thumbnails", at, 20)));
-      wait = await description(page, "#tooltip");
-    }
-    assert.deepEqual([wait.title, wait.stacks[0]], ["Wait: join loader", ["main"]]);
-    assert.match(wait["Woken by"], /^loader /);
+  await check("wake-ups are drawn", "whole.html", async (page) => {
     assert.ok((await pixels(page, "chart", "wakeup")) > 50);
   });
+
+  // How long main joins the loader is up to the scheduler, so the view is of that wait alone.
+  const join = threadline("replay", "--json", "--events", "whole")
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line))
+    .find(({ kind, name }) => kind === "join" && name.startsWith("loader"));
+  await check(
+    "a wait names its object, its waker and its stack",
+    "whole.html",
+    async (page) => {
+      await page.mouse.move(...(await spot(page, "thumbnails", 0.5, 20)));
+      const wait = await description(page, "#tooltip");
+      assert.deepEqual([wait.title, wait.stacks[0]], ["Wait: join loader", ["main"]]);
+      assert.match(wait["Woken by"], /^loader /);
+    },
+    { fragment: `#view=${join.start_ns},${join.start_ns + join.duration_ns}` },
+  );
 
   await check("the selection options apply", "workers.html", async (page) => {
     assert.deepEqual(await tree(page), ["thumbnails", "  worker-1", "  worker-2"]);
