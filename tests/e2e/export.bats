@@ -66,7 +66,8 @@ family() {
 	threadline export --format ctf -o out bakery.trace
 	same "$(family out | grep -c '^baker-[0-9]*<chef$')" 12
 	contains "$(family out)" "chef<bakery"
-	same "$(babeltrace2 out/kernel | grep -c 'sched_switch\|sched_process_fork\|status = [^0]')" 0
+	babeltrace2 out/kernel >events
+	run -1 grep 'sched_switch\|sched_process_fork\|status = [^0]' events
 	same "$(grep -h 'uuid' out/{ust,kernel}/metadata | sort | uniq -d | grep -c '"')" 1
 	grep -q 'threadline_kernel_events = "derived"' out/kernel/metadata
 }
@@ -91,6 +92,7 @@ family() {
 	check flame-chart out | holds '.[] | has("main;shapes::Circle::area(int) const") and has("main;int shapes::twice<int>(int)")'
 	mv out moved
 	run -1 check flame-chart moved
+	contains "$output" "'nm', '-l', '-C', '$PWD/out/"
 	grep -q ' T int shapes::twice<int>(int)$' moved/symbols.txt
 	threadline export --format ctf -o moved moved
 	contains "$(check flame-chart moved)" 'main;scale(int, int)'
@@ -144,13 +146,15 @@ family() {
 	threadline import -o many many.csv
 	(ulimit -n 32 && threadline export --format ctf -o out many)
 	same "$(check flame-chart out | jq length)" 10000
-	(($(find out -type f | wc -l) < 10))
+	head -n 3 many.csv | threadline import -o two -
+	threadline export --format ctf -o few two
+	same "$(find out -type f | wc -l)" "$(find few -type f | wc -l)"
 }
 
 @test "scheduling shows in the CTF and Chrome exports" {
+	needs_perf
 	compile work-and-rest.c
-	run -0 threadline record --sched -o trace taskset -c 0 ./work-and-rest
-	[[ $output != *perf_event* ]] || skip "this kernel refuses perf_event_open"
+	threadline record --sched -o trace taskset -c 0 ./work-and-rest
 	threadline export --format ctf -o out trace
 	same "$(check control-flow out | jq -c '.[] | select(.name == "worker").cpus')" "[0]"
 	(($(babeltrace2 out/kernel | grep -c 'prev_comm = "worker".*prev_state = 1,') >= 20))
@@ -160,8 +164,7 @@ family() {
 
 @test "waits are slices with arrows, and with scheduling also wake-ups" {
 	compile waits-known.c
-	run -0 threadline record --waits --sched -o trace ./waits-known
-	local scheduled=$output
+	threadline record --waits --sched -o trace ./waits-known
 	threadline export --format chrome -o out.json trace
 	check chrome out.json >seen.json
 	same "$(jq -c '[.rows[] | select(.name == "locker").stacks["run_actor;wait_for_mutex;wait: mutex big_lock"]]' seen.json)" "[1,1,1]"
@@ -169,7 +172,7 @@ family() {
 	threadline export --format ctf -o out trace
 	threadline waits --json out >read-back
 	threadline waits --json trace | diff read-back -
-	[[ $scheduled != *perf_event* ]] || skip "this kernel refuses perf_event_open"
+	needs_perf
 	# shellcheck disable=SC2016 # for jq
 	check control-flow out | holds '.[0].tid as $main | map(select(.name == "locker").wakers) == [[$main], [$main], [$main]]'
 }
@@ -294,16 +297,17 @@ family() {
 
 @test "the XML analyses read only events and fields that the library writes" {
 	threadline record --direct -o trace ./bakery
-	local metadata file name fields=0
+	local metadata file name events=0 fields=0
 	metadata=$(babeltrace2 -o ctf-metadata "$(dirname "$(find trace -path '*bakery*' -name metadata | head -n 1)")")
 	for file in "$ROOT"/scripts/tracecompass/*.xml; do
 		for name in $(xmllint --xpath '//eventHandler[starts-with(@eventName, "threadline:")]/@eventName' "$file" | cut -d'"' -f2); do
 			contains "$metadata" "name = \"$name\";"
+			((++events))
 		done
 		for name in $(xmllint --xpath '//eventHandler[starts-with(@eventName, "threadline:")]//*[@type="eventField"]/@value' "$file" | cut -d'"' -f2); do
 			grep -q " _${name}[;[]" <<<"$metadata"
 			((++fields))
 		done
 	done
-	((fields > 0))
+	((events > 0 && fields > 0))
 }

@@ -9,13 +9,10 @@ setup() {
 	enter_scratch
 }
 
-needs_perf() {
-	[[ $(as_user "$THREADLINE" doctor) == *"--sched works"* ]] || skip "perf events are refused here"
-}
-
 # The program's own measure of its CPU time is the truth here, not the clock on the wall.
 check_sched() {
 	needs_perf
+	contains "$(threadline doctor)" "--sched works"
 	threadline record --sched "$@" ./work-and-rest
 	threadline report --json | holds '.functions | INDEX(.name) |
 		.work.on_cpu_ns > 90000000 and .work.blocked_ns < .work.on_cpu_ns / 10 and
@@ -46,12 +43,13 @@ idle_threads_sleep() {
 	start_server server run ./server
 	wait_until 60 idle_threads_sleep
 	attach_in_background --sched
-	sleep 0.3
 	# One job has ended by the time that the next begins.
 	wait_until 60 has_calls job_main 2
 	interrupt_recorder
+	# The three idle threads sleep through all the jobs, which run one at a time.
 	threadline report --json | holds '.functions | INDEX(.name) |
-		.wait_for_work.blocked_ns > 3 * 250000000 and .wait_for_work.on_cpu_ns == 0 and
+		.wait_for_work.blocked_ns >= 3 * .job_main.blocked_ns and
+		.wait_for_work.on_cpu_ns == 0 and .wait_for_work.preempted_ns == 0 and
 		.job_main.blocked_ns > 0 and .parse.on_cpu_ns > 0'
 }
 

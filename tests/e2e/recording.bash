@@ -125,6 +125,15 @@ needs_root() {
 	((EUID == 0)) || skip "needs root, $1"
 }
 
+# It asks the kernel: going by what the product says would turn its faults into skips.
+needs_perf() {
+	local code=0
+	compile perf-probe.c
+	as_user ./perf-probe || code=$?
+	((code != 1)) || skip "this kernel refuses perf_event_open"
+	same "$code" 0
+}
+
 needs_mounts() {
 	unshare --mount true 2>/dev/null || skip "needs the right to mount a small file system"
 }

@@ -108,8 +108,10 @@ check_known() {
 	compile waits-semantics.c
 	timeout 30 ./waits-semantics >expected
 	same "$(tail -n 1 expected)" "done"
-	threadline run --waits ./waits-semantics | diff expected -
-	threadline record --waits -o trace ./waits-semantics | diff expected -
+	threadline run --waits ./waits-semantics >idle
+	diff expected idle
+	threadline record --waits -o trace ./waits-semantics >recorded
+	diff expected recorded
 	# The forked child's mutex is process-shared: any process might have unlocked it.
 	same "$(list_waits trace | grep -v ' join \| cond - ')" '1 cond cancelled_cond cancelled <- - -
 1 mutex - main <- - -
@@ -171,6 +173,7 @@ main_is_joining() {
 @test "a wait that ends before a late session's dump leaves no address without a name" {
 	compile_plain waits-queue.cpp
 	background queue "$THREADLINE" run --waits ./waits-queue 1000000000
+	wait_until 20 main_is_joining
 	for _ in {1..10}; do
 		run -0 threadline record --pid "$JOB" --duration 1ms
 		[[ $output != *warning* ]]
@@ -236,8 +239,8 @@ has_ring() {
 		[map(select(. == "s")), map(select(. == "f"))] | map(length)' chrome.json)" '[36,36]'
 	threadline export --format ctf -o exported trace
 	same "$(list_waits exported)" "$KNOWN"
+	needs_perf
 	babeltrace2 exported >events
-	grep -q sched_switch events || skip "perf_event_open is not allowed here"
 	same "$(grep -c 'sched_waking.*comm = "locker"' events)" 3
 	same "$(grep -c 'sched_waking.*comm = "waits-known"' events)" 3
 }
