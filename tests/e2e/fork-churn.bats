@@ -11,17 +11,16 @@ setup() {
 
 @test "a program that forks while its threads are starting is never stuck" {
 	local name recorders=() programs=() pid
-	cc -D_GNU_SOURCE -DROUNDS_PER_FORK=3 -DROUND_NS=5000000 -pthread -finstrument-functions \
-		-o churn "$ROOT/tests/soak/churn.c"
+	cc -D_GNU_SOURCE -DROUNDS_PER_FORK=3 -DROUND_NS=5000000 -DLEAST_ROUNDS=750 \
+		-pthread -finstrument-functions -o churn "$ROOT/tests/soak/churn.c"
 	# It is a race, which copies that compete for the CPUs lose sooner.
 	for name in a b c d; do
 		start_server "$name" record --flight 256K -o "$name" ./churn
 		recorders+=("$JOB") programs+=("$SERVER")
 	done
-	sleep 6
 	kill -TERM "${programs[@]}"
 	for pid in "${programs[@]}"; do
-		wait_until 20 has_ended "$pid"
+		wait_until 120 has_ended "$pid"
 	done
 	for pid in "${recorders[@]}"; do
 		await_exit "$pid" 0

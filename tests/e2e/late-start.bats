@@ -122,10 +122,15 @@ stop_and_restart() {
 	contains "$(creators trace)" "stepper>stepper"
 }
 
+# A rotation puts LTTng's buffers on disk, and asks nothing of the library.
+has_ten_ticks() {
+	ctl rotate "$SESSION" && [[ $(calls_of tick trace 2>/dev/null) == 10 ]]
+}
+
 @test "a quiet thread's calls go out unasked, and outlive a kill" {
 	start_session trace packed
 	step t
-	sleep 1
+	wait_until 60 has_ten_ticks
 	kill -KILL "$PID"
 	finish_session
 	same "$(calls_of tick trace)" 10

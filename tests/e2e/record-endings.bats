@@ -22,18 +22,21 @@ setup() {
 }
 
 @test "Ctrl-C on a terminal reaches the program once" {
+	# The recorder takes its signals in order, so a second SIGINT would come before the SIGTERM.
 	cat >program <<-'END'
 		trap 'echo interrupted >>signals' INT
-		touch ready
-		until [ -e signals ]; do sleep 0.05; done
-		sleep 0.3
+		trap 'echo terminated >>signals; exit' TERM
+		echo $PPID >recorder
+		while :; do sleep 0.05; done
 	END
 	{
-		wait_until 60 test -e ready
+		wait_until 60 test -s recorder
 		printf '\003'
 		wait_until 60 test -e signals
+		kill -TERM "$(<recorder)"
+		wait_until 60 grep -q terminated signals
 	} | SHELL=/bin/sh timeout 60 script -qec "exec '$THREADLINE' record sh program" /dev/null
-	same "$(cat signals)" interrupted
+	same "$(cat signals)" $'interrupted\nterminated'
 }
 
 @test "a signal ends the wait for a daemon that ignores it, and leaves that running" {
@@ -56,8 +59,10 @@ setup() {
 
 @test "after the recorder is killed the program goes on, and the next run clears what was left" {
 	start_server server record ./server
-	local spool
-	spool=$(variable_of "$SERVER" THREADLINE_SPOOL)
+	local workspace home
+	workspace=$(dirname "$(variable_of "$SERVER" THREADLINE_SPOOL)")
+	home=$(variable_of "$SERVER" LTTNG_HOME)
+	[[ -d $workspace && -d $home ]]
 	find_daemons_of "$JOB"
 	makes_progress server
 	kill -KILL "$JOB"
@@ -66,7 +71,7 @@ setup() {
 	makes_progress server
 	(($(calls_of next_token) > 0))
 	threadline record true
-	[[ ! -e $(dirname "$spool") && ! -e $(variable_of "$SERVER" LTTNG_HOME) ]]
+	[[ ! -e $workspace && ! -e $home ]]
 }
 
 @test "the next run also ends a daemon that was left hanging" {

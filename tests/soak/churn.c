@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Starts threads and processes under a stream of signals, until SIGTERM. It prints its pid first,
- * and its own counts last.
+ * Starts threads and processes under a stream of signals, until SIGTERM and for at least
+ * LEAST_ROUNDS rounds. It prints its pid first, and its own counts last.
  */
 #include <errno.h>
 #include <pthread.h>
@@ -18,6 +18,9 @@
 #ifndef ROUNDS_PER_FORK
 #define ROUNDS_PER_FORK 50
 #define ROUND_NS 20000000
+#endif
+#ifndef LEAST_ROUNDS
+#define LEAST_ROUNDS 1
 #endif
 #define TICK_US 2000
 #define CREWS 2
@@ -113,7 +116,7 @@ int main(void)
 	printf("%d\n", getpid());
 	fflush(stdout);
 	setitimer(ITIMER_REAL, &timer, NULL);
-	for (unsigned long round = 0; !stopping; round++)
+	for (unsigned long round = 0; round < LEAST_ROUNDS || !stopping; round++)
 		run_round(round);
 	signal(SIGALRM, SIG_IGN);
 	printf("job=%lu on_tick=%lu step=%lu threads=%lu\n", (unsigned long) jobs,
