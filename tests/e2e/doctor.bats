@@ -46,6 +46,7 @@ both_say() {
 @test "a static program" {
 	gcc -static -o static "$PROGRAMS/steps.c"
 	both_say ./static "is statically linked"
+	same "$status" 0
 }
 
 @test "a program for another architecture" {
@@ -59,6 +60,7 @@ both_say() {
 	chown nobody steps
 	chmod u+s steps
 	both_say ./steps "is setuid"
+	same "$status" 0
 }
 
 @test "a missing lttng-sessiond" {

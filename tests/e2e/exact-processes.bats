@@ -44,7 +44,7 @@ setup() {
 	build_as "gcc -O2" exact/churn.c
 	for option in "" --direct; do
 		growth=$(threadline record $option ./churn 10000)
-		((growth < 1024))
+		((${growth:?} < 1024))
 		same "$(calls_of work)" 100000
 		same "$(threadline tree --json | jq -c '.threads | [length,
 			(map(select(.parent == 1)) | length), (map(.parent) | unique | length)]')" \

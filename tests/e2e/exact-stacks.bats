@@ -35,7 +35,8 @@ signals_are_exact() {
 			unique' report.json)" "[$(<calls.txt)]"
 	fi
 	threadline export --format folded -o stacks.txt
-	run ! grep -Ev '^(signals;)?main(;spin(;busy(;tiny)?|;big_leaf)?(;handler(;leaf)?)?)? ' stacks.txt
+	grep -q 'handler;leaf ' stacks.txt
+	run -1 grep -Ev '^(signals;)?main(;spin(;busy(;tiny)?|;big_leaf)?(;handler(;leaf)?)?)? ' stacks.txt
 	same "$(jq -c '[.functions[] | select(.name == "handler" or .name == "leaf") | .calls] |
 		unique' report.json)" "[$(grep -ac '^C .* handler $' truth.log)]"
 }
@@ -67,7 +68,7 @@ signals_are_exact() {
 	build_as "gcc -O2" exact/unknown-switch.c
 	local growth
 	growth=$(threadline record --buffer-size 256K ./unknown-switch)
-	((growth < 1024))
+	((${growth:?} < 1024))
 	same "$(calls_of visit)" 20000
 	same "$(threadline replay --json | jq -s 'map(.depth) | max')" 1
 }

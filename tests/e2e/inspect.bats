@@ -65,14 +65,15 @@ largest_stream() {
 }
 
 @test "discarded events add up to what the program emitted" {
-	record_kinds 100000 --num-subbuf=2 --read-timer=200000
+	# What is left of the state dump fits into the empty buffers, so all the lost are the program's.
+	LTTNG_UST_WITHOUT_BADDR_STATEDUMP=1 LTTNG_UST_REGISTER_TIMEOUT=-1 \
+		record_kinds 100000 --num-subbuf=2 --read-timer=200000
 	threadline inspect --json trace >survey.json
 	local discarded written
 	discarded=$(jq '[.traces[].streams[].packets[].discarded] | add' survey.json)
 	written=$(jq '.traces[].event_classes[] | select(.name == "kinds:all").count' survey.json)
 	((discarded > 0))
-	# A few events of the state dump may be among the lost.
-	((discarded + written >= 100000 && discarded + written < 100100))
+	same $((discarded + written)) 100000
 }
 
 @test "a packed batch is decoded into the program's calls" {

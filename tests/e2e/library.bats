@@ -28,7 +28,7 @@ tree_is_as_printed() {
 }
 
 @test "stock commands give balanced rows that follow each renaming, and each call once" {
-	compile named-tree.c
+	compile named-tree.c -fno-pie -no-pie
 	start_daemon
 	SESSION=threadline-test-$BASHPID
 	ctl create "$SESSION" --output="$PWD/trace"
@@ -40,10 +40,12 @@ tree_is_as_printed() {
 
 	rows trace >rows.txt
 	same "$(cut -d' ' -f3 rows.txt | sort -u)" 0
-	for name in boss-a boss-b work-a1 work-a2 work-b1 leaf-a1x; do
-		# At least its three calls of outer(), with their six of inner().
-		(($(awk -v name=$name '$1 == name && $2 >= 9' rows.txt | wc -l) == 1))
-	done
+	# Each thread has its name by the time of its six calls of inner().
+	local inner
+	inner=$(printf '0x%X' "0x$(nm named-tree | awk '$3 == "inner" { print $1 }')")
+	same "$(grep "func_entry.* addr = $inner," events.txt |
+		sed 's/.*vtid = \([0-9]*\).*procname = "\([^"]*\)".*/\2 \1/' | sort | uniq -c | xargs)" \
+		"$(cut -d' ' -f1,2 truth.txt | sort | sed 's/^/6 /' | xargs)"
 	tree_is_as_printed trace
 	same "$(calls_of inner trace)" 36
 }
@@ -110,7 +112,8 @@ tree_is_as_printed() {
 	(($(wc -l <counted.txt) > 500))
 
 	for option in "" --direct; do
-		threadline record $option ./duktape-pool 5 | diff - expected.txt
+		threadline record $option ./duktape-pool 5 >actual.txt
+		diff actual.txt expected.txt
 		threadline report --json | jq -r '.functions[] | "\(.name) \(.calls)"' | sort | diff - counted.txt
 		same "$(creators threadline.trace)" \
 			"duktape-pool>team-0 duktape-pool>team-1 team-0>js-0.0 team-0>js-0.1 team-1>js-1.0 team-1>js-1.1"

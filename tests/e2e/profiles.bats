@@ -19,6 +19,7 @@ setup() {
 		cyg_profile_fast default; do
 		contains "$output" "  $name "
 		threadline record -n -p "$name" true >script
+		grep -q 'enable-event' script
 		sh -n script
 	done
 	threadline record --list-profile kernel | grep -q "'sched_switch'"
@@ -122,6 +123,11 @@ refused() {
 	same "$(calls_of announce)" 1
 }
 
+no_session_is_left() {
+	run -0 lttng --no-sessiond list
+	[[ $output != *threadline-[0-9]* ]]
+}
+
 @test "--dry-run prints a script that records, whatever the names hold" {
 	start_daemon
 	# shellcheck disable=SC2016 # it must reach the program as it is
@@ -133,7 +139,8 @@ refused() {
 	run -3 --separate-stderr timeout 60 sh script
 	same "$output" "done"
 	same "$(calls_of step "$odd.trace")" 12
-	[[ ! -e injected && $(lttng list) != *threadline-[0-9]* ]]
+	[[ ! -e injected ]]
+	no_session_is_left
 	run -125 timeout 60 sh script
 }
 
@@ -155,5 +162,5 @@ refused() {
 	"${session[@]}" -d -o direct ./steps 3
 	same "$(babeltrace2 direct | grep -c func_entry)" 4
 	run -125 "${session[@]}" -o packed ./steps
-	[[ $(lttng list) != *threadline-[0-9]* ]]
+	no_session_is_left
 }

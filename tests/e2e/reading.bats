@@ -119,7 +119,9 @@ calls() {
 }
 
 @test "a closed pipe ends replay quietly" {
-	threadline replay tiny 2>errors | head -n 1
+	threadline replay tiny 2>errors | head -n 1 >first
+	same "${PIPESTATUS[0]}" $((128 + 13))
+	contains "$(cat first)" tiny-calls
 	same "$(cat errors)" ""
 }
 

@@ -42,7 +42,12 @@ check_plain_recording() {
 	threadline record --buffer-size 128K -o whole ./steps 100000
 	same "$(calls_of step whole)" 100000
 	run -0 threadline record --lossy --direct --buffer-size 8K -o lossy ./steps 200000
-	[[ $output =~ [0-9]\ events?\ lost ]]
+	[[ $output =~ ([0-9,]+)\ events?\ lost ]]
+	local told=${BASH_REMATCH[1]//,/} discarded
+	babeltrace2 lossy >events 2>warnings
+	discarded=$(sed -n 's/.*discarded \([0-9]*\) event.*/\1/p' warnings | jq -s add)
+	# The figure also has the events that arrived after a loss, with no stack to place them on.
+	((discarded > 0 && told >= discarded))
 	(($(calls_of step lossy) < 200000))
 }
 
@@ -156,6 +161,7 @@ check_privacy() {
 	local workspace home
 	workspace=$(dirname "$(variable_of "$SERVER" THREADLINE_SPOOL)")
 	home=$(variable_of "$SERVER" LTTNG_HOME)
+	[[ -d $home ]]
 	same "$(stat -c %a "$workspace")" 700
 	same "$(find "$home" "$(dirname "$home")" -maxdepth 1 -type d -perm /066)" ""
 	find_daemons_of "$JOB"
