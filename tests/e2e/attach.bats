@@ -190,6 +190,9 @@ has_descriptors_at_most() {
 			threadline record --pid "$SERVER" --duration 1ms --buffer-size 1M 2>>closing
 			threadline stacks --json
 		fi >>stacks.json
+		# The heap grows with the number of ended sessions that the daemon has yet to take back,
+		# which would otherwise depend on the machine's speed.
+		((cycle % 10)) || wait_until 60 has_no_buffers "$SERVER"
 		if ((cycle == 20)); then
 			settled=$(resident_kib "$SERVER")
 			descriptors=$(find "/proc/$SERVER/fd" -mindepth 1 | wc -l)
