@@ -13,7 +13,7 @@ static bool save(pid_t pid, const char *directory, GError **error)
 	g_autoptr(OutputDirectory) output = output_directory_stage(directory, error);
 
 	if (!output || !snapshot_request(pid, output->path, error) ||
-	    !output_directory_commit(output, error))
+	    !output_directory_commit_as(output, COMPLETENESS_WHOLE, error))
 		return false;
 	close_recording(directory, NULL, 0, false);
 	return true;

@@ -112,7 +112,7 @@ static bool save_slow_snapshot(struct recording *recording, GError **error)
 	g_autoptr(OutputDirectory) output = output_directory_stage(path, error);
 
 	if (!output || !flight_save(recording, output->path, error) ||
-	    !output_directory_commit(output, error))
+	    !output_directory_commit_as(output, COMPLETENESS_WHOLE, error))
 		return false;
 	recording->request->snapshot_saved(path);
 	return true;

@@ -119,7 +119,9 @@ static void finish(struct watch *watch, bool daemon_works)
 	if (!recording_supplement(recording, directory, &error))
 		note_failure(watch, g_steal_pointer(&error));
 	g_clear_pointer(&recording->sched, sched_destroy);
-	watch->saved = output_directory_commit(recording->output, &error);
+	watch->saved = output_directory_commit_as(
+		recording->output, watch->failure ? COMPLETENESS_CUT_SHORT : COMPLETENESS_WHOLE,
+		&error);
 	note_failure(watch, error);
 }
 

@@ -1,21 +1,22 @@
 /* SPDX-License-Identifier: MIT */
 /* Output directories, and the rule that only files which Threadline wrote are ever deleted. */
-#include "cli/ctf/files.h"
-#include "cli/ctf/packet.h"
 #include "cli/util/error.h"
+#include "cli/util/output-looks.h"
 #include "cli/util/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define MARKER_TITLE "# Threadline wrote this directory, and may replace these files in it:\n"
+#define MARKER_TITLE "# Threadline wrote this directory, and may replace the files listed here:\n"
+#define MARKER_END "# End of the list.\n"
+/* The first release began its lists so, and gave them no last line. */
+#define ENDLESS_TITLE "# Threadline wrote this directory, and may replace these files in it:\n"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
 
@@ -25,15 +26,22 @@ static FTS *walk(const char *path)
 			NULL);
 }
 
+/* A marker goes last: if we are killed halfway, what remains must still be known as ours. */
 bool remove_contents(const char *path, GError **error)
 {
+	g_autofree char *marker = g_build_filename(path, OUTPUT_MARKER, NULL);
 	g_autoptr(FTS) tree = walk(path);
+	bool marked = false;
 
-	for (FTSENT *entry; tree && (entry = fts_read(tree));)
-		if (entry->fts_level > 0 && entry->fts_info != FTS_D &&
-		    remove(entry->fts_path) != 0)
+	for (FTSENT *entry; tree && (entry = fts_read(tree));) {
+		if (entry->fts_level == 0 || entry->fts_info == FTS_D)
+			continue;
+		if (entry->fts_level == 1 && strcmp(entry->fts_name, OUTPUT_MARKER) == 0)
+			marked = true;
+		else if (remove(entry->fts_path) != 0)
 			return fail_errno(error, "cannot remove %s", entry->fts_path);
-	return true;
+	}
+	return !marked || remove(marker) == 0 || fail_errno(error, "cannot remove %s", marker);
 }
 
 bool remove_tree(const char *path, GError **error)
@@ -59,29 +67,9 @@ static bool has_our_name(const char *file)
 	return g_str_has_prefix(file, OUTPUT_MARKER) || strstr(file, "/" OUTPUT_MARKER);
 }
 
-/* Whether the file looks like one that a recorder writes. */
-static bool is_part_of_trace(const char *directory, const char *file)
+static bool is_whole_list(const char *text)
 {
-	g_autofree char *path = g_build_filename(directory, file, NULL);
-	g_autofree char *name = g_path_get_basename(file);
-	g_autofree char *parent = g_path_get_dirname(path);
-	uint32_t magic = 0;
-
-	if (has_our_name(file) ||
-	    (g_str_has_suffix(parent, "/index") && g_str_has_suffix(name, ".idx")))
-		return true;
-	if (!has_metadata(parent))
-		return false;
-
-	int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-
-	if (fd < 0)
-		return false;
-
-	ssize_t length = read(fd, &magic, sizeof(magic));
-
-	close(fd);
-	return length == 0 || magic == PACKET_MAGIC || is_metadata_path(path);
+	return g_str_has_suffix(text, g_str_has_prefix(text, ENDLESS_TITLE) ? "\n" : MARKER_END);
 }
 
 static bool check_nothing_added(const char *path, GError **error)
@@ -93,15 +81,16 @@ static bool check_nothing_added(const char *path, GError **error)
 
 	g_file_get_contents(marker, &text, NULL, NULL);
 
-	/* A killed recorder has listed nothing, so its files must be known by their looks. */
-	bool has_list = text && *text;
+	/* After a kill or on a full disk, the files that are not listed are known by their looks.
+	 */
+	bool all_listed = text && is_whole_list(text);
 
-	for (char *rest = text; rest;)
+	for (char *rest = text; rest && strchr(rest, '\n');)
 		g_hash_table_add(written, strsep(&rest, "\n"));
 	for (guint i = 0; i < files->len; i++) {
 		const char *file = files->pdata[i];
-		bool ours = has_list ? g_hash_table_contains(written, file) || has_our_name(file)
-				     : is_part_of_trace(path, file);
+		bool ours = has_our_name(file) || g_hash_table_contains(written, file) ||
+			    (!all_listed && looks_recorded(path, file));
 
 		if (!ours)
 			return fail(error,
@@ -143,13 +132,7 @@ static bool find_occupant(const char *path, enum occupant *occupant, GError **er
 			    "%s is not empty, and Threadline did not write it; "
 			    "move it away, or choose another directory with -o",
 			    path);
-
-	int fd = open(marker, O_RDONLY | O_CLOEXEC);
-	bool busy = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-
-	if (fd >= 0)
-		close(fd);
-	return !busy ||
+	return !has_writer(path) ||
 	       fail(error, "another threadline is writing %s; choose another directory with -o",
 		    path);
 }
@@ -181,7 +164,8 @@ static bool create_marked(struct output_directory *directory, GError **error)
 	if (directory->marker < 0)
 		return fail_errno(error, "cannot write in %s", directory->target);
 	flock(directory->marker, LOCK_EX);
-	return true;
+	return completeness_begin(directory->path) ||
+	       fail_errno(error, "cannot write in %s", directory->target);
 }
 
 /* The name is fixed, so that what an interrupted run left is cleared by the next. */
@@ -232,20 +216,41 @@ struct output_directory *output_directory_claim(const char *path, GError **error
 	return open_directory(path, false, error);
 }
 
-bool output_directory_commit(struct output_directory *directory, GError **error)
+/* Stops at the first failure, so that only a list with no line missing has MARKER_END. */
+static void write_list(const struct output_directory *directory)
 {
 	g_autoptr(GPtrArray) files = list_files(directory->path);
+
+	if (dprintf(directory->marker, MARKER_TITLE) < 0)
+		return;
+	for (guint i = 0; i < files->len; i++) {
+		const char *file = files->pdata[i];
+
+		/* Others may have added files to a recording while it grew. */
+		if (has_our_name(file) ||
+		    (directory->claimed && !looks_recorded(directory->path, file)))
+			continue;
+		if (dprintf(directory->marker, "%s\n", file) < 0)
+			return;
+	}
+	dprintf(directory->marker, MARKER_END);
+}
+
+bool output_directory_commit(struct output_directory *directory, GError **error)
+{
+	return output_directory_commit_as(directory, COMPLETENESS_UNKNOWN, error);
+}
+
+bool output_directory_commit_as(struct output_directory *directory, enum completeness completeness,
+				GError **error)
+{
 	bool staged = strcmp(directory->path, directory->target) != 0;
 	enum occupant occupant;
 
-	/*
-	 * Others may have added files to a recording while it grew. A list cut short by
-	 * a full disk only makes a later run more careful.
-	 */
-	dprintf(directory->marker, MARKER_TITLE);
-	for (guint i = 0; i < files->len; i++)
-		if (!directory->claimed || is_part_of_trace(directory->path, files->pdata[i]))
-			dprintf(directory->marker, "%s\n", (const char *) files->pdata[i]);
+	write_list(directory);
+	if (!completeness_end(directory->path, completeness))
+		warning("cannot mark %s as finished, so it will read as cut short: %s",
+			directory->target, g_strerror(errno));
 	if (staged && !make_way(directory->target, true, &occupant, error))
 		return false;
 	if (staged && rename(directory->path, directory->target) != 0)

@@ -2,6 +2,8 @@
 /* Files and directories that appear whole or not at all, and never at the cost of others' files. */
 #pragma once
 
+#include "cli/util/completeness.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -44,10 +46,14 @@ struct output_directory {
 /* Written under another name; it takes PATH's place at the commit. */
 struct output_directory *output_directory_stage(const char *path, GError **error);
 /*
- * Written at PATH itself, as a recording is, which others may read while it grows. Put only CTF
- * traces in it, and files whose names begin with OUTPUT_MARKER.
+ * Written at PATH itself, as a recording is, which others may read while it grows. Put in it only
+ * the traces that output-looks.c knows, and files whose names begin with OUTPUT_MARKER.
  */
 struct output_directory *output_directory_claim(const char *path, GError **error);
+/* Until then, readers find the directory being written, or cut short if its writer has died. */
+bool output_directory_commit_as(struct output_directory *directory, enum completeness completeness,
+				GError **error);
+/* The same, with COMPLETENESS_UNKNOWN. */
 bool output_directory_commit(struct output_directory *directory, GError **error);
 /* Removes what was not committed: commit a recording that is worth keeping even after an error. */
 void output_directory_destroy(struct output_directory *directory);

@@ -158,7 +158,7 @@ static void put_trace(const char *directory)
 {
 	assert_int_equal(mkdir(directory, 0777), 0);
 	put_file(directory, "metadata", "/* CTF 1.8 */");
-	put_file(directory, "stream", "");
+	put_file(directory, "stream_0", "");
 }
 
 static void a_trace_that_the_user_added_is_kept(void **state)
@@ -183,6 +183,17 @@ static void a_killed_recording_and_late_symbols_make_way(void **state)
 	assert_holds("out.old/data", "second");
 }
 
+static void a_list_of_the_first_release_is_whole(void **state)
+{
+	(void) state;
+	assert_int_equal(mkdir("out", 0777), 0);
+	put_file("out", OUTPUT_MARKER,
+		 "# Threadline wrote this directory, and may replace these files in it:\n");
+	put_trace("out/kernel");
+	write_directory("first");
+	assert_refused("'kernel/");
+}
+
 static void a_directory_in_use_is_refused(void **state)
 {
 	g_autoptr(OutputDirectory) recording = output_directory_claim("out", NULL);
@@ -204,6 +215,7 @@ int main(void)
 		SCRATCH_TEST(foreign_directories_and_files_are_kept),
 		SCRATCH_TEST(a_trace_that_the_user_added_is_kept),
 		SCRATCH_TEST(a_killed_recording_and_late_symbols_make_way),
+		SCRATCH_TEST(a_list_of_the_first_release_is_whole),
 		SCRATCH_TEST(a_directory_in_use_is_refused),
 	};
 
