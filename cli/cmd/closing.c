@@ -56,16 +56,15 @@ static const char *next_command(const struct summary *summary, const struct sett
 	return summary->calls > 0 ? "report" : "tree";
 }
 
-static void append_losses(GString *line, const struct model *model)
+/* "nothing lost" would be a false comfort beside "cut short". */
+static void append_losses(GString *line, const struct model *model, bool cut_short)
 {
-	if (!model->lost_events && !model->dropped_calls)
-		g_string_append(line, ", nothing lost");
-	if (model->lost_events)
-		g_string_append_printf(line, ", %s lost",
-				       counted(model->lost_events, "event").text);
-	if (model->dropped_calls)
-		g_string_append_printf(line, ", %s dropped",
-				       counted(model->dropped_calls, "call").text);
+	g_autofree char *losses = model_describe_losses(model);
+
+	if (cut_short)
+		g_string_append(line, ", cut short");
+	if (!cut_short || model_lacks_calls(model))
+		g_string_append_printf(line, ", %s", losses);
 }
 
 void close_recording(const char *directory, const struct settings *settings, pid_t killed_pid,
@@ -93,10 +92,8 @@ void close_recording(const char *directory, const struct settings *settings, pid
 		explain_emptiness(summary, settings);
 	g_string_printf(line, "%s, %s, %s", counted(summary->threads, "thread").text,
 			counted(summary->calls, "call").text, format_size(size).text);
-	if (cut_short)
-		g_string_append(line, ", cut short");
-	else
-		append_losses(line, summary->model);
+	append_losses(line, summary->model,
+		      cut_short || is_incomplete(summary->model->completeness));
 
 	g_autofree char *operand = strcmp(directory, DEFAULT_TRACE) ? shell_word(directory) : NULL;
 

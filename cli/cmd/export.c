@@ -146,7 +146,7 @@ static bool export_directory(const struct request *request, GError **error)
 	g_autoptr(Model) model = input_read(request->input, ctf_export_sink(export), error);
 
 	if (!model || !ctf_export_finish(export, model, error) ||
-	    !output_directory_commit(directory, error))
+	    !output_directory_commit_as(directory, model->completeness, error))
 		return false;
 	notice("wrote %s; in Trace Compass, import that folder and open its traces as an experiment",
 	       request->path);

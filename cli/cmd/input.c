@@ -5,7 +5,6 @@
 #include "cli/cmd/command.h"
 #include "cli/read/trace.h"
 #include "cli/symbols/symbols.h"
-#include "cli/util/phrase.h"
 #include "cli/util/text.h"
 
 struct input *input_create(void)
@@ -135,25 +134,32 @@ static bool open_symbols(struct input *input, GError **error)
 
 static const struct sink_ops no_ops;
 
+static void warn_if_incomplete(const struct input *input, const struct model *model)
+{
+	if (!input->warned && is_incomplete(model->completeness))
+		warning("%s %s", input->directory, completeness_complaint(model->completeness));
+}
+
 static bool learn_names(struct input *input, GError **error)
 {
 	struct sink sink = { .ops = &no_ops };
 	g_autoptr(Model) model = model_create(&sink, NULL);
 
-	if (!trace_read(input->directory, model, error))
+	if (!trace_read(input->directory, model, error)) {
+		warn_if_incomplete(input, model);
 		return false;
+	}
 	selection_learn_names(&input->selection, model);
 	return true;
 }
 
 static void warn_of_losses(const struct model *model)
 {
-	if (model->lost_events)
-		warning("the trace has lost at least %s, so counts and times may be too low",
-			counted(model->lost_events, "event").text);
-	if (model->dropped_calls)
-		warning("the library dropped %s that it could not record",
-			counted(model->dropped_calls, "call").text);
+	g_autofree char *losses = model_describe_losses(model);
+
+	if (model_has_losses(model))
+		warning("%s%s", losses,
+			model_lacks_calls(model) ? ", so counts and times may be too low" : "");
 }
 
 static void warn_of_empty_selection(const struct selection *selection, const struct model *model)
@@ -198,6 +204,7 @@ struct model *input_read(struct input *input, struct sink *sink, GError **error)
 	filter_detach(filter);
 	input->model = NULL;
 	symbols_set_processes(input->symbols, NULL);
+	warn_if_incomplete(input, model);
 	if (!read)
 		return NULL;
 	if (!input->warned && !model->sink->done) {
@@ -211,7 +218,8 @@ struct model *input_read(struct input *input, struct sink *sink, GError **error)
 
 void input_explain_no_calls(const struct input *input, const struct model *model)
 {
-	if (selection_is_narrow(&input->selection) || model->lost_events || model->dropped_calls)
+	if (selection_is_narrow(&input->selection) || model_lacks_calls(model) ||
+	    is_incomplete(model->completeness))
 		return;
 	notice("%s holds no calls; %s", input->directory,
 	       model->filters->len > 0

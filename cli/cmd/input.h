@@ -40,7 +40,8 @@ void input_set_directory(struct input *input, const char *directory);
 
 /*
  * One pass: gives SINK, which may be NULL, the selected events, and returns the finished model.
- * The first pass over a directory warns of losses, and of a selection that matches nothing.
+ * The first pass over a directory warns if it is incomplete, of losses, and of a selection that
+ * matches nothing.
  */
 struct model *input_read(struct input *input, struct sink *sink, GError **error);
 /* For a command that found no call to show: says why that may be, unless the pass has. */

@@ -9,7 +9,7 @@
 struct summary {
 	uint64_t threads; /* the program's own */
 	uint64_t calls;
-	/* Has the processes, lost_events, dropped_calls, and the filters with their `matched`. */
+	/* Has the processes, the losses, the completeness, and the filters with their `matched`. */
 	struct model *model;
 
 	struct stacks *stacks; /* its own */

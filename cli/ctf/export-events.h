@@ -24,6 +24,13 @@ enum exported_kind {
 	EXPORTED_GAP,      /* not a call: a frame that shows where calls are missing */
 };
 
+/* The `counting` of a start event: how far its lost_calls can be trusted. */
+enum exported_counting {
+	EXPORTED_NOT_COUNTED, /* an older export, which has neither field */
+	EXPORTED_ALL_COUNTED,
+	EXPORTED_SOME_UNCOUNTED,
+};
+
 /* Function N has the Nth address; the frame of a gap has the one before the first. */
 #define EXPORT_FUNCTION_SIZE 16
 #define EXPORT_GAP_ADDRESS 0x10000
@@ -56,7 +63,9 @@ enum exported_kind {
 #define EXPORT_FIELDS_bin_info(F)							\
 	F(ADDRESS, baddr) F(U64, memsz) F(STRING, path) F(U8, is_pic)			\
 	F(U8, has_build_id) F(U8, has_debug_link)
-#define EXPORT_FIELDS_start(F) F(S64, end_ns) F(U64, lost_events) F(U64, dropped_calls)
+#define EXPORT_FIELDS_start(F)								\
+	F(S64, end_ns) F(U64, lost_events) F(U64, dropped_calls) F(U64, lost_calls)	\
+	F(U8, counting)
 #define EXPORT_FIELDS_filter(F) F(STRING, name) F(STRING, value) F(U8, matched)
 #define EXPORT_FIELDS_function(F) F(ADDRESS, address) F(STRING, name) F(STRING, file) F(U32, line)
 #define EXPORT_FIELDS_process(F)							\

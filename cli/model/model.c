@@ -41,6 +41,7 @@ struct model *model_create(struct sink *sink, struct resolver *resolver)
 	struct model *model = g_new0(struct model, 1);
 
 	model->sink = sink;
+	model->completeness = COMPLETENESS_UNKNOWN;
 	model->resolver = resolver;
 	model->hosts = g_ptr_array_new_with_free_func(host_destroy);
 	model->processes = g_ptr_array_new_with_free_func(process_destroy);

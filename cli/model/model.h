@@ -9,6 +9,7 @@
 #include "cli/model/objects.h"
 #include "cli/model/resolver.h"
 #include "cli/model/sink.h"
+#include "cli/util/completeness.h"
 
 /* Deeper stacks are not believed: this bounds what damaged input can make us allocate. */
 #define MODEL_MAX_DEPTH (1u << 22)
@@ -28,10 +29,13 @@ struct model {
 	GPtrArray *hosts, *processes, *threads, *functions, *modules, *stacks;
 	GArray *filters; /* of struct trace_filter */
 
-	int64_t end_ns;         /* the latest time seen */
-	uint64_t lost_events;   /* that LTTng or the kernel discarded; at least 1 for any gap */
-	uint64_t dropped_calls; /* that the library counted but could not record */
-	bool has_sched;         /* some thread has POINT_SCHED events */
+	int64_t end_ns;          /* the latest time seen */
+	uint64_t lost_events;    /* that LTTng or the kernel discarded; at least 1 for any gap */
+	uint64_t dropped_calls;  /* that the library counted but could not record */
+	uint64_t lost_calls;     /* known to be missing from gaps */
+	bool lost_calls_unknown; /* some loss of calls could not be counted */
+	bool has_sched;          /* some thread has POINT_SCHED events */
+	enum completeness completeness;
 
 	/* The model's own. */
 	GStringChunk *strings;
@@ -50,6 +54,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_destroy)
 /* A copy that lasts as long as the model; equal strings share one. NULL stays NULL. */
 const char *model_intern(struct model *model, const char *text);
 void model_add_filter(struct model *model, const char *name, const char *value, bool matched);
+
+/* Losses (losses.c). */
+
+/* Those that were counted: lost_calls and dropped_calls together. */
+uint64_t model_missing_calls(const struct model *model);
+/* Whether any call is missing, counted or not. */
+bool model_lacks_calls(const struct model *model);
+/* The same, or any other event. */
+bool model_has_losses(const struct model *model);
+/* As in "1,234 calls lost" or "nothing lost"; to be freed. */
+char *model_describe_losses(const struct model *model);
 
 /* Hosts, processes and threads (threads.c). Readers set the plain facts directly. */
 

@@ -14,8 +14,8 @@ struct reader {
 	struct model *model;
 	void *notes;
 	GPtrArray *states, *traces, *classes;
-	bool damaged;
-	bool started; /* the hosts have their origins */
+	GPtrArray *damage; /* the warnings that mean that events are missing */
+	bool started;      /* the hosts have their origins */
 };
 
 /* The strings after a record's fixed part. */
@@ -165,6 +165,15 @@ static inline bool take_event(struct reader *reader, const struct wire_event *re
 	return true;
 }
 
+/* Stock traces and exports: without the library's events, nothing says how many calls a gap held.
+ */
+static bool has_unnumbered_calls(const struct trace *trace)
+{
+	return (trace_declares(trace, "lttng_ust_cyg_profile:func_entry") ||
+		trace_declares(trace, "lttng_ust_cyg_profile_fast:func_entry")) &&
+	       !trace_declares(trace, "threadline:thread_start");
+}
+
 static bool take_loss(struct reader *reader, const struct wire_loss *record)
 {
 	if (record->trace >= reader->traces->len)
@@ -173,6 +182,7 @@ static bool take_loss(struct reader *reader, const struct wire_loss *record)
 	struct loss loss = { .trace = reader->traces->pdata[record->trace], .cpu = record->cpu };
 
 	reader->model->lost_events += record->count;
+	reader->model->lost_calls_unknown |= has_unnumbered_calls(loss.trace);
 	/* Before the first event there is no state for a loss to spoil. */
 	if (!reader->started)
 		return true;
@@ -214,7 +224,8 @@ static bool take_record(struct reader *reader, const struct wire_header *record)
 		return true;
 	case WIRE_WARNING:
 	case WIRE_DAMAGE:
-		reader->damaged |= record->kind == WIRE_DAMAGE;
+		if (record->kind == WIRE_DAMAGE)
+			g_ptr_array_add(reader->damage, g_strdup(text_of(record)));
 		reader_warning("%s", text_of(record));
 		return true;
 	default:
@@ -242,10 +253,44 @@ static bool read_records(struct reader *reader, struct parser *parser, GError **
 		if (!reader->started)
 			return fail(error, "cannot read %s: %s", directory, reason);
 		reader_warning("%s is not read to its end: %s", directory, reason);
-		reader->damaged = true;
+		g_ptr_array_add(reader->damage, g_strdup(reason));
 		break;
 	}
 	return true;
+}
+
+static bool begins_with_file_in(const char *text, const char *directory)
+{
+	g_autofree char *given = g_build_filename(directory, "/", NULL);
+	g_autofree char *canonical = g_canonicalize_filename(directory, NULL);
+	g_autofree char *absolute = g_build_filename(canonical, "/", NULL);
+
+	return g_str_has_prefix(text, given) || g_str_has_prefix(text, absolute);
+}
+
+/* A warning of damage begins with the file's path. If it names none, any trace may be meant. */
+static bool may_cost_calls(const struct reader *reader, const char *damage)
+{
+	for (guint i = 0; i < reader->traces->len; i++) {
+		const struct trace *trace = reader->traces->pdata[i];
+
+		if ((trace->kernel || trace_declares(trace, "threadline_sched:switch_in")) &&
+		    begins_with_file_in(damage, trace->path))
+			return false;
+	}
+	return true;
+}
+
+static void account_for_damage(const struct reader *reader)
+{
+	struct model *model = reader->model;
+
+	if (reader->damage->len == 0)
+		return;
+	model->lost_events = MAX(model->lost_events, 1);
+	model->completeness = MAX(model->completeness, COMPLETENESS_DAMAGED);
+	for (guint i = 0; i < reader->damage->len && !model->lost_calls_unknown; i++)
+		model->lost_calls_unknown = may_cost_calls(reader, reader->damage->pdata[i]);
 }
 
 static bool run_decoders(struct reader *reader, struct parser *parser, GError **error)
@@ -255,7 +300,7 @@ static bool run_decoders(struct reader *reader, struct parser *parser, GError **
 
 	bool ok = read_records(reader, parser, error);
 
-	reader->model->lost_events = MAX(reader->model->lost_events, reader->damaged);
+	account_for_damage(reader);
 	for (guint i = 0; ok && !reader->model->sink->done && all_decoders[i]; i++)
 		ok = !all_decoders[i]->finish ||
 		     all_decoders[i]->finish(reader->states->pdata[i], error);
@@ -285,25 +330,29 @@ static void read_again(const struct reader *reader, void *notes)
 	static const struct sink_ops no_ops;
 	struct sink nobody = { .ops = &no_ops };
 	g_autoptr(Model) model = model_create(&nobody, NULL);
+	g_autoptr(GPtrArray) damage = g_ptr_array_new_with_free_func(g_free);
 
 	read_traces(&(struct reader){ .directory = reader->directory,
 				      .found = reader->found,
 				      .model = model,
-				      .notes = notes },
+				      .notes = notes,
+				      .damage = damage },
 		    NULL);
 }
 
 bool trace_read(const char *directory, struct model *model, GError **error)
 {
 	__attribute__((cleanup(found_clear))) struct found found = { 0 };
+	bool any = find_traces(directory, &found, error);
 
-	if (!find_traces(directory, &found, error))
+	model->completeness = found.completeness;
+	if (!any)
 		return false;
 	for (guint i = 0; i < found.warnings->len; i++)
 		reader_warning("%s", (char *) found.warnings->pdata[i]);
 	return read_traces(&(struct reader){ .directory = directory,
 					     .found = found.traces,
 					     .model = model,
-					     .damaged = found.warnings->len > 0 },
+					     .damage = found.warnings },
 			   error);
 }

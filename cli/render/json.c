@@ -251,6 +251,14 @@ void json_thread(struct json *json, const struct thread *thread)
 
 void json_losses(struct json *json, const struct model *model)
 {
+	if (model->completeness == COMPLETENESS_UNKNOWN)
+		json_null(json, "complete");
+	else
+		json_bool(json, "complete", model->completeness == COMPLETENESS_WHOLE);
+	if (model->lost_calls_unknown)
+		json_null(json, "lost_calls");
+	else
+		json_uint(json, "lost_calls", model_missing_calls(model));
 	json_uint(json, "lost_events", model->lost_events);
 	json_uint(json, "dropped_calls", model->dropped_calls);
 }

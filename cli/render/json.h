@@ -37,7 +37,8 @@ void json_variant(struct json *json, const char *key, GVariant *value);
 /* Members that several commands share. */
 void json_source(struct json *json, const struct function *function); /* file, line */
 void json_thread(struct json *json, const struct thread *thread);     /* id, pid, tid, name, ptid */
-void json_losses(struct json *json, const struct model *model); /* lost_events, dropped_calls */
+/* complete, lost_calls, lost_events, dropped_calls */
+void json_losses(struct json *json, const struct model *model);
 
 /* TEXT as a JSON string with its quotes, for names that are written many times. */
 char *json_quote(const char *text);

@@ -33,18 +33,19 @@ static void print_filters(const struct terminal *terminal, const char *lead,
 static void print_title(const struct report *report, const struct terminal *terminal)
 {
 	const struct model *model = report->own.model;
+	g_autofree char *losses = model_describe_losses(model);
 
 	terminal_say(terminal, STYLE_STRONG, "%s of %s", counted(report->calls, "call").text,
 		     counted(report->functions, "function").text);
 	print_filters(terminal, "Recorded with the filters", model);
 	if (report->baseline.model)
 		print_filters(terminal, "The other trace has the filters", report->baseline.model);
-	if (model->lost_events)
-		terminal_say(terminal, STYLE_CAUTION, "Lost events: at least %s",
-			     format_count(model->lost_events).text);
-	if (model->dropped_calls)
-		terminal_say(terminal, STYLE_CAUTION, "Dropped calls: %s",
-			     format_count(model->dropped_calls).text);
+	if (is_incomplete(model->completeness))
+		terminal_say(terminal, STYLE_CAUTION, "The recording %s",
+			     completeness_complaint(model->completeness));
+	if (model_has_losses(model))
+		terminal_say(terminal, STYLE_CAUTION, "%c%s", g_ascii_toupper(losses[0]),
+			     losses + 1);
 }
 
 static void put_time(struct columns *columns, enum style style, int64_t ns)

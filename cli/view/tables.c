@@ -39,14 +39,16 @@ static void pack_trace(struct tables *tables, const char *title)
 {
 	const struct model *model = tables->model;
 	struct pack *pack = tables->pack;
+	g_autofree char *losses = model_describe_losses(model);
 
 	pack_table(pack, "trace");
 	pack_text(pack, "name", title);
 	pack_text(pack, "version", THREADLINE_VERSION);
 	pack_number(pack, "start", CLAMP(tables->selection->since_ns, 0, model->end_ns));
 	pack_number(pack, "end", model->end_ns);
-	pack_number(pack, "lostEvents", model->lost_events);
-	pack_number(pack, "droppedCalls", model->dropped_calls);
+	pack_text(pack, "incomplete", completeness_complaint(model->completeness));
+	pack_text(pack, "losses", model_has_losses(model) ? losses : NULL);
+	pack_number(pack, "lacksCalls", model_lacks_calls(model));
 	pack_number(pack, "deepCalls", tables->digest->deep_calls);
 	pack_number(pack, "maxDepth", TALLY_MAX_DEPTH);
 	pack_number(pack, "sliceWidth", INT64_C(1) << tables->digest->tally.slice_shift);

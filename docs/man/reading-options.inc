@@ -28,3 +28,14 @@ Different options must all hold, and a repeated one matches any of its values.
 
 *--symbols* _FILE_
 	Take names from the output of *nm*(1), or from a perf map. May repeat.
+
+# INCOMPLETE TRACES
+
+A warning on standard error says if the recording was cut short, is damaged or
+is still being written. Another says how many calls were lost, or that their
+number is unknown; or that only other events were, such as the kernel's.
+
+Where *--json* prints one object, its *complete* is true if the recording was
+finished properly, false in the cases above, and null if the trace cannot tell.
+Its *lost_calls* is null if some loss of calls could not be counted, and leaves
+out what the program did after a recording was cut short.

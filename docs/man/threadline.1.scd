@@ -28,8 +28,8 @@ _TRACE_ is a directory with one or more CTF traces anywhere below it, by default
 too. _T_ is a number with a unit, such as *250us* or *1.5s*; _SIZE_ is like *64M*.
 
 Results go to standard output; warnings and errors go to standard error. Lost
-events always get a warning. An output file or directory appears whole or not at
-all. Every command takes *-h* and *--help*.
+calls, and a recording that was cut short, always get a warning. An output file
+or directory appears whole or not at all. Every command takes *-h* and *--help*.
 
 # COMMANDS
 

@@ -178,7 +178,7 @@ build_startup() {
 	((EUID == 0)) || skip "needs root"
 	build_as "gcc -O1" exact/awkward.c
 	run -0 threadline record ./awkward chroot
-	contains "$output" "1 call dropped"
+	contains "$output" "1 call lost"
 	run -137 threadline record ./awkward setuid
-	contains "$output" "1 event lost"
+	[[ $output =~ \ 1\ (other\ )?event\ lost ]]
 }

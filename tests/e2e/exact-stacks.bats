@@ -85,8 +85,7 @@ signals_are_exact() {
 	for build in "gcc -O2" "clang -O0"; do
 		build_as "$build" exact/deep.c
 		run -0 threadline record ./deep 1049575
-		contains "$output" "1,000"
-		contains "$output" dropped
+		contains "$output" "1,000 calls lost"
 		same "$(calls_of recurse 2>/dev/null)" 1048575
 		same "$(threadline replay --json 2>/dev/null | grep afterwards |
 			jq -c '[.depth, .end]')" '[1,"return"]'

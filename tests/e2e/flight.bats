@@ -79,7 +79,7 @@ check_flight() {
 	take_snapshot "$SERVER" second
 	cat "$(find second -name "$stream")" >>"$(find first -name "$stream")"
 	run -0 threadline stacks first
-	contains "$output" "has lost"
+	[[ $output =~ [0-9]\ (call|event|other\ event)s?\ lost ]]
 	contains "$output" wait_for_work
 }
 

@@ -50,7 +50,7 @@ check_rescue() {
 
 buries_events() {
 	record_torn buried --direct --buffer-size 256K
-	grep -E '[0-9] events? lost' closing
+	grep -E '[0-9] (call|event|other event)s? lost' closing
 }
 
 @test "events behind an unfinished one are reported as lost, and later sub-buffers are kept" {
@@ -86,7 +86,7 @@ kill_busy() {
 	# A thread may have died between a call's entry and its count.
 	((MISSING >= -threads))
 	# Loss is never silent.
-	((MISSING <= 0)) || grep -E '[0-9] events? lost' closing
+	((MISSING <= 0)) || grep -E '[0-9] (call|event|other event)s? lost' closing
 }
 
 @test "more busy threads than CPUs are killed, and every call is kept" {

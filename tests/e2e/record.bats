@@ -42,8 +42,9 @@ check_plain_recording() {
 	threadline record --buffer-size 128K -o whole ./steps 100000
 	same "$(calls_of step whole)" 100000
 	run -0 threadline record --lossy --direct --buffer-size 8K -o lossy ./steps 200000
-	[[ $output =~ ([0-9,]+)\ events?\ lost ]]
-	local told=${BASH_REMATCH[1]//,/} discarded
+	[[ $output =~ [0-9]\ (call|event|other\ event)s?\ lost ]]
+	local told discarded
+	told=$(threadline report --json lossy | jq .lost_events)
 	babeltrace2 lossy >events 2>warnings
 	discarded=$(sed -n 's/.*discarded \([0-9]*\) event.*/\1/p' warnings | jq -s add)
 	# The figure also has the events that arrived after a loss, with no stack to place them on.

@@ -211,8 +211,12 @@ static void check_seed(guint32 seed, const char *directory)
 	g_autoptr(Model) exported = generate(seed, ctf_export_sink(export));
 	g_autoptr(Model) copy = model_create(&read_back.sink, NULL);
 
+	exported->lost_calls = seed;
+	exported->lost_calls_unknown = seed % 2;
 	assert_true(ctf_export_finish(export, exported, NULL));
 	assert_true(trace_read(directory, copy, NULL));
+	assert_int_equal(copy->lost_calls, seed);
+	assert_int_equal(copy->lost_calls_unknown, seed % 2);
 	model_finish(copy);
 	note_facts(&direct.sink, original);
 	note_facts(&read_back.sink, copy);
@@ -238,9 +242,35 @@ static void an_export_reads_back_whole(void **state G_GNUC_UNUSED)
 	}
 }
 
+static void assert_told(const struct model *model, const char *expected)
+{
+	g_autofree char *text = model_describe_losses(model);
+
+	assert_string_equal(text, expected);
+}
+
+static void losses_are_told_in_calls_first(void **state G_GNUC_UNUSED)
+{
+	struct model model = { 0 };
+
+	assert_told(&model, "nothing lost");
+	model.lost_events = 12;
+	assert_told(&model, "no call lost, 12 other events lost");
+	model.lost_calls_unknown = true;
+	assert_told(&model, "an unknown number of calls lost (at least 12 events lost)");
+	model.lost_calls = 1200;
+	model.dropped_calls = 34;
+	assert_told(&model, "at least 1,234 calls lost");
+	model.lost_calls_unknown = false;
+	assert_told(&model, "1,234 calls lost");
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(an_export_reads_back_whole) };
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(an_export_reads_back_whole),
+		cmocka_unit_test(losses_are_told_in_calls_first),
+	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

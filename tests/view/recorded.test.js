@@ -3,7 +3,7 @@
 // stored one with a kernel trace.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync, renameSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import {
   LIFELINE,
@@ -37,6 +37,10 @@ threadline("view", "-o", "crash.html", "crash");
 
 threadline("record", "--lossy", "--direct", "--buffer-size=8K", "-o", "lossy", "./steps", "200000");
 threadline("view", "-o", "lossy.html", "lossy");
+
+cpSync("whole", "cut", { recursive: true });
+renameSync("cut/.threadline-complete", "cut/.threadline-unfinished");
+threadline("view", "-o", "cut.html", "cut");
 
 threadline("record", "-o", "plain", "sh", "-c", "true | cat");
 threadline("view", "-o", "plain.html", "plain");
@@ -128,8 +132,15 @@ suite("recordings", async (check) => {
     assert.match(await page.textContent("#no-calls"), /-finstrument-functions/);
   });
 
+  await check("a recording that was cut short says so", "cut.html", async (page) => {
+    assert.match(await page.textContent("#notices"), /The recording was cut short/);
+  });
+
   await check("lost events are counted and marked", "lossy.html", async (page) => {
-    assert.match(await page.textContent("#notices"), /lost .*[1-9][\d,]* events/);
+    assert.match(
+      await page.textContent("#notices"),
+      /[1-9][\d,]* (calls|events|other events) lost/,
+    );
     assert.match(await page.textContent("#legend"), /Lost/);
     assert.ok((await pixels(page, "chart", "danger")) > 0);
   });

@@ -106,7 +106,16 @@ static bool first_visit(struct search *search, const struct stat *status)
 		g_strdup_printf("%ju:%ju", (uintmax_t) status->st_dev, (uintmax_t) status->st_ino));
 }
 
-static void walk(struct search *search, const char *directory)
+/* INHERITED is that of the directory in which PATH was found. */
+static enum completeness completeness_of(const char *path, enum completeness inherited)
+{
+	if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+		return completeness_around(path);
+	completeness_at(path, &inherited);
+	return inherited;
+}
+
+static void walk(struct search *search, const char *directory, enum completeness completeness)
 {
 	g_autoptr(GPtrArray) paths = list_directory(directory);
 	bool has_streams = false;
@@ -121,6 +130,9 @@ static void walk(struct search *search, const char *directory)
 	g_autofree char *metadata = metadata_path(directory);
 	bool is_trace = has_metadata(directory);
 
+	/* A recording that was cut short before its first trace is missing from the whole, too. */
+	if (is_trace || is_incomplete(completeness))
+		search->found->completeness = MAX(search->found->completeness, completeness);
 	if (is_trace)
 		add_trace(search, directory, metadata);
 	for (guint i = 0; i < paths->len; i++) {
@@ -129,7 +141,8 @@ static void walk(struct search *search, const char *directory)
 		if (stat(paths->pdata[i], &status) != 0)
 			continue;
 		if (S_ISDIR(status.st_mode) && first_visit(search, &status))
-			walk(search, paths->pdata[i]);
+			walk(search, paths->pdata[i],
+			     completeness_of(paths->pdata[i], completeness));
 		if (S_ISREG(status.st_mode)) {
 			search->any_file = true;
 			has_streams |=
@@ -154,6 +167,7 @@ bool find_traces(const char *directory, struct found *found, GError **error)
 
 	found->traces = g_ptr_array_new_with_free_func((GDestroyNotify) g_ptr_array_unref);
 	found->warnings = g_ptr_array_new_with_free_func(g_free);
+	found->completeness = COMPLETENESS_WHOLE;
 	if (stat(directory, &status) != 0)
 		return fail(error,
 			    "cannot read %s: %s; " EXPECTED "; 'threadline record' makes one",
@@ -164,7 +178,7 @@ bool find_traces(const char *directory, struct found *found, GError **error)
 			    "; 'threadline import' converts a log file",
 			    directory);
 	first_visit(&search, &status);
-	walk(&search, directory);
+	walk(&search, directory, completeness_around(directory));
 	if (found->traces->len > 0)
 		return true;
 	if (found->warnings->len > 0)

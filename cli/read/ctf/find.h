@@ -2,6 +2,8 @@
 /* Finds the CTF traces below a directory, and the stream files of a trace. */
 #pragma once
 
+#include "cli/util/completeness.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -10,6 +12,8 @@ struct found {
 	GPtrArray *traces;
 	/* Texts that say which files seem to be missing. */
 	GPtrArray *warnings;
+	/* What the recorders said of all that was found. It is set even if the search fails. */
+	enum completeness completeness;
 };
 
 /* Fails unless there is at least one trace. */

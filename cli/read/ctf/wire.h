@@ -18,7 +18,7 @@ enum wire_kind {
 	WIRE_EVENT,
 	WIRE_LOSS,
 	WIRE_WARNING,
-	WIRE_DAMAGE, /* a warning which means that events are missing */
+	WIRE_DAMAGE, /* a warning which means that events are missing; it begins with a path */
 	WIRE_ERROR,  /* the last record */
 	WIRE_END,    /* the last record */
 };

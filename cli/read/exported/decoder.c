@@ -17,6 +17,10 @@ static bool on_start(struct exported *self, const struct event *event,
 	self->end_ns = MAX(self->end_ns, exported_time(self, event, fields->end_ns));
 	self->model->lost_events += fields->lost_events;
 	self->model->dropped_calls += fields->dropped_calls;
+	self->model->lost_calls += fields->lost_calls;
+	self->model->lost_calls_unknown |= fields->counting == EXPORTED_NOT_COUNTED
+						   ? fields->lost_events > 0
+						   : fields->counting != EXPORTED_ALL_COUNTED;
 	return true;
 }
 

@@ -282,6 +282,8 @@ bool feed_run(struct call_log *log, struct model *model)
 
 	bool done = play_all(&feed);
 
+	/* A log of scheduling alone has no calls to lose. */
+	model->lost_calls_unknown |= log->lost_events > 0 && model->functions->len > 0;
 	for (guint i = 0; i < log->threads->len; i++)
 		get_thread(&feed, i, model->end_ns);
 	for (guint i = 0; i < log->threads->len; i++)

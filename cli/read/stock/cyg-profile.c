@@ -161,6 +161,7 @@ static struct thread *begin_event(struct cyg_profile *self, const struct event *
 	bool after_loss = follows_loss(self, caller, event);
 
 	follow_name(self, thread, caller, event->procname);
+	self->model->lost_calls_unknown |= after_loss;
 	if (after_loss)
 		model_gap(self->model, thread, event->time_ns);
 	if (after_loss || !caller->known)
@@ -261,6 +262,7 @@ static bool finish(void *state, GError **error)
 	struct cyg_profile *self = state;
 
 	close_frames_after_loss(self);
+	self->model->lost_calls_unknown |= self->unattributed > 0;
 	if (self->unattributed > 0 && self->calls == 0)
 		return fail(error, "the calls in %s have no vtid, so their threads are unknown; %s",
 			    self->unattributed_path, fix);

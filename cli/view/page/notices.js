@@ -46,13 +46,13 @@ function reportCrashes(page) {
 
 /** @param {Trace} trace */
 function reportLosses({ tables: { trace, filters, nodes } }) {
-  const [lost, dropped, deep] = [trace.lostEvents[0], trace.droppedCalls[0], trace.deepCalls[0]];
-  if (lost)
-    notice(
-      "danger",
-      `The recording lost at least ${counted(lost, "event")}, so totals are too low.`,
-    );
-  if (dropped) notice("danger", `The library could not record ${counted(dropped, "call")}.`);
+  const [incomplete, losses, deep] = [trace.incomplete[0], trace.losses[0], trace.deepCalls[0]];
+  if (incomplete) notice("danger", `The recording ${incomplete}.`);
+  if (losses) {
+    const text = losses[0].toUpperCase() + losses.slice(1);
+    if (trace.lacksCalls[0]) notice("danger", `${text}, so totals are too low.`);
+    else notice("info", `${text}.`);
+  }
   if (deep) {
     const calls = `${counted(deep, "call")} more than ${trace.maxDepth[0]} deep`;
     notice("info", `The table counts ${calls}, which the charts do not show.`);

@@ -11,8 +11,8 @@
 
 /**
  * @typedef {object} Tables
- * @property {Table<"start"|"end"|"lostEvents"|"droppedCalls"|"deepCalls"|"maxDepth"|"sliceWidth",
- *   "name"|"version">} trace One row.
+ * @property {Table<"start"|"end"|"lacksCalls"|"deepCalls"|"maxDepth"|"sliceWidth",
+ *   "name"|"version"|"incomplete"|"losses">} trace One row. The last two are phrases, or empty.
  * @property {Table<never, "name"|"value">} filters
  * @property {Table<never, "name">} hosts
  * @property {Table<"host"|"pid"|"end"|"exitCode", "executable"|"signal">} processes

@@ -194,7 +194,10 @@ static void describe_trace(struct user *user, const struct thread *speaker, bool
 
 	EMIT(user, speaker, start, 0, .end_ns = moment(user, model->end_ns),
 	     .lost_events = first_host ? model->lost_events : 0,
-	     .dropped_calls = first_host ? model->dropped_calls : 0);
+	     .dropped_calls = first_host ? model->dropped_calls : 0,
+	     .lost_calls = first_host ? model->lost_calls : 0,
+	     .counting =
+		     model->lost_calls_unknown ? EXPORTED_SOME_UNCOUNTED : EXPORTED_ALL_COUNTED);
 	for (guint i = 0; i < model->filters->len; i++) {
 		const struct trace_filter *filter =
 			&g_array_index(model->filters, struct trace_filter, i);
