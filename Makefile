@@ -34,7 +34,7 @@ FORMAT_SOURCES := $(wildcard lib/format/*.c)
 CLI_PACKAGES := glib-2.0 babeltrace2 lttng-ctl libdw libelf yajl yaml-0.1 zlib
 CLI_CFLAGS = $(eval CLI_CFLAGS := $(BASE_CFLAGS) $(call pkg_cflags,$(CLI_PACKAGES)))$(CLI_CFLAGS)
 CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(CLI_PACKAGES)) -lcsv -liberty -lm -pthread
-CLI_SOURCES := $(wildcard cli/*/*.c cli/*/*/*.c) $(FORMAT_SOURCES)
+CLI_SOURCES := $(filter-out cli/collector/%,$(wildcard cli/*/*.c cli/*/*/*.c)) $(FORMAT_SOURCES)
 CLI_OBJECTS := $(call objects,obj,$(CLI_SOURCES))
 CLI_ARCHIVE := $(O)/obj/libcli.a
 

@@ -2,8 +2,8 @@
 # The preload library. It runs inside other people's processes, so it takes flags of its own.
 
 SOVERSION := 0
-LIB_PACKAGES := lttng-ust liburcu-bp
-LIB_CFLAGS = $(BASE_CFLAGS) $(call pkg_cflags,$(LIB_PACKAGES)) -fPIC -fvisibility=hidden -fno-plt \
+LIB_PACKAGES := lttng-ust
+LIB_CFLAGS = $(BASE_CFLAGS) $(call pkg_cflags,$(LIB_PACKAGES) liburcu) -fPIC -fvisibility=hidden -fno-plt \
 	-D_LGPL_SOURCE -DLTTNG_UST_TRACEPOINT_HIDDEN_DEFINITION \
 	-DLTTNG_UST_TRACEPOINT_PROVIDER_HIDDEN_DEFINITION $(if $(DEBUG),-DTHREADLINE_DEBUG)
 # These come last, since no user's flag may undo them.
@@ -14,11 +14,14 @@ LIB_LDFLAGS = $(filter-out -fsanitize%,$(LDFLAGS)) -shared -pthread \
 	-Wl,-z,now,-z,relro,-z,nodelete,-z,defs,--as-needed,-Bsymbolic-functions
 LIB_LIBS = $(shell $(PKG_CONFIG) --libs $(LIB_PACKAGES)) -llttng-ust-tracepoint -ldl
 
+LIB_COMMON := $(FORMAT_SOURCES) $(wildcard lib/preload/*/*.[cS] lib/preload/output/spool/*.c)
 # The providers come first: constructors run in link order, and ours needs theirs.
-LIB_OBJECTS := $(call objects,pic,tp/cyg-profile.c tp/threadline.c $(FORMAT_SOURCES) \
-	$(wildcard lib/preload/*/*.[cS] lib/preload/output/*/*.[cS]))
+LIB_OBJECTS := $(call objects,pic,tp/cyg-profile.c tp/threadline.c $(LIB_COMMON) \
+	$(wildcard lib/preload/output/lttng/*.[cS]))
+BARE_OBJECTS := $(call objects,pic,$(LIB_COMMON) $(wildcard lib/preload/output/bare/*.c))
 
 lib: $(O)/lib/libthreadline.so
+cli: $(O)/lib/libthreadline-bare.so
 
 $(O)/pic/%.o: %.c
 	$(call say,CC,$<)
@@ -35,6 +38,13 @@ $(O)/lib/libthreadline.so.$(SOVERSION): $(LIB_OBJECTS) lib/libthreadline.map
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(LIB_USER_FLAGS) $(LIB_LDFLAGS) -Wl,-soname,$(@F) \
 		-Wl,--version-script=lib/libthreadline.map -o $@ $(LIB_OBJECTS) $(LIB_LIBS)
+
+# What `record` preloads. Its SONAME lets it stand in where a program is linked with -lthreadline.
+$(O)/lib/libthreadline-bare.so: $(BARE_OBJECTS) lib/libthreadline.map
+	$(call say,LD,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(LIB_USER_FLAGS) $(LIB_LDFLAGS) -Wl,-soname,libthreadline.so.$(SOVERSION) \
+		-Wl,--version-script=lib/libthreadline.map,--undefined-version -o $@ $(BARE_OBJECTS) -ldl
 
 $(O)/lib/%.so: $(O)/lib/%.so.$(SOVERSION)
 	$(Q)ln -sf $(<F) $@

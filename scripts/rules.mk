@@ -16,7 +16,7 @@ MAN_PAGES := $(patsubst docs/man/%.scd,$(O)/man/%,$(wildcard docs/man/*.scd))
 
 # The files of each directory below PREFIX, apart from the libraries.
 FILES_bin := $(O)/bin/threadline
-FILES_lib/threadline := $(O)/lib/libthreadline-consumerd.so
+FILES_lib/threadline := $(O)/lib/libthreadline-consumerd.so $(O)/lib/libthreadline-bare.so $(COLLECTOR)
 FILES_share/bash-completion/completions := scripts/completion/threadline
 FILES_share/doc/threadline := $(wildcard README.md LICENSE)
 FILES_share/doc/threadline/docs := $(wildcard docs/*.md)
@@ -35,7 +35,7 @@ OWN_DIRECTORIES := lib/threadline $(addprefix share/threadline,/profiles /tracec
 define install_directory
 $(call say,INSTALL,$(call target,$(1)))
 $(Q)umask 022 && mkdir -p $(call target,$(1))
-$(Q)$(INSTALL) -m $(if $(filter bin,$(1)),755,644) $(FILES_$(1)) $(call target,$(1))
+$(Q)$(INSTALL) -m $(if $(filter bin lib/threadline,$(1)),755,644) $(FILES_$(1)) $(call target,$(1))
 
 endef
 

@@ -29,7 +29,7 @@
 #define TP_CLASS(class)									\
 	LTTNG_UST_TRACEPOINT_EVENT_CLASS(threadline, class,				\
 		LTTNG_UST_TP_ARGS(const struct class##_fields *, from),			\
-		LTTNG_UST_TP_FIELDS(FIELDS_##class(TP_FIELD)))
+		LTTNG_UST_TP_FIELDS(ALL_FIELDS(class, TP_FIELD)))
 #define TP_EVENT(name, class)								\
 	LTTNG_UST_TRACEPOINT_EVENT_INSTANCE(threadline, class, threadline, name,	\
 		LTTNG_UST_TP_ARGS(const struct class##_fields *, from))

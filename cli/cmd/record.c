@@ -216,9 +216,10 @@ static int record(struct record_request *request, GError **error)
 	/* The terminal may be gone by now, and the program's status must still get through. */
 	signal(SIGPIPE, SIG_IGN);
 	if (result.saved && request->url && whole)
-		notice("streamed to %s; %s has what LTTng does not carry, such as exit statuses: "
-		       "copy it beside the relay's files",
-		       request->url, request->directory);
+		notice("streamed to %s%s%s%s", request->url,
+		       request->settings.sched ? "; copy the scheduling trace in " : "",
+		       request->settings.sched ? request->directory : "",
+		       request->settings.sched ? " beside the relay's files" : "");
 	else if (result.saved && !request->url)
 		close_recording(request->directory, &request->settings, result.killed_pid, !whole);
 	return result.exit_status;

@@ -4,7 +4,7 @@
 
 #include "cli/cmd/command.h"
 #include "cli/cmd/input.h"
-#include "cli/session/lttng/dump.h"
+#include "cli/session/dump.h"
 #include "cli/util/text.h"
 
 #define MAX_STACK_LINES 64

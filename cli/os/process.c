@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* The fields of /proc/PID/stat, counted from the one after the name. */
@@ -65,6 +66,24 @@ static GArray *list_ids(const char *directory)
 	return ids;
 }
 
+GArray *process_list(void)
+{
+	return list_ids("/proc");
+}
+
+GArray *thread_children(pid_t pid, pid_t tid)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/children", pid, tid);
+	g_autofree char *text = NULL;
+	GArray *children = g_array_new(false, false, sizeof(pid_t));
+	pid_t child;
+
+	g_file_get_contents(path, &text, NULL, NULL);
+	for (char *at = text; at && (child = strtol(at, &at, 10)) > 0;)
+		g_array_append_val(children, child);
+	return children;
+}
+
 GArray *process_threads(pid_t pid)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
@@ -103,7 +122,7 @@ pid_t process_inner_pid(pid_t pid)
 GArray *process_children(pid_t parent)
 {
 	GArray *children = g_array_new(false, false, sizeof(struct process_status));
-	g_autoptr(GArray) pids = list_ids("/proc");
+	g_autoptr(GArray) pids = process_list();
 
 	for (guint i = 0; i < pids->len; i++) {
 		struct process_status status;
@@ -127,6 +146,14 @@ pid_t fork_helper(int death_signal)
 	if (getppid() != parent)
 		_exit(STATUS_FAILED);
 	return 0;
+}
+
+void end_helper(pid_t helper)
+{
+	if (waitpid(helper, NULL, WNOHANG) != 0)
+		return;
+	kill(helper, SIGKILL);
+	waitpid(helper, NULL, 0);
 }
 
 void close_descriptors_from(int first)

@@ -23,9 +23,13 @@ long process_status_number(pid_t pid, const char *key);
 pid_t process_inner_pid(pid_t pid);
 /* A struct process_status for each child of PARENT, unreaped ones included. */
 GArray *process_children(pid_t parent);
-/* The tids of a process, as pid_t. */
+/* These three give arrays of pid_t: all processes, the children of one thread, and tids. */
+GArray *process_list(void);
+GArray *thread_children(pid_t pid, pid_t tid);
 GArray *process_threads(pid_t pid);
 
 /* Forks a helper that has its own process session and gets a signal when this process ends. */
 pid_t fork_helper(int death_signal);
+/* Kills and reaps it, unless it has been reaped already, and its pid may be another's. */
+void end_helper(pid_t helper);
 void close_descriptors_from(int first);

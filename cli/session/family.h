@@ -6,13 +6,20 @@
 #pragma once
 
 #include "cli/os/signals.h"
-#include "cli/session/aftermath/recover.h"
+
+#include <stdint.h>
+
+struct process_end {
+	pid_t pid;
+	int wait_status;
+	uint64_t time_ns;
+};
 
 struct family {
 	pid_t program; /* 0 before it is started */
 	bool program_ended;
 	int program_status; /* as from wait() */
-	GArray *ends;       /* of struct process_end, for each member that the recorder reaped */
+	GArray *ends;       /* of struct process_end, for the members reaped since it was emptied */
 	GArray *outsiders;  /* of struct process_status: children that we had before the program */
 	int gate;
 };

@@ -2,10 +2,10 @@
 /* Watches over a recording until its end, and finishes it. */
 #include "cli/os/deadline.h"
 #include "cli/os/files.h"
+#include "cli/os/limits.h"
 #include "cli/os/process.h"
-#include "cli/session/aftermath/repair.h"
 #include "cli/session/lttng/control.h"
-#include "cli/session/lttng/rescue.h"
+#include "cli/session/lttng/repair.h"
 #include "cli/session/recording.h"
 #include "cli/session/sched/scheduling.h"
 #include "cli/util/text.h"
@@ -47,13 +47,20 @@ static void note_failure(struct watch *watch, GError *error)
 static bool check_daemon_log(const struct recording *recording, GError **error)
 {
 	static const char *const causes[] = { "No space left on device", "Disk quota exceeded",
-					      "File too large", "Too many open files" };
+					      "Too many open files" };
 	g_autofree char *log = recording->daemon.pid ? daemon_log(&recording->daemon) : NULL;
 
 	for (size_t i = 0; log && i < G_N_ELEMENTS(causes); i++)
 		if (strstr(log, causes[i]))
 			return fail(error, "LTTng could not write to %s or /dev/shm: %s",
 				    recording->request->directory, causes[i]);
+	if (log && strstr(log, "File too large"))
+		return fail(
+			error,
+			"File too large: a file of %s has reached the %s that 'ulimit -f' or its file system allows",
+			recording->request->directory,
+			file_size_limit() < UINT64_MAX ? format_size(file_size_limit()).text
+						       : "size");
 	if (log && strstr(log, "Relayd hangup"))
 		return fail(error, "the relay at %s has hung up", recording->plan.url);
 	if (log && strstr(log, "Error consuming subbuffer"))
@@ -77,11 +84,15 @@ static bool end_session(struct watch *watch, GError **error)
 	g_autoptr(GError) cause = NULL;
 
 	if (recording->plan.flight)
-		return flight_snapshot(recording, recording->output->path, error) &&
+		return snapshots_save(recording, recording->output->path, error) &&
 		       control_finish(&recording->daemon, &recording->plan, error) &&
 		       check_all_had_buffers(recording, error);
-	/* Without a spool, a thread's latest calls are only in its own memory. */
-	if (!recording->spool && !watch->failure &&
+	/* A collector that cannot finish must not keep what it has emitted from being saved. */
+	if (recording->collector.pid &&
+	    !collector_finish(&recording->collector, watch->failure, &cause))
+		note_failure(watch, g_steal_pointer(&cause));
+	/* Without one, a thread's latest calls are only in its own memory. */
+	if (!recording->plan.collected && !watch->failure &&
 	    !control_dump(&recording->daemon, recording->plan.session, &cause))
 		warning("the last calls may be missing: %s", cause->message);
 	return control_finish(&recording->daemon, &recording->plan, error) &&
@@ -99,6 +110,12 @@ static void repair(const struct recording *recording)
 			removed);
 }
 
+static bool finish_sched(struct sched *sched, const char *directory, GError **error)
+{
+	sched_collect(sched);
+	return sched_stream(sched, directory, true, error);
+}
+
 /* With DAEMON_WORKS false, what is on disk is all that there will be. */
 static void finish(struct watch *watch, bool daemon_works)
 {
@@ -107,16 +124,14 @@ static void finish(struct watch *watch, bool daemon_works)
 	GError *error = NULL;
 	bool whole = daemon_works && end_session(watch, &error);
 
-	/* A flight recorder's session is not stopped first, so its rings may be in use. */
-	if (whole && (!recording->plan.flight || family_has_ended(&recording->family)))
-		recording->rings_released = rescue_await(&recording->daemon);
 	watch->active = false;
 	note_failure(watch, g_steal_pointer(&error));
 	recording_release_daemon(recording);
 	disk_guard_deinit(&recording->disk);
 	if (!whole)
 		repair(recording);
-	if (!recording_supplement(recording, directory, &error))
+	if (recording->sched && !recording->plan.flight &&
+	    !finish_sched(recording->sched, directory, &error))
 		note_failure(watch, g_steal_pointer(&error));
 	g_clear_pointer(&recording->sched, sched_destroy);
 	watch->saved = output_directory_commit_as(
@@ -148,6 +163,15 @@ static bool check_files(struct recording *recording, GError **error)
 		sched_stream(recording->sched, recording->output->path, false, error));
 }
 
+/* If it has failed, it is ended at once, so that neither the program nor we wait for it again. */
+static bool check_collector(struct recording *recording, GError **error)
+{
+	if (!recording->collector.pid || collector_check(&recording->collector, error))
+		return true;
+	collector_stop(&recording->collector);
+	return false;
+}
+
 /* Returns how long it can be left alone. */
 static int supervise(struct watch *watch)
 {
@@ -164,10 +188,8 @@ static int supervise(struct watch *watch)
 	} else if (monotonic_ns() >= watch->check_ns) {
 		if (!check_session(recording, &error))
 			abort_recording(watch, error, false);
-		else if (!check_files(recording, &error))
+		else if (!check_files(recording, &error) || !check_collector(recording, &error))
 			abort_recording(watch, error, true);
-		else if (recording->plan.flight && recording->spool)
-			flight_forget_old_processes(recording);
 		watch->check_ns = deadline_in(CHECK_INTERVAL_MS);
 	}
 	if (watch->active && monotonic_ns() >= watch->stop_ns)
@@ -189,6 +211,16 @@ static void take_signals(struct watch *watch)
 	}
 	if (family_reap(&recording->family, recording->daemon.pid))
 		watch->check_ns = 0;
+	for (guint i = 0;
+	     recording->collector.pid && recording->family.ends && i < recording->family.ends->len;
+	     i++) {
+		const struct process_end *end =
+			&g_array_index(recording->family.ends, struct process_end, i);
+
+		collector_note_end(&recording->collector, end->pid, end->wait_status, end->time_ns);
+	}
+	if (recording->family.ends)
+		g_array_set_size(recording->family.ends, 0);
 }
 
 static void announce_survivors(const GArray *survivors)
@@ -249,6 +281,7 @@ static void wait_and_serve(struct watch *watch, int wait_ms)
 		DOORBELL,
 		TRIGGER,
 		REQUESTS,
+		COLLECTOR,
 		SOURCES
 	};
 	struct pollfd sources[SOURCES] = {
@@ -257,16 +290,19 @@ static void wait_and_serve(struct watch *watch, int wait_ms)
 		[DOORBELL].fd = recording->doorbell.members ? recording->doorbell.socket : -1,
 		[TRIGGER].fd = recording->trigger.listener ? recording->trigger.fd : -1,
 		[REQUESTS].fd = recording->snapshot_requests,
+		[COLLECTOR].fd = recording->collector.pid ? recording->collector.fd : -1,
 	};
 	GError *error = NULL;
 
 	for (int i = 0; i < SOURCES; i++)
 		sources[i].events = POLLIN;
 	poll(sources, SOURCES, wait_ms);
+	if (sources[COLLECTOR].revents)
+		watch->check_ns = 0;
 	if (sources[TRIGGER].revents)
-		flight_serve_trigger(recording);
+		snapshots_serve_trigger(recording);
 	if (sources[REQUESTS].revents)
-		flight_serve_request(recording);
+		snapshots_serve_request(recording);
 	if (sources[DOORBELL].revents && !doorbell_answer(&recording->doorbell, &recording->daemon,
 							  recording->plan.session, &error))
 		abort_recording(watch, error, true);

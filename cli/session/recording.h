@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The state of a recording, which setup.c, recorder.c and flight.c share. */
+/* The state of a recording, which setup.c, recorder.c and snapshots.c share. */
 #pragma once
 
+#include "cli/session/collect/collector.h"
 #include "cli/session/disk.h"
 #include "cli/session/family.h"
 #include "cli/session/lttng/doorbell.h"
@@ -22,16 +23,15 @@ struct recording {
 	struct disk_guard disk;
 	struct sched *sched; /* or NULL */
 
-	struct family family; /* when we start a program, with its spool */
-	char *spool;
-	bool rings_released; /* by a private daemon, which has saved what was stuck in them */
+	struct family family; /* when we start a program */
+	struct collector collector;
 	struct doorbell doorbell;
 	struct target target; /* when we attach */
 
+	int snapshot_requests; /* a listening socket, or -1 */
+
 	/* For a flight recorder. */
 	struct trigger trigger;
-	int snapshot_requests;   /* a listening socket, or -1 */
-	GPtrArray *ended_spools; /* paths, in the order in which their processes were found dead */
 	unsigned int slow_snapshots;
 	int64_t next_slow_snapshot_ns;
 };
@@ -41,13 +41,10 @@ bool recording_set_up(struct recording *recording, GError **error);
 /* Ends the session and all that feeds it, if that is not done yet. The family goes on. */
 void recording_release_daemon(struct recording *recording);
 void recording_tear_down(struct recording *recording);
-/* Adds what LTTng does not have: the calls still in the program's own buffers, and scheduling. */
-bool recording_supplement(const struct recording *recording, const char *directory, GError **error);
 
-bool flight_set_up(struct recording *recording, GError **error);
-bool flight_snapshot(const struct recording *recording, const char *directory, GError **error);
-/* Call now and then: deletes what processes left in the spool, once many have ended since. */
-void flight_forget_old_processes(struct recording *recording);
+bool snapshots_set_up(struct recording *recording, GError **error);
+/* Saves what a flight recorder holds. */
+bool snapshots_save(struct recording *recording, const char *directory, GError **error);
 /* Call these when their descriptors are readable. A snapshot that fails ends nothing. */
-void flight_serve_request(struct recording *recording);
-void flight_serve_trigger(struct recording *recording);
+void snapshots_serve_request(struct recording *recording);
+void snapshots_serve_trigger(struct recording *recording);

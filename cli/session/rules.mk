@@ -13,7 +13,7 @@ $(O)/share/threadline/profiles/%: scripts/profiles/%
 # For LTTng's daemons, which cannot load a library that is built with a sanitizer.
 cli: $(O)/lib/libthreadline-consumerd.so
 
-$(O)/lib/libthreadline-consumerd.so: $(wildcard lib/consumerd/*.[ch]) lib/format/packet.h
+$(O)/lib/libthreadline-consumerd.so: lib/consumerd/no-delays.c
 	$(call say,LD,$@)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(BASE_CFLAGS) $(filter-out -fsanitize%,$(CPPFLAGS) $(CFLAGS) $(LDFLAGS)) \

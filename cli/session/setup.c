@@ -1,18 +1,21 @@
 /* SPDX-License-Identifier: MIT */
 /* Puts a recording together, and takes it apart. */
 #include "cli/os/files.h"
+#include "cli/os/limits.h"
 #include "cli/os/program.h"
 #include "cli/session/doctor/checks.h"
 #include "cli/session/lttng/control.h"
 #include "cli/session/lttng/isolation.h"
-#include "cli/session/lttng/rescue.h"
 #include "cli/session/plan/environment.h"
 #include "cli/session/recording.h"
 #include "cli/session/sched/scheduling.h"
 #include "cli/util/text.h"
+#include "lib/format/spool.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
+
+/* Its control block, a program, that program after an exec, and a child. */
+#define SMALLEST_SPOOL (4 * SPOOL_EXTENT_SIZE)
 
 static bool without_kernel(struct recording *recording, const char *reason, GError **error)
 {
@@ -50,12 +53,30 @@ static bool check_room(const struct plan *plan, GError **error)
 		    plan->flight ? "--flight" : "--buffer-size");
 }
 
+/* LTTng's rings and the spool are files too. */
+static bool check_file_limit(const struct plan *plan, GError **error)
+{
+	const struct channel_plan *channel = &plan->channels[0];
+	uint64_t needed = MAX(channel->subbuffer_size * (channel->subbuffer_count + 2),
+			      plan->collected ? SMALLEST_SPOOL : 0);
+
+	return needed <= file_size_limit() ||
+	       fail(error, "the buffers need files of %s, and 'ulimit -f' allows %s; raise it",
+		    format_size(needed).text, format_size(file_size_limit()).text);
+}
+
 static bool find_target(struct recording *recording, GError **error)
 {
 	const struct record_request *request = recording->request;
 
 	if (!target_init(&recording->target, request->pid, error))
 		return false;
+	if (recording->target.is_spooled)
+		return fail(
+			error,
+			"process %d was started by 'threadline record', whose recording can be "
+			"read while it is written; to attach, start it with 'threadline run PROGRAM'",
+			request->pid);
 	if (request->settings.waits && !recording->target.has_waits)
 		return fail(error,
 			    "process %d has not loaded the waits library; start it with "
@@ -83,7 +104,26 @@ static bool find_daemon(struct recording *recording, GError **error)
 		return daemon_start_private(&recording->daemon, own_home, kernel, isolated, error);
 	recording->plan.track = true;
 	return daemon_use_shared(&recording->daemon, daemon_default_home(), 0, error) &&
-	       doorbell_open(&recording->doorbell, own_home, error);
+	       (!recording->plan.has_applications ||
+		doorbell_open(&recording->doorbell, own_home, error));
+}
+
+static bool start_collector(struct recording *recording, char ***additions, GError **error)
+{
+	struct plan *plan = &recording->plan;
+	g_autofree char *path =
+		g_build_filename(workspace_public_directory(&recording->workspace), "spool", NULL);
+	const struct collector_settings settings = { .lossy = recording->request->settings.lossy,
+						     .flight = plan->flight,
+						     .ring_count = plan_collector_rings(plan),
+						     .ring_stride =
+							     plan->channels[0].subbuffer_size };
+
+	environment_add(additions, SPOOL_VARIABLE, path);
+	if (!collector_start(&recording->collector, path, recording->daemon.home, &settings, error))
+		return false;
+	plan->pid = recording->collector.pid;
+	return true;
 }
 
 static bool claim_output(struct recording *recording, GError **error)
@@ -109,21 +149,17 @@ static bool start_session(struct recording *recording, GError **error)
 	/* A relay that does not answer should not cost the earlier recording its place. */
 	if (plan->url)
 		return control_start(&recording->daemon, plan, error) &&
-		       claim_output(recording, error);
+		       claim_output(recording, error) && snapshots_set_up(recording, error);
 	return claim_output(recording, error) && control_start(&recording->daemon, plan, error) &&
-	       (!plan->flight || flight_set_up(recording, error));
+	       snapshots_set_up(recording, error);
 }
 
 static bool prepare_program(struct recording *recording, const char *path, char ***additions,
 			    GError **error)
 {
-	g_autofree char *home = workspace_program_home(&recording->workspace);
-
-	recording->spool = workspace_file(&recording->workspace, "spool");
-	if (mkdir(recording->spool, 0700) != 0)
-		return fail_errno(error, "cannot create %s", recording->spool);
-	environment_add(additions, "LTTNG_HOME", home);
-	environment_add(additions, "THREADLINE_SPOOL", recording->spool);
+	if (recording->plan.has_applications)
+		environment_add(additions, "LTTNG_HOME",
+				workspace_program_home(&recording->workspace));
 	if (recording->plan.flight)
 		environment_add(additions, "THREADLINE_FLIGHT", "1");
 
@@ -147,14 +183,14 @@ static void start_sched(struct recording *recording)
 		warning("recording without scheduling: %s", cause->message);
 }
 
-bool recording_set_up(struct recording *recording, GError **error)
+static bool set_up(struct recording *recording, GError **error)
 {
 	const struct record_request *request = recording->request;
 	g_autofree char *path = NULL;
 	g_auto(GStrv) additions = NULL;
 
 	recording->snapshot_requests = -1;
-	plan_recording(&recording->plan, &request->settings);
+	plan_recording(&recording->plan, &request->settings, request->argv != NULL);
 	if (request->argv &&
 	    (!(path = program_find(request->argv[0], error)) ||
 	     !(additions = environment_additions(&request->settings, &recording->plan, error))))
@@ -164,8 +200,10 @@ bool recording_set_up(struct recording *recording, GError **error)
 	warn_before_recording(path);
 	if (!check_kernel_right(recording, error) ||
 	    !workspace_create(&recording->workspace, error) ||
-	    !check_room(&recording->plan, error) || !find_daemon(recording, error) ||
-	    !check_kernel_modules(recording, error) || !start_session(recording, error))
+	    !check_room(&recording->plan, error) || !check_file_limit(&recording->plan, error) ||
+	    !find_daemon(recording, error) || !check_kernel_modules(recording, error) ||
+	    (request->argv && !start_collector(recording, &additions, error)) ||
+	    !start_session(recording, error))
 		return false;
 	if (request->argv && !prepare_program(recording, path, &additions, error))
 		return false;
@@ -173,37 +211,19 @@ bool recording_set_up(struct recording *recording, GError **error)
 	return true;
 }
 
-static bool write_sched(const struct recording *recording, const char *directory, GError **error)
+bool recording_set_up(struct recording *recording, GError **error)
 {
-	sched_collect(recording->sched);
-	return recording->plan.flight ? sched_save(recording->sched, directory, error)
-				      : sched_stream(recording->sched, directory, true, error);
-}
-
-static bool recover(const struct recording *recording, const char *directory, GError **error)
-{
-	struct aftermath aftermath = {
-		.ends = (const struct process_end *) recording->family.ends->data,
-		.end_count = recording->family.ends->len,
-		.rings_rescued = recording->rings_released,
-	};
-
-	if (recording->rings_released)
-		aftermath.ring_losses = rescue_packets(recording->workspace.daemon_home, directory);
-	return spool_recover(recording->spool, directory, &aftermath, error);
-}
-
-bool recording_supplement(const struct recording *recording, const char *directory, GError **error)
-{
-	if (recording->spool && !recover(recording, directory, error))
-		return false;
-	return !recording->sched || write_sched(recording, directory, error);
+	if (set_up(recording, error))
+		return true;
+	blame_task_limit(error);
+	return false;
 }
 
 void recording_release_daemon(struct recording *recording)
 {
 	const struct plan *plan = &recording->plan;
 
+	collector_stop(&recording->collector);
 	trigger_stop(&recording->trigger);
 	close_descriptor(&recording->snapshot_requests);
 	doorbell_close(&recording->doorbell);
@@ -220,8 +240,6 @@ void recording_tear_down(struct recording *recording)
 	disk_guard_deinit(&recording->disk);
 	g_clear_pointer(&recording->output, output_directory_destroy);
 	workspace_remove(&recording->workspace);
-	g_clear_pointer(&recording->spool, g_free);
-	g_clear_pointer(&recording->ended_spools, g_ptr_array_unref);
 	target_deinit(&recording->target);
 	plan_deinit(&recording->plan);
 }

@@ -24,22 +24,48 @@ static struct snapshot_reply ask(const char *workspace, const struct snapshot_re
 	return reply;
 }
 
-bool snapshot_request(pid_t pid, const char *directory, GError **error)
+static enum snapshot_outcome ask_all(struct snapshot_request request, const char *directory,
+				     GError **error)
 {
 	g_autoptr(GPtrArray) workspaces = workspace_list();
-	struct snapshot_request request = { .pid = pid };
 
-	if (!process_is_running(pid))
-		return fail(error, "there is no running process %d", pid);
 	g_strlcpy(request.directory, directory, sizeof(request.directory));
 	for (guint i = 0; i < workspaces->len; i++) {
 		struct snapshot_reply reply = ask(workspaces->pdata[i], &request);
 
+		if (reply.outcome == SNAPSHOT_FAILED)
+			g_set_error_literal(error, THREADLINE_ERROR, STATUS_FAILED, reply.message);
 		if (reply.outcome != SNAPSHOT_NOT_MINE)
-			return reply.outcome == SNAPSHOT_SAVED || fail(error, "%s", reply.message);
+			return reply.outcome;
 	}
+	return SNAPSHOT_NOT_MINE;
+}
+
+bool snapshot_request(pid_t pid, const char *directory, GError **error)
+{
+	if (!process_is_running(pid))
+		return fail(error, "there is no running process %d", pid);
+
+	enum snapshot_outcome outcome =
+		ask_all((struct snapshot_request){ .pid = pid }, directory, error);
+
+	if (outcome != SNAPSHOT_NOT_MINE)
+		return outcome == SNAPSHOT_SAVED;
 	return fail(error,
 		    "none of your flight recorders has process %d; start it with "
 		    "'threadline record --flight SIZE', or run this as the user who did",
+		    pid);
+}
+
+bool snapshot_request_stacks(pid_t pid, const char *directory, GError **error)
+{
+	enum snapshot_outcome outcome = ask_all(
+		(struct snapshot_request){ .pid = pid, .stacks_only = true }, directory, error);
+
+	if (outcome != SNAPSHOT_NOT_MINE)
+		return outcome == SNAPSHOT_SAVED;
+	return fail(error,
+		    "process %d was started by 'threadline record', and only that recorder can "
+		    "ask it; run this as the user who did, while the recording lasts",
 		    pid);
 }

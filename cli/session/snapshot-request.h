@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* How `threadline snapshot` asks a flight recorder, through a socket in its workspace. */
+/* How `snapshot` and `stacks --pid` ask a recorder, through a socket in its workspace. */
 #pragma once
 
 #include "cli/util/error.h"
@@ -11,6 +11,7 @@
 
 struct snapshot_request {
 	pid_t pid;
+	bool stacks_only;         /* which any recorder that has started the process can give */
 	char directory[PATH_MAX]; /* absolute */
 };
 
@@ -27,3 +28,5 @@ struct snapshot_reply {
 
 /* PID is a recorded process, or its recorder. */
 bool snapshot_request(pid_t pid, const char *directory, GError **error);
+/* What a process is doing now, from the recorder that started it. */
+bool snapshot_request_stacks(pid_t pid, const char *directory, GError **error);

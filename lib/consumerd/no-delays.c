@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Takes two kinds of delay out of lttng-consumerd 2.13, both of which hold up the traced program.
- * It is preloaded into the LTTng daemons that Threadline starts, never into a program.
+ * It is preloaded into a recording's private daemons, never into a shared one or a program.
  */
 #include <fcntl.h>
 #include <time.h>

@@ -71,7 +71,7 @@ const char *batch_reader_init(struct batch_reader *reader, const uint64_t *words
 	if (count < sizeof(*header) / sizeof(*words))
 		return "it is shorter than its header";
 	memcpy(&reader->header, words, sizeof(*header));
-	if (header->version == 0 || header->version > THREADLINE_FORMAT_VERSION)
+	if (header->version == 0 || header->version > BATCH_VERSION)
 		return "its format version is not one that this release reads";
 	if (header->length % 2 || header->length > count * sizeof(*words) - sizeof(*header))
 		return "its length does not match its size";

@@ -28,8 +28,8 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "batches are written as they lie");
 
-/* Of the batch layout and of the threadline:* events. A reader refuses a higher one. */
-#define THREADLINE_FORMAT_VERSION 1
+/* Of the layout of a batch. A reader refuses a higher one. */
+#define BATCH_VERSION 1
 
 /* One moment, read from the cycle counter and from the trace's clock. */
 struct batch_anchor {
@@ -64,7 +64,7 @@ enum batch_opcode {
 
 /*
  * Encoding. Each writer returns the end of its record, and leaves a zero unit there, so that the
- * records of a process that was killed can be found without a length. It may write up to 8 bytes
+ * collector can find the end of a batch that is still being filled. It may write up to 8 bytes
  * past that end.
  */
 

@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 /* Of the events and their fields. A reader warns of a higher one. */
-#define EVENTS_VERSION 1
+#define EVENTS_VERSION 2
 
 #define EVENT_PROVIDER "threadline"
 #define THREAD_NAME_SIZE 16 /* the kernel's limit */
@@ -36,7 +36,8 @@
 	C(thread_end) C(process_spawn) C(process_exec) C(process_exit) C(calls)		\
 	C(stack) C(restack) C(dropped) C(filter) C(slow_call) C(wait) C(wait_pending)
 
-/* F(kind, name), with a kind from enum field_kind. Every class names its own process. */
+/* F(kind, name), with a kind from enum field_kind. Every class names its own process, and has
+ * one more field at its end, `time`: when the event happened, which its timestamp may lag. */
 #define FIELDS_process(F)								\
 	F(U32, version) F(ID, pid) F(ID, ppid) F(U32, flags) F(U64, birth)		\
 	F(U64, image_time) F(STRING, executable)
@@ -50,19 +51,20 @@
 #define FIELDS_statedump_end(F) F(ID, pid)
 #define FIELDS_module_unload(F) F(ID, pid) F(ADDRESS, start)
 #define FIELDS_thread_name(F) F(ID, pid) F(ID, tid) F(NAME, name)
-#define FIELDS_thread_end(F) F(ID, pid) F(ID, tid) F(U64, end_time) F(U64, next_batch)
+#define FIELDS_thread_end(F)								\
+	F(ID, pid) F(ID, tid) F(U64, end_time) F(U64, next_batch) F(U64, calls)
 #define FIELDS_process_spawn(F)								\
 	F(ID, pid) F(ID, tid) F(ID, child_pid) F(U64, start_time) F(WORDS, created_at)
 #define FIELDS_process_exec(F) F(ID, pid) F(ID, tid) F(S32, error) F(STRING, path)
-#define FIELDS_process_exit(F) F(ID, pid) F(S32, status) F(S32, signal)
-#define FIELDS_calls(F) F(ID, pid) F(ID, tid) F(WORDS, words)
+#define FIELDS_process_exit(F) F(ID, pid) F(S32, status) F(S32, signal) F(U64, end_time)
+#define FIELDS_calls(F) F(ID, pid) F(ID, tid) F(WORDS, words) F(U64, earlier_calls)
 #define FIELDS_stack(F)									\
 	F(ID, pid) F(ID, tid) F(U32, stack) F(U32, depth) F(U32, pauses)		\
-	F(U64, next_batch) F(U64, direct_events) F(U32, first) F(WORDS, frames)
+	F(U64, next_batch) F(U64, direct_events) F(U32, first) F(WORDS, frames) F(U64, calls)
 #define FIELDS_restack(F)								\
 	F(ID, pid) F(ID, tid) F(U32, reason) F(U32, exits) F(U32, pauses) F(U32, stack)	\
 	F(U32, depth) F(U64, direct_events)
-#define FIELDS_dropped(F) F(ID, pid) F(U64, calls)
+#define FIELDS_dropped(F) F(ID, pid) F(U64, calls) F(U64, events) F(STRING, cause)
 #define FIELDS_filter(F) F(ID, pid) F(STRING, name) F(STRING, value) F(U32, matched)
 #define FIELDS_slow_call(F) F(ID, pid) F(ID, tid) F(ADDRESS, function) F(U64, duration)
 #define FIELDS_OF_ANY_WAIT(F)								\
@@ -72,6 +74,8 @@
 	FIELDS_OF_ANY_WAIT(F) F(STRING, outcome) F(ID, by_tid) F(U64, by_time)		\
 	F(WORDS, by_frames)
 #define FIELDS_wait_pending(F) FIELDS_OF_ANY_WAIT(F) F(IDS, holders)
+
+#define ALL_FIELDS(class, F) FIELDS_##class(F) F(U64, time)
 
 /* clang-format on */
 
@@ -112,6 +116,7 @@ struct ids {
 #define C(class)                  \
 	struct class##_fields     \
 	{                         \
+		uint64_t time;    \
 		FIELDS_##class(F) \
 	};
 THREADLINE_CLASSES(C)
@@ -119,6 +124,7 @@ THREADLINE_CLASSES(C)
 #undef F
 
 union event_fields {
+	uint64_t time; /* each structure begins with it */
 #define C(class) struct class##_fields class;
 	THREADLINE_CLASSES(C)
 #undef C
@@ -143,3 +149,5 @@ struct event_schema {
 };
 
 struct event_schema event_schema(enum event_id id);
+/* The member of FIELDS, a structure of the event's class, that has this name; or NULL. */
+void *event_field(enum event_id id, void *fields, const char *name);

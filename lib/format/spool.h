@@ -1,47 +1,183 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The spool: under `record`, each process image maps a file of equal slots, so that the recorder
- * finds what a dead process could not send. Library and recorder are of one release, and the
- * files are never stored.
+ * The spool: the shared memory through which, under `record`, events reach the collector. Library
+ * and collector are of one release, and a spool is never stored.
+ *
+ * It is one sparse memory file, sealed against shrinking, and cut into equal extents. The first has
+ * the bell and the control block. A process claims others, and maps only those for writing:
+ *
+ *   its first extent:   struct spool_header | the queue of messages | slots
+ *   any further ones:   slots
+ *
+ * A slot has one thread's batch while that is being filled. Full batches and all other events go
+ * through the queue, in order. Neither side trusts what the other can write.
  */
 #pragma once
 
 #include "lib/format/batch.h"
-#include "lib/format/facts.h"
+#include "lib/format/message.h"
 
-#define SPOOL_MAGIC (0x746c7300u | THREADLINE_FORMAT_VERSION)
+#define SPOOL_VERSION 2
+#define SPOOL_MAGIC (0x746c7300u | SPOOL_VERSION)
+/* It holds the path of the collector's socket. */
+#define SPOOL_VARIABLE "THREADLINE_SPOOL"
 
-enum spool_kind {
-	SPOOL_FREE,
-	SPOOL_PROCESS, /* always the first slot */
-	SPOOL_MODULE,
-	SPOOL_THREAD,
-};
+#define SPOOL_EXTENT_SIZE ((size_t) 2 << 20)
+#define SPOOL_EXTENTS_MAX 32768
+/* The largest page size, so that each part can be mapped alone. */
+#define SPOOL_ALIGNMENT ((size_t) 64 << 10)
 
-struct spool_slot {
+/* A busy thread fills it in some 5 ms. Only the pages that were used take memory. */
+#define SPOOL_QUEUE_SIZE ((uint32_t) 1 << 20)
+#define SPOOL_QUEUE_OFFSET 256
+#define SPOOL_BATCH_SIZE_MAX (16 << 10)
+#define SPOOL_MESSAGE_MAX (SPOOL_BATCH_SIZE_MAX + 256)
+#define SPOOL_SLOT_SIZE ((size_t) 20 << 10)
+#define SPOOL_FIRST_SLOT_OFFSET (SPOOL_QUEUE_SIZE + 4096)
+#define SPOOL_FIRST_SLOTS ((SPOOL_EXTENT_SIZE - SPOOL_FIRST_SLOT_OFFSET) / SPOOL_SLOT_SIZE)
+#define SPOOL_FURTHER_SLOTS (SPOOL_EXTENT_SIZE / SPOOL_SLOT_SIZE)
+
+/* A thread stops waiting for the collector once its heart has not beaten for this long. */
+#define SPOOL_PATIENCE_MS 5000
+#define SPOOL_HEARTBEAT_MS 100
+/* A thread begins a new batch after this long, so the collector need take only idle threads'. */
+#define SPOOL_BATCH_LIFE_MS 50
+
+/* The collector's answer to a new program image. The spool's descriptor comes with it. */
+struct spool_welcome {
 	uint32_t magic;
-	uint32_t size; /* of every slot in the file */
-	uint32_t kind; /* written last, once the facts are whole */
-	/* Of a thread: it is in a direct tracepoint. Of a process: how many are in the others. */
-	uint32_t in_tracepoint;
-	uint32_t in_file;   /* else the recorder cannot see it */
-	uint32_t unspooled; /* of a process: some of its calls may be in such slots */
-	uint32_t batch_open;
-	uint32_t batch_sent; /* bytes of its records that LTTng has */
-	uint64_t sent_time;  /* no batch of its thread that LTTng has is later */
-	uint64_t time;       /* when its module was loaded, or its thread began to exit; else 0 */
-	uint64_t dropped;    /* calls known to be in no batch and in no threadline:dropped event */
-	union {
-		struct process_facts process;
-		struct module_facts module;
-		struct thread_facts thread;
-	};
-	struct spool_slot *next_free; /* means nothing outside the process */
-	/* A thread's current batch; the records fill the rest of the slot. */
-	struct batch_header batch;
+	int32_t pid; /* of the caller, as the collector sees it */
 };
+
+/*
+ * A futex at offset 0, which every process may write. It only saves the collector from polling
+ * quickly, so any value but these two counts as rung.
+ */
+enum spool_bell {
+	BELL_QUIET,
+	BELL_SLEEPING,
+	BELL_RUNG,
+};
+
+enum spool_claim_state {
+	CLAIM_FREE,
+	CLAIM_TAKEN, /* by a process, which is still filling it in */
+	CLAIM_READY,
+	CLAIM_REFUSED, /* by the collector: the process need send no more */
+};
+
+/* Who has an extent. Only the collector frees it, once the process is gone. */
+struct spool_claim {
+	uint32_t state;
+	uint32_t first;   /* the process's first extent, which may be this one */
+	uint32_t ordinal; /* among that process's extents */
+
+	/* The rest is only of a first extent. */
+	int32_t own_pid; /* as the process sees itself */
+	/* As the collector sees them. Where the process cannot know its own, the collector does. */
+	int32_t pid, parent_pid;
+	uint32_t foreign; /* it is in another pid namespace than the collector */
+};
+
+/* At SPOOL_ALIGNMENT. A process makes it writable only for the moment of a claim. */
+struct spool_control {
+	uint32_t extent_count;
+	uint32_t lossy;  /* a batch that finds no room is dropped at once */
+	uint32_t closed; /* the recording is over */
+	uint32_t heartbeat;
+	uint32_t extents_used; /* no extent from this one on has ever been claimed */
+	uint32_t failed_claims;
+	struct spool_claim claims[SPOOL_EXTENTS_MAX];
+};
+
+struct spool_header {
+	/* The process writes these. */
+	uint32_t magic;
+	uint32_t head;       /* counts the bytes of whole messages, and wraps */
+	uint32_t waiting;    /* a thread sleeps on `tail` */
+	uint32_t slots_used; /* no slot from this one on has ever been used */
+	uint32_t takes_back; /* under a duration filter: a batch's last entries may yet vanish */
+	uint32_t counts_ns;  /* ticks are nanoseconds of the trace's clock */
+
+	/* The process adds to these, and whoever reports them takes them away. */
+	uint64_t dropped_calls; /* that are in no batch */
+	uint64_t dropped_events;
+
+	/* The collector writes this. */
+	_Alignas(64) uint32_t tail;
+};
+
+/* Enough for a threadline:wait_pending with all its frames and holders. */
+#define SPOOL_WAIT_SIZE 768
+
+/*
+ * The two `changes` are sequence locks: odd while what follows them is being changed. The records
+ * of a batch are outside that rule, as they are only appended, and end with a zero unit.
+ */
+struct spool_slot {
+	uint32_t changes;
+	int32_t tid;         /* 0 while the slot is free */
+	uint32_t open;       /* it has a batch */
+	uint64_t start_time; /* of the thread, which tells it from another with its tid */
+	uint64_t earlier_calls;
+
+	uint64_t end_time;       /* when the thread began to exit; or 0 */
+	uint32_t sent;           /* bytes of the batch's records that went into the queue */
+	uint32_t deferred_calls; /* of a signal handler, that are in no batch yet */
+	uint64_t taken; /* the collector writes it: spool_taken() of what it has emitted itself */
+
+	struct spool_wait {
+		uint32_t changes;
+		uint32_t size; /* of the message; 0 unless the thread waits */
+		uint64_t message[SPOOL_WAIT_SIZE / sizeof(uint64_t)];
+	} wait;
+
+	struct batch_header batch; /* under the first `changes`; the records follow */
+};
+
+_Static_assert(sizeof(struct spool_header) <= SPOOL_QUEUE_OFFSET, "the queue follows the header");
+_Static_assert(sizeof(struct spool_slot) + SPOOL_BATCH_SIZE_MAX <= SPOOL_SLOT_SIZE, "a batch fits");
+_Static_assert(SPOOL_ALIGNMENT + sizeof(struct spool_control) <= SPOOL_EXTENT_SIZE, "it fits");
 
 static inline uint8_t *spool_records(struct spool_slot *slot)
 {
 	return (uint8_t *) (slot + 1);
+}
+
+static inline uint64_t spool_taken(uint64_t sequence, uint32_t length)
+{
+	return sequence << 16 | length;
+}
+
+static inline uint64_t spool_taken_sequence(uint64_t taken)
+{
+	return taken >> 16;
+}
+
+static inline struct ring spool_queue(struct spool_header *header)
+{
+	return (struct ring){ (uint8_t *) header + SPOOL_QUEUE_OFFSET, SPOOL_QUEUE_SIZE - 1 };
+}
+
+/* Which of its process's extents has the slot with this index, and where. */
+static inline size_t spool_slot_place(uint32_t index, uint32_t *ordinal)
+{
+	if (index < SPOOL_FIRST_SLOTS) {
+		*ordinal = 0;
+		return SPOOL_FIRST_SLOT_OFFSET + index * SPOOL_SLOT_SIZE;
+	}
+	*ordinal = (uint32_t) (1 + (index - SPOOL_FIRST_SLOTS) / SPOOL_FURTHER_SLOTS);
+	return (index - SPOOL_FIRST_SLOTS) % SPOOL_FURTHER_SLOTS * SPOOL_SLOT_SIZE;
+}
+
+/* The writer's side of a sequence lock. The fence keeps the data's stores after the count's. */
+static inline void spool_begin_change(uint32_t *changes)
+{
+	__atomic_store_n(changes, *changes | 1, __ATOMIC_RELAXED);
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+}
+
+static inline void spool_end_change(uint32_t *changes)
+{
+	__atomic_store_n(changes, (*changes | 1) + 1, __ATOMIC_RELEASE);
 }

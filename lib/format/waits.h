@@ -9,6 +9,9 @@
 /* Of a lock held for reading; any others are left out. */
 #define WAIT_HOLDERS_MAX 16
 
+/* Shorter waits are common, and are not reported while they last. */
+#define LONG_WAIT_NS 50000000
+
 struct backtrace {
 	uint32_t depth;
 	uint64_t frames[WAIT_FRAMES_MAX]; /* the innermost, outermost first */

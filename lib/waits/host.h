@@ -4,4 +4,4 @@
 
 #include "lib/preload/state/extension.h"
 
-static const struct extension_services *const host = &threadline_private_1;
+static const struct extension_services *const host = &threadline_private_2;

@@ -3,6 +3,11 @@
  * Reports waits in progress, with their holders: in a state dump, at exit, and as they grow long,
  * since a process that hangs is often killed. No waiter can return while the table is frozen, so
  * none can let go of what it holds: a cycle among them was there at one instant.
+ *
+ * Under a collector the process has no thread to do that as waits grow long. Each waiter then posts
+ * its report in the spool, and the threads that change who holds a lock keep it true: one that
+ * unlocks, one that gets the lock after a wait, and any that is about to block. So the last thread
+ * to join a deadlock leaves the whole cycle there.
  */
 #include "lib/waits/pending.h"
 
@@ -10,9 +15,6 @@
 #include "lib/waits/host.h"
 #include "lib/waits/rwlock.h"
 #include "lib/waits/wait.h"
-
-/* Shorter waits are common, and are left to their own event. */
-#define LONG_WAIT_NS 50000000
 
 struct round {
 	enum extension_report what;
@@ -100,4 +102,72 @@ void pending_report(enum extension_report what)
 {
 	if (host->wants(EVENT_wait_pending))
 		table_freeze(report, &(struct round){ what, host->clock_ns() });
+}
+
+static void write_board(struct spool_wait *board, const struct wait_pending_fields *fields)
+{
+	spool_begin_change(&board->changes);
+	board->size = fields ? (uint32_t) message_size(EVENT_wait_pending, fields) : 0;
+	if (fields)
+		message_write((struct ring){ (uint8_t *) board->message, SIZE_MAX }, 0,
+			      EVENT_wait_pending, fields);
+	spool_end_change(&board->changes);
+}
+
+void pending_post(struct waiter *waiter, bool holders_known)
+{
+	struct holders holders = { 0 };
+	struct wait_facts facts;
+
+	if (!waiter->board)
+		return;
+	if (holders_known)
+		find_holders(waiter, &holders);
+	if (waiter->posted == digest(&holders) && !waiter->decided)
+		return;
+	facts = waiter->facts;
+	follow_to_mutex(waiter, &facts, &holders);
+	waiter->posted = digest(&holders);
+	write_board(waiter->board,
+		    &(struct wait_pending_fields){ WAIT_FIELDS_OF(&facts),
+						   .holders = { holders.tids, holders.count } });
+	if (!waiter->counted &&
+	    (waiter->call->kind == OBJECT_MUTEX || waiter->call->kind == OBJECT_RWLOCK ||
+	     (waiter->call->kind == OBJECT_COND && waiter->decided))) {
+		waiter->counted = true;
+		FETCH_ADD(table_bucket(waiter->call->object)->held_count, 1);
+		FETCH_ADD(table.held_count, 1);
+	}
+}
+
+void pending_post_all(struct object *object, bool holders_known)
+{
+	struct waiter *waiter;
+
+	cds_list_for_each_entry (waiter, &object->waiters, link)
+		pending_post(waiter, holders_known);
+}
+
+void pending_withdraw(struct waiter *waiter)
+{
+	if (!waiter->board)
+		return;
+	write_board(waiter->board, NULL);
+	FETCH_ADD(table_bucket(waiter->call->object)->held_count, -(int) waiter->counted);
+	FETCH_ADD(table.held_count, -(int) waiter->counted);
+}
+
+void pending_review_holders(void)
+{
+	if (!LOAD(table.held_count))
+		return;
+	for (struct bucket *bucket = table.buckets;
+	     bucket < table.buckets + ARRAY_SIZE(table.buckets); bucket++) {
+		if (!LOAD(bucket->held_count))
+			continue;
+		lock_acquire(&bucket->lock);
+		for (struct object *object = bucket->objects; object; object = object->next)
+			pending_post_all(object, true);
+		lock_release(&bucket->lock);
+	}
 }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # The waits library, which is preloaded after libthreadline.so.
 
-WAITS_OBJECTS := $(call objects,pic,$(wildcard lib/waits/*.c) \
+WAITS_OBJECTS := $(call objects,pic,$(wildcard lib/waits/*.c) lib/format/events.c lib/format/message.c \
 	$(addprefix lib/preload/base/,sync.c $(if $(DEBUG),debug.c config.c)) \
 	$(if $(DEBUG),lib/format/units.c))
 

@@ -13,6 +13,7 @@ struct table table;
 static void clear(void)
 {
 	memset(table.buckets, 0, sizeof(table.buckets));
+	table.held_count = 0;
 }
 
 void table_init(void)

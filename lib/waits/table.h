@@ -26,9 +26,12 @@ struct waiter {
 	struct wait_facts facts;
 	uint64_t serial;      /* the object's, when it came */
 	int32_t first_holder; /* of a mutex */
+	bool counted;         /* in its bucket's held_count */
 	bool decided;         /* it has been woken for certain, and `by` is final */
 	struct release_facts by;
-	uint64_t reported; /* a digest of its last wait_pending event, or 0 */
+	uint64_t reported;        /* a digest of its last wait_pending event, or 0 */
+	struct spool_wait *board; /* where a collector looks for that event; or NULL */
+	uint64_t posted;          /* a digest of what is there */
 };
 
 struct object {
@@ -44,11 +47,13 @@ struct object {
 struct bucket {
 	struct lock lock;
 	struct object *objects; /* also read without the lock */
+	uint32_t held_count;    /* waiters whose holders can change; also read without the lock */
 };
 
 /* On pages of its own, which the kernel clears in a forked child. */
 extern HIDDEN struct table {
 	_Alignas(TABLE_ALIGNMENT) struct bucket buckets[1 << BUCKET_BITS];
+	uint32_t held_count; /* of all buckets */
 } table;
 
 static inline uint32_t address_hash(const void *address, unsigned int bits)

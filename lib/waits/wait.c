@@ -8,6 +8,7 @@
 #include "lib/waits/glibc.h"
 #include "lib/waits/host.h"
 #include "lib/waits/modules.h"
+#include "lib/waits/pending.h"
 
 #include <errno.h>
 #include <sys/resource.h>
@@ -84,7 +85,12 @@ static void begin(void *data)
 		arrive_at_barrier(waiter);
 	if (call->kind == OBJECT_MUTEX)
 		waiter->first_holder = mutex_holder(call->object);
+	if (waiter->object) {
+		waiter->board = host->wait_board();
+		pending_post(waiter, true);
+	}
 	lock_release(&bucket->lock);
+	pending_review_holders();
 	wait->switches = is_recording() ? voluntary_switches() : SWITCHES_UNKNOWN;
 }
 
@@ -155,6 +161,12 @@ static void end(void *data)
 
 	lock_acquire(&bucket->lock);
 	find_waker(waiter, wait->error);
+	pending_withdraw(waiter);
+	waiter->reported |=
+		waiter->board && host->clock_ns() - waiter->facts.start_time >= LONG_WAIT_NS;
+	waiter->board = NULL;
+	if (waiter->counted)
+		pending_post_all(waiter->object, true);
 	table_remove(waiter);
 	lock_release(&bucket->lock);
 	/* What was reported as pending must be seen to end. */
@@ -221,8 +233,12 @@ static void publish(const struct note *note, const struct release_facts *facts)
 
 	struct object *object = table_find(note->kind, note->address);
 
-	if (object)
+	if (object) {
 		releases_add(object, note->how, facts);
+		if (object->kind == OBJECT_MUTEX || object->kind == OBJECT_RWLOCK ||
+		    object->kind == OBJECT_COND)
+			pending_post_all(object, false);
+	}
 	lock_release(&bucket->lock);
 }
 

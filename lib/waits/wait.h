@@ -2,7 +2,7 @@
 /* The two slow paths: a call that may block, and a release of an object that has waiters. */
 #pragma once
 
-#include "lib/format/facts.h"
+#include "lib/preload/state/facts.h"
 #include "lib/waits/releases.h"
 
 /* Returns what call->block() returns, and records the wait if the thread did block. */

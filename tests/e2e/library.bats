@@ -147,7 +147,7 @@ tree_is_as_printed() {
 
 @test "the registry survives a torture test under ThreadSanitizer" {
 	gcc -O1 -g -fsanitize=thread -D_GNU_SOURCE -I"$ROOT" -o torture "$PROGRAMS/registry-torture.c" \
-		"$ROOT"/lib/preload/{state/registry,base/sync}.c -lurcu-bp
+		"$ROOT"/lib/preload/{state/registry,base/sync}.c
 	# The sanitizer's memory layout needs less randomness than recent kernels use.
 	run -0 timeout 120 setarch -R ./torture
 	same "$output" "created 7500, listed 0, most freed: 1, walked: 1"

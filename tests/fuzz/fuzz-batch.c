@@ -59,7 +59,7 @@ static void round_trip(const struct call *calls, size_t count)
 	for (const struct call *call = calls; call < calls + count; call++)
 		at = call->is_exit & 1 ? batch_put_exit(at, ticks_of(call))
 				       : batch_put_entry(at, ticks_of(call), step_of(call));
-	header->version = THREADLINE_FORMAT_VERSION;
+	header->version = BATCH_VERSION;
 	header->length = at - records;
 
 	require(!batch_reader_init(&reader, (const uint64_t *) header, words));

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_autoptr(GError) error = NULL;
 
 	if (profile_parse(&profile, "the.profile", (const char *) data, size, &error))
-		plan_recording(&plan, &profile.settings);
+		plan_recording(&plan, &profile.settings, true);
 	else
 		require(error && strstr(error->message, "the.profile"));
 	return 0;

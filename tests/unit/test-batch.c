@@ -125,7 +125,7 @@ static void damage_is_reported(void **state)
 
 	assert_non_null(batch_reader_init(&reader, (const uint64_t *) &batch, 5));
 	assert_non_null(batch_reader_init(&reader, (const uint64_t *) &batch, 7));
-	batch.header.version = THREADLINE_FORMAT_VERSION + 1;
+	batch.header.version = BATCH_VERSION + 1;
 	assert_non_null(batch_reader_init(&reader, (const uint64_t *) &batch, sizeof(batch) / 8));
 }
 

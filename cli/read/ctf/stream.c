@@ -11,6 +11,7 @@
 #include "cli/ctf/packet.h"
 #include "cli/read/ctf/salvage.h"
 #include "cli/read/ctf/send.h"
+#include "lib/format/events.h"
 
 struct stream *stream_create(const char *const *directories, struct graph *graph, unsigned int port)
 {
@@ -176,13 +177,41 @@ static void note_discarded(struct stream *stream, const bt_message *message)
 	stream->discarded = stream->salvage && stream->clock != 0 ? 0 : 1;
 }
 
+/*
+ * A collector emits an event some time after it happened, so each threadline:* event has that time
+ * as a field. Going by it puts those events in their place among the kernel's and the program's.
+ */
+static uint64_t time_of_event(struct stream *stream, uint64_t timestamp)
+{
+	const bt_event_class *class = bt_event_borrow_class_const(stream->event);
+
+	if (class != stream->last_class) {
+		const char *name = bt_event_class_get_name(class);
+
+		stream->last_class = class;
+		stream->last_class_is_ours = name && g_str_has_prefix(name, EVENT_PROVIDER ":") &&
+					     stream->frequency == NS_PER_S;
+	}
+
+	const bt_field *payload = stream->last_class_is_ours
+					  ? bt_event_borrow_payload_field_const(stream->event)
+					  : NULL;
+	const bt_field *time =
+		payload ? bt_field_structure_borrow_member_field_by_name_const(payload, "time")
+			: NULL;
+
+	if (!time || bt_field_get_class_type(time) != BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER)
+		return timestamp;
+	return MIN(MAX(bt_field_integer_unsigned_get_value(time), stream->clock), timestamp);
+}
+
 /* False if the event is dropped. */
 static bool take_event(struct stream *stream, const bt_message *message)
 {
 	uint64_t clock =
 		clock_of(stream, bt_message_event_borrow_default_clock_snapshot_const(message));
 
-	if (G_UNLIKELY(clock < stream->clock || clock == WIRE_MAX_CLOCK)) {
+	if (G_UNLIKELY(clock < stream->timestamp || clock == WIRE_MAX_CLOCK)) {
 		if (!stream->warned_of_time)
 			send_damage("%s is damaged: some of its timestamps are wrong",
 				    stream->path);
@@ -196,9 +225,10 @@ static bool take_event(struct stream *stream, const bt_message *message)
 		stream->held = message;
 		return deliver_loss(stream, clock, stream->discarded ? 0 : 1);
 	}
-	stream->clock = clock;
 	stream->in_packet = true;
 	stream->event = bt_message_event_borrow_event_const(message);
+	stream->clock = time_of_event(stream, clock);
+	stream->timestamp = clock;
 	return true;
 }
 

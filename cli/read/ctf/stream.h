@@ -20,6 +20,9 @@ struct stream {
 	const bt_message *held;  /* an event that waits behind the loss at hand */
 	char *path;              /* NULL if it failed before its first message */
 	uint64_t frequency, packets;
+	uint64_t timestamp; /* of the latest event, which may have happened earlier */
+	const bt_event_class *last_class;
+	bool last_class_is_ours;
 	uint64_t packet_begin_clock, packet_end_clock;
 	uint64_t discarded; /* announced for the current packet, and not yet delivered */
 	bool in_packet;     /* an event of the current packet has been delivered */

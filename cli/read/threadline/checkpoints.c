@@ -5,6 +5,18 @@
  */
 #include "cli/read/threadline/state.h"
 
+/* True if the stack that the batches have built is stale. */
+static bool check_packed(struct threadline *self, struct traced_thread *traced,
+			 const struct event *event, const struct stack_fields *fields)
+{
+	packed_expect(self, traced, fields->next_batch, event->time_ns);
+	/* The count of a thread that runs may include one entry that has not been sent yet. */
+	packed_expect_calls(self, traced, fields->calls - (fields->calls > 0), event);
+	if (!traced->packed.has_batch)
+		packed_count(self, traced, fields->calls, fields->time);
+	return !traced->packed.has_batch;
+}
+
 bool on_stack(struct threadline *self, const struct event *event, const struct stack_fields *fields)
 {
 	if (comes_before_dump(self, event, fields->pid))
@@ -26,10 +38,12 @@ bool on_stack(struct threadline *self, const struct event *event, const struct s
 		return true;
 
 	bool stale = traced_trace(self, event->trace)->packed
-			     ? packed_expect(self, traced, fields->next_batch, event->time_ns)
+			     ? check_packed(self, traced, event, fields)
 			     : direct_check(self, traced, event, fields->direct_events);
 
 	if (stack_was_paused(traced, fields->pauses)) {
+		/* Nobody counts the calls that are made while a session is stopped. */
+		self->model->lost_calls_unknown = true;
 		if (traced->thread->stack->depth)
 			stack_gap(self, traced, event->time_ns);
 		stale = true;

@@ -10,6 +10,14 @@
 static bool on_dropped(struct threadline *self, const struct dropped_fields *fields)
 {
 	self->model->dropped_calls += fields->calls;
+	if (!fields->events)
+		return true;
+	self->model->lost_events += fields->events;
+	self->model->lost_calls_unknown = true;
+	if (fields->pid)
+		reader_warning("events of process %d are missing: %s", fields->pid, fields->cause);
+	else
+		reader_warning("events are missing: %s", fields->cause);
 	return true;
 }
 
@@ -69,6 +77,7 @@ static bool finish(void *state, GError **error G_GNUC_UNUSED)
 			process_settle(self, self->processes->pdata[i]);
 	if (self->any_gap && !self->model->lost_events)
 		self->model->lost_events = 1;
+	self->model->lost_calls_unknown |= self->uncounted_gaps > 0;
 	if (self->newest_version > EVENTS_VERSION)
 		reader_warning(
 			"this recording has format version %u, and this release reads up to "

@@ -154,6 +154,10 @@ static bool on_call(struct threadline *self, const struct event *event, bool is_
 		CALL_SITE
 	};
 	const struct traced_trace *trace = traced_trace(self, event->trace);
+
+	if (self->any_spooled && trace->packed && !self->any_foreign_hooks)
+		return true;
+
 	struct thread *thread = event_thread(event);
 	struct traced_thread *traced = thread ? traced_thread(self, thread) : NULL;
 
@@ -207,7 +211,7 @@ bool on_direct_exit(void *state, const struct event *event)
 bool on_restack(struct threadline *self, const struct event *event,
 		const struct restack_fields *fields)
 {
-	if (comes_before_dump(self, event, fields->pid))
+	if (self->any_spooled || comes_before_dump(self, event, fields->pid))
 		return true;
 
 	struct traced_thread *traced = named_thread(self, event, fields->pid, fields->tid);

@@ -6,14 +6,19 @@
 
 #include <inttypes.h>
 
+/* Far more than the counters of two CPUs differ by. */
+#define CLOCK_ERROR_NS 1000000
+
 struct batch {
 	struct threadline *self;
 	struct traced_thread *traced;
 	const struct trace *trace;
+	const struct calls_fields *fields;
+	uint64_t latest; /* no record is later than this, unless it is damaged */
 	struct batch_reader reader;
 };
 
-bool packed_expect(struct threadline *self, struct traced_thread *thread, uint64_t next_batch,
+void packed_expect(struct threadline *self, struct traced_thread *thread, uint64_t next_batch,
 		   int64_t time_ns)
 {
 	struct packed_stream *stream = &thread->packed;
@@ -22,7 +27,32 @@ bool packed_expect(struct threadline *self, struct traced_thread *thread, uint64
 		stack_gap(self, thread, time_ns);
 	stream->known = true;
 	stream->next_batch = next_batch;
-	return !stream->has_batch;
+}
+
+void packed_expect_calls(struct threadline *self, struct traced_thread *thread, uint64_t calls,
+			 const struct event *event)
+{
+	bool may_lack = thread->owner->flags & PROCESS_SPOOLED ||
+			traced_trace(self, event->trace)->lost_until_ns != TIME_UNKNOWN;
+
+	if (may_lack && thread->packed.calls_known && calls > thread->packed.calls)
+		stack_gap(self, thread, thread->thread->now_ns);
+}
+
+void packed_count(struct threadline *self, struct traced_thread *thread, uint64_t calls,
+		  uint64_t time)
+{
+	struct packed_stream *stream = &thread->packed;
+
+	if (!time)
+		return;
+	if (thread->in_uncounted_gap && stream->calls_known && calls >= stream->calls) {
+		self->model->lost_calls += calls - stream->calls;
+		self->uncounted_gaps--;
+	}
+	thread->in_uncounted_gap = false;
+	stream->calls_known = true;
+	stream->calls = calls;
 }
 
 /* Reads the frames that follow a BATCH_STACK. */
@@ -53,8 +83,9 @@ static bool play(struct batch *batch)
 
 	for (;;) {
 		enum batch_item_kind kind = batch_next(reader);
-		int64_t time_ns = trace_time(batch->trace, batch_time(reader));
+		int64_t time_ns = trace_time(batch->trace, MIN(batch_time(reader), batch->latest));
 
+		batch->traced->packed.calls += kind == BATCH_ENTER;
 		if (kind == BATCH_EXIT)
 			model_leave(self->model, thread, time_ns, CALL_RETURNED);
 		else if (kind == BATCH_ENTER)
@@ -98,6 +129,7 @@ static bool skip_to_start_of_trace(struct batch *batch)
 			*reader = before;
 			break;
 		}
+		batch->traced->packed.calls += kind == BATCH_ENTER;
 		if (kind == BATCH_ENTER)
 			g_array_append_val(frames, reader->address);
 		else if (kind == BATCH_EXIT)
@@ -148,10 +180,10 @@ static bool read_batch(struct batch *batch)
 	/* The previous batch grew after the copy that was read, and its final copy is lost. */
 	if (stream->has_batch && header->previous_length > stream->last_length)
 		stack_gap(batch->self, batch->traced, begin_ns);
-	*stream = (struct packed_stream){ .known = true,
-					  .has_batch = true,
-					  .next_batch = header->sequence + 1,
-					  .last_length = header->length };
+	packed_count(batch->self, batch->traced, batch->fields->earlier_calls, batch->fields->time);
+	stream->has_batch = true;
+	stream->next_batch = header->sequence + 1;
+	stream->last_length = header->length;
 	return (begin_ns >= 0 || skip_to_start_of_trace(batch)) && play(batch);
 }
 
@@ -161,7 +193,8 @@ bool on_calls(struct threadline *self, const struct event *event, const struct c
 		return true;
 
 	struct batch batch = {
-		self, named_thread(self, event, fields->pid, fields->tid), event->trace, { 0 }
+		self,   named_thread(self, event, fields->pid, fields->tid),       event->trace,
+		fields, fields->time ? event->clock + CLOCK_ERROR_NS : UINT64_MAX, { 0 }
 	};
 	const char *problem =
 		batch_reader_init(&batch.reader, fields->words.at, fields->words.count);

@@ -26,8 +26,11 @@ static void doubt_last_calls(struct threadline *self, struct traced_process *pro
 			continue;
 		if (!trace->packed)
 			direct_give_up(self, thread, time_ns);
-		else if (thread->thread->stack->depth && !(process->flags & PROCESS_FLIGHT) &&
-			 trace->lost_until_ns > MAX(thread->thread->now_ns, thread->stated_ns))
+		if (process->flags & PROCESS_FLIGHT || thread->thread->helper ||
+		    trace->lost_until_ns <= MAX(thread->thread->now_ns, thread->stated_ns))
+			continue;
+		self->model->lost_calls_unknown = true;
+		if (trace->packed && thread->thread->stack->depth)
 			stack_gap(self, thread, time_ns);
 	}
 }
@@ -47,7 +50,7 @@ static void replace_image(struct threadline *self, struct traced_process *proces
 		model_unwind(self->model, thread, 0, time_ns, CALL_UNWOUND);
 		model_switch_stack(self->model, thread, &thread->own_stack, time_ns);
 		model_unwind(self->model, thread, 0, time_ns, CALL_UNWOUND);
-		traced->pauses_known = false;
+		traced->pauses_known = traced->in_uncounted_gap = false;
 		traced->packed = (struct packed_stream){ 0 };
 		traced->direct = (struct direct_stream){ .held = traced->direct.held,
 							 .checked_ns = time_ns };
@@ -80,6 +83,16 @@ static struct traced_process *reuse_pid(struct threadline *self, struct traced_p
 		self, model_process_born(self->model, old->process->host, old->process->pid));
 }
 
+/* Whether FIELDS are of the same process after an exec, and not of another that has its pid. */
+static bool is_next_image(const struct traced_process *traced, const struct process_fields *fields)
+{
+	if (traced->exit_ns != TIME_UNKNOWN)
+		return false;
+	if (traced->birth && fields->birth)
+		return traced->birth == fields->birth;
+	return !(fields->flags & PROCESS_FORKED) && traced->exec_ns != TIME_UNKNOWN;
+}
+
 bool on_process(struct threadline *self, const struct event *event,
 		const struct process_fields *fields, bool is_start)
 {
@@ -91,7 +104,7 @@ bool on_process(struct threadline *self, const struct event *event,
 		traced->trace = event->trace;
 		return true;
 	}
-	if (traced->trace && (traced->birth != fields->birth || traced->exit_ns != TIME_UNKNOWN))
+	if (traced->trace && !is_next_image(traced, fields))
 		traced = reuse_pid(self, traced, event->time_ns);
 	else if (traced->trace)
 		replace_image(self, traced,
@@ -102,6 +115,8 @@ bool on_process(struct threadline *self, const struct event *event,
 	traced->trace = event->trace;
 	traced->mapped |= is_start;
 	traced->flags = fields->flags;
+	self->any_foreign_hooks |= fields->flags & PROCESS_FOREIGN_HOOKS;
+	self->any_spooled |= fields->flags & PROCESS_SPOOLED;
 	traced->birth = fields->birth;
 	traced->image_time = image_time;
 	process->executable = model_intern(self->model, fields->executable);
@@ -207,7 +222,9 @@ bool on_process_exit(struct threadline *self, const struct event *event,
 	traced->process->signal = fields->signal;
 	traced->process->exit_code = traced->process->signal ? -1 : fields->status;
 	if (traced->exit_ns == TIME_UNKNOWN)
-		traced->exit_ns = event->time_ns;
+		traced->exit_ns = fields->end_time ? MIN(trace_time(event->trace, fields->end_time),
+							 event->time_ns)
+						   : event->time_ns;
 	/* Other threads may send a last batch after this event; finish() settles such a process. */
 	if (has_one_thread(traced))
 		process_settle(self, traced);

@@ -14,7 +14,11 @@ void stack_gap(struct threadline *self, struct traced_thread *thread, int64_t to
 	thread->packed.has_batch = false;
 	thread->direct.after_gap = true;
 	/* A flight recorder overwrites calls on purpose. */
-	self->any_gap |= !(thread->owner->flags & PROCESS_FLIGHT);
+	if (thread->owner->flags & PROCESS_FLIGHT)
+		return;
+	self->any_gap = true;
+	self->uncounted_gaps += !thread->in_uncounted_gap;
+	thread->in_uncounted_gap = true;
 }
 
 bool stack_was_paused(struct traced_thread *thread, uint32_t pauses)

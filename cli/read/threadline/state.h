@@ -31,6 +31,8 @@ struct packed_stream {
 	bool known;     /* next_batch is valid */
 	bool has_batch; /* the stack is as the batch before next_batch left it */
 	uint64_t next_batch;
+	bool calls_known;
+	uint64_t calls;       /* the library's count of entries, as far as they have been read */
 	uint32_t last_length; /* how much of that batch was read; it may come again, longer */
 };
 
@@ -60,6 +62,7 @@ struct traced_thread {
 	uint64_t start_time; /* as the library gives it; 0 until then */
 	struct creator_key creator;
 	const struct call_path *spawned_at; /* for its next child process */
+	bool in_uncounted_gap;
 	bool pauses_known;
 	uint32_t pauses;
 	int64_t stated_ns; /* when the library last gave its whole stack; or 0 */
@@ -84,6 +87,9 @@ struct threadline {
 	GHashTable *data_names; /* of the objects that threads wait on */
 	uint32_t newest_version;
 	bool any_gap;
+	bool any_spooled; /* a collector has emitted the calls, and any direct ones repeat them */
+	bool any_foreign_hooks;
+	uint64_t uncounted_gaps; /* threads that lack calls, of which it is not known how many */
 	struct cached_function {
 		uint64_t address, space;
 		const struct function *function;
@@ -157,9 +163,18 @@ GHashTable *data_names_create(void);
 /* packed.c */
 bool on_calls(struct threadline *self, const struct event *event,
 	      const struct calls_fields *fields);
-/* True if the stack that the batches have built is stale, since NEXT_BATCH should come next. */
-bool packed_expect(struct threadline *self, struct traced_thread *thread, uint64_t next_batch,
+/* NEXT_BATCH should come next; if another was expected, the thread has a gap. */
+void packed_expect(struct threadline *self, struct traced_thread *thread, uint64_t next_batch,
 		   int64_t time_ns);
+
+/* The thread had made CALLS calls by now, which tells how many a gap held.
+ * An event of format version 1 has neither a count nor a TIME. */
+void packed_count(struct threadline *self, struct traced_thread *thread, uint64_t calls,
+		  uint64_t time);
+
+/* The thread has sent all of its CALLS. If LTTng has discarded some at their end, that is a gap. */
+void packed_expect_calls(struct threadline *self, struct traced_thread *thread, uint64_t calls,
+			 const struct event *event);
 
 /* direct.c */
 /* Of LTTng's func_entry and func_exit, which the library emits too. */

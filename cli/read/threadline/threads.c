@@ -130,7 +130,7 @@ bool on_thread_start(struct threadline *self, const struct event *event,
 
 	/* A new thread's first batch is number 0, so any other number shows a loss. */
 	if (!(traced->owner->flags & PROCESS_FLIGHT))
-		traced->packed.known = true;
+		traced->packed.known = traced->packed.calls_known = true;
 	return true;
 }
 
@@ -168,10 +168,13 @@ bool on_thread_end(struct threadline *self, const struct event *event,
 
 	if (traced->thread->ended)
 		return true;
-	if (traced_trace(self, event->trace)->packed)
+	if (traced_trace(self, event->trace)->packed) {
 		packed_expect(self, traced, fields->next_batch, end_ns);
-	else
+		packed_expect_calls(self, traced, fields->calls, event);
+		packed_count(self, traced, fields->calls, fields->time);
+	} else {
 		direct_give_up(self, traced, end_ns);
+	}
 	model_thread_end(self->model, traced->thread, end_ns);
 	g_clear_pointer(&traced->frames, g_array_unref);
 	return true;

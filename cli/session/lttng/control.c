@@ -29,11 +29,22 @@ bool control_succeeded(int result, const char *what, GError **error)
 	return result >= 0 || fail(error, "cannot %s: %s", what, lttng_strerror(result));
 }
 
-static bool start(const void *plan, GError **error)
+static bool start(const void *data, GError **error)
 {
-	return configure_session(plan, error) &&
-	       control_succeeded(lttng_start_tracing(((const struct plan *) plan)->session),
-				 "start the LTTng session", error);
+	const struct plan *plan = data;
+	int result;
+
+	if (!configure_session(plan, error))
+		return false;
+	result = lttng_start_tracing(plan->session);
+	/*
+	 * A stop makes LTTng write the collector's metadata, which it would otherwise keep until
+	 * the end. So the trace can be read while it grows, and after any failure.
+	 */
+	if (result >= 0 && plan->collected && !plan->flight &&
+	    (result = lttng_stop_tracing_no_wait(plan->session)) >= 0)
+		result = lttng_start_tracing(plan->session);
+	return control_succeeded(result, "start the LTTng session", error);
 }
 
 bool control_start(const struct daemon *daemon, const struct plan *plan, GError **error)

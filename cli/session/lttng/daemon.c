@@ -6,10 +6,8 @@
 #include "cli/os/files.h"
 #include "cli/os/process.h"
 #include "cli/session/lttng/isolation.h"
-#include "cli/session/lttng/rescue.h"
 #include "cli/session/plan/environment.h"
 #include "cli/util/nanoseconds.h"
-#include "lib/format/packet.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -142,8 +140,9 @@ G_GNUC_NORETURN static void execute_daemon(const struct daemon *daemon, const ch
 					   bool is_private, bool kernel)
 {
 	g_autofree char *log = g_build_filename(daemon->home, LOG_FILE, NULL);
-	g_autofree char *preload = library_find("libthreadline-consumerd.so", NULL);
-	g_autofree char *rescue = is_private ? rescue_prepare(daemon->home) : NULL;
+	/* A daemon that others share must behave as they expect. */
+	g_autofree char *preload =
+		is_private ? library_find("libthreadline-consumerd.so", NULL) : NULL;
 	const char *argv[6] = { program, "--sig-parent" };
 	size_t count = 2;
 	sigset_t none;
@@ -152,7 +151,6 @@ G_GNUC_NORETURN static void execute_daemon(const struct daemon *daemon, const ch
 	if (is_private) {
 		argv[count++] = "--load";
 		argv[count++] = daemon->home;
-		g_setenv(RESCUE_VARIABLE, rescue, true);
 	}
 	if (!kernel)
 		argv[count++] = "--no-kernel";

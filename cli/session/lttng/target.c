@@ -12,7 +12,6 @@
 
 /* After `threadline run PROGRAM &`, the pid is known a moment before the library is loaded. */
 #define LOADING_LIMIT_MS 300
-#define LIBRARY_IN_MAPS "/libthreadline.so"
 
 bool parse_pid(const char *text, pid_t *pid, GError **error)
 {
@@ -22,6 +21,12 @@ bool parse_pid(const char *text, pid_t *pid, GError **error)
 		return fail_usage(error, "--pid needs the id of one process, not '%s'", text);
 	*pid = number;
 	return true;
+}
+
+static bool has_library(const char *maps)
+{
+	return maps &&
+	       (strstr(maps, "/libthreadline.so") || strstr(maps, "/libthreadline-bare.so"));
 }
 
 /* Through any thread, as the files of a main thread that has exited are empty. NULL if refused. */
@@ -89,7 +94,7 @@ static pid_t child_with_library(pid_t parent)
 		size_t length;
 		g_autofree char *maps = read_proc_file(child, "maps", &length);
 
-		if (maps && strstr(maps, LIBRARY_IN_MAPS))
+		if (has_library(maps))
 			return child;
 	}
 	return 0;
@@ -117,7 +122,9 @@ static bool check_library(struct target *target, const char *name, GError **erro
 		g_autofree char *maps = read_proc_file(target->pid, "maps", &length);
 
 		readable = maps != NULL;
-		if (maps && strstr(maps, LIBRARY_IN_MAPS)) {
+		if (has_library(maps)) {
+			target->is_spooled = strstr(maps, "threadline-spool") ||
+					     strstr(maps, "/libthreadline-bare.so");
 			target->has_waits = strstr(maps, "/libthreadline-waits.so");
 			return true;
 		}

@@ -8,6 +8,7 @@ struct target {
 	pid_t pid;
 	pid_t inner_pid; /* as it sees itself, in its pid namespace */
 	char *home;      /* where it looks for its user's daemon */
+	bool is_spooled; /* its events go to the collector of the recorder that started it */
 	bool has_waits;  /* the waits library is loaded too, or its maps cannot be read */
 };
 

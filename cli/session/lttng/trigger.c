@@ -10,7 +10,6 @@
 #include <lttng/lttng.h>
 #include <signal.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define SUBSCRIBE_LIMIT_MS 10000
@@ -113,11 +112,7 @@ void trigger_stop(struct trigger *trigger)
 {
 	if (!trigger->listener)
 		return;
-	/* If it has ended and was reaped with the family, the pid is no longer ours. */
-	if (waitpid(trigger->listener, NULL, WNOHANG) == 0) {
-		kill(trigger->listener, SIGKILL);
-		waitpid(trigger->listener, NULL, 0);
-	}
+	end_helper(trigger->listener);
 	close_descriptor(&trigger->fd);
 	trigger->listener = 0;
 }

@@ -26,7 +26,7 @@ static const char *base_directory(void)
 
 /*
  * Root's programs may start others under another user, who cannot enter the workspace. So root has
- * an annex, which others can pass through but not list; see workspace_program_home().
+ * an annex, which others can pass through but not list; see workspace_public_directory().
  */
 static char *annex_of(const char *path)
 {
@@ -158,25 +158,34 @@ char *workspace_file(const struct workspace *workspace, const char *name)
 	return g_build_filename(workspace->path, name, NULL);
 }
 
-/* A link to the socket, under a random name that is known only from the program's environment. */
-char *workspace_program_home(const struct workspace *workspace)
+/* Root's is under a random name, which is known only from the program's environment. */
+const char *workspace_public_directory(struct workspace *workspace)
 {
 	g_autofree char *annex = annex_of(workspace->path);
-
-	if (!annex)
-		return g_strdup(workspace->daemon_home);
-
 	g_autofree char *secret = g_uuid_string_random();
-	g_autofree char *home = g_build_filename(annex, secret, NULL);
+
+	if (workspace->public_directory)
+		return workspace->public_directory;
+	if (annex)
+		workspace->public_directory = g_build_filename(annex, secret, NULL);
+	if (!annex || !make_directory(workspace->public_directory, 0711)) {
+		g_free(workspace->public_directory);
+		workspace->public_directory = g_strdup(workspace->daemon_home);
+	}
+	return workspace->public_directory;
+}
+
+const char *workspace_program_home(struct workspace *workspace)
+{
+	const char *home = workspace_public_directory(workspace);
 	g_autofree char *run = g_build_filename(home, HOME_RUN_DIRECTORY, NULL);
 	g_autofree char *to = g_build_filename(run, APPLICATION_SOCKET, NULL);
 	g_autofree char *from = g_build_filename(workspace->daemon_home, HOME_RUN_DIRECTORY,
 						 APPLICATION_SOCKET, NULL);
 
-	if (make_directory(home, 0711) && make_directory(run, 0711) && link(from, to) == 0 &&
-	    chmod(to, 0666) == 0)
-		return g_steal_pointer(&home);
-	return g_strdup(workspace->daemon_home);
+	return make_directory(run, 0711) && link(from, to) == 0 && chmod(to, 0666) == 0
+		       ? home
+		       : workspace->daemon_home;
 }
 
 char *workspace_session_name(const struct workspace *workspace, const char *name)
@@ -198,6 +207,7 @@ void workspace_remove(struct workspace *workspace)
 		return;
 	remove_with_annex(workspace->path);
 	g_clear_pointer(&workspace->daemon_home, g_free);
+	g_clear_pointer(&workspace->public_directory, g_free);
 	close_descriptor(&workspace->lock);
 	g_clear_pointer(&workspace->path, g_free);
 }

@@ -10,13 +10,16 @@
 struct workspace {
 	char *path;        /* NULL until it is created */
 	char *daemon_home; /* for a private daemon, or whatever else listens for our programs */
+	char *public_directory; /* or NULL */
 	int lock;
 };
 
 bool workspace_create(struct workspace *workspace, GError **error);
 char *workspace_file(const struct workspace *workspace, const char *name);
+/* For sockets that the program must reach, even after it has changed to another user. */
+const char *workspace_public_directory(struct workspace *workspace);
 /* Once something listens in daemon_home: the LTTNG_HOME that leads a program there. */
-char *workspace_program_home(const struct workspace *workspace);
+const char *workspace_program_home(struct workspace *workspace);
 /* NAME, or else "threadline", with an ending that no other session has. */
 char *workspace_session_name(const struct workspace *workspace, const char *name);
 /* Lets a later run destroy this session, which would outlive its recorder in a shared daemon. */

@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-/* lttng-ust's own 3 s would let a program start untraced on a busy machine. */
-#define REGISTER_TIMEOUT_MS "20000"
-
 char *library_find(const char *name, GError **error)
 {
 	static const char *const directories[] = { "lib/threadline", "lib" };
@@ -61,7 +58,7 @@ static void add_for_session(char ***additions, const struct settings *settings,
 {
 	g_autofree char *batch_size = g_strdup_printf("%" G_GUINT64_FORMAT, plan->batch_size);
 
-	if (!g_getenv("LTTNG_UST_REGISTER_TIMEOUT"))
+	if (plan->has_applications && !g_getenv("LTTNG_UST_REGISTER_TIMEOUT"))
 		environment_add(additions, "LTTNG_UST_REGISTER_TIMEOUT", REGISTER_TIMEOUT_MS);
 	if (plan->batch_size)
 		environment_add(additions, "THREADLINE_BATCH_SIZE", batch_size);
@@ -73,8 +70,10 @@ char **environment_additions(const struct settings *settings, const struct plan 
 {
 	g_auto(GStrv) libraries = NULL;
 	char **additions = NULL;
+	bool needs_lttng = !plan || plan->has_applications;
 
-	if (!add_library(&libraries, "libthreadline.so", error) ||
+	if (!add_library(&libraries, needs_lttng ? "libthreadline.so" : "libthreadline-bare.so",
+			 error) ||
 	    (settings->waits && !add_library(&libraries, "libthreadline-waits.so", error)))
 		return NULL;
 	list_add_all(&libraries, settings->preload);
@@ -82,7 +81,8 @@ char **environment_additions(const struct settings *settings, const struct plan 
 	/* AddressSanitizer otherwise refuses to start behind a preloaded library. */
 	environment_add(&additions, "ASAN_OPTIONS", "verify_asan_link_order=0");
 	/* A permission only: the session decides whether a full buffer blocks. */
-	environment_add(&additions, "LTTNG_UST_ALLOW_BLOCKING", "1");
+	if (needs_lttng)
+		environment_add(&additions, "LTTNG_UST_ALLOW_BLOCKING", "1");
 	environment_add(&additions, "THREADLINE_MIN_DURATION", settings->min_duration);
 	environment_add(&additions, "THREADLINE_MAX_DEPTH", settings->max_depth);
 	add_list(&additions, "THREADLINE_ONLY", ";", settings->only);

@@ -4,7 +4,10 @@
 
 #include "cli/session/plan/plan.h"
 
-/* The path of one of our libraries, built or installed. */
+/* lttng-ust's own 3 s would let a program start untraced on a busy machine. */
+#define REGISTER_TIMEOUT_MS "20000"
+
+/* The path of one of our libraries or helpers, built or installed. */
 char *library_find(const char *name, GError **error);
 
 /*

@@ -24,6 +24,8 @@
 #define BUFFERS_PER_PROCESS (64 * MIB)
 /* This many processes should fit in /dev/shm at once; containers often have only 64 MiB. */
 #define EXPECTED_PROCESSES 16
+/* Or this many collectors, with room left for what the program itself keeps there. */
+#define EXPECTED_RECORDINGS 6
 #define KERNEL_BUFFER_PER_CPU (8 * MIB)
 /* Holds the state dump of some 5,000 threads. */
 #define FLIGHT_THREADS_BUFFER (2 * MIB)
@@ -46,9 +48,11 @@ static uint64_t cpu_count(void)
 	return MAX(sysconf(_SC_NPROCESSORS_CONF), 1);
 }
 
-static uint64_t default_buffer_size(void)
+static uint64_t default_buffer_size(const struct plan *plan)
 {
-	uint64_t budget = MIN(BUFFERS_PER_PROCESS, shared_memory_free() / EXPECTED_PROCESSES);
+	uint64_t sharers = plan->collected && !plan->has_applications ? EXPECTED_RECORDINGS
+								      : EXPECTED_PROCESSES;
+	uint64_t budget = MIN(BUFFERS_PER_PROCESS, shared_memory_free() / sharers);
 
 	return CLAMP(budget / cpu_count(), SMALLEST_DEFAULT_BUFFER, BUFFER_PER_CPU);
 }
@@ -70,14 +74,16 @@ static struct channel_plan *add_channel(struct plan *plan, const char *name, uin
 	return channel;
 }
 
-static void add_user_events(struct channel_plan *channel, const struct settings *settings)
+static void add_user_events(const struct plan *plan, struct channel_plan *channel,
+			    const struct settings *settings)
 {
 	if (settings->direct) {
 		list_add(&channel->events, DIRECT_EVENTS);
 		list_add(&channel->events, "lttng_ust_statedump:*");
 		list_add(&channel->events, "lttng_ust_lib:*");
-		list_add(&channel->excluded, PACKED_EVENT);
 	}
+	if (settings->direct && !plan->collected)
+		list_add(&channel->excluded, PACKED_EVENT);
 	list_add_all(&channel->events, settings->ust);
 	if (settings->direct || settings->ust)
 		list_add_all(&channel->contexts, (char *[]){ "vpid", "vtid", "procname", NULL });
@@ -89,19 +95,23 @@ static void add_user_events(struct channel_plan *channel, const struct settings 
 
 static void plan_stream(struct plan *plan, const struct settings *settings)
 {
-	uint64_t size = settings_size(settings->buffer_size, default_buffer_size());
+	uint64_t size = settings_size(settings->buffer_size, default_buffer_size(plan));
 	struct channel_plan *channel = add_channel(plan, "threadline", size);
 
 	channel->switch_timer_us = DATA_TIMER_US;
-	channel->blocking_timeout_us = settings->lossy ? 0 : BLOCKING_TIMEOUT_US;
-	plan->metadata = (struct channel_plan){
-		.name = "metadata",
-		.subbuffer_size = sysconf(_SC_PAGESIZE),
-		.subbuffer_count = 2,
-		.switch_timer_us = METADATA_TIMER_US,
-	};
+	/* The collector holds up nobody for good: the recorder ends it if the daemons fail. */
+	channel->blocking_timeout_us = !plan->has_applications ? -1
+				       : settings->lossy       ? 0
+							       : BLOCKING_TIMEOUT_US;
+	if (!plan->collected)
+		plan->metadata = (struct channel_plan){
+			.name = "metadata",
+			.subbuffer_size = sysconf(_SC_PAGESIZE),
+			.subbuffer_count = 2,
+			.switch_timer_us = METADATA_TIMER_US,
+		};
 	list_add(&channel->events, OUR_EVENTS);
-	add_user_events(channel, settings);
+	add_user_events(plan, channel, settings);
 }
 
 /* The calls have a channel of their own, so that they never overwrite the state dump. */
@@ -111,19 +121,25 @@ static void plan_flight(struct plan *plan, const struct settings *settings)
 	struct channel_plan *calls = add_channel(plan, "calls", size);
 	struct channel_plan *threads = add_channel(plan, "threads", FLIGHT_THREADS_BUFFER);
 
+	/* A process that is killed inside a tracepoint stops its ring, which must not be the
+	 * collector's. */
+	struct channel_plan *program = plan->collected && plan->has_applications
+					       ? add_channel(plan, "program", size)
+					       : calls;
+
 	plan->flight = true;
-	/* Also beside direct events: only a batch has the outer frames when a crash allows no dump.
-	 */
 	list_add(&calls->events, PACKED_EVENT);
-	add_user_events(calls, settings);
-	list_add(&calls->excluded, OUR_EVENTS);
+	add_user_events(plan, program, settings);
+	list_add(&program->excluded, OUR_EVENTS);
 	list_add(&threads->events, OUR_EVENTS);
 	list_add(&threads->excluded, PACKED_EVENT);
-	list_add_all(&threads->contexts, calls->contexts);
+	list_add_all(&threads->contexts, program->contexts);
 }
 
-void plan_recording(struct plan *plan, const struct settings *settings)
+void plan_recording(struct plan *plan, const struct settings *settings, bool collected)
 {
+	plan->collected = collected;
+	plan->has_applications = !collected || settings->direct || settings->ust || settings->jul;
 	if (settings->flight)
 		plan_flight(plan, settings);
 	else
@@ -145,11 +161,22 @@ void plan_recording(struct plan *plan, const struct settings *settings)
 
 void plan_dump(struct plan *plan)
 {
-	struct channel_plan *channel = add_channel(plan, "threadline", default_buffer_size());
+	struct channel_plan *channel = add_channel(plan, "threadline", default_buffer_size(plan));
 
 	channel->blocking_timeout_us = BLOCKING_TIMEOUT_US;
 	list_add(&channel->events, OUR_EVENTS);
 	list_add(&channel->excluded, PACKED_EVENT);
+}
+
+unsigned int plan_collector_rings(const struct plan *plan)
+{
+	const struct channel_plan *channel = &plan->channels[0];
+
+	/* One stream is the cheapest to read, so it takes no more than it needs for slack. */
+	return plan->flight ? cpu_count()
+			    : CLAMP(BUFFER_PER_CPU /
+					    (channel->subbuffer_size * channel->subbuffer_count),
+				    1, cpu_count());
 }
 
 uint64_t plan_shared_memory(const struct plan *plan)

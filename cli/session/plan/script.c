@@ -157,8 +157,8 @@ char *script_for(const struct record_request *request, GError **error)
 	g_auto(Plan) plan = { 0 };
 	g_autoptr(GString) out = g_string_new(
 		"#!/bin/sh\n"
-		"# Unlike 'threadline record', this uses your own session daemon, and saves neither\n"
-		"# the symbols nor the last 100 ms of a program that is killed.\n");
+		"# Unlike 'threadline record', this uses your own session daemon and no collector, and\n"
+		"# saves neither the symbols nor the last 100 ms of a program that is killed.\n");
 
 	if (!request->pid)
 		g_string_append(out, "# It records every process that the daemon knows.\n");
@@ -170,7 +170,7 @@ char *script_for(const struct record_request *request, GError **error)
 				"# --duration is left out: it records until the program ends.\n");
 	g_string_append(out, "set -eu\n"
 			     "exec 3>&1 >&2 # standard output is the program's alone\n\n");
-	plan_recording(&plan, &request->settings);
+	plan_recording(&plan, &request->settings, false);
 	append_session(out, request, &plan);
 	g_string_append(out, "trap : INT TERM HUP\nstatus=0\n");
 	if (!request->argv)

@@ -5,7 +5,7 @@
 #include "cli/os/deadline.h"
 #include "cli/os/process.h"
 #include "cli/session/sched/perf.h"
-#include "cli/session/sched/side-trace.h"
+#include "cli/write/side-trace.h"
 
 #include <unistd.h>
 

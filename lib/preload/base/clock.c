@@ -9,10 +9,6 @@
 
 #define CLOCK_SOURCE_FILE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 
-/* An anchor whose reading took longer than this was interrupted, and is taken again. */
-#define ANCHOR_SPREAD_TICKS 1000
-#define ANCHOR_ATTEMPTS 5
-
 bool clock_has_counter;
 static struct batch_anchor first;
 
@@ -35,24 +31,12 @@ void clock_init(bool allow_counter)
 
 struct batch_anchor clock_anchor(void)
 {
-	struct batch_anchor best = { 0, 0 };
-	uint64_t best_spread = UINT64_MAX;
+	if (clock_has_counter)
+		return counter_anchor(clock_ns);
 
-	if (!clock_has_counter) {
-		best.ticks = best.ns = clock_ns();
-		return best;
-	}
-	for (int i = 0; i < ANCHOR_ATTEMPTS && best_spread > ANCHOR_SPREAD_TICKS; i++) {
-		uint64_t before = counter_read();
-		uint64_t ns = clock_ns();
-		uint64_t spread = counter_read() - before;
+	uint64_t ns = clock_ns();
 
-		if (spread < best_spread) {
-			best_spread = spread;
-			best = (struct batch_anchor){ before + spread / 2, ns };
-		}
-	}
-	return best;
+	return (struct batch_anchor){ ns, ns };
 }
 
 static uint64_t scale(uint64_t value, uint64_t times, uint64_t per)
@@ -72,10 +56,8 @@ uint64_t clock_ns_to_ticks(uint64_t ns, struct batch_anchor now)
 	return scale(ns, now.ticks - first.ticks, now.ns - first.ns);
 }
 
-struct batch_anchor clock_anchor_at(uint64_t ticks)
+struct batch_anchor clock_anchor_at(uint64_t ticks, struct batch_anchor now)
 {
-	struct batch_anchor now = clock_anchor();
-
 	if (ticks >= now.ticks || ticks < first.ticks)
 		return now;
 	return (struct batch_anchor){ ticks, now.ns - clock_ticks_to_ns(now.ticks - ticks, now) };

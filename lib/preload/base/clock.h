@@ -20,8 +20,8 @@ static inline uint64_t clock_ticks(void)
 }
 
 struct batch_anchor clock_anchor(void);
-/* The same for a moment that has just passed. */
-struct batch_anchor clock_anchor_at(uint64_t ticks);
+/* The same for a moment that lies just before NOW. */
+struct batch_anchor clock_anchor_at(uint64_t ticks, struct batch_anchor now);
 
 /* By the rate measured between clock_init() and the anchor NOW. */
 uint64_t clock_ticks_to_ns(uint64_t ticks, struct batch_anchor now);

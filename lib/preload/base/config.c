@@ -2,7 +2,7 @@
 /* Reads the THREADLINE_* variables. A value that makes no sense is ignored, and noted. */
 #include "lib/preload/base/config.h"
 
-#include "lib/format/batch.h"
+#include "lib/format/spool.h"
 #include "lib/format/units.h"
 
 /* With LTTng's headers and a few contexts, this fits the smallest sub-buffer, of 4 KiB. */
@@ -135,7 +135,7 @@ void config_read(struct config *settings, char *(*lookup)(const char *name))
 		bool (*read)(struct config *settings, const char *value);
 	} variables[] = {
 		{ "THREADLINE_LOG", read_log },
-		{ "THREADLINE_SPOOL", read_spool },
+		{ SPOOL_VARIABLE, read_spool },
 		{ "THREADLINE_FLIGHT", read_flight },
 		{ "THREADLINE_CLOCK", read_clock },
 		{ "THREADLINE_BATCH_SIZE", read_batch_size },
@@ -156,4 +156,6 @@ void config_read(struct config *settings, char *(*lookup)(const char *name))
 		    settings->reject_count < CONFIG_REJECTS_MAX)
 			settings->rejects[settings->reject_count++] = variables[i].name;
 	}
+	if (settings->spool && settings->batch_size > SPOOL_BATCH_SIZE_MAX)
+		settings->batch_size = SPOOL_BATCH_SIZE_MAX;
 }

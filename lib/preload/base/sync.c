@@ -5,7 +5,6 @@
 #include "lib/preload/base/arch.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <linux/futex.h>
 #include <linux/membarrier.h>
 #include <sys/syscall.h>
@@ -21,32 +20,16 @@ enum {
 /* Far longer than any processor keeps a store to itself. */
 #define STORE_DRAIN_NS 1000000
 
-static struct timespec timespec_of(uint64_t ns)
-{
-	return (struct timespec){ (time_t) (ns / NS_PER_S), (long) (ns % NS_PER_S) };
-}
+static bool has_barrier;
 
 void futex_wait(uint32_t *word, uint32_t value)
 {
 	raw_syscall(SYS_futex, (long) word, FUTEX_WAIT_PRIVATE, value, 0);
 }
 
-bool futex_wait_for(uint32_t *word, uint32_t value, uint64_t ns)
-{
-	struct timespec span = timespec_of(ns);
-
-	return raw_syscall(SYS_futex, (long) word, FUTEX_WAIT_PRIVATE, value, (long) &span) !=
-	       -ETIMEDOUT;
-}
-
 void futex_wake(uint32_t *word)
 {
 	raw_syscall(SYS_futex, (long) word, FUTEX_WAKE_PRIVATE, 1, 0);
-}
-
-void futex_wake_all(uint32_t *word)
-{
-	raw_syscall(SYS_futex, (long) word, FUTEX_WAKE_PRIVATE, INT_MAX, 0);
 }
 
 static void note_rank(const struct lock *lock, bool held)
@@ -86,14 +69,32 @@ void lock_reset(struct lock *lock)
 
 void sleep_ns(uint64_t ns)
 {
-	futex_wait_for(&(uint32_t){ 0 }, 0, ns);
+	struct timespec span = { (time_t) (ns / NS_PER_S), (long) (ns % NS_PER_S) };
+
+	raw_syscall(SYS_futex, (long) &(uint32_t){ 0 }, FUTEX_WAIT_PRIVATE, 0, (long) &span);
+}
+
+void barrier_init(void)
+{
+	has_barrier = raw_syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0,
+				  0) == 0;
 }
 
 void barrier_all_threads(void)
 {
-	/* liburcu's constructor has registered the process, if the kernel allows it. */
-	if (raw_syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0, 0) != 0)
+	if (!has_barrier ||
+	    raw_syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0, 0) != 0)
 		sleep_ns(STORE_DRAIN_NS);
+}
+
+bool thread_exists(int32_t tid)
+{
+	/* The id of a thread's CPU clock. A seccomp filter is likelier to allow this than tgkill.
+	 */
+	clockid_t clock = (clockid_t) (~(uint32_t) tid << 3 | 6);
+
+	return raw_syscall(SYS_clock_gettime, clock, (long) &(struct timespec){ 0 }, 0, 0) !=
+	       -EINVAL;
 }
 
 int32_t current_tid(void)

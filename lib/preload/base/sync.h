@@ -16,6 +16,7 @@ enum lock_rank {
 	RANK_REGISTRY,
 	RANK_COROUTINES,
 	RANK_THREAD,
+	RANK_OUTPUT,
 	RANK_SPOOL,
 	RANK_POOL,
 };
@@ -38,10 +39,7 @@ static inline bool lock_is_held(const struct lock *lock)
 
 /* Sleeps while *WORD equals VALUE, until woken. It may return early. */
 void futex_wait(uint32_t *word, uint32_t value);
-/* The same for at most NS. False if the time ran out. */
-bool futex_wait_for(uint32_t *word, uint32_t value, uint64_t ns);
 void futex_wake(uint32_t *word);
-void futex_wake_all(uint32_t *word);
 /* Not a cancellation point. */
 void sleep_ns(uint64_t ns);
 
@@ -50,5 +48,9 @@ void sleep_ns(uint64_t ns);
  * side, in the hooks, is only signal_fence().
  */
 void barrier_all_threads(void);
+/* Without this, the barrier is a sleep that outlasts any store. It is quick with one thread. */
+void barrier_init(void);
 
+/* Of this process. The main thread exists until the last one has exited. */
+bool thread_exists(int32_t tid);
 int32_t current_tid(void);

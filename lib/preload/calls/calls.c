@@ -46,8 +46,7 @@ static bool gate_is_open(const struct thread *thread, const struct op *op)
 {
 	return LOAD_ACQUIRE(thread->gate.mode) != MODE_CLOSED &&
 	       (!(thread->gate.encodings & ENCODING_PACKED) ||
-		thread->packer.cursor < (op->kind == OP_EXIT ? thread->packer.exit_limit
-							     : thread->packer.cursor_limit));
+		packed_has_room(&thread->packer, op->kind == OP_EXIT, op->ticks));
 }
 
 /* A handler's frames on the signal stack sit on top of the frames that it interrupted. */
@@ -135,7 +134,7 @@ static void drain(void *data)
 
 	deferred_drain(&thread->deferred, run_deferred, thread);
 	thread->direct.defers = false;
-	STORE(thread->slot->dropped, 0);
+	STORE(thread->packer.slot->deferred_calls, 0);
 }
 
 static bool needs_clock(const struct thread *thread, const struct op *op)
@@ -186,9 +185,10 @@ static void end_abandoned_hook(void *data)
 {
 	struct thread *thread = data;
 
-	direct_abandon(&thread->direct);
+	thread->direct.shields_calls = true;
+	STORE(thread->direct.in_tracepoint, false);
 	lock_acquire(&thread->lock);
-	if (packed_is_open(&thread->packer))
+	if (thread->packer.open)
 		packed_resync(&thread->packer);
 	gate_close(&thread->gate);
 	lock_release(&thread->lock);
@@ -203,8 +203,8 @@ static void defer(struct thread *thread, struct op *op)
 	gate_close(&thread->gate);
 	if (!deferred_add(&thread->deferred, op))
 		process_count_dropped(op->kind == OP_ENTER);
-	else /* If the process dies before the queue is drained, the recorder reports these. */
-		FETCH_ADD(thread->slot->dropped, op->kind == OP_ENTER && !op->shown);
+	else /* If the process dies before the queue is drained, the collector reports these. */
+		FETCH_ADD(thread->packer.slot->deferred_calls, op->kind == OP_ENTER);
 }
 
 void calls_submit(struct thread *thread, struct op *op)

@@ -21,9 +21,8 @@ static void report(void *data)
 	lock_acquire(&call->thread->lock);
 	packed_flush(&call->thread->packer);
 	lock_release(&call->thread->lock);
-	EMIT(slow_call, .pid = thread_facts(call->thread)->pid,
-	     .tid = thread_facts(call->thread)->tid, .function = call->function,
-	     .duration = call->ns);
+	EMIT(slow_call, .pid = call->thread->facts->pid, .tid = call->thread->facts->tid,
+	     .function = call->function, .duration = call->ns);
 }
 
 void trigger_check(struct thread *thread, uintptr_t function, uint64_t start, uint64_t end)

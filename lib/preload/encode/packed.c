@@ -31,6 +31,39 @@ static uint32_t length_at(const struct packer *packer, const uint8_t *cursor)
 	return (uint32_t) (cursor - spool_records(packer->slot));
 }
 
+bool packed_init(struct packer *packer)
+{
+	packer->slot = output_acquire_slot();
+	packer->open = false;
+	packer->next_batch = packer->calls = 0;
+	return packer->slot;
+}
+
+static void set_owner(struct spool_slot *slot, int32_t tid, uint64_t start_time)
+{
+	spool_begin_change(&slot->changes);
+	slot->tid = tid;
+	slot->start_time = start_time;
+	slot->open = false;
+	slot->end_time = slot->taken = 0;
+	slot->deferred_calls = slot->wait.size = 0;
+	spool_end_change(&slot->changes);
+}
+
+void packed_name_slot(struct packer *packer)
+{
+	set_owner(packer->slot, packer->facts->tid, packer->facts->start_time);
+}
+
+void packed_deinit(struct packer *packer)
+{
+	if (packer->slot)
+		set_owner(packer->slot, 0, 0);
+	output_release_slot(packer->slot);
+	packer->slot = NULL;
+	packer->open = false;
+}
+
 /* The counters of two CPUs may differ by a few ticks, and time must not run backwards. */
 static uint64_t advance(struct packer *packer, uint64_t ticks)
 {
@@ -57,6 +90,8 @@ static void put_entry(struct packer *packer, struct frame *frame, uintptr_t func
 
 	STORE_RELEASE(packer->cursor,
 		      batch_put_entry(packer->cursor, elapsed, step_to(packer, function)));
+	signal_fence();
+	STORE(packer->calls, packer->calls + 1);
 }
 
 void packed_enter(struct packer *packer, uintptr_t function, uint64_t ticks)
@@ -126,7 +161,7 @@ void packed_switched(struct packer *packer, uint64_t ticks)
 
 void packed_resync(struct packer *packer)
 {
-	uint64_t since_begin = packer->last_ticks - packer->slot->batch.begin.ticks;
+	uint64_t since_begin = packer->last_ticks - packer->header.begin.ticks;
 	uint8_t *at = batch_put_operand(batch_operands(packer->cursor), since_begin);
 
 	packer->shadow->kept = packer->shadow->stack->frames + visible_depth(packer->shadow);
@@ -139,23 +174,29 @@ void packed_resync(struct packer *packer)
 static void send_until(struct packer *packer, const uint8_t *end)
 {
 	struct spool_slot *slot = packer->slot;
-	uint32_t length = length_at(packer, end);
+	uint32_t length = packer->open ? length_at(packer, end) : 0;
 
-	if (!slot->batch_open || length <= slot->batch_sent)
+	if (length <= packer->sent)
 		return;
-	slot->batch.length = (uint16_t) length;
-	slot->batch.end = clock_anchor();
 	ASSERT(length <= record_capacity());
-	EMIT(calls, .pid = slot->thread.pid, .tid = slot->thread.tid,
-	     .words = { (const uint64_t *) &slot->batch, (sizeof(slot->batch) + length + 7) / 8 });
-	slot->sent_time = clock_ns();
-	slot->batch_sent = length;
+	packer->sent = length;
+	/* The collector has done it, while the thread was idle. */
+	if (LOAD(slot->taken) == spool_taken(packer->header.sequence, length))
+		return;
+	packer->header.length = (uint16_t) length;
+	packer->header.end = clock_anchor();
+	slot->batch = packer->header;
+	if (EMIT(calls, .pid = packer->facts->pid, .tid = packer->facts->tid,
+		 .words = { (const uint64_t *) &slot->batch,
+			    (sizeof(slot->batch) + length + 7) / 8 },
+		 .earlier_calls = packer->earlier_calls))
+		STORE_RELEASE(slot->sent, length);
 }
 
 bool packed_is_overdue(const struct packer *packer, uint64_t ns)
 {
-	return packer->slot->batch_open && packer->slot->batch.begin.ns <= ns &&
-	       length_at(packer, LOAD(packer->cursor)) > packer->slot->batch_sent;
+	return packer->open && packer->header.begin.ns <= ns &&
+	       length_at(packer, LOAD(packer->cursor)) > packer->sent;
 }
 
 void packed_flush(struct packer *packer)
@@ -164,22 +205,16 @@ void packed_flush(struct packer *packer)
 	send_until(packer, LOAD_ACQUIRE(packer->cursor));
 }
 
-void packed_finish(struct packer *packer)
-{
-	packed_flush(packer);
-	packer->slot->batch_open = false;
-}
-
 /*
  * The outermost of the open calls that may yet turn out short, whose entries are the last
  * records; or the place above the innermost visible frame.
  */
 static struct frame *first_unsettled(const struct packer *packer, uint64_t ticks)
 {
-	const uint8_t *sent = spool_records(packer->slot) + packer->slot->batch_sent;
+	const uint8_t *sent = spool_records(packer->slot) + packer->sent;
 	struct frame *frame = packer->shadow->stack->frames + visible_depth(packer->shadow);
 
-	while (config.min_duration_ns && packer->slot->batch_open &&
+	while (config.min_duration_ns && packer->open &&
 	       packed_is_short(packer, packer->shadow, frame, ticks) && frame->undo_cursor >= sent)
 		frame--;
 	return frame + 1;
@@ -204,28 +239,40 @@ void packed_flush_settled(struct packer *packer)
 static void open_batch(struct packer *packer, uint32_t depth, uint64_t ticks)
 {
 	struct spool_slot *slot = packer->slot;
+	struct batch_anchor now = clock_anchor();
 
-	STORE(slot->batch_open, false);
-	signal_fence();
-	slot->batch = (struct batch_header){
-		.version = THREADLINE_FORMAT_VERSION,
-		.previous_length = packer->previous_length,
+	packer->header = (struct batch_header){
+		.version = BATCH_VERSION,
+		.previous_length = packer->open ? (uint16_t) packer->sent : 0,
 		.sequence = packer->next_batch++,
-		.begin = clock_anchor_at(ticks),
+		.begin = clock_anchor_at(ticks, now),
 	};
-	slot->batch_sent = 0;
-	STORE(packer->cursor, spool_records(slot));
+	packer->open = true;
+	packer->sent = 0;
+	packer->earlier_calls = packer->calls;
 	packer->exit_limit = spool_records(slot) + record_capacity() - STEP_RESERVE;
 	packer->cursor_limit = packer->exit_limit - EXIT_RESERVE;
-	packer->last_ticks = slot->batch.begin.ticks;
+	packer->last_ticks = packer->header.begin.ticks;
 	packer->last_address = 0;
+	packer->min_ticks =
+		config.min_duration_ns ? clock_ns_to_ticks(config.min_duration_ns, now) : 0;
+	/* The flusher closes the gate of a thread whose batch it has sent; the collector cannot. */
+	packer->stale_ticks =
+		output_is_spooled()
+			? (ticks > now.ticks ? ticks : now.ticks) + 1 +
+				  clock_ns_to_ticks(SPOOL_BATCH_LIFE_MS * NS_PER_MS, now)
+			: UINT64_MAX;
 	packer->shadow->kept = packer->shadow->stack->frames + depth;
-	if (config.min_duration_ns)
-		packer->min_ticks = clock_ns_to_ticks(config.min_duration_ns, clock_anchor());
+
+	spool_begin_change(&slot->changes);
+	slot->open = true;
+	slot->sent = 0;
+	slot->earlier_calls = packer->earlier_calls;
+	slot->batch = packer->header;
+	STORE(packer->cursor, spool_records(slot));
 	put_stack(packer, depth, (uint32_t) (record_capacity() / BYTES_PER_NAMED_FRAME),
 		  packer->last_ticks);
-	signal_fence();
-	STORE(slot->batch_open, true);
+	spool_end_change(&slot->changes);
 }
 
 static void rotate(struct packer *packer, uint64_t ticks)
@@ -237,8 +284,7 @@ static void rotate(struct packer *packer, uint64_t ticks)
 	if ((size_t) (innermost + 1 - carried) > record_capacity() / 4 / LONGEST_ENTRY)
 		carried = innermost + 1;
 	send_before(packer, carried);
-	packer->previous_length =
-		packer->slot->batch_open ? (uint16_t) packer->slot->batch_sent : 0;
+	STORE(packer->calls, packer->calls - (uint64_t) (innermost + 1 - carried));
 	open_batch(packer, (uint32_t) (carried - 1 - packer->shadow->stack->frames),
 		   carried <= innermost ? carried->start : ticks);
 	for (; carried <= innermost; carried++)
@@ -247,16 +293,17 @@ static void rotate(struct packer *packer, uint64_t ticks)
 
 void packed_make_room(struct packer *packer, uint64_t ticks)
 {
-	if (!packed_is_open(packer) || packer->slot->batch_sent ||
-	    packer->cursor >= packer->cursor_limit)
-		rotate(packer, ticks ? ticks : clock_ticks());
+	if (!ticks)
+		ticks = clock_ticks();
+	if (!packer->open || packer->sent || !packed_has_room(packer, false, ticks))
+		rotate(packer, ticks);
 }
 
 void packed_abandon(struct packer *packer)
 {
-	if (!packed_is_open(packer))
+	if (!packer->open)
 		return;
-	STORE(packer->slot->batch_open, false);
+	packer->open = false;
 	/* The hole in the sequence tells a restarted session that it missed calls. */
 	packer->next_batch++;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/format/spool.h"
+#include "lib/preload/state/facts.h"
 #include "lib/preload/state/gate.h"
 #include "lib/preload/state/shadow.h"
 
@@ -13,21 +14,34 @@ struct packer {
 	uint8_t *cursor_limit, *exit_limit; /* for entries, and a little further for exits */
 	uint64_t last_ticks;
 	uintptr_t last_address;
+	uint64_t calls;       /* entries in all its batches; a hook that is left may miss one */
+	uint64_t stale_ticks; /* from then on, the batch is not to be added to */
 	uint64_t min_ticks;
 
-	/* Written under the thread's lock. */
-	uint64_t next_batch;
-	uint16_t previous_length;
+	/* Written under the thread's lock. The slot has copies, for the collector to read. */
+	bool open;
+	uint32_t sent; /* bytes of the batch's records that have gone out */
+	uint64_t next_batch, earlier_calls;
+	struct batch_header header;
+	struct spool_slot *slot;
 
 	struct gate *gate;
 	struct shadow *shadow;
-	struct spool_slot *slot;
+	const struct thread_facts *facts;
 };
 
-static inline bool packed_is_open(const struct packer *packer)
+/* Whether an entry, or else an exit, at the time TICKS may be added to the batch. */
+static inline bool packed_has_room(const struct packer *packer, bool is_exit, uint64_t ticks)
 {
-	return packer->slot->batch_open;
+	return packer->cursor < (is_exit ? packer->exit_limit : packer->cursor_limit) &&
+	       ticks < packer->stale_ticks;
 }
+
+/* These three must be shielded. The first takes a slot, and is false if there is none. */
+bool packed_init(struct packer *packer);
+/* The facts now have the thread's ids: the collector may look at the slot. */
+void packed_name_slot(struct packer *packer);
+void packed_deinit(struct packer *packer);
 
 /* The thread calls these inside a hook, with room in its batch. Each moves shadow->top itself. */
 void packed_enter(struct packer *packer, uintptr_t function, uint64_t ticks);
@@ -52,8 +66,6 @@ bool packed_is_overdue(const struct packer *packer, uint64_t ns);
 void packed_flush(struct packer *packer);
 /* Sends without those calls. The gate must be closed and, under a duration filter, seen to be. */
 void packed_flush_settled(struct packer *packer);
-/* For a thread that is gone: sends the rest. */
-void packed_finish(struct packer *packer);
 
 /* For the duration filter, which writes every entry and takes back those of short calls. */
 
@@ -75,6 +87,7 @@ static inline bool packed_is_short(const struct packer *packer, const struct sha
 
 static inline void packed_take_back(struct packer *packer, const struct frame *frame)
 {
+	STORE(packer->calls, packer->calls - 1);
 	packer->last_ticks = frame->undo_ticks;
 	packer->last_address = frame->undo_address;
 	STORE_RELEASE(packer->cursor, frame->undo_cursor);

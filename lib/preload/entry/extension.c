@@ -32,7 +32,7 @@ static const struct thread_facts *caller(void)
 		return NULL;
 	if (process_has_started() && shadow_depth(&thread->shadow))
 		calls_sync(thread, (uintptr_t) &thread);
-	return thread_facts(thread);
+	return thread->facts;
 }
 
 static uint32_t backtrace(uint64_t *frames, uint32_t capacity)
@@ -55,6 +55,11 @@ static void *storage(void)
 	return thread->extension;
 }
 
+static struct spool_wait *wait_board(void)
+{
+	return output_is_spooled() ? &thread_in_shield()->packer.slot->wait : NULL;
+}
+
 static void visit_storage(struct registry_entry *entry, void *data)
 {
 	const struct thread *thread = thread_of_entry(entry);
@@ -62,7 +67,7 @@ static void visit_storage(struct registry_entry *entry, void *data)
 	const void *block = LOAD_ACQUIRE(thread->extension);
 
 	if (block)
-		walk->visit(thread_facts(thread)->tid, block, walk->data);
+		walk->visit(thread->facts->tid, block, walk->data);
 }
 
 static void walk_storage(void (*visit)(int32_t tid, const void *storage, void *data), void *data)
@@ -70,7 +75,7 @@ static void walk_storage(void (*visit)(int32_t tid, const void *storage, void *d
 	registry_walk(visit_storage, &(struct storage_walk){ visit, data });
 }
 
-const struct extension_services threadline_private_1 = {
+const struct extension_services threadline_private_2 = {
 	.attach = attach,
 	.caller = caller,
 	.shielded = shielded,
@@ -80,6 +85,7 @@ const struct extension_services threadline_private_1 = {
 	.storage = storage,
 	.walk_storage = walk_storage,
 	.emit = output_emit,
+	.wait_board = wait_board,
 	.alloc = pool_alloc,
 	.free = pool_free,
 };

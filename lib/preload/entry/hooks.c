@@ -87,11 +87,11 @@ static ALWAYS_INLINE bool mark(struct thread *thread, enum path path, uintptr_t 
  * after mark() defers its calls and closes the gate. So if the mode is unchanged after the clock
  * was read, any call that gets deferred is later than this one, and times stay in order.
  */
-static ALWAYS_INLINE bool confirm(const struct thread *thread, uint32_t mode, enum path path,
+static ALWAYS_INLINE bool confirm(struct thread *thread, uint32_t mode, enum path path,
 				  uint64_t *now)
 {
 	if (path == PATH_DIRECT)
-		STORE(thread->slot->in_tracepoint, true);
+		STORE(thread->direct.in_tracepoint, true);
 	signal_fence();
 	*now = has_records(path) ? counter_read() : 0;
 	signal_fence();
@@ -104,7 +104,7 @@ static ALWAYS_INLINE void unmark(struct thread *thread, enum path path)
 {
 	signal_fence();
 	if (path == PATH_DIRECT)
-		STORE(thread->slot->in_tracepoint, false);
+		STORE(thread->direct.in_tracepoint, false);
 	STORE(thread->gate.busy, 0);
 	signal_fence();
 }
@@ -130,7 +130,7 @@ static ALWAYS_INLINE bool record_entry(struct thread *thread, enum path path, st
 		if (unlikely(!batch_entry_is_short(ticks, step)))
 			return false;
 		cursor = batch_put_short_entry(cursor, ticks, step);
-	} else if (unlikely(now < thread->packer.last_ticks)) {
+	} else if (unlikely(now < thread->packer.last_ticks || now >= thread->packer.stale_ticks)) {
 		return false;
 	} else if (path == PATH_TIMED && likely(batch_entry_is_wide(ticks, step))) {
 		cursor = batch_put_wide_entry(cursor, ticks, step);
@@ -142,6 +142,8 @@ static ALWAYS_INLINE bool record_entry(struct thread *thread, enum path path, st
 	thread->packer.last_ticks = now;
 	thread->packer.last_address = function;
 	STORE_RELEASE(thread->packer.cursor, cursor);
+	signal_fence();
+	STORE(thread->packer.calls, thread->packer.calls + 1);
 	return true;
 }
 

@@ -7,7 +7,6 @@
 #include "lib/preload/process/environment.h"
 #include "lib/preload/process/exit.h"
 #include "lib/preload/process/vfork.h"
-#include "lib/preload/state/spool.h"
 
 #include <alloca.h>
 #include <errno.h>
@@ -20,7 +19,6 @@ struct exec {
 	const char *path;
 	char *const *argv, *const *envp;
 	struct thread *thread;
-	bool handed_over;
 	int error;
 };
 
@@ -28,9 +26,8 @@ static void announce(const struct exec *exec)
 {
 	bool fits = exec->path && strnlen(exec->path, FACTS_PATH_MAX) < FACTS_PATH_MAX;
 
-	EMIT(process_exec, .pid = thread_facts(exec->thread)->pid,
-	     .tid = thread_facts(exec->thread)->tid, .error = exec->error,
-	     .path = fits ? exec->path : "");
+	EMIT(process_exec, .pid = exec->thread->facts->pid, .tid = exec->thread->facts->tid,
+	     .error = exec->error, .path = fits ? exec->path : "");
 }
 
 static void before(void *data)
@@ -40,9 +37,7 @@ static void before(void *data)
 	if (caller_is_guest(exec->thread)) {
 		vfork_flush_guest(exec->thread);
 	} else {
-		exec->handed_over = exit_quiesce(exec->thread);
-		if (exec->handed_over)
-			spool_hand_over(true);
+		exit_quiesce(exec->thread);
 		direct_hide(&exec->thread->direct);
 	}
 	announce(exec);
@@ -54,8 +49,6 @@ static void after_failure(void *data)
 
 	announce(exec);
 	direct_show(&exec->thread->direct, RESTACK_SHOWN);
-	if (exec->handed_over)
-		spool_hand_over(false);
 	shield_release();
 }
 

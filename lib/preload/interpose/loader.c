@@ -28,7 +28,7 @@ static void scan_if_started(void)
  */
 void __gmon_start__(void)
 {
-	output_note_loading();
+	tracer_note_loading();
 	scan_if_started();
 }
 

@@ -89,7 +89,7 @@ EXPORT int pthread_create(pthread_t *restrict handle, const pthread_attr_t *rest
 				     .creator = start_and_find_caller() };
 	sigset_t mask;
 
-	if (output_claims_thread((uintptr_t) start))
+	if (tracer_claims_thread((uintptr_t) start))
 		return launch_helper(handle, attributes, start, argument, creation.creator);
 	if (!process_is_initialised() || !prepare_and_block(&creation, CALLER_SP(), &mask))
 		return REAL(pthread_create)(handle, attributes, start, argument);

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The direct encoding, which is part of the output's interface since only LTTng can write it. Each
+ * The direct encoding, which is part of the tracer's interface since only LTTng can write it. Each
  * session gets a balanced stream of its own, however late it started and whenever it stopped.
  * Only the thread itself calls these, inside a hook or the shield, before it changes its stack.
  */
 #pragma once
 
-#include "lib/format/spool.h"
+#include "lib/preload/state/facts.h"
 #include "lib/preload/state/gate.h"
 #include "lib/preload/state/op.h"
 
@@ -32,8 +32,9 @@ struct view {
 struct direct {
 	const struct gate *gate;
 	const struct shadow *shadow;
-	struct spool_slot *slot;
+	const struct thread_facts *facts;
 	uint64_t events, checked; /* entries and exits so far, and at the last checkpoint */
+	bool in_tracepoint;       /* others read it; see direct_await() */
 	bool shields_calls;       /* a signal handler may longjmp out of any hook */
 	bool defers;              /* a handler's events must wait in the deferred queue too */
 	bool renamed;             /* anyone sets it */
@@ -83,6 +84,4 @@ void direct_show(struct direct *direct, enum restack_reason reason);
 void direct_displace(struct direct *direct);
 /* For another thread, which has closed this one's gate: waits until it is out of its tracepoint. */
 void direct_await(const struct direct *direct, uint64_t deadline_ns);
-/* A signal handler has jumped out of a hook. */
-void direct_abandon(struct direct *direct);
 void direct_forget(struct direct *direct);

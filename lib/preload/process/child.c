@@ -8,60 +8,62 @@
 #include "lib/preload/session/modules.h"
 #include "lib/preload/session/sessions.h"
 #include "lib/preload/state/process.h"
-#include "lib/preload/state/spool.h"
 #include "lib/preload/threads/coroutines.h"
 #include "lib/preload/threads/lifecycle.h"
 
-/* In the order in which they are taken. */
-static struct lock *const locks[] = { &module_lock, &registry_lock, &coroutine_lock, &spool_lock,
-				      &pool_lock };
+#include <unistd.h>
+
+/* In the order in which they are taken; the output's and the pool's come after them. */
+static struct lock *const locks[] = { &module_lock, &registry_lock, &coroutine_lock };
 
 /* The forking thread as its child's creator. The locks serialise its use. */
 static struct thread_facts child_facts;
 
+static void describe_child(const struct thread *parent)
+{
+	lifecycle_describe_creation(&child_facts, parent);
+	memcpy(child_facts.name, parent->facts->name, sizeof(child_facts.name));
+}
+
 void child_expect(const struct thread *thread)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(locks); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(locks); i++)
 		lock_acquire(locks[i]);
-		/* A walker may wait for a thread that needs the later locks. */
-		if (locks[i] == &coroutine_lock)
-			registry_before_fork();
-	}
-	lifecycle_describe_creation(&child_facts, thread);
+	output_lock_for_fork();
+	lock_acquire(&pool_lock);
+	describe_child(thread);
 }
 
 void child_resume_parent(void)
 {
+	lock_release(&pool_lock);
+	output_unlock_in_parent();
 	for (size_t i = 0; i < ARRAY_SIZE(locks); i++)
 		lock_release(locks[i]);
-	registry_after_fork(false);
 }
 
 static void forget_thread(struct registry_entry *entry)
 {
 	coroutines_orphan(thread_of_entry(entry));
-	spool_unmap(thread_of_entry(entry)->slot);
 }
 
 /* It leaves the shadow stack and the cursor alone: a signal handler may have forked inside a hook.
  */
-void child_become(void *data)
+bool child_become(struct thread *thread, bool new_namespace)
 {
-	struct thread *thread = data;
-
 	for (size_t i = 0; i < ARRAY_SIZE(locks); i++)
 		lock_reset(locks[i]);
+	lock_reset(&pool_lock);
 	lock_reset(&scan_lock);
 	lock_reset(&thread->lock);
-	/* Until the output has restarted, an event would go to the parent's buffers. */
+	/* Until LTTng has restarted, an event would go to the parent's buffers. */
 	STORE(process_started, false);
 	flusher_after_fork();
 	registry_reset(&thread->entry, forget_thread);
 	process_reinit_after_fork();
-	modules_after_fork();
-	spool_take_over(thread->slot);
-	*thread_facts(thread) = child_facts;
-	thread->packer.next_batch = 0;
+	output_become_child(LOAD(thread->gate.busy) ? thread->packer.slot : NULL, new_namespace);
+	*thread->facts = child_facts;
+	thread->ending_time = 0;
 	thread->direct.checked = thread->direct.events;
 	thread->direct.defers = true;
 	thread->gate.encodings = 0;
@@ -69,6 +71,7 @@ void child_become(void *data)
 	direct_forget(&thread->direct);
 	gate_close(&thread->gate);
 	debug_log("forked");
+	return packed_init(&thread->packer);
 }
 
 /*
@@ -80,12 +83,19 @@ static void become_raw_child(void *data)
 {
 	struct thread *thread = data;
 
-	lifecycle_describe_creation(&child_facts, thread);
-	child_become(thread);
+	describe_child(thread);
+	/* getppid() would tell for certain, but the child may have set a seccomp filter by now. */
+	if (!child_become(thread, getpid() == 1)) {
+		shield_set_owner(&gate_inert);
+		return;
+	}
 	sessions_keep_packed_only();
 	STORE(process_started, true);
 	dump_process(process_facts(), EVENT_process_start);
-	lifecycle_begin(thread);
+	/* A collector must be able to name the child's functions when its parent is long gone. */
+	if (output_is_spooled())
+		modules_dump(true);
+	lifecycle_begin_child(thread);
 }
 
 void child_notice_raw_fork(void)

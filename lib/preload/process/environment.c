@@ -2,6 +2,7 @@
 /* Keeps the variables that tracing depends on, and puts them back where they are missing. */
 #include "lib/preload/process/environment.h"
 
+#include "lib/format/spool.h"
 #include "lib/preload/base/config.h"
 #include "lib/preload/base/pool.h"
 
@@ -117,7 +118,7 @@ void environment_init(void)
 /* A recorder among the program's children has its own plans for the environment. */
 static bool lacks_any(char *const *envp)
 {
-	const char *preload = find(envp, PRELOAD), *spool = find(envp, "THREADLINE_SPOOL=");
+	const char *preload = find(envp, PRELOAD), *spool = find(envp, SPOOL_VARIABLE "=");
 
 	if (!carried_count || (spool && strcmp(spool + name_length(spool), config.spool) != 0))
 		return false;

@@ -11,7 +11,6 @@
 #include "lib/preload/session/flusher.h"
 #include "lib/preload/session/sessions.h"
 #include "lib/preload/state/extension.h"
-#include "lib/preload/state/spool.h"
 #include "lib/preload/threads/lifecycle.h"
 
 #include <stdlib.h>
@@ -22,7 +21,6 @@
 struct quiesce {
 	const struct thread *caller;
 	uint64_t deadline_ns;
-	size_t running;
 };
 
 static void flush_thread(struct registry_entry *entry, void *data)
@@ -35,30 +33,31 @@ static void flush_thread(struct registry_entry *entry, void *data)
 	lock_acquire(&thread->lock);
 	if (!thread->gone) {
 		packed_flush(&thread->packer);
-		if (thread->gate.encodings == ENCODING_DIRECT && !LOAD(thread->gate.busy) &&
-		    thread->direct.events != thread->direct.checked)
+		/* With this, a reader can count what LTTng has discarded of the thread's last
+		 * calls. */
+		if (!LOAD(thread->gate.busy) &&
+		    (thread->packer.open || thread->direct.events != thread->direct.checked))
 			thread_announce_stack(thread);
-		quiesce->running +=
-			thread != quiesce->caller && !(thread_facts(thread)->flags & THREAD_HELPER);
 	}
 	lock_release(&thread->lock);
 }
 
-bool exit_quiesce(struct thread *caller)
+void exit_quiesce(struct thread *caller)
 {
-	struct quiesce quiesce = { caller, 0, 0 };
-
-	if (!sessions_any())
-		return process_note_flushed() && !config.flight;
-	flusher_await_start();
-	shield_hold();
-	dump_close_gates();
-	lifecycle_reap();
-	quiesce.deadline_ns = clock_ns() + STRAGGLER_NS;
-	registry_walk(flush_thread, &quiesce);
+	/* The collector takes the other threads' calls once they are gone. */
+	if (output_is_spooled() && !(sessions_encodings() & ENCODING_DIRECT)) {
+		lock_acquire(&caller->lock);
+		packed_flush(&caller->packer);
+		lock_release(&caller->lock);
+	} else if (sessions_any()) {
+		flusher_await_start();
+		shield_hold();
+		dump_close_gates();
+		lifecycle_reap();
+		registry_walk(flush_thread, &(struct quiesce){ caller, clock_ns() + STRAGGLER_NS });
+	}
 	extension_report(REPORT_ALL);
 	dump_dropped();
-	return process_note_flushed() && !quiesce.running && !config.flight;
 }
 
 static void note_ending(void *thread)
@@ -90,20 +89,17 @@ static void end_process(void *data)
 {
 	const struct ending *ending = data;
 	struct thread *thread = ending->thread;
-	bool is_guest = caller_is_guest(thread);
-	bool spool_is_spent = false;
 
-	if (is_guest) {
+	if (caller_is_guest(thread)) {
 		vfork_flush_guest(thread);
 	} else {
 		lifecycle_refresh_name(thread);
-		spool_is_spent = exit_quiesce(thread);
+		exit_quiesce(thread);
 	}
 	if (ending->status == EXIT_BY_SIGNAL)
 		return;
-	EMIT(process_exit, .pid = thread_facts(thread)->pid, .status = ending->status);
-	if (spool_is_spent)
-		spool_discard();
+	EMIT(process_exit, .pid = thread->facts->pid, .status = ending->status,
+	     .end_time = clock_ns());
 }
 
 void exit_process(int status, uintptr_t sp)

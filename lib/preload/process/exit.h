@@ -15,7 +15,7 @@ void exit_thread(void *thread);
 void exit_process(int status, uintptr_t sp);
 
 /*
- * Stops other threads short of their next event, for a moment, and sends every thread's calls.
- * True if the spool file is of no more use. Call when shielded; shield_release() lets them go on.
+ * Sends the calls that nobody could send once the image is gone. For LTTng's sake it may stop other
+ * threads short of their next event, until shield_release(). Call when shielded.
  */
-bool exit_quiesce(struct thread *caller);
+void exit_quiesce(struct thread *caller);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Our fork handlers are registered first, so they take our locks after the program's handlers have
- * taken theirs. The output's restart in the child may allocate, so where the fork came through our
+ * taken theirs. LTTng's restart in the child may allocate, so where the fork came through our
  * wrapper, it waits until the program's handlers have let go again.
  */
 #include "lib/preload/process/fork.h"
@@ -19,13 +19,14 @@
 #include <errno.h>
 #include <gnu/libc-version.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Above every stack pointer, so that no hook takes the mark for that of a hook that was left. */
 #define BUSY_FORKING UINTPTR_MAX
 
 static THREAD_LOCAL struct {
 	struct thread *thread; /* NULL unless this thread is in a fork that we follow */
-	bool wrapped, marked_busy, had_threads, had_sessions;
+	bool wrapped, marked_busy, had_threads;
 	int cancel_state;
 	sigset_t mask;
 } forking;
@@ -45,7 +46,7 @@ static void flush_own(void *data)
 }
 
 /* Blocks signals too. */
-static void lock_output(void)
+static void lock_tracer(void)
 {
 	struct thread *thread = forking.thread ? NULL : caller_own_thread();
 	sigset_t all;
@@ -54,13 +55,13 @@ static void lock_output(void)
 		return;
 	forking.thread = thread;
 	calls_sync(thread, CALLER_SP());
-	output_expect_fork();
+	tracer_expect_fork();
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &forking.cancel_state);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &forking.mask);
 	debug_note_signals_blocked(true);
 	lock_acquire(&scan_lock);
-	output_before_fork();
+	tracer_before_fork();
 }
 
 static void unblock_signals(void)
@@ -70,11 +71,11 @@ static void unblock_signals(void)
 	pthread_sigmask(SIG_SETMASK, &forking.mask, NULL);
 }
 
-static void unlock_output(void)
+static void unlock_tracer(void)
 {
 	forking.thread = NULL;
 	lock_release(&scan_lock);
-	output_after_fork_in_parent();
+	tracer_after_fork_in_parent();
 	unblock_signals();
 }
 
@@ -82,12 +83,11 @@ static void prepare(void)
 {
 	int saved_errno = errno;
 
-	if (gate_has_thread(own_gate) && caller_own_thread())
+	if (!output_is_spooled() && gate_has_thread(own_gate) && caller_own_thread())
 		shielded(flush_own, thread_of_gate(own_gate));
-	lock_output();
+	lock_tracer();
 	if (forking.thread) {
 		forking.had_threads = launch_has_threads();
-		forking.had_sessions = sessions_encodings();
 		/* Until our handler after the fork, no hook may take a lock. */
 		own_gate = &gate_inert;
 		child_expect(forking.thread);
@@ -103,19 +103,16 @@ static void resume_parent(void)
 		return;
 	child_resume_parent();
 	own_gate = &forking.thread->gate;
-	unlock_output();
+	unlock_tracer();
 	errno = saved_errno;
 }
 
 static void rejoin_sessions(void *thread)
 {
-	lifecycle_begin(thread);
-	output_after_fork_in_child(forking.had_threads);
+	lifecycle_begin_child(thread);
+	tracer_after_fork_in_child(forking.had_threads);
 	STORE_RELEASE(process_started, true);
 	sessions_start();
-	/* As after a chroot(), the recorder's daemon may be out of reach. */
-	if (config.spool && forking.had_sessions && !sessions_any())
-		sessions_count_only();
 }
 
 static void finish_child(void)
@@ -131,6 +128,13 @@ static void finish_child(void)
 	unblock_signals();
 }
 
+static void become_child(void *thread)
+{
+	/* A parent outside the child's pid namespace has no pid there. */
+	if (!child_become(thread, output_is_spooled() && getppid() == 0))
+		forking.thread = NULL;
+}
+
 static void resume_child(void)
 {
 	struct thread *thread = forking.thread;
@@ -138,10 +142,14 @@ static void resume_child(void)
 
 	if (!thread)
 		return;
-	registry_after_fork(true);
 	shield_after_fork();
 	sessions_suspend();
-	shielded_in_place(child_become, thread);
+	shielded_in_place(become_child, thread);
+	if (!forking.thread) {
+		unblock_signals();
+		errno = saved_errno;
+		return;
+	}
 	own_gate = &thread->gate;
 	/* With the mark set, the calls of the program's own fork handlers are deferred. */
 	forking.marked_busy = !LOAD(thread->gate.busy);
@@ -160,7 +168,7 @@ void fork_before_wrapped(void)
 {
 	forking.wrapped = true;
 	if (has_own_allocator)
-		lock_output();
+		lock_tracer();
 }
 
 int fork_after_wrapped(int result)
@@ -170,7 +178,7 @@ int fork_after_wrapped(int result)
 	forking.wrapped = false;
 	/* A call that failed before it forked has run no handler. */
 	if (forking.thread && process_has_started())
-		unlock_output();
+		unlock_tracer();
 	else if (forking.thread)
 		finish_child();
 	errno = saved_errno;

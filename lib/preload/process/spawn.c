@@ -17,9 +17,9 @@ static void announce(void *data)
 	uint64_t frames[FACTS_FRAMES_MAX];
 	uint32_t count = thread_backtrace(spawn->thread, frames);
 
-	EMIT(process_spawn, .pid = thread_facts(spawn->thread)->pid,
-	     .tid = thread_facts(spawn->thread)->tid, .child_pid = spawn->child,
-	     .start_time = spawn->start_time, .created_at = { frames, count });
+	EMIT(process_spawn, .pid = spawn->thread->facts->pid, .tid = spawn->thread->facts->tid,
+	     .child_pid = spawn->child, .start_time = spawn->start_time,
+	     .created_at = { frames, count });
 }
 
 void spawn_announce(struct thread *thread, int32_t child, uint64_t start_time, uintptr_t sp)

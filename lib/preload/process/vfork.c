@@ -2,12 +2,11 @@
 /*
  * A vfork child runs on its parent's memory while the parent sleeps. Meanwhile every hook asks the
  * kernel who is running, and the child gets a record of its own, the guest, which starts with a
- * copy of the parent's frames. Its events go to the parent's buffers, under its own pid.
+ * copy of the parent's frames. Its events go the parent's way, under its own pid.
  */
 #include "lib/preload/process/vfork.h"
 
 #include "lib/preload/base/clock.h"
-#include "lib/preload/base/procfs.h"
 #include "lib/preload/session/dump.h"
 #include "lib/preload/state/process.h"
 #include "lib/preload/threads/lifecycle.h"
@@ -33,7 +32,7 @@ static void announce_process(int32_t pid)
 	facts.ppid = facts.pid;
 	facts.pid = pid;
 	facts.flags |= PROCESS_FORKED;
-	facts.birth = procfs_birth();
+	facts.birth = process_birth_of_child();
 	facts.image_time = clock_ns();
 	dump_process(&facts, EVENT_process_start);
 }
@@ -45,12 +44,12 @@ static void receive_guest(void *data)
 	if (!guest)
 		return;
 
-	struct thread_facts *facts = thread_facts(guest);
+	struct thread_facts *facts = guest->facts;
 
 	lifecycle_describe_creation(facts, carrier);
 	facts->pid = facts->tid = current_tid();
-	memcpy(facts->name, thread_facts(carrier)->name, sizeof(facts->name));
-	STORE_RELEASE(guest->slot->kind, SPOOL_THREAD);
+	memcpy(facts->name, carrier->facts->name, sizeof(facts->name));
+	packed_name_slot(&guest->packer);
 	inherit_frames(guest, carrier);
 	thread_skip_past_dumps(guest);
 	announce_process(facts->pid);
@@ -83,7 +82,7 @@ static void dismiss_guest(void *data)
 
 struct thread *vfork_resolve(struct thread *carrier)
 {
-	bool is_carrier = current_tid() == thread_facts(carrier)->tid;
+	bool is_carrier = current_tid() == carrier->facts->tid;
 
 	if (carrier->sharing == SHARING_CLONE)
 		return is_carrier ? carrier : NULL;

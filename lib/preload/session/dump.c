@@ -30,7 +30,7 @@ void dump_dropped(void)
 	uint64_t calls = process_take_dropped();
 
 	if (calls)
-		EMIT(dropped, .pid = process_facts()->pid, .calls = calls);
+		EMIT(dropped, .pid = process_facts()->pid, .calls = calls, .cause = "");
 }
 
 static void announce_thread(struct thread *thread, void *first)
@@ -47,17 +47,20 @@ void dump_facts(bool first)
 }
 
 /* This needs the thread's lock, or a thread that is opening its gate could do so unaware. */
-static void close_gate(struct thread *thread, void *unused)
+static void close_gate(struct thread *thread, void *others)
 {
-	(void) unused;
+	*(bool *) others |= thread != thread_in_shield() && !(thread->facts->flags & THREAD_HELPER);
 	gate_close(&thread->gate);
 }
 
 void dump_close_gates(void)
 {
-	threads_walk(close_gate, NULL);
+	bool others = false;
+
+	threads_walk(close_gate, &others);
 	/* Pairs with the fences around the second reading of the mode, in the hooks. */
-	barrier_all_threads();
+	if (others)
+		barrier_all_threads();
 }
 
 static void dump_thread(struct thread *thread, void *unused)

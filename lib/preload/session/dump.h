@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/format/events.h"
-#include "lib/format/facts.h"
+#include "lib/preload/state/facts.h"
 
 #include <stdbool.h>
 

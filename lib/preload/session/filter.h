@@ -2,9 +2,9 @@
 /* The filters by name, as a set of addresses that the hooks read without a lock. */
 #pragma once
 
-#include "lib/format/facts.h"
 #include "lib/preload/base/config.h"
 #include "lib/preload/elf/match.h"
+#include "lib/preload/state/facts.h"
 
 /* An entry is an address with its enum verdict in the top bits; 0 is a free place. */
 #define FILTER_VERDICT_SHIFT 60

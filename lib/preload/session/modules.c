@@ -2,14 +2,12 @@
 /* Keeps the list of modules, and tells the sessions of each before any of its calls. */
 #include "lib/preload/session/modules.h"
 
-#include "lib/preload/base/clock.h"
 #include "lib/preload/base/pool.h"
 #include "lib/preload/elf/elf.h"
 #include "lib/preload/elf/runtime.h"
 #include "lib/preload/output/output.h"
 #include "lib/preload/session/filter.h"
 #include "lib/preload/state/process.h"
-#include "lib/preload/state/spool.h"
 #include "lib/preload/threads/thread.h"
 
 #include <limits.h>
@@ -23,23 +21,12 @@ struct module {
 		MODULE_MISSING
 	} state;
 	bool instrumented;
-	struct spool_slot *slot; /* a flight recording may have overwritten its load event */
 	struct module_facts facts;
 };
 
 struct lock scan_lock = { .rank = RANK_SCAN }, module_lock = { .rank = RANK_MODULES };
 static struct module *modules, **list_end = &modules;
 static unsigned long long loader_changes;
-
-static void spool_module(struct module *module)
-{
-	module->slot = config.flight ? spool_acquire() : NULL;
-	if (!module->slot)
-		return;
-	module->slot->module = module->facts;
-	module->slot->time = process_has_started() ? clock_ns() : 0;
-	STORE_RELEASE(module->slot->kind, SPOOL_MODULE);
-}
 
 static void add(const struct elf_object *object, const char *build_id)
 {
@@ -118,8 +105,6 @@ static bool remove_missing(void)
 		EMIT(module_unload, .pid = process_facts()->pid, .start = module->facts.start);
 		filter_forget((struct range){ module->facts.start, module->facts.size });
 		runtime_forget();
-		if (module->slot)
-			spool_release(module->slot);
 		*list_end = module->next;
 		pool_free(module, sizeof(*module));
 	}
@@ -147,7 +132,6 @@ static bool announce_new(demangler *demangle)
 			continue;
 		module->state = MODULE_PRESENT;
 		any = true;
-		spool_module(module);
 		if (module->instrumented)
 			filter_learn(&module->facts, demangle);
 		debug_log("module %s", module->facts.path);
@@ -170,7 +154,7 @@ void modules_scan(void)
 	changed |= announce_new(demangle);
 	lock_release(&module_lock);
 	if (changed)
-		output_note_modules_changed();
+		tracer_note_modules_changed();
 	lock_release(&scan_lock);
 }
 
@@ -181,13 +165,4 @@ void modules_dump(bool first)
 	for (const struct module *module = modules; module; module = module->next)
 		announce(&module->facts, first ? EVENT_module_load : EVENT_statedump_module);
 	lock_release(&module_lock);
-}
-
-void modules_after_fork(void)
-{
-	for (struct module *module = modules; module; module = module->next) {
-		if (module->slot)
-			spool_unmap(module->slot);
-		spool_module(module);
-	}
 }

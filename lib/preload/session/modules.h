@@ -11,4 +11,3 @@ extern struct lock scan_lock, module_lock;
 void modules_scan(void);
 /* The filters and the list; as load events if FIRST. Does not ask the loader. */
 void modules_dump(bool first);
-void modules_after_fork(void);

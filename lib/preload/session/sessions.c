@@ -13,7 +13,7 @@ static struct demand current;
 
 uint32_t sessions_encodings(void)
 {
-	return LOAD(current.encodings);
+	return output_is_closed() ? 0 : LOAD(current.encodings);
 }
 
 bool sessions_any(void)
@@ -37,7 +37,7 @@ static void review(void *data)
 	/* A session must know the process, its modules and its threads before their calls. */
 	if (dump) {
 		dump_facts(occasion == PROCESS_STARTED);
-		output_admit_sessions();
+		tracer_admit_sessions();
 	}
 	STORE(current.encodings, now.encodings);
 	if (dump)
@@ -46,7 +46,7 @@ static void review(void *data)
 		dump_close_gates();
 	flusher_set_wanted(now.events > 0);
 	lock_release(&review_lock);
-	if (now.events > 0)
+	if (now.events > 0 && !output_is_spooled())
 		flusher_start();
 }
 
@@ -60,11 +60,6 @@ void sessions_start(void)
 {
 	STORE_RELEASE(following, true);
 	sessions_review(PROCESS_STARTED);
-}
-
-void sessions_count_only(void)
-{
-	STORE(current.encodings, ENCODING_COUNTED);
 }
 
 void sessions_keep_packed_only(void)

@@ -11,8 +11,6 @@ void sessions_review(enum occasion occasion);
 /* In a forked child, until the output works again and sessions_start() is called. */
 void sessions_suspend(void);
 
-/* In a child that no session has reached, though one wants its calls. */
-void sessions_count_only(void);
 /* In a child that LTTng does not know of. */
 void sessions_keep_packed_only(void);
 

@@ -25,13 +25,14 @@
 #include <errno.h>
 #include <stdlib.h>
 
-static bool hooks_are_ours(void)
+/* Whether the program's hooks are those of another library, which has NAME in its path. */
+static bool hooks_are_in(const char *name)
 {
 	Dl_info module;
 	void *hook = dlsym(RTLD_DEFAULT, "__cyg_profile_func_enter");
 
-	return is_own_code((uintptr_t) hook) || !dladdr(hook, &module) ||
-	       !strstr(module.dli_fname, "liblttng-ust-cyg-profile");
+	return !is_own_code((uintptr_t) hook) && dladdr(hook, &module) &&
+	       strstr(module.dli_fname, name);
 }
 
 /* The first thread runs this before there can be a second, which would come through us. */
@@ -43,8 +44,11 @@ static void initialise(void *unused)
 	real_resolve_all();
 	config_read(&config, secure_getenv);
 	clock_init(config.allow_counter);
-	process_init(hooks_are_ours() ? 0 : PROCESS_FOREIGN_HOOKS);
-	output_init(sessions_review);
+	/* A program can have both builds of the library, and is one process all the same. */
+	output_init(!hooks_are_in("/libthreadline"));
+	process_init((hooks_are_in("liblttng-ust-cyg-profile") ? PROCESS_FOREIGN_HOOKS : 0) |
+		     (output_is_spooled() ? PROCESS_SPOOLED : 0));
+	tracer_init(sessions_review);
 	runtime_init();
 	lifecycle_init(exit_thread);
 	fork_init();
@@ -55,7 +59,7 @@ static void initialise(void *unused)
 static void start(void *unused)
 {
 	(void) unused;
-	output_start();
+	tracer_start();
 	environment_init();
 	exit_init();
 	modules_scan();
@@ -76,7 +80,7 @@ struct thread *start_and_find_caller(void)
 __attribute__((constructor(101))) static void before_providers(void)
 {
 	start_and_find_caller();
-	output_before_providers();
+	tracer_before_providers();
 }
 
 /* The Makefile links this after the providers, so that their constructors have run. */

@@ -6,9 +6,9 @@
  */
 #pragma once
 
-#include "lib/format/events.h"
-#include "lib/format/facts.h"
+#include "lib/format/spool.h"
 #include "lib/preload/base/base.h"
+#include "lib/preload/state/facts.h"
 
 #define EXTENSION_STORAGE_SIZE 128
 
@@ -46,12 +46,17 @@ struct extension_services {
 	/* Visits the threads that have asked for theirs. */
 	void (*walk_storage)(void (*visit)(int32_t tid, const void *storage, void *data),
 			     void *data);
-	void (*emit)(enum event_id id, const void *fields);
+	bool (*emit)(enum event_id id, void *fields);
+	/*
+	 * Under a collector, nobody calls report() for REPORT_CHANGES. A waiter instead keeps its
+	 * threadline:wait_pending in this place, which is the caller's; NULL without a collector.
+	 */
+	struct spool_wait *(*wait_board)(void);
 	void *(*alloc)(size_t size);
 	void (*free)(void *block, size_t size);
 };
 
-extern EXPORT const struct extension_services threadline_private_1;
+extern EXPORT const struct extension_services threadline_private_2;
 
 /* For this library. They must be shielded, and do nothing without a companion. */
 

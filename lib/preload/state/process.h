@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "lib/format/facts.h"
 #include "lib/preload/base/arch.h"
+#include "lib/preload/state/facts.h"
 
 /* The kernel clears this page in a forked child, however the child was forked. */
 struct fork_canary {
@@ -38,6 +38,8 @@ void process_init(uint32_t flags);
 void process_reinit_after_fork(void);
 
 const struct process_facts *process_facts(void);
+/* In a child of fork or vfork: its `birth`. */
+uint64_t process_birth_of_child(void);
 
 /* Safe anywhere. */
 void process_add_dropped(void);
@@ -50,10 +52,5 @@ static inline void process_count_dropped(bool dropped)
 
 /* The calls that were counted since this was last asked. */
 uint64_t process_take_dropped(void);
-
-/* A thread's batch is out of the recorder's sight, as after a change of user, until a flush. */
-void process_note_unspooled(void);
-/* True if the spool file now holds nothing that the recorder needs. */
-bool process_note_flushed(void);
-/* Tells the recorder how many threads are inside a threadline:* tracepoint. */
-void process_count_in_tracepoint(int change);
+/* Keeps that count where a collector finds it after any death; with NULL, in our own memory. */
+void process_count_dropped_in(uint64_t *counter);

@@ -2,43 +2,25 @@
 /* The thread registry, and when a record may be freed. */
 #include "lib/preload/state/registry.h"
 
-#include <urcu/urcu-bp.h>
-
-/* One grace period serves this many records: it interrupts every running thread. */
-#define RETIRE_BATCH 16
 /* A chain in which each thread starts the next and ends keeps at most twice this many. */
 #define ANCESTORS_KEPT 1024
-
-#ifdef __SANITIZE_THREAD__
-/*
- * ThreadSanitizer cannot see inside liburcu, so tell it what RCU guarantees. That takes an address
- * with no other use: a release store to it would make the sanitizer forget the readers.
- */
-#include <sanitizer/tsan_interface.h>
-static char grace_period;
-#define READER_DONE() __tsan_release(&grace_period)
-#define READERS_ARE_DONE() __tsan_acquire(&grace_period)
-#else
-#define READER_DONE() ((void) 0)
-#define READERS_ARE_DONE() ((void) 0)
-#endif
 
 struct lock registry_lock = { .rank = RANK_REGISTRY };
 static CDS_LIST_HEAD(threads);
 /* A record is on at most one of these, by its queue_link. */
 static CDS_LIST_HEAD(ending);
 static CDS_LIST_HEAD(retired);
-static size_t retired_count;
+/* A record that has left the list is freed only at a moment when nobody walks the list. */
+static uint32_t walkers;
 
 void registry_walk(void (*visit)(struct registry_entry *entry, void *data), void *data)
 {
-	urcu_bp_read_lock();
+	FETCH_ADD(walkers, 1);
 	/* Pairs with the releases in registry_add() and retire(). */
 	for (struct cds_list_head *at = LOAD_ACQUIRE(threads.next); at != &threads;
 	     at = LOAD_ACQUIRE(at->next))
 		visit(cds_list_entry(at, struct registry_entry, link), data);
-	READER_DONE();
-	urcu_bp_read_unlock();
+	FETCH_ADD(walkers, -1);
 }
 
 void registry_add(struct registry_entry *entry)
@@ -56,7 +38,6 @@ static void retire(struct registry_entry *entry)
 	entry->link.next->prev = entry->link.prev;
 	STORE_RELEASE(entry->link.prev->next, entry->link.next);
 	cds_list_add(&entry->queue_link, &retired);
-	retired_count++;
 }
 
 static void put(struct registry_entry *entry)
@@ -103,24 +84,19 @@ void registry_note_ending(struct registry_entry *entry)
 	entry->ending = true;
 }
 
-/* Drops the lock while it waits, so that no new thread waits for a walker. */
-static void unlock_and_free_retired(void (*destroy)(struct registry_entry *entry))
+static void free_retired(void (*destroy)(struct registry_entry *entry))
 {
 	struct registry_entry *entry, *next;
-	CDS_LIST_HEAD(batch);
 
-	if (retired_count >= RETIRE_BATCH) {
-		cds_list_splice(&retired, &batch);
-		CDS_INIT_LIST_HEAD(&retired);
-		retired_count = 0;
-	}
-	lock_release(&registry_lock);
-	if (cds_list_empty(&batch))
+	/*
+	 * An addition, not a load: a walker that counts itself after it then sees the list as it is
+	 * now, and one that has left before it has done with the records.
+	 */
+	if (cds_list_empty(&retired) || FETCH_ADD(walkers, 0) > 0)
 		return;
-	urcu_bp_synchronize_rcu();
-	READERS_ARE_DONE();
-	cds_list_for_each_entry_safe (entry, next, &batch, queue_link)
+	cds_list_for_each_entry_safe (entry, next, &retired, queue_link)
 		destroy(entry);
+	CDS_INIT_LIST_HEAD(&retired);
 }
 
 void registry_reap(bool (*finish)(struct registry_entry *entry),
@@ -135,7 +111,8 @@ void registry_reap(bool (*finish)(struct registry_entry *entry),
 		cds_list_del(&entry->queue_link);
 		put(entry);
 	}
-	unlock_and_free_retired(destroy);
+	free_retired(destroy);
+	lock_release(&registry_lock);
 }
 
 void registry_abandon(struct registry_entry *entry)
@@ -145,19 +122,6 @@ void registry_abandon(struct registry_entry *entry)
 	lock_release(&registry_lock);
 }
 
-void registry_before_fork(void)
-{
-	urcu_bp_before_fork();
-}
-
-void registry_after_fork(bool in_child)
-{
-	if (in_child)
-		urcu_bp_after_fork_child();
-	else
-		urcu_bp_after_fork_parent();
-}
-
 void registry_reset(struct registry_entry *survivor, void (*forget)(struct registry_entry *entry))
 {
 	struct registry_entry *entry;
@@ -165,12 +129,10 @@ void registry_reset(struct registry_entry *survivor, void (*forget)(struct regis
 	cds_list_for_each_entry (entry, &threads, link)
 		if (entry != survivor)
 			forget(entry);
-	cds_list_for_each_entry (entry, &retired, queue_link)
-		forget(entry);
 	CDS_INIT_LIST_HEAD(&threads);
 	CDS_INIT_LIST_HEAD(&ending);
 	CDS_INIT_LIST_HEAD(&retired);
-	retired_count = 0;
+	walkers = 0;
 	survivor->creator = NULL;
 	survivor->references = 1;
 	survivor->generation = 0;

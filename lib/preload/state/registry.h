@@ -46,8 +46,5 @@ void registry_reap(bool (*finish)(struct registry_entry *entry),
 /* For a thread that was never added, because it could not be created. */
 void registry_abandon(struct registry_entry *entry);
 
-/* Around a fork, with the registry lock held. */
-void registry_before_fork(void);
-void registry_after_fork(bool in_child);
 /* In a forked child: hands every other thread to FORGET, and starts again with no thread. */
 void registry_reset(struct registry_entry *survivor, void (*forget)(struct registry_entry *entry));

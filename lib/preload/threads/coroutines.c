@@ -86,7 +86,7 @@ static void detach(struct thread *thread)
 	if (!coroutine)
 		return;
 	coroutine->owner = NULL;
-	coroutine->last_tid = thread_facts(thread)->tid;
+	coroutine->last_tid = thread->facts->tid;
 }
 
 /*
@@ -229,8 +229,8 @@ static bool own_stack_holds(struct thread *thread, uintptr_t sp)
 	struct rlimit limit;
 
 	if (sp < extent->low && extent->low - sp < extent->size &&
-	    thread_facts(thread)->tid == thread_facts(thread)->pid &&
-	    getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur > high - sp)
+	    thread->facts->tid == thread->facts->pid && getrlimit(RLIMIT_STACK, &limit) == 0 &&
+	    limit.rlim_cur > high - sp)
 		*extent = (struct range){ high - 2 * extent->size, 2 * extent->size };
 	return range_holds(*extent, sp);
 }
@@ -267,8 +267,7 @@ void coroutines_switch(struct thread *thread, uintptr_t sp, uint64_t ticks)
 	/* A reader must get the coroutine's calls in order, from whichever thread. */
 	if (owner_of(stack))
 		displace_owner(stack);
-	else if (coroutine && coroutine->last_tid &&
-		 coroutine->last_tid != thread_facts(thread)->tid &&
+	else if (coroutine && coroutine->last_tid && coroutine->last_tid != thread->facts->tid &&
 		 thread->gate.encodings & ENCODING_PACKED)
 		threads_flush(coroutine->last_tid);
 
@@ -279,7 +278,7 @@ void coroutines_switch(struct thread *thread, uintptr_t sp, uint64_t ticks)
 		coroutine->owner = thread;
 	shadow_attach(&thread->shadow, stack);
 	lock_release(&coroutine_lock);
-	if (packed_is_open(&thread->packer))
+	if (thread->packer.open)
 		packed_switched(&thread->packer, ticks ? ticks : clock_ticks());
 	direct_show(&thread->direct, RESTACK_SWITCHED);
 	lock_release(&thread->lock);

@@ -68,8 +68,8 @@ struct launch *launch_prepare(void *(*start)(void *), void *argument,
 		return NULL;
 	}
 	*launch = (struct launch){ .start = start, .argument = argument, .thread = thread };
-	lifecycle_describe_creation(thread_facts(thread), creator);
-	thread_facts(thread)->start_routine = (uintptr_t) start;
+	lifecycle_describe_creation(thread->facts, creator);
+	thread->facts->start_routine = (uintptr_t) start;
 	thread->shadow.own.extent = wanted_stack(attributes);
 	if (creator)
 		registry_set_creator(&thread->entry, &creator->entry);
@@ -95,7 +95,7 @@ void launch_arrive(void *data)
 	if (!extent->low)
 		*extent = lifecycle_stack_extent(extent->size);
 	lifecycle_begin(thread);
-	if (LOAD(last_early_cancel_ns) >= thread_facts(thread)->start_time)
+	if (LOAD(last_early_cancel_ns) >= thread->facts->start_time)
 		STORE(thread->shadow.unwinding, true);
 }
 
@@ -129,7 +129,7 @@ static void prepare_helper(void *data)
 	helper->launch = launch_prepare(helper->start, helper->argument, helper->attributes,
 					helper->creator);
 	if (helper->launch)
-		thread_facts(helper->launch->thread)->flags = THREAD_HELPER;
+		helper->launch->thread->facts->flags = THREAD_HELPER;
 }
 
 /* The first helper is created before any other thread can be doing so. */

@@ -14,7 +14,6 @@
 #include "lib/preload/state/process.h"
 #include "lib/preload/threads/coroutines.h"
 
-#include <errno.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -28,7 +27,7 @@ static pthread_key_t ending_key;
 
 static void rename_thread(struct thread *thread, const char *name)
 {
-	struct thread_facts *facts = thread_facts(thread);
+	struct thread_facts *facts = thread->facts;
 
 	lock_acquire(&thread->lock);
 	if (strncmp(facts->name, name, sizeof(facts->name) - 1) != 0) {
@@ -57,15 +56,17 @@ void lifecycle_refresh_name(struct thread *thread)
 {
 	char name[THREAD_NAME_SIZE];
 
-	if (REAL(prctl)(PR_GET_NAME, name) == 0)
+	/* The collector does it instead, as the thread may run under a seccomp filter by now. */
+	if (!output_is_spooled() && REAL(prctl)(PR_GET_NAME, name) == 0)
 		rename_thread(thread, name);
 }
 
 void lifecycle_note_ending(struct thread *thread)
 {
 	lifecycle_refresh_name(thread);
-	thread->slot->time = clock_ns();
-	extension_thread_ending(thread_facts(thread), thread->slot->time);
+	thread->ending_time = clock_ns();
+	STORE_RELEASE(thread->packer.slot->end_time, thread->ending_time);
+	extension_thread_ending(thread->facts, thread->ending_time);
 	lock_acquire(&registry_lock);
 	registry_note_ending(&thread->entry);
 	lock_release(&registry_lock);
@@ -78,26 +79,26 @@ void lifecycle_init(void (*on_exit)(void *thread))
 
 static bool has_left(const struct thread *thread)
 {
-	const struct thread_facts *facts = thread_facts(thread);
+	const struct thread_facts *facts = thread->facts;
 
 	if (facts->tid == facts->pid)
-		return procfs_main_has_exited();
-	return tgkill(facts->pid, facts->tid, 0) != 0 && errno == ESRCH;
+		return !output_is_spooled() && procfs_main_has_exited();
+	return !thread_exists(facts->tid);
 }
 
 static void finish(struct thread *thread)
 {
-	struct thread_facts *facts = thread_facts(thread);
+	struct thread_facts *facts = thread->facts;
 
 	coroutines_release(thread);
 	lock_acquire(&thread->lock);
-	packed_finish(&thread->packer);
+	packed_flush(&thread->packer);
 	/* Its start may have been overwritten long ago. */
-	if (config.flight)
+	if (config.flight && !output_is_spooled())
 		thread_announce(thread, EVENT_statedump_thread);
-	facts->end_time = thread->slot->time;
+	facts->end_time = thread->ending_time;
 	EMIT(thread_end, .pid = facts->pid, .tid = facts->tid, .end_time = facts->end_time,
-	     .next_batch = thread->packer.next_batch);
+	     .next_batch = thread->packer.next_batch, .calls = thread->packer.calls);
 	thread_strip(thread);
 	lock_release(&thread->lock);
 }
@@ -106,7 +107,7 @@ static bool finish_if_left(struct registry_entry *entry)
 {
 	struct thread *thread = thread_of_entry(entry);
 	/* A new thread may have the tid of one that has left, which the kernel then calls alive. */
-	bool left = (thread != thread_in_shield() && thread_facts(thread)->tid == current_tid()) ||
+	bool left = (thread != thread_in_shield() && thread->facts->tid == current_tid()) ||
 		    has_left(thread);
 
 	if (left)
@@ -129,42 +130,50 @@ void lifecycle_describe_creation(struct thread_facts *facts, const struct thread
 	facts->start_time = clock_ns();
 	if (!creator)
 		return;
-	facts->creator_pid = thread_facts(creator)->pid;
-	facts->creator_tid = thread_facts(creator)->tid;
-	facts->creator_start_time = thread_facts(creator)->start_time;
+	facts->creator_pid = creator->facts->pid;
+	facts->creator_tid = creator->facts->tid;
+	facts->creator_start_time = creator->facts->start_time;
 	facts->created_at_depth = thread_backtrace(creator, facts->created_at);
 }
 
-void lifecycle_begin(struct thread *thread)
+/* With the registry lock held, which it lets go. */
+static void enlist(struct thread *thread)
 {
-	struct thread_facts *facts = thread_facts(thread);
-
-	facts->pid = process_facts()->pid;
-	facts->tid = current_tid();
-	lifecycle_reap();
-	output_note_thread();
-
-	/* Under the lock, a renaming by another thread either shows in the name or finds us. */
-	lock_acquire(&registry_lock);
-	REAL(prctl)(PR_GET_NAME, facts->name);
-	STORE_RELEASE(thread->slot->kind, SPOOL_THREAD);
+	packed_name_slot(&thread->packer);
 	thread_skip_past_dumps(thread);
 	lock_acquire(&thread->lock);
 	registry_add(&thread->entry);
 	lock_release(&registry_lock);
 	thread_announce(thread, EVENT_thread_start);
 	lock_release(&thread->lock);
-	if (facts->flags & THREAD_HELPER)
-		return;
+}
 
+void lifecycle_begin(struct thread *thread)
+{
 	stack_t alternate;
 
+	thread->facts->pid = process_facts()->pid;
+	thread->facts->tid = current_tid();
+	lifecycle_reap();
+	tracer_note_thread();
+
+	/* Under the lock, a renaming by another thread either shows in the name or finds us. */
+	lock_acquire(&registry_lock);
+	REAL(prctl)(PR_GET_NAME, thread->facts->name);
+	enlist(thread);
+	if (thread->facts->flags & THREAD_HELPER)
+		return;
 	if (REAL(sigaltstack)(NULL, &alternate) == 0)
 		thread->shadow.signal_stack = signal_stack_extent(&alternate);
-	if (!thread->slot->in_file)
-		process_note_unspooled();
 	pthread_setspecific(ending_key, thread);
 	shield_set_owner(&thread->gate);
+}
+
+void lifecycle_begin_child(struct thread *thread)
+{
+	thread->facts->pid = thread->facts->tid = process_facts()->pid;
+	lock_acquire(&registry_lock);
+	enlist(thread);
 }
 
 /* glibc puts the thread's descriptor at the top of its stack. */
@@ -194,7 +203,7 @@ void lifecycle_adopt(void)
 	if (!thread)
 		return;
 
-	struct thread_facts *facts = thread_facts(thread);
+	struct thread_facts *facts = thread->facts;
 	bool is_main = current_tid() == process_facts()->pid;
 
 	lifecycle_describe_creation(facts, NULL);

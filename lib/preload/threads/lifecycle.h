@@ -12,6 +12,8 @@ void lifecycle_init(void (*on_exit)(void *thread));
 void lifecycle_describe_creation(struct thread_facts *facts, const struct thread *creator);
 /* THREAD is the caller's new record: lists it, and announces it. */
 void lifecycle_begin(struct thread *thread);
+/* The same for the thread of a forked child, which keeps its name and its signal stack. */
+void lifecycle_begin_child(struct thread *thread);
 /* Gives the caller a record, though its start was not seen. */
 void lifecycle_adopt(void);
 /* On the thread itself, from ON_EXIT. */

@@ -5,7 +5,6 @@
 #include "lib/preload/base/pool.h"
 #include "lib/preload/output/output.h"
 #include "lib/preload/state/extension.h"
-#include "lib/preload/state/spool.h"
 
 struct walk {
 	void (*visit)(struct thread *thread, void *data);
@@ -21,17 +20,20 @@ struct thread *thread_create(void)
 	if (!thread)
 		return NULL;
 
-	struct spool_slot *slot = spool_acquire();
+	struct thread_facts *facts = pool_alloc(sizeof(*facts));
 
 	*thread = (struct thread){
 		.gate.side_stack = pool_alloc(SIDE_STACK_SIZE),
-		.packer = { .gate = &thread->gate, .shadow = &thread->shadow, .slot = slot },
-		.direct = { .gate = &thread->gate, .shadow = &thread->shadow, .slot = slot },
+		.packer = { .gate = &thread->gate, .shadow = &thread->shadow, .facts = facts },
+		.direct = { .gate = &thread->gate, .shadow = &thread->shadow, .facts = facts },
 		.entry = REGISTRY_ENTRY_INIT,
 		.lock.rank = RANK_THREAD,
-		.slot = slot,
+		.facts = facts,
 	};
-	if (!slot || !thread->gate.side_stack || !stack_init(&thread->shadow.own)) {
+	if (facts)
+		memset(facts, 0, offsetof(struct thread_facts, created_at));
+	if (!facts || !packed_init(&thread->packer) || !thread->gate.side_stack ||
+	    !stack_init(&thread->shadow.own)) {
 		debug_log("no memory for a thread's record");
 		thread_destroy(thread);
 		return NULL;
@@ -45,6 +47,7 @@ void thread_strip(struct thread *thread)
 	thread->gone = true;
 	gate_close(&thread->gate);
 	stack_deinit(&thread->shadow.own);
+	packed_deinit(&thread->packer);
 	deferred_deinit(&thread->deferred);
 	direct_forget(&thread->direct);
 	pool_free(thread->gate.side_stack, SIDE_STACK_SIZE);
@@ -55,8 +58,7 @@ void thread_destroy(struct thread *thread)
 {
 	if (!thread->gone)
 		thread_strip(thread);
-	if (thread->slot)
-		spool_release(thread->slot);
+	pool_free(thread->facts, sizeof(*thread->facts));
 	pool_free(thread->extension, EXTENSION_STORAGE_SIZE);
 	pool_free(thread, sizeof(*thread));
 }
@@ -81,7 +83,7 @@ uint32_t thread_backtrace(const struct thread *thread, uint64_t frames[FACTS_FRA
 
 void thread_announce(const struct thread *thread, enum event_id id)
 {
-	const struct thread_facts *facts = thread_facts(thread);
+	const struct thread_facts *facts = thread->facts;
 
 	output_emit(id, &(struct thread_fields){
 				.pid = facts->pid,
@@ -102,14 +104,15 @@ void thread_announce_stack(const struct thread *thread)
 {
 	uint64_t frames[FACTS_FRAMES_MAX];
 	struct stack_fields fields = {
-		.pid = thread_facts(thread)->pid,
-		.tid = thread_facts(thread)->tid,
+		.pid = thread->facts->pid,
+		.tid = thread->facts->tid,
 		.stack = thread->shadow.stack->id,
 		.depth = visible_depth(&thread->shadow),
 		.pauses = thread->gate.pauses,
 		.next_batch = thread->packer.next_batch,
 		.direct_events = LOAD(thread->direct.events),
 		.frames.at = frames,
+		.calls = LOAD(thread->packer.calls),
 	};
 
 	do {
@@ -161,7 +164,7 @@ static void flush_if_wanted(struct registry_entry *entry, void *data)
 	struct thread *thread = thread_of_entry(entry);
 	int32_t tid = *(const int32_t *) data;
 
-	if (tid != ANY_THREAD && tid != thread_facts(thread)->tid)
+	if (tid != ANY_THREAD && tid != thread->facts->tid)
 		return;
 	lock_acquire(&thread->lock);
 	packed_flush(&thread->packer);

@@ -33,10 +33,11 @@ struct thread {
 
 	/* Written under the lock. */
 	struct lock lock;
-	struct spool_slot *slot; /* the thread's facts, and its batch */
-	uint32_t last_dump;      /* the number of the last state dump that has its stack */
-	bool gone;               /* nothing is left but its facts */
-	void *extension;         /* the companion library's storage, or NULL */
+	uint32_t last_dump;   /* the number of the last state dump that has its stack */
+	bool gone;            /* nothing is left but its facts */
+	uint64_t ending_time; /* when its destructors began; or 0 */
+	struct thread_facts *facts;
+	void *extension; /* the companion library's storage, or NULL */
 };
 
 /* NULL for the two gates that belong to no thread. */
@@ -54,11 +55,6 @@ static inline struct thread *thread_of_entry(struct registry_entry *entry)
 static inline struct thread *thread_in_shield(void)
 {
 	return thread_of_gate(shield_owner());
-}
-
-static inline struct thread_facts *thread_facts(const struct thread *thread)
-{
-	return &thread->slot->thread;
 }
 
 /* The rest must be shielded. */

@@ -7,9 +7,7 @@
 
 #include "lib/preload/base/clock.h"
 #include "lib/preload/base/pool.h"
-#include "lib/preload/output/lttng/lttng.h"
 #include "lib/preload/output/lttng/probes.h"
-#include "lib/preload/output/lttng/turnstile.h"
 #include "lib/preload/state/shield.h"
 #include "tp/cyg-profile.h"
 #include "tp/threadline.h"
@@ -57,20 +55,18 @@ static struct view *find_view(struct direct *direct, uint32_t serial)
 static void make_up(const struct lttng_ust_tracepoint *tracepoint, const struct view *view,
 		    uintptr_t function)
 {
-	struct turnstile *turn = lttng_begin_event();
-
 	for_each_probe (probe, tracepoint)
 		if (running_serial(probe) == view->session)
 			((call_probe *) probe->func)(probe->data, function, 0);
-	lttng_end_event(turn);
 }
 
 static void announce(const struct direct *direct, const struct view *view,
 		     enum restack_reason reason, uint32_t exits)
 {
 	const struct restack_fields fields = {
-		.pid = direct->slot->thread.pid,
-		.tid = direct->slot->thread.tid,
+		.time = clock_ns(),
+		.pid = direct->facts->pid,
+		.tid = direct->facts->tid,
 		.reason = reason,
 		.exits = exits,
 		.pauses = direct->gate->pauses,
@@ -78,12 +74,9 @@ static void announce(const struct direct *direct, const struct view *view,
 		.depth = reason == RESTACK_HIDDEN ? 0 : visible_depth(direct->shadow),
 		.direct_events = direct->events,
 	};
-	struct turnstile *turn = lttng_begin_event();
-
 	for_each_probe (probe, RESTACK)
 		if (running_serial(probe) == view->session)
 			((restack_probe *) probe->func)(probe->data, &fields);
-	lttng_end_event(turn);
 }
 
 static void thaw(struct view *view)
@@ -188,14 +181,11 @@ static ALWAYS_INLINE bool in_step(struct direct *direct,
 static ALWAYS_INLINE void call_probes(struct direct *direct, enum op_kind kind, uintptr_t function,
 				      uintptr_t call_site, bool may_mend)
 {
-	struct turnstile *turn = turnstile_enter();
-
 	lttng_ust_tp_rcu_read_lock();
 	for_each_probe (probe, kind == OP_ENTER ? ENTRY : EXIT)
 		if (in_step(direct, probe, may_mend))
 			((call_probe *) probe->func)(probe->data, function, call_site);
 	lttng_ust_tp_rcu_read_unlock();
-	turnstile_leave(turn);
 }
 
 void direct_emit_plainly(struct direct *direct, enum op_kind kind, uintptr_t function,
@@ -208,14 +198,14 @@ void direct_emit_plainly(struct direct *direct, enum op_kind kind, uintptr_t fun
 static void emit(struct direct *direct, enum op_kind kind, uintptr_t function, uintptr_t call_site,
 		 bool may_mend)
 {
-	bool was_inside = LOAD(direct->slot->in_tracepoint);
+	bool was_inside = LOAD(direct->in_tracepoint);
 	int cancel_state;
 
 	/* A tracepoint may reach write(), where a pending cancel would act and hang the session. */
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	STORE(direct->slot->in_tracepoint, true);
+	STORE(direct->in_tracepoint, true);
 	call_probes(direct, kind, function, call_site, may_mend);
-	STORE(direct->slot->in_tracepoint, was_inside);
+	STORE(direct->in_tracepoint, was_inside);
 	pthread_setcancelstate(cancel_state, NULL);
 }
 
@@ -226,7 +216,7 @@ void direct_emit(struct direct *direct, enum op_kind kind, uintptr_t function, u
 
 void direct_await(const struct direct *direct, uint64_t deadline_ns)
 {
-	while (LOAD(direct->slot->in_tracepoint) && clock_ns() < deadline_ns)
+	while (LOAD(direct->in_tracepoint) && clock_ns() < deadline_ns)
 		sleep_ns(NS_PER_MS / 10);
 }
 
@@ -296,13 +286,6 @@ void direct_displace(struct direct *direct)
 			view->state = VIEW_HIDDEN;
 		}
 	}
-}
-
-void direct_abandon(struct direct *direct)
-{
-	turnstile_abandon();
-	direct->shields_calls = true;
-	STORE(direct->slot->in_tracepoint, false);
 }
 
 void direct_forget(struct direct *direct)

@@ -2,9 +2,6 @@
 /* Finds lttng-ust, and the functions behind this folder's interposers. */
 #include "lib/preload/output/lttng/lttng.h"
 
-#include "lib/preload/output/lttng/turnstile.h"
-#include "lib/preload/state/process.h"
-
 void *next_address(enum next_function which)
 {
 	static const char *const names[] = {
@@ -29,18 +26,4 @@ const struct elf_object *lttng_library(void)
 	if (!library.segments)
 		elf_find((uintptr_t) next_address(NEXT_lttng_ust_before_fork), &library);
 	return &library;
-}
-
-struct turnstile *lttng_begin_event(void)
-{
-	struct turnstile *turn = turnstile_enter();
-
-	process_count_in_tracepoint(1);
-	return turn;
-}
-
-void lttng_end_event(struct turnstile *turn)
-{
-	process_count_in_tracepoint(-1);
-	turnstile_leave(turn);
 }

@@ -26,7 +26,3 @@ void *next_address(enum next_function which);
 
 /* liblttng-ust.so as it is loaded. The first call takes the loader's list lock. */
 const struct elf_object *lttng_library(void);
-
-/* Around a threadline:* tracepoint. */
-struct turnstile *lttng_begin_event(void);
-void lttng_end_event(struct turnstile *turn);

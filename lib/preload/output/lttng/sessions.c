@@ -54,12 +54,12 @@ static struct demand survey(bool give_serials)
 	return demand;
 }
 
-struct demand output_demand(void)
+struct demand tracer_demand(void)
 {
 	return survey(false);
 }
 
-void output_admit_sessions(void)
+void tracer_admit_sessions(void)
 {
 	survey(true);
 }

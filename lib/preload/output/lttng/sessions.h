@@ -2,7 +2,7 @@
 /* Follows LTTng's sessions. */
 #pragma once
 
-#include "lib/preload/output/output.h"
+#include "lib/preload/output/tracer.h"
 
 /* The first comes before the second. REVIEW is then called on LTTng's listener thread. */
 void lttng_sessions_init(void (*review)(enum occasion occasion));

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* The output through tracepoints in the process, and what lttng-ust needs of its host. */
-#include "lib/preload/output/output.h"
+/* The tracepoints in the process, and what lttng-ust needs of its host. */
+#include "lib/preload/output/tracer.h"
 
+#include "lib/format/spool.h"
 #include "lib/preload/base/clock.h"
 #include "lib/preload/base/config.h"
-#include "lib/preload/base/debug.h"
+#include "lib/preload/base/sync.h"
 #include "lib/preload/output/lttng/descriptors.h"
 #include "lib/preload/output/lttng/loader.h"
 #include "lib/preload/output/lttng/lttng.h"
 #include "lib/preload/output/lttng/sessions.h"
-#include "lib/preload/output/lttng/turnstile.h"
 #include "lib/preload/output/lttng/variables.h"
 #include "lib/preload/state/process.h"
 #include "lib/preload/state/shield.h"
@@ -29,28 +29,21 @@ void lttng_ust_dl_update(void *caller);
 /* LTTng has read the name of the process, and gone on to create its threads. */
 static bool lttng_has_name;
 
-bool output_wants(enum event_id id)
+bool tracer_wants(enum event_id id)
 {
-	return tp_enabled(id) && process_has_started();
+	return tp_enabled(id);
 }
 
-void output_emit(enum event_id id, const void *fields)
+void tracer_emit(enum event_id id, const void *fields)
 {
-	ASSERT(shield_owner());
-	if (!output_wants(id))
-		return;
-
-	struct turnstile *turn = lttng_begin_event();
-
 	tp_emit(id, fields);
-	lttng_end_event(turn);
 }
 
-void output_init(void (*review)(enum occasion occasion))
+void tracer_init(void (*review)(enum occasion occasion))
 {
 	lttng_library();
 	lttng_sessions_init(review);
-	turnstile_init();
+	barrier_init();
 	descriptors_init();
 }
 
@@ -61,7 +54,7 @@ static int is_stock_provider(struct dl_phdr_info *info, size_t size, void *unuse
 	return strstr(info->dlpi_name, "liblttng-ust-cyg-profile.so") != NULL;
 }
 
-void output_before_providers(void)
+void tracer_before_providers(void)
 {
 	/* With two providers of one name, LTTng records each call twice or refuses the second. */
 	if (dl_iterate_phdr(is_stock_provider, NULL))
@@ -78,7 +71,7 @@ static void register_thread(void)
 		lttng_ust_urcu_register_thread();
 }
 
-void output_start(void)
+void tracer_start(void)
 {
 	variables_put_back();
 	/* The destructors of the program's libraries may come later, and make calls. */
@@ -88,25 +81,25 @@ void output_start(void)
 	lttng_sessions_follow();
 }
 
-void output_note_loading(void)
+void tracer_note_loading(void)
 {
 	/* The first call comes before the constructor of any of LTTng's libraries. */
 	variables_lend_copies();
 }
 
-void output_note_modules_changed(void)
+void tracer_note_modules_changed(void)
 {
 	/* Trace Compass takes the names of direct events from LTTng's own library events. */
-	if (process_has_started() && output_demand().encodings & ENCODING_DIRECT)
+	if (process_has_started() && tracer_demand().encodings & ENCODING_DIRECT)
 		lttng_ust_dl_update(NULL);
 }
 
-void output_note_thread(void)
+void tracer_note_thread(void)
 {
 	lttng_ust_init_thread();
 }
 
-bool output_claims_thread(uintptr_t routine)
+bool tracer_claims_thread(uintptr_t routine)
 {
 	if (!range_holds(lttng_library()->extent, routine))
 		return false;
@@ -117,7 +110,8 @@ bool output_claims_thread(uintptr_t routine)
 /*
  * LTTng names a process's trace directory by name, pid and second, so a program that execs itself
  * would overwrite its own trace. Under `record`, the name that LTTng reads as it starts gets a
- * suffix that differs from image to image.
+ * suffix that differs from image to image. LTTng also puts the name into the metadata as it is,
+ * where a quote or a backslash would make the trace unreadable.
  */
 EXPORT int pthread_getname_np(pthread_t handle, char *name, size_t size)
 {
@@ -127,10 +121,14 @@ EXPORT int pthread_getname_np(pthread_t handle, char *name, size_t size)
 	if (error || LOAD(lttng_has_name) || size < THREAD_NAME_SIZE)
 		return error;
 	/* LTTng's constructor asks before the library is initialised. */
-	if ((config.spool || secure_getenv("THREADLINE_SPOOL")) &&
-	    range_holds(lttng_library()->extent, (uintptr_t) __builtin_return_address(0)))
-		snprintf(name + strnlen(name, THREAD_NAME_SIZE - suffix), suffix, ".%05x",
-			 (unsigned int) (clock_ns() / 1000 % 0x100000));
+	if (!(config.spool || secure_getenv(SPOOL_VARIABLE)) ||
+	    !range_holds(lttng_library()->extent, (uintptr_t) __builtin_return_address(0)))
+		return 0;
+	snprintf(name + strnlen(name, THREAD_NAME_SIZE - suffix), suffix, ".%05x",
+		 (unsigned int) (clock_ns() / 1000 % 0x100000));
+	for (char *at = name; *at; at++)
+		if (*at < ' ' || *at > '~' || strchr("\"\\/", *at))
+			*at = '_';
 	return 0;
 }
 
@@ -151,19 +149,19 @@ EXPORT void lttng_ust_after_fork_child(sigset_t *mask)
 	(void) mask;
 }
 
-void output_expect_fork(void)
+void tracer_expect_fork(void)
 {
 	/* A first tracepoint would register the thread, under a lock that it is about to hold. */
 	lttng_ust_tp_rcu_read_lock();
 	lttng_ust_tp_rcu_read_unlock();
 }
 
-void output_before_fork(void)
+void tracer_before_fork(void)
 {
 	NEXT(lttng_ust_before_fork)(&(sigset_t){ 0 });
 }
 
-void output_after_fork_in_parent(void)
+void tracer_after_fork_in_parent(void)
 {
 	sigset_t all;
 
@@ -171,7 +169,7 @@ void output_after_fork_in_parent(void)
 	NEXT(lttng_ust_after_fork_parent)(&all);
 }
 
-void output_after_fork_in_child(bool had_threads)
+void tracer_after_fork_in_child(bool had_threads)
 {
 	sigset_t all;
 

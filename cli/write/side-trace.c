@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Describes this machine and its clock as LTTng does. */
-#include "cli/session/sched/side-trace.h"
+#include "cli/write/side-trace.h"
 
 #include "cli/os/deadline.h"
 #include "cli/os/files.h"

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* What a running process is doing now: a session that lasts as long as its state dump. */
-#include "cli/session/lttng/dump.h"
+#include "cli/session/dump.h"
 
 #include "cli/os/signals.h"
 #include "cli/session/lttng/control.h"
 #include "cli/session/lttng/target.h"
 #include "cli/session/lttng/workspace.h"
+#include "cli/session/snapshot-request.h"
 
 static bool take_dump(const struct target *target, const struct workspace *workspace,
 		      const struct daemon *daemon, struct plan *plan, GError **error)
@@ -14,7 +15,6 @@ static bool take_dump(const struct target *target, const struct workspace *works
 
 	plan_dump(plan);
 	plan->session = workspace_session_name(workspace, NULL);
-	plan->directory = workspace_file(workspace, "dump");
 	plan->track = true;
 	plan->pid = target->inner_pid;
 
@@ -36,10 +36,15 @@ bool dump_capture(pid_t pid, bool (*read)(const char *directory, void *data, GEr
 	g_auto(Plan) plan = { 0 };
 	struct workspace workspace = { 0 };
 	struct daemon daemon = { 0 };
-	bool done = target_init(&target, pid, error) && target_connect(&target, &daemon, error) &&
-		    workspace_create(&workspace, error) &&
-		    take_dump(&target, &workspace, &daemon, &plan, error);
+	bool done = target_init(&target, pid, error) && workspace_create(&workspace, error);
 
+	if (done)
+		plan.directory = workspace_file(&workspace, "dump");
+	if (done && target.is_spooled)
+		done = snapshot_request_stacks(target.pid, plan.directory, error);
+	else if (done)
+		done = target_connect(&target, &daemon, error) &&
+		       take_dump(&target, &workspace, &daemon, &plan, error);
 	daemon_release(&daemon, false);
 	done = done && read(plan.directory, data, error);
 	workspace_remove(&workspace);

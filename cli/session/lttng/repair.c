@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Cuts a recording's files back to their last whole packet, after LTTng was cut off mid-write. */
-#include "cli/session/aftermath/repair.h"
+#include "cli/session/lttng/repair.h"
 
 #include "cli/ctf/files.h"
 #include "cli/ctf/packet.h"

@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: MIT */
+/* Sends each event one of the two ways. */
+#include "lib/preload/output/output.h"
+
+#include "lib/preload/base/clock.h"
+#include "lib/preload/base/config.h"
+#include "lib/preload/base/pool.h"
+#include "lib/preload/output/spool/spool.h"
+#include "lib/preload/state/process.h"
+#include "lib/preload/state/shield.h"
+
+static bool spooled;
+/*
+ * LTTng drops events, even in a blocking channel, when a ring wraps round to a sub-buffer in which
+ * a pre-empted thread is still writing. Under this lock, no other thread of the process can lap it.
+ */
+static struct lock tracer_lock = { .rank = RANK_OUTPUT };
+
+void output_init(bool may_spool)
+{
+	spooled = may_spool && config.spool && spool_join(config.spool);
+}
+
+bool output_is_spooled(void)
+{
+	return spooled;
+}
+
+bool output_is_closed(void)
+{
+	return spooled && !spool_is_open();
+}
+
+struct demand output_demand(void)
+{
+	struct demand demand = tracer_demand();
+
+	/* Beside direct events too: only batches are whole after any death. */
+	if (spooled) {
+		demand.events++;
+		demand.encodings |= ENCODING_PACKED;
+	}
+	return demand;
+}
+
+bool output_wants(enum event_id id)
+{
+	return process_has_started() && (spooled ? spool_is_open() : tracer_wants(id));
+}
+
+bool output_emit(enum event_id id, void *fields)
+{
+	ASSERT(shield_owner());
+	if (!output_wants(id))
+		return false;
+	if (spooled)
+		return spool_emit(id, fields);
+	lock_acquire(&tracer_lock);
+	*(uint64_t *) fields = clock_ns();
+	tracer_emit(id, fields);
+	lock_release(&tracer_lock);
+	return true;
+}
+
+static size_t private_slot_size(void)
+{
+	return sizeof(struct spool_slot) + config.batch_size;
+}
+
+struct spool_slot *output_acquire_slot(void)
+{
+	struct spool_slot *slot = spooled ? spool_acquire_slot() : NULL;
+
+	if (!slot && (slot = pool_alloc(private_slot_size())))
+		*slot = (struct spool_slot){ 0 };
+	return slot;
+}
+
+void output_release_slot(struct spool_slot *slot)
+{
+	if (slot && !(spooled && spool_release_slot(slot)))
+		pool_free(slot, private_slot_size());
+}
+
+void output_lock_for_fork(void)
+{
+	lock_acquire(&spool_lock);
+}
+
+void output_unlock_in_parent(void)
+{
+	lock_release(&spool_lock);
+}
+
+void output_become_child(struct spool_slot *in_use, bool new_namespace)
+{
+	lock_reset(&tracer_lock);
+	lock_reset(&spool_lock);
+	if (spooled)
+		spool_rejoin(in_use, new_namespace);
+}
