@@ -22,6 +22,9 @@ static int open_socket(const char *path, int type, bool listening)
 		return -1;
 	}
 
+	if (*path == '@')
+		address.sun_path[0] = '\0';
+
 	int fd = socket(AF_UNIX, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 
 	if (fd < 0)

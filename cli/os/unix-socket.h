@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-/* Each returns a descriptor, or -1 with errno. */
+/* Each returns a descriptor, or -1 with errno. A PATH that starts with '@' is abstract. */
 int socket_listen(const char *path, int type);
 int socket_connect(const char *path, int type);
 /* Like recv(), with a time limit. */

@@ -73,7 +73,8 @@ static bool check_all_had_buffers(const struct recording *recording, GError **er
 {
 	g_autofree char *log = recording->daemon.pid ? daemon_log(&recording->daemon) : NULL;
 
-	return !log || !strstr(log, "Error creating UST channel") ||
+	return (!recording->doorbell.turned_away &&
+		!(log && strstr(log, "Error creating UST channel"))) ||
 	       fail(error, "processes are missing, as LTTng could not create their buffers; "
 			   "enlarge /dev/shm, or give a smaller --buffer-size or --flight");
 }
@@ -287,7 +288,7 @@ static void wait_and_serve(struct watch *watch, int wait_ms)
 	struct pollfd sources[SOURCES] = {
 		[SIGNALS].fd = recording->signals.fd,
 		[SCHED].fd = recording->sched ? sched_descriptor(recording->sched) : -1,
-		[DOORBELL].fd = recording->doorbell.members ? recording->doorbell.socket : -1,
+		[DOORBELL].fd = recording->doorbell.members ? recording->doorbell.fd : -1,
 		[TRIGGER].fd = recording->trigger.listener ? recording->trigger.fd : -1,
 		[REQUESTS].fd = recording->snapshot_requests,
 		[COLLECTOR].fd = recording->collector.pid ? recording->collector.fd : -1,

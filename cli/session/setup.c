@@ -93,7 +93,11 @@ static bool find_daemon(struct recording *recording, GError **error)
 	bool kernel = plan_kernel_events(&recording->plan);
 
 	if (recording->request->pid)
-		return target_connect(&recording->target, &recording->daemon, error);
+		return target_connect(&recording->target, &recording->daemon, error) &&
+		       doorbell_open_for_children(
+			       &recording->doorbell, recording->target.pid,
+			       recording->plan.flight ? 0 : plan_shared_memory(&recording->plan),
+			       error);
 	if (!recording->request->argv)
 		return daemon_use_shared(&recording->daemon, daemon_default_home(), 0, error);
 

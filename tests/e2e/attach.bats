@@ -88,6 +88,34 @@ check_attach() {
 	(($(calls_of next_token) >= 100 * 100))
 }
 
+check_children_are_followed() {
+	local function
+	compile forks-on-demand.c
+	start_server stranger run ./forks-on-demand
+	local stranger=$SERVER
+	start_server server run ./forks-on-demand
+	tell_server USR1
+	attach_in_background "$@"
+	kill -USR1 "$stranger"
+	tell_server USR1
+	tell_server USR1
+	wait_until 60 grep -q "done" stranger.err
+	interrupt_recorder
+	for function in in_child in_daemon in_spawned in_grandchild; do
+		same "$function $(calls_of $function)" "$function 2000"
+	done
+	same "$(pids_in threadline.trace | wc -l)" 9
+}
+
+@test "an attach follows the descendants that start while it runs, and no others" {
+	check_children_are_followed
+}
+
+@test "the same for an ordinary user's flight recorder" {
+	become_ordinary_user
+	check_children_are_followed --flight 4M
+}
+
 @test "the filters of run apply to a later recording" {
 	start_server server run --skip next_token ./server
 	record_requests

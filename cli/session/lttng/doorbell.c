@@ -7,23 +7,104 @@
 #include "cli/os/unix-socket.h"
 #include "cli/session/lttng/control.h"
 #include "cli/session/lttng/isolation.h"
+#include "lib/format/doorbell.h"
 
+#include <errno.h>
+#include <poll.h>
+#include <sys/epoll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 /* lttng-ust sends its registration right after it connects. */
 #define GREETING_LIMIT_MS 1000
 
+struct member {
+	pid_t pid, inner_pid;
+	int socket; /* where its children call, or -1 */
+};
+
+static void member_free(void *data)
+{
+	struct member *member = data;
+
+	close_descriptor(&member->socket);
+	g_free(member);
+}
+
+static void init(struct doorbell *doorbell)
+{
+	*doorbell = (struct doorbell){
+		.fd = epoll_create1(EPOLL_CLOEXEC),
+		.home_socket = -1,
+		.members = g_hash_table_new_full(NULL, NULL, NULL, member_free),
+	};
+}
+
+/* OWNER is NULL for the socket in the home. */
+static bool watch(const struct doorbell *doorbell, int socket, struct member *owner)
+{
+	struct epoll_event event = { .events = EPOLLIN, .data.ptr = owner };
+
+	return socket >= 0 && epoll_ctl(doorbell->fd, EPOLL_CTL_ADD, socket, &event) == 0;
+}
+
+/* A helper that we have forked may hold the socket still, and closing it would not unwatch it. */
+static void unwatch(const struct doorbell *doorbell, const struct member *member)
+{
+	if (member->socket >= 0)
+		epoll_ctl(doorbell->fd, EPOLL_CTL_DEL, member->socket, NULL);
+}
+
 bool doorbell_open(struct doorbell *doorbell, const char *home, GError **error)
 {
 	g_autofree char *path =
 		g_build_filename(home, HOME_RUN_DIRECTORY, APPLICATION_SOCKET, NULL);
 
-	doorbell->socket = socket_listen(path, SOCK_STREAM);
-	if (doorbell->socket < 0)
-		return fail_errno(error, "cannot listen at %s", path);
-	doorbell->members = g_hash_table_new(NULL, NULL);
-	return true;
+	init(doorbell);
+	doorbell->home_socket = socket_listen(path, SOCK_STREAM);
+	return watch(doorbell, doorbell->home_socket, NULL) ||
+	       fail_errno(error, "cannot listen at %s", path);
+}
+
+static struct member *add_member(struct doorbell *doorbell, pid_t pid)
+{
+	struct member *member = g_new(struct member, 1);
+
+	*member = (struct member){ .pid = pid, .inner_pid = process_inner_pid(pid), .socket = -1 };
+	g_hash_table_insert(doorbell->members, GINT_TO_POINTER(pid), member);
+	return member;
+}
+
+static bool listen_for_children(const struct doorbell *doorbell, struct member *member,
+				GError **error)
+{
+	for (int number = 0; member->socket < 0 && number < DOORBELL_COUNT; number++) {
+		g_autofree char *name =
+			g_strdup_printf("@" DOORBELL_NAME, member->inner_pid, number);
+
+		member->socket = socket_listen(name, SOCK_STREAM);
+	}
+	if (member->socket < 0 && errno == EADDRINUSE)
+		return fail(error, "%d recorders follow the children of process %d already",
+			    DOORBELL_COUNT, member->pid);
+	return watch(doorbell, member->socket, member) ||
+	       fail_errno(error, "cannot follow the children of process %d", member->pid);
+}
+
+bool doorbell_open_for_children(struct doorbell *doorbell, pid_t pid, uint64_t room, GError **error)
+{
+	init(doorbell);
+	doorbell->room = room;
+	return listen_for_children(doorbell, add_member(doorbell, pid), error);
+}
+
+/* Anyone can call an abstract socket. If PARENT has ended, its child is another's by now. */
+static bool may_be_child(pid_t pid, const struct member *parent)
+{
+	struct process_status status;
+
+	return process_status_read(pid, &status) &&
+	       (status.parent == parent->pid || !process_is_running(parent->pid));
 }
 
 static bool admit(struct doorbell *doorbell, const struct daemon *daemon, const char *session,
@@ -31,46 +112,64 @@ static bool admit(struct doorbell *doorbell, const struct daemon *daemon, const 
 {
 	if (g_hash_table_contains(doorbell->members, GINT_TO_POINTER(pid)))
 		return true;
+	/* A shared daemon would leave it out without a word. */
+	if (doorbell->room > shared_memory_free()) {
+		doorbell->turned_away++;
+		return true;
+	}
 
-	pid_t inner_pid = process_inner_pid(pid);
+	struct member *member = add_member(doorbell, pid);
 
-	g_hash_table_insert(doorbell->members, GINT_TO_POINTER(pid), GINT_TO_POINTER(inner_pid));
-	return control_track(daemon, session, inner_pid, true, error);
+	return control_track(daemon, session, member->inner_pid, true, error) &&
+	       (doorbell->home_socket >= 0 || listen_for_children(doorbell, member, error));
 }
 
 bool doorbell_answer(struct doorbell *doorbell, const struct daemon *daemon, const char *session,
 		     GError **error)
 {
-	int caller = accept4(doorbell->socket, NULL, NULL, SOCK_CLOEXEC);
+	struct epoll_event event;
+
+	if (epoll_wait(doorbell->fd, &event, 1, 0) != 1)
+		return true;
+
+	const struct member *parent = event.data.ptr;
+	int caller =
+		accept4(parent ? parent->socket : doorbell->home_socket, NULL, NULL, SOCK_CLOEXEC);
 	struct ucred peer;
 	socklen_t size = sizeof(peer);
 	char greeting[1024];
+	bool answered = true;
 
 	if (caller < 0)
-		return true;
-
-	bool admitted = getsockopt(caller, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
-			admit(doorbell, daemon, session, peer.pid, error);
-
-	/* With this unread, the caller would see a reset instead of a refusal, and call again. */
-	socket_receive(caller, greeting, sizeof(greeting), GREETING_LIMIT_MS);
+		return errno != EMFILE || fail_errno(error, "cannot follow another process");
+	if (getsockopt(caller, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+	    (!parent || may_be_child(peer.pid, parent)))
+		answered = admit(doorbell, daemon, session, peer.pid, error);
+	/* With this unread, lttng-ust would see a reset instead of a refusal, and call again. */
+	if (!parent)
+		socket_receive(caller, greeting, sizeof(greeting), GREETING_LIMIT_MS);
 	close(caller);
-	return admitted;
+	return answered;
 }
 
 void doorbell_prune(struct doorbell *doorbell, const struct daemon *daemon, const char *session)
 {
 	GHashTableIter members;
-	void *pid, *inner_pid;
+	void *value;
 
 	if (!doorbell->members)
 		return;
 	g_hash_table_iter_init(&members, doorbell->members);
-	while (g_hash_table_iter_next(&members, &pid, &inner_pid)) {
-		if (process_is_running(GPOINTER_TO_INT(pid)))
+	while (g_hash_table_iter_next(&members, NULL, &value)) {
+		const struct member *member = value;
+
+		/* The child of one that has ended may be waiting at its socket. */
+		if (process_is_running(member->pid) ||
+		    poll(&(struct pollfd){ member->socket, POLLIN, 0 }, 1, 0) > 0)
 			continue;
-		if (!control_track(daemon, session, GPOINTER_TO_INT(inner_pid), false, NULL))
+		if (!control_track(daemon, session, member->inner_pid, false, NULL))
 			return;
+		unwatch(doorbell, member);
 		g_hash_table_iter_remove(&members);
 	}
 }
@@ -79,6 +178,7 @@ void doorbell_close(struct doorbell *doorbell)
 {
 	if (!doorbell->members)
 		return;
-	close_descriptor(&doorbell->socket);
+	close_descriptor(&doorbell->fd);
+	close_descriptor(&doorbell->home_socket);
 	g_clear_pointer(&doorbell->members, g_hash_table_unref);
 }

@@ -7,6 +7,7 @@
 #include "lib/preload/base/config.h"
 #include "lib/preload/base/sync.h"
 #include "lib/preload/output/lttng/descriptors.h"
+#include "lib/preload/output/lttng/doorbell.h"
 #include "lib/preload/output/lttng/loader.h"
 #include "lib/preload/output/lttng/lttng.h"
 #include "lib/preload/output/lttng/sessions.h"
@@ -79,6 +80,7 @@ void tracer_start(void)
 	loader_note_answers();
 	shield_call_on_entry(register_thread);
 	lttng_sessions_follow();
+	doorbell_ring(process_facts()->ppid);
 }
 
 void tracer_note_loading(void)
@@ -175,6 +177,7 @@ void tracer_after_fork_in_child(bool had_threads)
 
 	sigfillset(&all);
 	STORE(lttng_has_name, false);
+	doorbell_ring(process_facts()->ppid);
 	if (had_threads)
 		loader_stand_in();
 	NEXT(lttng_ust_after_fork_child)(&all);

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* A process rings once, as it starts. Nearly always, nobody listens. */
+#include "lib/preload/output/lttng/doorbell.h"
+
+#include "lib/format/doorbell.h"
+#include "lib/preload/base/real.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+/* Anyone can take an abstract name, and a stranger must not be able to delay us. */
+static bool is_trusted(int fd)
+{
+	struct ucred peer;
+	socklen_t size = sizeof(peer);
+
+	return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+	       (peer.uid == 0 || peer.uid == getuid());
+}
+
+void doorbell_ring(pid_t parent)
+{
+	for (int number = 0; number < DOORBELL_COUNT; number++) {
+		struct sockaddr_un address = { .sun_family = AF_UNIX };
+		int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+
+		if (fd < 0)
+			return;
+		snprintf(address.sun_path + 1, sizeof(address.sun_path) - 1, DOORBELL_NAME, parent,
+			 number);
+		if (connect(fd, (struct sockaddr *) &address, sizeof(address)) == 0 &&
+		    is_trusted(fd) && shutdown(fd, SHUT_WR) == 0)
+			TEMP_FAILURE_RETRY(
+				poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, DOORBELL_PATIENCE_MS));
+		REAL(close)(fd);
+	}
+}
