@@ -172,12 +172,16 @@ with_file_limit() (
 
 @test "a limit on the size of files blocks nothing" {
 	local limit
-	for limit in 1 64 20000; do
-		run -125 with_file_limit "$limit" threadline record ./steps 5000000
-		run threadline report
-		contains "$output" "threadline.trace was cut short"
-		records_twice
+	for limit in 1 64; do
+		run -125 with_file_limit "$limit" threadline record ./steps 1
+		contains "$output" "'ulimit -f' allows"
+		[[ ! -e threadline.trace ]]
 	done
+	run -125 with_file_limit 20000 threadline record taskset -c "$(last_cpu)" ./steps 50000000
+	contains "$output" "'ulimit -f'"
+	run threadline report
+	contains "$output" "threadline.trace was cut short"
+	records_twice
 }
 
 @test "on a full disk a recording is marked as cut short, and makes way" {

@@ -153,13 +153,6 @@ build_startup() {
 	exact_in packed ./awkward terminal
 }
 
-@test "a process's spool files are gone once it has ended, however often it execs" {
-	# shellcheck disable=SC2016 # for the inner shell
-	run -0 --separate-stderr threadline record sh -c 'env env env true; exec ls "$THREADLINE_SPOOL"'
-	# What is left is that of the program that lists them.
-	[[ $output =~ ^[0-9]+-[0-9]+$ ]]
-}
-
 @test "fork works while another thread is inside the dynamic loader" {
 	build_as "gcc -O1" exact/awkward.c
 	gcc -shared -x c -o empty.so /dev/null
@@ -174,11 +167,11 @@ build_startup() {
 	exact_in packed ./awkward plugins ./rethrow ./static.so
 }
 
-@test "calls that chroot or setuid put out of reach are reported as lost" {
+@test "a child after chroot, and a crash after setuid, lose nothing" {
 	((EUID == 0)) || skip "needs root"
 	build_as "gcc -O1" exact/awkward.c
-	run -0 threadline record ./awkward chroot
-	contains "$output" "1 call lost"
-	run -137 threadline record ./awkward setuid
-	[[ $output =~ \ 1\ (other\ )?event\ lost ]]
+	exact_in packed ./awkward chroot
+	contains "$(<errors.txt)" "nothing lost"
+	exact_in packed ./awkward setuid
+	contains "$(<errors.txt)" "nothing lost"
 }

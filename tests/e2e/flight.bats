@@ -79,7 +79,7 @@ check_flight() {
 	take_snapshot "$SERVER" second
 	cat "$(find second -name "$stream")" >>"$(find first -name "$stream")"
 	run -0 threadline stacks first
-	[[ $output =~ [0-9]\ (call|event|other\ event)s?\ lost ]]
+	[[ $output =~ [0-9]\ calls\ lost ]]
 	contains "$output" wait_for_work
 }
 
@@ -144,14 +144,8 @@ check_trigger() {
 	[[ ! -e first ]]
 }
 
-spool_holds() {
-	(($(find "$1" -type f | wc -l) == $2))
-}
-
 @test "a flight recorder forgets processes that ended long ago" {
-	background script "$THREADLINE" record --flight 256K sh -c \
-		'for i in $(seq 80); do /bin/true; done; echo "$THREADLINE_SPOOL"; exec sleep 600'
-	wait_until 60 grep -q / script.out
-	# The last 64, and the program's own two from before and after its exec.
-	wait_until 60 spool_holds "$(<script.out)" 66
+	threadline record --flight 256K sh -c 'for i in $(seq 80); do /bin/true; done'
+	# Of the last 64, one is the shell.
+	same "$(babeltrace2 threadline.trace/facts | grep -c 'threadline:statedump_process.*/true"')" 63
 }

@@ -42,21 +42,22 @@ check_plain_recording() {
 	threadline record --buffer-size 128K -o whole ./steps 100000
 	same "$(calls_of step whole)" 100000
 	run -0 threadline record --lossy --direct --buffer-size 8K -o lossy ./steps 200000
-	[[ $output =~ [0-9]\ (call|event|other\ event)s?\ lost ]]
+	[[ $output =~ at\ least\ ([0-9,]+)\ calls\ lost ]]
+	local missing=${BASH_REMATCH[1]//,/}
+	same $((missing + $(calls_of step lossy))) 200000
 	local told discarded
 	told=$(threadline report --json lossy | jq .lost_events)
 	babeltrace2 lossy >events 2>warnings
 	discarded=$(sed -n 's/.*discarded \([0-9]*\) event.*/\1/p' warnings | jq -s add)
 	# The figure also has the events that arrived after a loss, with no stack to place them on.
 	((discarded > 0 && told >= discarded))
-	(($(calls_of step lossy) < 200000))
 }
 
 @test "the program keeps its input, its preloads and its descriptors" {
 	run -0 --separate-stderr threadline record cat <<<"typed"
 	same "$output" typed
 	LD_PRELOAD=libm.so.6 run -0 --separate-stderr threadline record printenv LD_PRELOAD
-	[[ $output == */libthreadline.so:libm.so.6 ]]
+	[[ $output == */libthreadline-bare.so:libm.so.6 ]]
 	run -0 --separate-stderr threadline record sh -c 'echo through >&7' 7>seven
 	same "$(cat seven)" through
 }

@@ -11,8 +11,6 @@ SOAK_SECONDS=${SOAK_SECONDS:-600}
 SLACK_KIB=1024
 # Those of a session or a child that is coming or going.
 SLACK_DESCRIPTORS=16
-# LTTng saves the CPUs one after another, so the end of a snapshot has only some of the events.
-RAGGED_NS=2000000000
 
 setup() {
 	enter_scratch
@@ -52,8 +50,7 @@ usage() {
 	echo "$(awk '/^RssAnon/ { print $2 }' "/proc/$1/status")" "$(find "/proc/$1/fd" -mindepth 1 | wc -l)"
 }
 
-# check_excerpt TRACE [RAGGED_NS]: every job that was seen whole has its 100 steps, and hands have
-# their foremen. Those of the last RAGGED_NS may lack their names.
+# check_excerpt TRACE: every job that was seen whole has its 100 steps, and hands have their foremen.
 check_excerpt() {
 	threadline replay --json --function job "$1" >calls.json
 	jq -r '"\(.function) \(.end == "return" and (.inherited | not))"' calls.json | awk '
@@ -62,12 +59,11 @@ check_excerpt() {
 		$1 == "step" { steps++ }
 		END { close_job(); exit wrong }'
 	threadline tree --json "$1" >tree.json
-	jq -r '.threads[] | "\(.id) \(.parent) \(.start_routine) \(.name) \(.start_ns // 0)"' tree.json |
-		awk -v ragged_ns="${2:-0}" '
-		{ parent[$1] = $2; routine[$1] = $3; name[$1] = $4; start[$1] = $5; if ($5 > last) last = $5 }
+	jq -r '.threads[] | "\(.id) \(.parent) \(.start_routine) \(.name)"' tree.json | awk '
+		{ parent[$1] = $2; routine[$1] = $3; name[$1] = $4 }
 		END { for (id in name) {
 			if (routine[id] != "hand" || (boss = parent[id]) == "null") continue
-			if (routine[boss] != "foreman" || (name[boss] != "foreman" && start[id] <= last - ragged_ns)) {
+			if (routine[boss] != "foreman" || name[boss] != "foreman") {
 				print "a hand of", name[boss], "in", routine[boss]; exit 1 } } }'
 	local jobs
 	jobs=$(calls_of job "$1")
@@ -83,7 +79,7 @@ visit() {
 	[[ $output != *warning* ]]
 	check_excerpt attached
 	threadline snapshot --pid "$FLYING" -o snapshot 2>/dev/null
-	check_excerpt snapshot $RAGGED_NS
+	check_excerpt snapshot
 	VISITS=$((VISITS + 1))
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * usage: killed THREADS MILLISECONDS. Threads call step() without pause until the process is
- * killed. Each counts its calls in the file calls.bin, so the truth outlives the process.
+ * usage: killed THREADS MILLISECONDS SIGNAL. Threads call step() without pause until the signal
+ * ends the process. Each counts its calls in the file calls.bin, so the truth outlives the process.
  */
 #include "truth.h"
 
@@ -25,7 +25,7 @@ static void *work(void *calls)
 
 int main(int argc, char **argv)
 {
-	REQUIRE(argc == 3);
+	REQUIRE(argc == 4);
 
 	long threads = strtol(argv[1], NULL, 10);
 	size_t size = threads * COUNTER_STRIDE * sizeof(long);
@@ -38,6 +38,8 @@ int main(int argc, char **argv)
 
 	for (long i = 0; i < threads; i++)
 		pthread_create(&thread, NULL, work, calls + i * COUNTER_STRIDE);
+	while (*(volatile long *) calls == 0)
+		usleep(100);
 	usleep(1000 * strtol(argv[2], NULL, 10));
-	return raise(SIGKILL);
+	return raise((int) strtol(argv[3], NULL, 10));
 }
