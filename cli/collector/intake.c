@@ -174,6 +174,8 @@ static void finish(struct intake *intake, struct member *member, uint64_t now_ns
 		member->exit.end_time = MIN(member->exit.end_time, now_ns);
 		outlet_emit(EVENT_process_exit, &member->exit);
 		g_ptr_array_add(member->facts, fact_create(EVENT_process_exit, &member->exit));
+	} else {
+		member->exit.end_time = now_ns;
 	}
 	member->finished = true;
 	if (member_with(intake, member->pid) == member)
@@ -194,6 +196,14 @@ static void release_extents(struct intake *intake, struct member *member)
 	g_array_set_size(member->extents, 0);
 }
 
+static int compare_ends(const void *a, const void *b, G_GNUC_UNUSED void *unused)
+{
+	uint64_t first = ((const struct member *) a)->exit.end_time;
+	uint64_t second = ((const struct member *) b)->exit.end_time;
+
+	return (first > second) - (first < second);
+}
+
 static void remove_finished(struct intake *intake)
 {
 	guint kept = 0;
@@ -206,7 +216,7 @@ static void remove_finished(struct intake *intake)
 			continue;
 		}
 		release_extents(intake, member);
-		g_queue_push_tail(&intake->departed, member);
+		g_queue_insert_sorted(&intake->departed, member, compare_ends, NULL);
 		if (intake->departed.length > (intake->flight ? DEPARTED_KEPT : 0))
 			member_destroy(g_queue_pop_head(&intake->departed));
 	}

@@ -44,7 +44,7 @@ struct member {
 
 	/* The library's word that it is about to end. Its exit goes out after its last calls. */
 	bool exiting, execing;
-	struct process_exit_fields exit;
+	struct process_exit_fields exit; /* once it is finished, `end_time` is always set */
 };
 
 struct member *member_create(uint32_t index, uint8_t *memory, const struct spool_claim *claim,

@@ -67,20 +67,18 @@ check_flight() {
 	(($(babeltrace2 first | grep -c func_entry) > 0))
 }
 
-# When the program overtakes a snapshot, packets are missing between the dump and the last calls.
-# Adding the calls of a later snapshot gives the same, with no race.
-@test "a snapshot that the program overtakes still has the stacks of its quiet threads" {
-	local stream
-	stream=calls_$(last_cpu)
-	start_server server record --flight 128K --direct taskset -c "$(last_cpu)" ./server
-	wrap_many_times
-	take_snapshot "$SERVER" first
-	wrap_many_times
-	take_snapshot "$SERVER" second
-	cat "$(find second -name "$stream")" >>"$(find first -name "$stream")"
-	run -0 threadline stacks first
-	[[ $output =~ [0-9]\ calls\ lost ]]
-	contains "$output" wait_for_work
+@test "a snapshot of a program at full speed has no gap, and no ragged end" {
+	start_server server record --flight 128K ./server
+	for round in {1..5}; do
+		wrap_many_times
+		run -0 threadline snapshot --pid "$SERVER" -o "round$round"
+		contains "$output" "nothing lost"
+		check_snapshot "round$round"
+		# Jobs run one at a time, and the first thing that each does is to name itself.
+		threadline tree --json "round$round" | holds '.threads |
+			map(select(.start_routine == "job_main")) |
+			length > 1 and (map(select(.name != "job")) | length <= 1)'
+	done
 }
 
 @test "a clean exit is saved, with names, after many wraps" {

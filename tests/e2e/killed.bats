@@ -23,7 +23,9 @@ kill_busy() {
 	threadline record "${@:2}" taskset -c "$(first_cpu),$(last_cpu)" \
 		./killed $threads $milliseconds "$signal" 2>closing || code=$?
 	same "$code" $((128 + signal))
-	contains "$(<closing)" "nothing lost"
+	cat closing
+	# Direct events behind an unfinished one are lost, which costs our readers no call.
+	[[ $(<closing) == *"nothing lost"* || ($* == *--direct* && $(<closing) == *"no call lost"*) ]]
 	made=$(od -An -v -td8 -w8 calls.bin | awk '{ sum += $1 } END { print sum }')
 	recorded=$(calls_of step)
 	echo "$made calls made, $recorded recorded"

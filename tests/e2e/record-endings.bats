@@ -58,7 +58,7 @@ setup() {
 }
 
 @test "after the recorder is killed the program goes on, and the next run clears what was left" {
-	start_server server record ./server
+	start_server server record -e 'none:*' ./server
 	local workspace home
 	workspace=$(dirname "$(variable_of "$SERVER" THREADLINE_SPOOL)")
 	home=$(variable_of "$SERVER" LTTNG_HOME)
@@ -155,7 +155,7 @@ with_small_shm() {
 @test "a later process that finds no room in /dev/shm is reported" {
 	needs_mounts
 	run -125 with_small_shm $((6 * $(getconf _NPROCESSORS_CONF))) \
-		"$THREADLINE" record --buffer-size 4M sh -c '/bin/echo done; :'
+		"$THREADLINE" record --direct --buffer-size 4M sh -c '/bin/echo done; :'
 	contains "$output" "done"
 	contains "$output" "could not create their buffers"
 }

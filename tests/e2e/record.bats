@@ -31,11 +31,11 @@ check_plain_recording() {
 	check_plain_recording
 }
 
-@test "--direct writes the stock events, and no packed ones" {
+@test "--direct writes the stock events, and readers count each call once" {
 	threadline record --direct ./steps 500
 	babeltrace2 threadline.trace >events
 	same "$(grep -c 'lttng_ust_cyg_profile:func_entry.*procname = "steps"' events)" 501
-	run -1 grep threadline:calls events
+	same "$(calls_of step)" 500
 }
 
 @test "a full buffer makes the program wait, and with --lossy the loss is counted" {
@@ -159,17 +159,20 @@ check_privacy() {
 
 @test "temporary files are closed to other users, and gone afterwards" {
 	compile server.c
-	start_server server record ./server
-	local workspace home
-	workspace=$(dirname "$(variable_of "$SERVER" THREADLINE_SPOOL)")
+	start_server server record -e 'none:*' ./server
+	local public workspace home
+	public=$(dirname "$(variable_of "$SERVER" THREADLINE_SPOOL)")
 	home=$(variable_of "$SERVER" LTTNG_HOME)
 	[[ -d $home ]]
+	# The recorder holds a lock on it.
+	workspace=$(find "/proc/$JOB/fd" -lname '*/threadline-??????' -printf '%l')
 	same "$(stat -c %a "$workspace")" 700
+	same "$(find "$public" "$(dirname "$public")" -maxdepth 1 -type d -perm /066)" ""
 	same "$(find "$home" "$(dirname "$home")" -maxdepth 1 -type d -perm /066)" ""
 	find_daemons_of "$JOB"
 	kill -TERM "$JOB"
 	await_exit "$JOB" 0
-	[[ ! -e $workspace && ! -e $home ]]
+	[[ ! -e $workspace && ! -e $public && ! -e $home ]]
 	has_ended "$DAEMON"
 	has_ended "$CONSUMER"
 }
