@@ -44,7 +44,7 @@ set_byte() {
 
 @test "each kept recording gives the calls, the tree and the stacks of its program" {
 	local trace
-	same "${#RECORDINGS[@]}" 2
+	same "${#RECORDINGS[@]}" 4
 	for trace in "${RECORDINGS[@]}"; do
 		same "$(calls_in "$trace")" "$CALLS"
 		[[ ! -s warnings ]]
@@ -72,7 +72,8 @@ set_byte() {
 
 @test "a process whose files are cut short or missing costs only its own calls" {
 	local trace file
-	for trace in "${RECORDINGS[@]}"; do
+	# In these, each process has files of its own.
+	for trace in "$DATA"/recordings/*-v1; do
 		fresh_copy "$trace"
 		rm -rf trace/recovered
 		truncate -s 60 "$CHILD"/threadline_*
