@@ -154,7 +154,7 @@ static bool take_batch(const struct find *find, struct task *task, uint64_t now_
 					    .words = batch_copy_words(&copy, find->length),
 					    .earlier_calls = find->view.earlier_calls });
 	task->emitted = taken;
-	SHARED_STORE(find->slot->taken, taken);
+	SHARED_STORE(find->slot->taken, spool_taken(find->view.changes, find->length));
 	return true;
 }
 

@@ -124,7 +124,11 @@ struct spool_slot {
 	uint64_t end_time;       /* when the thread began to exit; or 0 */
 	uint32_t sent;           /* bytes of the batch's records that went into the queue */
 	uint32_t deferred_calls; /* of a signal handler, that are in no batch yet */
-	uint64_t taken; /* the collector writes it: spool_taken() of what it has emitted itself */
+	/*
+	 * The collector writes it: spool_taken() of `changes` and the length that it has emitted. A
+	 * sequence number would not do, as the slot may be another thread's by then.
+	 */
+	uint64_t taken;
 
 	struct spool_wait {
 		uint32_t changes;

@@ -181,7 +181,7 @@ static void send_until(struct packer *packer, const uint8_t *end)
 	ASSERT(length <= record_capacity());
 	packer->sent = length;
 	/* The collector has done it, while the thread was idle. */
-	if (LOAD(slot->taken) == spool_taken(packer->header.sequence, length))
+	if (LOAD(slot->taken) == spool_taken(slot->changes, length))
 		return;
 	packer->header.length = (uint16_t) length;
 	packer->header.end = clock_anchor();
