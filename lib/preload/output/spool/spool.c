@@ -27,6 +27,7 @@ static struct lock queue_lock = { .rank = RANK_OUTPUT };
 
 static struct spool_header *header; /* NULL if the process has no extent */
 static uint32_t first_extent;
+static int32_t claimant; /* the pid in that extent's claim */
 static bool is_foreign;
 static uint32_t head;
 static struct node *extents, *free_slots; /* the newest first */
@@ -66,10 +67,11 @@ static bool claim_first_extent(int32_t pid, int32_t parent_pid)
 	header->takes_back = config.min_duration_ns != 0;
 	header->counts_ns = !clock_has_counter;
 	first_extent = extent.index;
+	claimant = getpid();
 	extent_count = 1;
 	process_count_dropped_in(&header->dropped_calls);
 	extents_publish(extent, (struct spool_claim){ .first = extent.index,
-						      .own_pid = getpid(),
+						      .own_pid = claimant,
 						      .pid = pid,
 						      .parent_pid = parent_pid,
 						      .foreign = is_foreign });
@@ -110,8 +112,16 @@ void spool_rejoin(const struct spool_slot *in_use, bool foreign)
 
 bool spool_is_open(void)
 {
-	return header && !LOAD(extents_control()->closed) &&
-	       LOAD(extents_control()->claims[first_extent].state) == CLAIM_READY;
+	if (!header || LOAD(extents_control()->closed))
+		return false;
+
+	const struct spool_claim *claim = &extents_control()->claims[first_extent];
+
+	/*
+	 * A vfork child can outlive its parent, whose extent then goes to another process. Pairs
+	 * with that one's release of the state, in extents_publish().
+	 */
+	return LOAD_ACQUIRE(claim->state) == CLAIM_READY && LOAD(claim->own_pid) == claimant;
 }
 
 /* Until the queue holds at most this many bytes. False if it does not come to that. */
