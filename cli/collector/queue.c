@@ -44,6 +44,6 @@ void queue_wake(struct queue *queue)
 {
 	queue->woken_at = queue->tail;
 	/* Pairs with the thread's store of this, after which its futex reads the tail. */
-	if (SHARED_TAKE(queue->header->waiting))
+	if (SHARED_LOAD(queue->header->waiting))
 		arena_wake(&queue->header->tail);
 }

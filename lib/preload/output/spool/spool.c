@@ -134,7 +134,12 @@ static bool await_backlog(uint32_t most, bool may_wait)
 		/* The collector stores the tail and then reads this; the futex reads the tail
 		 * again. */
 		__atomic_store_n(&header->waiting, true, __ATOMIC_SEQ_CST);
-		if (!collector_await(&header->tail, tail))
+
+		bool may_retry = collector_await(&header->tail, tail);
+
+		/* If the collector cleared this, it could do so just before we fall asleep. */
+		STORE(header->waiting, false);
+		if (!may_retry)
 			return false;
 	}
 	return true;
