@@ -93,6 +93,16 @@ bool slot_copy_batch(const struct spool_slot *slot, const struct slot_view *view
 	       is_unchanged(&slot->changes, view->changes);
 }
 
+/* Each stack record replaces all frames, and playing a deep one takes long. */
+static void skip_to_last_stack(struct batch_reader *reader)
+{
+	struct batch_reader ahead = *reader, before = ahead;
+
+	for (enum batch_item_kind kind; (kind = batch_next(&ahead)) < BATCH_END; before = ahead)
+		if (kind == BATCH_STACK)
+			*reader = before;
+}
+
 uint32_t batch_copy_stack(struct batch_copy *copy, GArray *frames)
 {
 	struct batch_reader reader;
@@ -101,6 +111,7 @@ uint32_t batch_copy_stack(struct batch_copy *copy, GArray *frames)
 	g_array_set_size(frames, 0);
 	if (!start_reading(copy, copy->length, &reader))
 		return 0;
+	skip_to_last_stack(&reader);
 	while ((kind = batch_next(&reader)) < BATCH_END && reader.depth <= DEPTH_MAX) {
 		if (kind == BATCH_FRAME && frames->len == reader.outer)
 			g_array_set_size(frames, reader.depth - reader.inner);
