@@ -274,9 +274,12 @@ static bool pass_on_for_guest(const struct member *member, enum event_id id,
 {
 	int32_t *pid = event_field(id, fields, "pid");
 
+	/* Its start was dropped, or a sweep that could not see its slot took it for departed. */
+	if (id == EVENT_process_exit && !find_task(member, *pid))
+		return true;
 	if (id == EVENT_process_start)
 		fields->process.ppid = member->pid;
-	else if (id == EVENT_process_exit && find_task(member, *pid))
+	else if (id == EVENT_process_exit)
 		fields->process_exit.end_time = MIN(fields->process_exit.end_time, fields->time);
 	else
 		return false;
