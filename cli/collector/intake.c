@@ -161,7 +161,8 @@ static void finish(struct intake *intake, struct member *member, uint64_t now_ns
 
 	for (bool more = has_messages(intake, member); more;)
 		more = pass_on_next(intake, member, now_ns);
-	if (SHARED_LOAD(member->queue.header->slots_used) > SPOOL_FIRST_SLOTS)
+	/* It claims a further extent before it counts the first slot there. */
+	if (SHARED_LOAD(member->queue.header->slots_used) >= SPOOL_FIRST_SLOTS)
 		find_claims(intake, false);
 	sweep_init(&sweep, SWEEP_LAST);
 	sweep_look(&sweep, member);
