@@ -147,11 +147,11 @@ static void print_summary(const struct import_summary *result, const struct mode
 
 	for (guint i = 0; i < result->notes->len; i++)
 		notice("%s", (const char *) result->notes->pdata[i]);
-	if (result->repairs > 0)
-		warning("repaired or skipped %s%s:", counted(result->repairs, "fault").text,
-			result->repairs > result->repaired->len ? ", starting with" : "");
-	for (guint i = 0; i < result->repaired->len; i++)
-		notice("  %s", (const char *) result->repaired->pdata[i]);
+	if (result->faults > 0)
+		warning("repaired or skipped %s%s:", counted(result->faults, "fault").text,
+			result->faults > result->examples->len ? ", starting with" : "");
+	for (guint i = 0; i < result->examples->len; i++)
+		notice("  %s", (const char *) result->examples->pdata[i]);
 	notice("imported %s%s and %s over %s from %s; next: threadline report %s",
 	       counted(result->calls, "call").text, messages,
 	       counted(result->threads, "thread").text, format_duration(model->end_ns).text,

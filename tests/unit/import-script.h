@@ -106,7 +106,7 @@ struct outcome {
 	char *script; /* or "error: " and the message */
 	GString *notes;
 	int64_t origin_ns;
-	uint64_t repairs, lost_events;
+	uint64_t faults, lost_events;
 };
 
 static inline void outcome_clear(struct outcome *outcome)
@@ -148,7 +148,7 @@ static inline struct outcome import_bytes(const void *bytes, size_t length,
 		g_string_append_printf(outcome.notes, "%s\n", (char *) summary->notes->pdata[i]);
 	outcome.script = script_join(lines, model);
 	outcome.origin_ns = ((struct host *) model->hosts->pdata[0])->origin_ns;
-	outcome.repairs = summary->repairs;
+	outcome.faults = summary->faults;
 	outcome.lost_events = model->lost_events;
 	return outcome;
 }

@@ -27,7 +27,7 @@ TEST(equal_spans_follow_the_habit_of_the_file)
 	assert_script(SPANS "1,2,inner,1\n1,2,outer,1\n0,9,main,1\n", NULL, expected);
 }
 
-TEST(what_does_not_nest_is_refused_or_repaired)
+TEST(what_does_not_nest_is_refused_or_passed_over)
 {
 	const char *overlap = SPANS "0,10,a,1\n5,15,b,1\n";
 	const char *stray = EVENTS "0,enter,a,1\n1,exit,b,1\n2,exit,a,1\n";
@@ -131,7 +131,7 @@ int main(void)
 		cmocka_unit_test(equal_times_keep_the_order_of_the_file),
 		cmocka_unit_test(equal_times_in_the_wrong_order_are_mended),
 		cmocka_unit_test(equal_spans_follow_the_habit_of_the_file),
-		cmocka_unit_test(what_does_not_nest_is_refused_or_repaired),
+		cmocka_unit_test(what_does_not_nest_is_refused_or_passed_over),
 		cmocka_unit_test(a_call_without_an_exit_stays_open),
 		cmocka_unit_test(depth_has_a_limit),
 		cmocka_unit_test(shuffled_rows_give_the_true_stacks_through_temporary_files),

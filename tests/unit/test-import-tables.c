@@ -160,7 +160,7 @@ TEST(faulty_rows_are_refused_or_counted)
 
 		assert_contains(strict.script, cases[i].message);
 		assert_string_equal(lenient.script, NESTED);
-		assert_int_equal(lenient.repairs, 1);
+		assert_int_equal(lenient.faults, 1);
 	}
 }
 
@@ -174,7 +174,7 @@ TEST(json_lines_go_on_after_a_cut_line)
 
 	assert_refused(log, NULL, "log:2: the object that starts here is not JSON");
 	assert_string_equal(lenient.script, NESTED);
-	assert_int_equal(lenient.repairs, 2);
+	assert_int_equal(lenient.faults, 2);
 }
 
 TEST(patterns_serve_several_kinds_of_line)

@@ -46,7 +46,7 @@ TEST(a_damaged_event_is_the_only_fault_of_its_file)
 			    OPTIONS(.lenient = true));
 
 	assert_string_equal(got.script, "2: f@0( )1000");
-	assert_int_equal(got.repairs, 1);
+	assert_int_equal(got.faults, 1);
 }
 
 TEST(chrome_flows_become_messages)

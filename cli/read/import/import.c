@@ -62,9 +62,9 @@ static bool check_extent(struct call_log *log)
 {
 	int64_t length;
 
-	if (log->first_ns > log->last_ns && log->summary.repairs > 0)
+	if (log->first_ns > log->last_ns && log->summary.faults > 0)
 		return fail(&log->error, "every row was skipped; the first fault is at %s",
-			    (const char *) log->summary.repaired->pdata[0]);
+			    (const char *) log->summary.examples->pdata[0]);
 	if (log->first_ns > log->last_ns)
 		return log_fail(log, NULL, "read as %s, it holds no calls or messages",
 				import_format_title(log->summary.format));

@@ -27,8 +27,8 @@ struct import_summary {
 	const struct import_format *format;
 	uint64_t threads, calls, messages;
 	GPtrArray *notes;    /* of text: what was assumed or left out */
-	uint64_t repairs;    /* faults that `lenient` passed over */
-	GPtrArray *repaired; /* of text: the messages of the first few faults */
+	uint64_t faults;     /* that `lenient` passed over */
+	GPtrArray *examples; /* of text: the messages of the first few faults */
 };
 
 struct import;

@@ -65,7 +65,7 @@ void log_init(struct call_log *log, struct source *source, const struct import_o
 {
 	*log = (struct call_log){ .options = options, .source = source, .name = source->name };
 	log->summary.notes = g_ptr_array_new_with_free_func(g_free);
-	log->summary.repaired = g_ptr_array_new_with_free_func(g_free);
+	log->summary.examples = g_ptr_array_new_with_free_func(g_free);
 	log->words = g_ptr_array_new_with_free_func(g_free);
 	g_ptr_array_add(log->words, NULL);
 	log->threads = g_ptr_array_new_with_free_func(g_free);
@@ -92,7 +92,7 @@ void log_deinit(struct call_log *log)
 	g_ptr_array_unref(log->words);
 	g_ptr_array_unref(log->threads);
 	g_ptr_array_unref(log->summary.notes);
-	g_ptr_array_unref(log->summary.repaired);
+	g_ptr_array_unref(log->summary.examples);
 	g_clear_error(&log->error);
 }
 
@@ -134,14 +134,14 @@ bool log_fault(struct call_log *log, const struct log_record *at, const char *re
 
 	if (log->error)
 		return false;
-	if (log->options->lenient && ++log->summary.repairs > LOG_EXAMPLES)
+	if (log->options->lenient && ++log->summary.faults > LOG_EXAMPLES)
 		return true;
 	va_start(arguments, format);
 	g_autofree char *text = describe(log, at, format, arguments);
 	va_end(arguments);
 	if (!log->options->lenient)
 		return fail(&log->error, "%s; mend it, or let --lenient %s", text, remedy);
-	g_ptr_array_add(log->summary.repaired, g_steal_pointer(&text));
+	g_ptr_array_add(log->summary.examples, g_steal_pointer(&text));
 	return true;
 }
 
