@@ -12,7 +12,7 @@
 #define MIB (UINT64_C(1) << 20)
 /* For what the buffers still hold when the session stops. On a small disk, a quarter of it. */
 #define MARGIN (64 * MIB)
-/* For the recovered calls and the symbols. On a small disk, an eighth. */
+/* For the symbols and the last of the scheduler's records. On a small disk, an eighth. */
 #define RESERVE (4 * MIB)
 /* More than any recording writes. */
 #define BYTES_PER_MS (4 * MIB)

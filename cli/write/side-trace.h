@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A small trace that the recorder writes itself, beside LTTng's and on the same clock. */
+/* A small trace of the recorder's or the collector's, beside LTTng's and on the same clock. */
 #pragma once
 
 #include "cli/write/ctf-writer.h"
