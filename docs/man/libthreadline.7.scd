@@ -29,8 +29,8 @@ lttng destroy
 The session picks the encoding of calls by the events that it enables:
 
 *threadline:calls*
-	Packed: one event for each batch of one thread's entries and exits. A process
-	that is killed loses at most its last 100 ms.
+	Packed: one event for each batch of one thread's entries and exits. In a plain
+	session, a process that is killed loses the calls that it has not sent yet.
 
 *lttng_ust_cyg_profile:func_entry*, *lttng_ust_cyg_profile:func_exit*
 	Direct: one event each, as from *lttng-ust-cyg-profile*(3). Add the contexts
@@ -38,6 +38,12 @@ The session picks the encoding of calls by the events that it enables:
 
 The other *threadline:\** events tell of processes, threads and modules, and need
 no context. Preload *libthreadline-waits.so* after the library to add waits.
+
+For a program that it starts, *threadline record* preloads *libthreadline-bare.so*
+instead, unless it needs direct events or the program's own tracepoints. That is
+the same library without lttng-ust. It writes to shared memory, and a collector
+emits the events. The manual's _library.md_ lists its system calls, for seccomp
+filters.
 
 # ENVIRONMENT
 
@@ -68,8 +74,13 @@ ignored, and the reading commands warn of it.
 	With *monotonic*, packed calls read the trace's clock even where the cycle
 	counter can be trusted.
 
+*THREADLINE_LOG*=_FILE_
+	Append the library's log to _FILE_: its start, forks, modules, what the
+	sessions want, and why it could not record. Give an absolute path.
+
 *THREADLINE_SPOOL*, *THREADLINE_FLIGHT*
-	Set by *threadline record*, for its own use.
+	Set by *threadline record*, for its own use. The first is the path of the
+	collector's socket.
 
 # SEE ALSO
 

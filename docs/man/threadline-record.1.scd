@@ -19,8 +19,12 @@ and those of every process that it starts. Calls appear for code that was
 compiled with *-finstrument-functions*. No set-up and no privilege is needed.
 
 The program keeps its standard streams and its own *LD_PRELOAD*. Signals to the
-recorder are passed to it. If it crashes or is killed, its last calls are
-recovered. The names of the functions that ran are saved with the recording.
+recorder are passed to it. If it crashes or is killed, its last calls are kept.
+The names of the functions that ran are saved with the recording.
+
+The program writes to shared memory, and *threadline-collector* emits its events.
+Only *--direct* and the program's own events load lttng-ust into it. If the
+collector is stopped or killed, the program waits for at most 5 s and goes on.
 
 With *--pid*, it records a running process that has the library, until Ctrl-C,
 *--duration* or the end of the process. With neither a program nor a pid, it
@@ -42,7 +46,8 @@ records every process that the session daemon knows, until Ctrl-C.
 	protocol is neither authenticated nor encrypted.
 
 *--pid* _PID_
-	Record this running process. Its children are not recorded.
+	Record this running process, and the children that start meanwhile. It must
+	not have been started by *threadline record*.
 
 *--duration* _T_
 	End the recording after _T_. The program goes on.
@@ -62,10 +67,11 @@ records every process that the session daemon knows, until Ctrl-C.
 	Trace Compass opens that as it is, at many times the cost of the default.
 
 *--lossy*
-	When a buffer is full, drop and count events. By default the thread waits.
+	When a buffer is full, drop and count calls. By default the thread waits.
 
 *--buffer-size* _SIZE_
-	The buffer of each process, for each CPU. The default is at most 4M.
+	LTTng's buffer for each CPU. The default is at most 4M. The collector has one
+	set, and so has each process with lttng-ust in it.
 
 ## What
 
@@ -115,7 +121,8 @@ records every process that the session daemon knows, until Ctrl-C.
 	Show all that these profiles enable.
 
 *-n*, *--dry-run*
-	Print a shell script of plain *lttng*(1) commands, and record nothing.
+	Print a shell script of plain *lttng*(1) commands, and record nothing. The
+	script uses no collector.
 
 *-v*, *--verbose*
 	Print that script on standard error, and record.

@@ -16,6 +16,8 @@ A POSIX shell script for small boards, where *threadline*(1) is not installed. I
 runs _PROGRAM_ in a plain LTTng session, which records every process that has the
 library and uses the same session daemon.
 
+A program that is killed loses the calls that it has not sent yet.
+
 No symbols are saved: read the trace with *--sysroot* on another machine.
 
 # OPTIONS

@@ -18,7 +18,8 @@ with the same stack are grouped. By default the time is the end of the trace:
 after a crash, that is where each thread was.
 
 With *--pid* and no _TRACE_, it asks a running process that has the library. The
-process is not stopped, and ptrace is not used.
+process is not stopped, and ptrace is not used. For a process under
+*threadline record* it asks the recorder, and must run as the recorder's user.
 
 With *--function*, it keeps the threads that are inside a matching call.
 
