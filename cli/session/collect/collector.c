@@ -119,11 +119,23 @@ G_GNUC_NORETURN static void execute(const char *program, int control, int door,
 	_exit(STATUS_CANNOT_RUN);
 }
 
+/* The path is a secret, and /proc/net/unix shows to everyone the name that a socket was given. */
+static int listen_in_secret(const char *path)
+{
+	g_autofree char *parent = g_path_get_dirname(path), *name = g_path_get_basename(path);
+	int directory = open(parent, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	g_autofree char *alias = g_strdup_printf("/proc/self/fd/%d/%s", directory, name);
+	int door = directory < 0 ? -1 : socket_listen(alias, SOCK_SEQPACKET);
+
+	close_descriptor(&directory);
+	return door;
+}
+
 bool collector_start(struct collector *collector, const char *socket_path, const char *lttng_home,
 		     const struct collector_settings *settings, GError **error)
 {
 	g_autofree char *program = library_find(COLLECTOR_PROGRAM, error);
-	int pair[2], door = program ? socket_listen(socket_path, SOCK_SEQPACKET) : -1;
+	int pair[2], door = program ? listen_in_secret(socket_path) : -1;
 
 	if (!program)
 		return false;
