@@ -2,6 +2,8 @@
 /* Serves the two sockets. */
 #include "cli/collector/door.h"
 
+#include "cli/os/deadline.h"
+
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -32,6 +34,7 @@ static void welcome(int caller)
 	if (getsockopt(caller, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }) != 0)
 		return;
 	welcome.pid = peer.pid;
+	welcome.now_ns = (uint64_t) monotonic_ns();
 	*rights = (struct cmsghdr){ .cmsg_len = CMSG_LEN(sizeof(int)),
 				    .cmsg_level = SOL_SOCKET,
 				    .cmsg_type = SCM_RIGHTS };

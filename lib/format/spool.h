@@ -47,6 +47,7 @@
 struct spool_welcome {
 	uint32_t magic;
 	int32_t pid; /* of the caller, as the collector sees it */
+	uint64_t now_ns;
 };
 
 /*

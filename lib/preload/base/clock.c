@@ -11,13 +11,14 @@
 
 bool clock_has_counter;
 static struct batch_anchor first;
+static uint64_t offset_ns;
 
 uint64_t clock_ns(void)
 {
 	struct timespec now;
 
 	REAL(clock_gettime)(CLOCK_MONOTONIC, &now);
-	return (uint64_t) now.tv_sec * 1000000000 + (uint64_t) now.tv_nsec;
+	return (uint64_t) now.tv_sec * 1000000000 + (uint64_t) now.tv_nsec + offset_ns;
 }
 
 void clock_init(bool allow_counter)
@@ -26,6 +27,17 @@ void clock_init(bool allow_counter)
 
 	procfs_read(CLOCK_SOURCE_FILE, source, sizeof(source));
 	clock_has_counter = allow_counter && strcmp(source, COUNTER_CLOCK_SOURCE "\n") == 0;
+	first = clock_anchor();
+}
+
+void clock_agree(uint64_t since_ns, uint64_t true_ns)
+{
+	uint64_t now_ns = clock_ns();
+
+	if (since_ns <= true_ns && true_ns <= now_ns)
+		return;
+	/* Early by the time that the answer took, as a time that has not come is not believed. */
+	offset_ns += true_ns - now_ns;
 	first = clock_anchor();
 }
 

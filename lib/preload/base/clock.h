@@ -13,6 +13,11 @@ extern HIDDEN bool clock_has_counter;
 
 void clock_init(bool allow_counter);
 uint64_t clock_ns(void);
+/*
+ * At start-up: the trace's clock read TRUE_NS at some moment since ours read SINCE_NS. If that
+ * cannot be, the process is in a time namespace, and clock_ns() makes up for it from now on.
+ */
+void clock_agree(uint64_t since_ns, uint64_t true_ns);
 
 static inline uint64_t clock_ticks(void)
 {

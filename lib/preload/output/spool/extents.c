@@ -88,12 +88,15 @@ static bool map_control(int fd)
 int32_t extents_connect(const char *path)
 {
 	struct spool_welcome welcome = { 0 };
+	uint64_t asked_ns = clock_ns();
 	int fd = fetch_descriptor(path, &welcome);
 
 	if (fd < 0) {
 		debug_log("no collector answers at %s", path);
 		return 0;
 	}
+
+	clock_agree(asked_ns, welcome.now_ns);
 
 	bool mapped = welcome.magic == SPOOL_MAGIC && map_control(fd);
 
