@@ -33,8 +33,8 @@ uint8_t *batch_put_step(uint8_t *at, int64_t step)
 uint8_t *batch_seal(uint8_t *record, uint8_t *end, enum batch_opcode opcode)
 {
 	batch_put_end(end);
-	/* The opcode replaces the old end mark last: a kill must not leave half a record. */
-	atomic_signal_fence(memory_order_seq_cst);
+	/* The opcode replaces the old end mark last: no reader may find half a record. */
+	atomic_thread_fence(memory_order_release);
 	put_unit(record, (uint16_t) (opcode << 3));
 	return end;
 }

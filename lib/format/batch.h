@@ -119,7 +119,7 @@ static inline uint8_t *batch_put_wide_entry(uint8_t *at, uint64_t ticks, int64_t
 
 	memcpy(at + 2, &operands, sizeof(operands));
 	memset(at + 10, 0, 2);
-	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	__atomic_thread_fence(__ATOMIC_RELEASE);
 	memcpy(at, &opcode, sizeof(opcode));
 	return at + 10;
 }

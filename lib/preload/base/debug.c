@@ -15,7 +15,8 @@
 
 THREAD_LOCAL struct debug_state debug_state;
 
-static void write_line(long fd, const char *format, va_list arguments)
+__attribute__((format(printf, 2, 0))) static void write_line(long fd, const char *format,
+							     va_list arguments)
 {
 	char line[LINE_MAX_SIZE];
 	size_t length = (size_t) snprintf(
