@@ -22,7 +22,8 @@
 
 #define DAMAGED "its spool was overwritten"
 #define STALLED "the collector did not answer in time"
-#define NO_ROOM "a process or a thread got no place in the spool; see 'ulimit -f' and 'ulimit -v'"
+#define NO_ROOM \
+	"a process or a thread got no place in the spool, under 'ulimit -f', 'ulimit -v' or valgrind"
 
 void intake_init(struct intake *intake, struct arena *arena, bool flight)
 {
@@ -102,11 +103,18 @@ static void find_claims(struct intake *intake, bool first)
 			continue;
 
 		struct spool_claim claim = control->claims[index];
-		uint8_t *memory =
-			(claim.first == index) == first ? arena_map(intake->arena, index) : NULL;
 
-		if (!memory)
+		if ((claim.first == index) != first)
 			continue;
+
+		uint8_t *memory = arena_map(intake->arena, index);
+
+		/* Its process would otherwise wait for ever for us to empty its queue. */
+		if (!memory) {
+			SHARED_STORE(control->claims[index].state, CLAIM_REFUSED);
+			__atomic_fetch_add(&control->failed_claims, 1, __ATOMIC_RELAXED);
+			continue;
+		}
 		intake->owners->pdata[index] = first ? admit(intake, index, claim, memory)
 						     : extend(intake, index, claim, memory);
 		if (!intake->owners->pdata[index])
@@ -281,7 +289,7 @@ void intake_sweep(struct intake *intake, enum sweep_kind kind, bool thorough)
 {
 	g_autoptr(GPtrArray) gone = g_ptr_array_new();
 	uint32_t failed_claims = SHARED_TAKE(intake->arena->control->failed_claims);
-	int budget = thorough ? NAMES_PER_SWEEP : 0;
+	struct window names = { intake->names_polled, thorough ? NAMES_PER_SWEEP : 0 };
 	struct sweep sweep;
 
 	intake_drain(intake);
@@ -309,8 +317,10 @@ void intake_sweep(struct intake *intake, enum sweep_kind kind, bool thorough)
 	remove_finished(intake);
 	for (guint i = 0; i < intake->members->len; i++) {
 		report_counts(intake->members->pdata[i]);
-		sweep_names(intake->members->pdata[i], intake->drained_ns, &budget);
+		sweep_names(intake->members->pdata[i], intake->drained_ns, &names);
 	}
+	if (thorough)
+		intake->names_polled = names.count > 0 ? 0 : intake->names_polled + NAMES_PER_SWEEP;
 	if (failed_claims)
 		outlet_emit(EVENT_dropped, &(struct dropped_fields){ .time = intake->drained_ns,
 								     .events = failed_claims,

@@ -7,11 +7,12 @@
 struct intake {
 	struct arena *arena;
 	bool flight;
-	GPtrArray *owners;   /* the member that has each extent, by index; or NULL */
-	GPtrArray *members;  /* oldest first */
-	GHashTable *by_pid;  /* the member whose events are the pid's now */
-	GQueue departed;     /* in a flight recording, the members that ended last */
-	uint64_t drained_ns; /* all that was queued before this has been emitted */
+	GPtrArray *owners;         /* the member that has each extent, by index; or NULL */
+	GPtrArray *members;        /* oldest first */
+	GHashTable *by_pid;        /* the member whose events are the pid's now */
+	unsigned int names_polled; /* threads, since the round began */
+	GQueue departed;           /* in a flight recording, the members that ended last */
+	uint64_t drained_ns;       /* all that was queued before this has been emitted */
 };
 
 void intake_init(struct intake *intake, struct arena *arena, bool flight);

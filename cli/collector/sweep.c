@@ -218,18 +218,23 @@ void sweep_take(struct sweep *sweep, uint64_t now_ns)
 	g_clear_pointer(&sweep->finds, g_array_unref);
 }
 
-void sweep_names(struct member *member, uint64_t now_ns, int *budget)
+void sweep_names(struct member *member, uint64_t now_ns, struct window *window)
 {
 	GHashTableIter tasks;
 	void *item;
 
 	g_hash_table_iter_init(&tasks, member->tasks);
-	while (!member->refused && !member->execing && (*budget)-- > 0 &&
+	while (!member->refused && !member->execing && window->count > 0 &&
 	       g_hash_table_iter_next(&tasks, NULL, &item)) {
 		struct task *task = item;
 		struct process_status status = { 0 };
 		bool was_renamed = task->renamed;
 
+		if (window->skip > 0) {
+			window->skip--;
+			continue;
+		}
+		window->count--;
 		task->renamed = task->own_pid == member->own_pid &&
 				thread_status_read(task->pid, task->tid, &status) &&
 				strcmp(status.name, task->name) != 0;

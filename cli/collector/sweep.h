@@ -27,7 +27,12 @@ void sweep_look(struct sweep *sweep, struct member *member);
 /* Emits what was found and is still there, at the time NOW_NS, and ends the sweep. */
 void sweep_take(struct sweep *sweep, uint64_t now_ns);
 
-/* Emits the names that were written to /proc, for up to *BUDGET threads, which it counts down. */
-void sweep_names(struct member *member, uint64_t now_ns, int *budget);
+/* Some of the threads of all members. */
+struct window {
+	unsigned int skip, count;
+};
+
+/* Emits the names that were written to /proc, for the threads in WINDOW, which it counts down. */
+void sweep_names(struct member *member, uint64_t now_ns, struct window *window);
 /* Appends the stack and the wait of each of its threads, as facts of the time NOW_NS. */
 void sweep_describe(const struct member *member, uint64_t now_ns, GPtrArray *facts);
