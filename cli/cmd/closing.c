@@ -49,6 +49,16 @@ static void explain_emptiness(const struct summary *summary, const struct settin
 		notice("no calls were recorded; they need a build with -finstrument-functions");
 }
 
+static void tell_of_silent_programs(const struct model *model)
+{
+	if (model->silent_programs)
+		notice("not in the recording: %s%s%s. A program that is static or setuid, or cannot "
+		       "reach the library or the collector, runs untraced",
+		       counted(model->silent_programs, "program").text,
+		       model->silent_program ? ", such as " : "",
+		       model->silent_program ? model->silent_program : "");
+}
+
 static const char *next_command(const struct summary *summary, const struct settings *settings)
 {
 	if (settings && settings->waits)
@@ -90,6 +100,7 @@ void close_recording(const char *directory, const struct settings *settings, pid
 	warn_of_filters(summary->model);
 	if (!cut_short)
 		explain_emptiness(summary, settings);
+	tell_of_silent_programs(summary->model);
 	g_string_printf(line, "%s, %s, %s", counted(summary->threads, "thread").text,
 			counted(summary->calls, "call").text, format_size(size).text);
 	append_losses(line, summary->model,

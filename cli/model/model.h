@@ -29,12 +29,14 @@ struct model {
 	GPtrArray *hosts, *processes, *threads, *functions, *modules, *stacks;
 	GArray *filters; /* of struct trace_filter */
 
-	int64_t end_ns;          /* the latest time seen */
-	uint64_t lost_events;    /* that LTTng or the kernel discarded; at least 1 for any gap */
-	uint64_t dropped_calls;  /* that the library counted but could not record */
-	uint64_t lost_calls;     /* known to be missing from gaps */
-	bool lost_calls_unknown; /* some loss of calls could not be counted */
-	bool has_sched;          /* some thread has POINT_SCHED events */
+	int64_t end_ns;             /* the latest time seen */
+	uint64_t lost_events;       /* that LTTng or the kernel discarded; at least 1 for any gap */
+	uint64_t dropped_calls;     /* that the library counted but could not record */
+	uint64_t lost_calls;        /* known to be missing from gaps */
+	uint64_t silent_programs;   /* were started under `record`, and never told of themselves */
+	const char *silent_program; /* the path of one of those, or NULL */
+	bool lost_calls_unknown;    /* some loss of calls could not be counted */
+	bool has_sched;             /* some thread has POINT_SCHED events */
 	enum completeness completeness;
 
 	/* The model's own. */

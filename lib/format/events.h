@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -136,6 +137,16 @@ enum event_id {
 #undef E
 	EVENT_COUNT
 };
+
+/*
+ * Under `record --direct`, a process writes these to its own trace too, as Trace Compass looks for
+ * them beside the direct events.
+ */
+static inline bool event_is_repeated(enum event_id id)
+{
+	return id == EVENT_thread_start || id == EVENT_statedump_thread ||
+	       id == EVENT_thread_name || id == EVENT_thread_end;
+}
 
 struct field_schema {
 	const char *name; /* NULL after the last field */

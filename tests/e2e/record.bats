@@ -36,6 +36,35 @@ check_plain_recording() {
 	babeltrace2 threadline.trace >events
 	same "$(grep -c 'lttng_ust_cyg_profile:func_entry.*procname = "steps"' events)" 501
 	same "$(calls_of step)" 500
+	same "$(threadline tree --json | jq '.threads | length')" 1
+}
+
+@test "--direct has the threads' creators in the trace of their calls, for Trace Compass" {
+	compile named-tree.c
+	threadline record --direct ./named-tree >/dev/null
+	same "$(threadline tree --json | jq '.threads | length')" 7
+	# LTTng's own threads have a flag.
+	same "$(babeltrace2 threadline.trace/ust/pid/named* | grep -c 'thread_start:.*flags = 0')" 7
+}
+
+@test "a program that runs untraced is named" {
+	gcc -static -x c -o static - <<<'int main(void) { return 0; }'
+	run -0 threadline record sh -c './steps 1; ./static; ./absent; ./steps 2'
+	contains "$output" "not in the recording: 1 program, such as ./static."
+	run -0 threadline record sh -c './steps 1; ./absent; exec ./steps 2'
+	[[ $output != *"not in the recording"* ]]
+}
+
+@test "a program in a time namespace has true durations" {
+	local offset
+	unshare --time true || skip "needs the right to make a time namespace"
+	gcc -finstrument-functions -include unistd.h -x c -o nap - \
+		<<<'void nap(void) { usleep(50000); } int main(void) { nap(); }'
+	for offset in 3600 -5; do
+		threadline record unshare --time --monotonic=$offset ./nap
+		threadline replay --json --function nap |
+			holds '.duration_ns >= 50000000 and .start_ns > 0 and .start_ns < 60e9'
+	done
 }
 
 @test "a full buffer makes the program wait, and with --lossy the loss is counted" {
@@ -168,6 +197,7 @@ check_privacy() {
 	workspace=$(find "/proc/$JOB/fd" -lname '*/threadline-??????' -printf '%l')
 	same "$(stat -c %a "$workspace")" 700
 	same "$(find "$public" "$(dirname "$public")" -maxdepth 1 -type d -perm /066)" ""
+	run -1 grep -aF "$(basename "$public")" /proc/net/unix
 	same "$(find "$home" "$(dirname "$home")" -maxdepth 1 -type d -perm /066)" ""
 	find_daemons_of "$JOB"
 	kill -TERM "$JOB"

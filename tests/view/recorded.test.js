@@ -137,10 +137,7 @@ suite("recordings", async (check) => {
   });
 
   await check("lost events are counted and marked", "lossy.html", async (page) => {
-    assert.match(
-      await page.textContent("#notices"),
-      /[1-9][\d,]* calls lost/,
-    );
+    assert.match(await page.textContent("#notices"), /[1-9][\d,]* calls lost/);
     assert.match(await page.textContent("#legend"), /Lost/);
     assert.ok((await pixels(page, "chart", "danger")) > 0);
   });

@@ -89,7 +89,11 @@ static bool finish(void *state, GError **error G_GNUC_UNUSED)
 static bool take(void *state, const struct event *event, unsigned int id, const void *structure)
 {
 	const union event_fields *fields = structure;
+	struct threadline *self = state;
 
+	if (self->any_repeats && event_is_repeated(id) &&
+	    !traced_trace(self, event->trace)->has_process)
+		return true;
 	switch (id) {
 	case EVENT_calls:
 		return on_calls(state, event, &fields->calls);

@@ -35,6 +35,12 @@ static void doubt_last_calls(struct threadline *self, struct traced_process *pro
 	}
 }
 
+/* By a collector, and with nothing overwritten. */
+static bool is_streamed(const struct traced_process *process)
+{
+	return (process->flags & (PROCESS_SPOOLED | PROCESS_FLIGHT)) == PROCESS_SPOOLED;
+}
+
 static void replace_image(struct threadline *self, struct traced_process *process, int64_t time_ns)
 {
 	doubt_last_calls(self, process, time_ns);
@@ -62,6 +68,12 @@ static void replace_image(struct threadline *self, struct traced_process *proces
 
 void process_settle(struct threadline *self, struct traced_process *process)
 {
+	if (process->awaited) {
+		self->model->silent_programs++;
+		if (*process->awaited)
+			self->model->silent_program = process->awaited;
+		process->awaited = NULL;
+	}
 	if (process->process->end_ns != TIME_UNKNOWN)
 		return;
 	/* An exec with no process_start after it: the new program ran without the library. */
@@ -99,6 +111,7 @@ bool on_process(struct threadline *self, const struct event *event,
 	struct traced_process *traced = named_process(self, event, fields->pid);
 	uint64_t image_time = fields->image_time;
 
+	traced_trace(self, event->trace)->has_process = true;
 	self->newest_version = MAX(self->newest_version, fields->version);
 	if (traced->trace && image_time <= traced->image_time) {
 		traced->trace = event->trace;
@@ -117,6 +130,8 @@ bool on_process(struct threadline *self, const struct event *event,
 	traced->flags = fields->flags;
 	self->any_foreign_hooks |= fields->flags & PROCESS_FOREIGN_HOOKS;
 	self->any_spooled |= fields->flags & PROCESS_SPOOLED;
+	self->any_repeats |= is_streamed(traced);
+	traced->awaited = NULL;
 	traced->birth = fields->birth;
 	traced->image_time = image_time;
 	process->executable = model_intern(self->model, fields->executable);
@@ -186,6 +201,8 @@ bool on_spawn(struct threadline *self, const struct event *event,
 
 	if (process->trace && process->image_time < start_time)
 		process = reuse_pid(self, process, start_ns);
+	if (!process->trace && is_streamed(parent->owner))
+		process->awaited = "";
 	child = process->trace
 			? model_thread(self->model, event->trace->host, pid, pid, start_ns)
 			: model_thread_born(self->model, event->trace->host, pid, pid, start_ns);
@@ -199,8 +216,12 @@ bool on_spawn(struct threadline *self, const struct event *event,
 bool on_exec(struct threadline *self, const struct event *event,
 	     const struct process_exec_fields *fields)
 {
-	named_process(self, event, fields->pid)->exec_ns =
-		fields->error ? TIME_UNKNOWN : event->time_ns;
+	struct traced_process *process = named_process(self, event, fields->pid);
+
+	process->exec_ns = fields->error ? TIME_UNKNOWN : event->time_ns;
+	process->awaited = fields->error || !is_streamed(process)
+				   ? NULL
+				   : model_intern(self->model, fields->path);
 	return true;
 }
 

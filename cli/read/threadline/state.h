@@ -12,7 +12,9 @@ struct traced_process {
 	bool mapped;               /* its modules are known, as far as they ever will be */
 	uint32_t flags;
 	uint64_t birth, image_time;
-	int64_t exec_ns; /* of an exec that has not been seen to fail; or TIME_UNKNOWN */
+	const char
+		*awaited; /* the path of its next program, or "", until that has told of itself */
+	int64_t exec_ns;  /* of an exec that has not been seen to fail; or TIME_UNKNOWN */
 	int64_t exit_ns;
 	GPtrArray *threads; /* of struct traced_thread */
 	GHashTable *threads_by_start;
@@ -72,7 +74,7 @@ struct traced_thread {
 };
 
 struct traced_trace {
-	bool seen;
+	bool seen, has_process; /* an event of it has described one */
 	bool packed, has_dump, has_restack, has_stack, has_modules; /* which events it declares */
 	int64_t lost_until_ns; /* the end of its latest loss, or TIME_UNKNOWN */
 };
@@ -87,6 +89,7 @@ struct threadline {
 	GHashTable *data_names; /* of the objects that threads wait on */
 	uint32_t newest_version;
 	bool any_gap;
+	bool any_repeats; /* see event_is_repeated() */
 	bool any_spooled; /* a collector has emitted the calls, and any direct ones repeat them */
 	bool any_foreign_hooks;
 	uint64_t uncounted_gaps; /* threads that lack calls, of which it is not known how many */

@@ -48,18 +48,30 @@ bool output_wants(enum event_id id)
 	return process_has_started() && (spooled ? spool_is_open() : tracer_wants(id));
 }
 
+static void emit_in_process(enum event_id id, void *fields)
+{
+	lock_acquire(&tracer_lock);
+	*(uint64_t *) fields = clock_ns();
+	tracer_emit(id, fields);
+	lock_release(&tracer_lock);
+}
+
 bool output_emit(enum event_id id, void *fields)
 {
 	ASSERT(shield_owner());
 	if (!output_wants(id))
 		return false;
-	if (spooled)
-		return spool_emit(id, fields);
-	lock_acquire(&tracer_lock);
-	*(uint64_t *) fields = clock_ns();
-	tracer_emit(id, fields);
-	lock_release(&tracer_lock);
-	return true;
+	if (!spooled) {
+		emit_in_process(id, fields);
+		return true;
+	}
+
+	bool queued = spool_emit(id, fields);
+
+	/* A flight recording is one trace already. */
+	if (event_is_repeated(id) && !config.flight && tracer_demand().encodings & ENCODING_DIRECT)
+		emit_in_process(id, fields);
+	return queued;
 }
 
 static size_t private_slot_size(void)
