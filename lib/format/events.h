@@ -122,6 +122,9 @@ struct ids {
 	};
 THREADLINE_CLASSES(C)
 #undef C
+#define C(class) _Static_assert(offsetof(struct class##_fields, pid), "a class names its process");
+THREADLINE_CLASSES(C)
+#undef C
 #undef F
 
 union event_fields {
