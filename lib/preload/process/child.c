@@ -68,6 +68,7 @@ bool child_become(struct thread *thread, bool new_namespace)
 	thread->direct.defers = true;
 	thread->gate.encodings = 0;
 	thread->sharing = SHARING_NONE;
+	thread->guest = NULL;
 	direct_forget(&thread->direct);
 	gate_close(&thread->gate);
 	debug_log("forked");
