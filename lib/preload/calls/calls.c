@@ -154,8 +154,11 @@ static void run(void *data)
 	struct thread *thread = job->thread;
 
 	do {
-		if (unlikely(LOAD(thread->deferred.count)))
+		if (unlikely(LOAD(thread->deferred.count))) {
 			shielded(drain, thread);
+			/* The handler's calls may have taken the thread to another stack. */
+			job->op->located = false;
+		}
 		job->op->ticks = needs_clock(thread, job->op) ? clock_ticks() : 0;
 		signal_fence();
 	} while (!prepare(thread, job->op) || LOAD(thread->deferred.count));
