@@ -161,7 +161,9 @@ static void run(void *data)
 		}
 		job->op->ticks = needs_clock(thread, job->op) ? clock_ticks() : 0;
 		signal_fence();
-	} while (!prepare(thread, job->op) || LOAD(thread->deferred.count));
+		/* Calls deferred before the clock was read must precede what prepare() records. */
+	} while (LOAD(thread->deferred.count) || !prepare(thread, job->op) ||
+		 LOAD(thread->deferred.count));
 	apply(thread, job->op);
 }
 
