@@ -148,6 +148,13 @@ static bool needs_clock(const struct thread *thread, const struct op *op)
 	return thread->gate.encodings & ENCODING_PACKED || config.trigger_ns;
 }
 
+static bool needs_shield(const struct thread *thread, uintptr_t sp)
+{
+	return thread->gate.encodings & ENCODING_DIRECT &&
+	       (!range_holds(thread->shadow.extent, sp) ||
+		direct_needs_shield(&thread->direct, sp));
+}
+
 static void run(void *data)
 {
 	struct job *job = data;
@@ -159,19 +166,17 @@ static void run(void *data)
 			/* The handler's calls may have taken the thread to another stack. */
 			job->op->located = false;
 		}
+		/* Asked each time round, since passing the gate may turn direct events on. */
+		if (needs_shield(thread, LOAD(thread->gate.busy)) && !shield_owner()) {
+			shielded(run, job);
+			return;
+		}
 		job->op->ticks = needs_clock(thread, job->op) ? clock_ticks() : 0;
 		signal_fence();
 		/* Calls deferred before the clock was read must precede what prepare() records. */
 	} while (LOAD(thread->deferred.count) || !prepare(thread, job->op) ||
 		 LOAD(thread->deferred.count));
 	apply(thread, job->op);
-}
-
-static bool needs_shield(const struct thread *thread, uintptr_t sp)
-{
-	return thread->gate.encodings & ENCODING_DIRECT &&
-	       (!range_holds(thread->shadow.extent, sp) ||
-		direct_needs_shield(&thread->direct, sp));
 }
 
 /* Whether code at SP proves that the hook in progress was left by a jump from a handler. */
@@ -233,10 +238,7 @@ void calls_submit(struct thread *thread, struct op *op)
 	for (;;) {
 		STORE(thread->gate.busy, here);
 		signal_fence();
-		if (needs_shield(thread, here))
-			shielded(run, &job);
-		else
-			run(&job);
+		run(&job);
 		signal_fence();
 		STORE(thread->gate.busy, 0);
 		signal_fence();
