@@ -179,6 +179,31 @@ static void run(void *data)
 	apply(thread, job->op);
 }
 
+struct comparison {
+	const struct thread *thread;
+	uintptr_t hook, sp;
+	bool on_one_stack;
+};
+
+static void compare_stacks(void *data)
+{
+	struct comparison *comparison = data;
+
+	comparison->on_one_stack =
+		coroutines_share_stack(comparison->thread, comparison->hook, comparison->sp);
+}
+
+static bool on_one_stack(const struct thread *thread, uintptr_t hook, uintptr_t sp)
+{
+	struct comparison comparison = { thread, hook, sp, false };
+
+	if (range_holds(thread->shadow.stack->extent, hook))
+		return range_holds(thread->shadow.stack->extent, sp);
+	/* The hook was interrupted during a switch, when the shadow stack is not the one in use. */
+	shielded(compare_stacks, &comparison);
+	return comparison.on_one_stack;
+}
+
 /* Whether code at SP proves that the hook in progress was left by a jump from a handler. */
 static bool hook_was_left(const struct thread *thread, uintptr_t sp)
 {
@@ -187,8 +212,7 @@ static bool hook_was_left(const struct thread *thread, uintptr_t sp)
 
 	if (range_holds(thread->shadow.signal_stack, hook))
 		return on_signal_stack ? sp >= hook : range_holds(thread->shadow.stack->extent, sp);
-	return !on_signal_stack && sp >= hook && range_holds(thread->shadow.stack->extent, hook) &&
-	       range_holds(thread->shadow.stack->extent, sp);
+	return !on_signal_stack && sp >= hook && on_one_stack(thread, hook, sp);
 }
 
 static void end_abandoned_hook(void *data)

@@ -77,6 +77,28 @@ static size_t search(uintptr_t address)
 	return low;
 }
 
+static const struct stack *listed_at(uintptr_t address)
+{
+	size_t index = search(address);
+
+	return index < table_count && range_holds(table[index]->extent, address) ? table[index]
+										 : NULL;
+}
+
+bool coroutines_share_stack(const struct thread *thread, uintptr_t a, uintptr_t b)
+{
+	struct range own = thread->shadow.own.extent;
+
+	lock_acquire(&coroutine_lock);
+
+	const struct stack *stack = listed_at(a);
+	bool shared =
+		stack == listed_at(b) && (stack || (range_holds(own, a) && range_holds(own, b)));
+
+	lock_release(&coroutine_lock);
+	return shared;
+}
+
 /* With the coroutine lock and the thread's lock held. */
 static void detach(struct thread *thread)
 {

@@ -11,6 +11,8 @@ bool coroutines_stays_on_stack(const struct thread *thread, const struct op *op)
 
 /* The rest must be shielded. */
 
+/* Whether both addresses lie on one coroutine's stack, or both on the thread's own. */
+bool coroutines_share_stack(const struct thread *thread, uintptr_t a, uintptr_t b);
 /* The owner calls it when busy, with room in its batch. */
 void coroutines_switch(struct thread *thread, uintptr_t sp, uint64_t ticks);
 /* A new coroutine begins on this memory; whatever ran there is over. */
