@@ -91,7 +91,7 @@ deb: all man
 TIDY_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=10000 -U_LGPL_SOURCE
 # Generated sources, providers and programs to trace are left to the compiler's warnings.
 TIDY_SOURCES := $(filter-out tests/programs/%,$(wildcard cli/*.c cli/*/*.c cli/*/*/*.c lib/*/*.c \
-	lib/*/*/*.c lib/*/*/*/*.c 	tests/*/*.c docs/examples/*.c))
+	lib/*/*/*.c lib/*/*/*/*.c tests/*/*.c tests/unit/*/*.c docs/examples/*.c))
 
 tidy: $(patsubst %.c,$(O)/tidy/%.ok,$(TIDY_SOURCES))
 
