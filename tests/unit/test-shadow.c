@@ -56,7 +56,9 @@ static struct sigaction first_actions[G_N_ELEMENTS(crashes)];
 
 static uint32_t setting(const char *name, uint32_t otherwise)
 {
-	return getenv(name) ? (uint32_t) strtoul(getenv(name), NULL, 10) : otherwise;
+	const char *text = getenv(name);
+
+	return text ? (uint32_t) strtoul(text, NULL, 10) : otherwise;
 }
 
 /* In a child, so that the library starts afresh, and a crash or a sanitizer's report has a seed. */

@@ -228,6 +228,9 @@ static void play(uint32_t steps)
 		machine.interrupt = interrupt;
 		step(act);
 		machine.interrupt = NULL;
+		CHECK(!host.thread->gate.busy, "the thread is still marked as in a hook");
+		CHECK(!host.thread->gate.encodings || !host.thread->deferred.count,
+		      "a handler's calls still wait after the hook");
 		if (one_in(50))
 			check_dump();
 	}
