@@ -70,6 +70,7 @@ bool child_become(struct thread *thread, bool new_namespace)
 	thread->sharing = SHARING_NONE;
 	thread->guest = NULL;
 	direct_forget(&thread->direct);
+	deferred_forget_calls(&thread->deferred);
 	gate_close(&thread->gate);
 	debug_log("forked");
 	return packed_init(&thread->packer);

@@ -69,6 +69,14 @@ void deferred_drain(struct deferred *deferred, void (*apply)(void *data, struct 
 		madvise(deferred->queue, QUEUE_SIZE, MADV_DONTNEED);
 }
 
+/* The count stays, as the fork may have interrupted deferred_add(). */
+void deferred_forget_calls(struct deferred *deferred)
+{
+	for (size_t i = 0; deferred->queue && i < min_size(deferred->count, CAPACITY); i++)
+		if (deferred->queue[i].kind == OP_ENTER || deferred->queue[i].kind == OP_EXIT)
+			deferred->queue[i].kind = OP_NONE;
+}
+
 void deferred_deinit(struct deferred *deferred)
 {
 	if (deferred->queue)

@@ -18,4 +18,6 @@ bool deferred_add(struct deferred *deferred, const struct op *op);
 /* Empties the queue in order. Call when shielded. */
 void deferred_drain(struct deferred *deferred, void (*apply)(void *data, struct op *op),
 		    void *data);
+/* In a forked child: the calls that wait are its parent's to record. Jumps stay in the queue. */
+void deferred_forget_calls(struct deferred *deferred);
 void deferred_deinit(struct deferred *deferred);
