@@ -5,6 +5,7 @@
 #include "lib/preload/calls/calls.h"
 #include "lib/preload/output/output.h"
 #include "lib/preload/process/caller.h"
+#include "lib/preload/process/fork.h"
 #include "lib/preload/start/start.h"
 #include "lib/preload/threads/launch.h"
 
@@ -62,6 +63,9 @@ static bool prepare_and_block(struct creation *creation, uintptr_t sp, sigset_t 
 {
 	sigset_t all;
 
+	/* ThreadSanitizer starts a thread from a fork handler that runs before ours. */
+	if (fork_holds_locks())
+		return false;
 	if (creation->creator)
 		calls_sync(creation->creator, sp);
 	shielded(prepare, creation);

@@ -185,6 +185,11 @@ int fork_after_wrapped(int result)
 	return result;
 }
 
+bool fork_holds_locks(void)
+{
+	return forking.thread && own_gate == &gate_inert;
+}
+
 void fork_init(void)
 {
 	struct elf_object libc;
