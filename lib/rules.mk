@@ -21,7 +21,7 @@ LIB_OBJECTS := $(call objects,pic,tp/cyg-profile.c tp/threadline.c $(LIB_COMMON)
 BARE_OBJECTS := $(call objects,pic,$(LIB_COMMON) $(wildcard lib/preload/output/bare/*.c))
 
 lib: $(O)/lib/libthreadline.so
-cli: $(O)/lib/libthreadline-bare.so
+cli: $(O)/lib/libthreadline-bare.so $(O)/lib/tsan.supp
 
 $(O)/pic/%.o: %.c
 	$(call say,CC,$<)
@@ -45,6 +45,10 @@ $(O)/lib/libthreadline-bare.so: $(BARE_OBJECTS) lib/libthreadline.map
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(LIB_USER_FLAGS) $(LIB_LDFLAGS) -Wl,-soname,libthreadline.so.$(SOVERSION) \
 		-Wl,--version-script=lib/libthreadline.map,--undefined-version -o $@ $(BARE_OBJECTS) -ldl
+
+$(O)/lib/tsan.supp: lib/tsan.supp
+	@mkdir -p $(@D)
+	$(Q)cp $< $@
 
 $(O)/lib/%.so: $(O)/lib/%.so.$(SOVERSION)
 	$(Q)ln -sf $(<F) $@

@@ -53,6 +53,14 @@ static void add_list(char ***additions, const char *name, const char *separator,
 	environment_add(additions, name, value);
 }
 
+static void add_race_suppressions(char ***additions)
+{
+	g_autofree char *path = library_find("tsan.supp", NULL);
+	g_autofree char *option = path ? g_strdup_printf("suppressions=\"%s\"", path) : NULL;
+
+	environment_add(additions, "TSAN_OPTIONS", option);
+}
+
 static void add_for_session(char ***additions, const struct settings *settings,
 			    const struct plan *plan)
 {
@@ -80,6 +88,8 @@ char **environment_additions(const struct settings *settings, const struct plan 
 	add_list(&additions, "LD_PRELOAD", ":", libraries);
 	/* AddressSanitizer otherwise refuses to start behind a preloaded library. */
 	environment_add(&additions, "ASAN_OPTIONS", "verify_asan_link_order=0");
+	if (!needs_lttng)
+		add_race_suppressions(&additions);
 	/* A permission only: the session decides whether a full buffer blocks. */
 	if (needs_lttng)
 		environment_add(&additions, "LTTNG_UST_ALLOW_BLOCKING", "1");
@@ -94,7 +104,8 @@ char **environment_additions(const struct settings *settings, const struct plan 
 
 bool environment_extends(const char *name)
 {
-	return strcmp(name, "LD_PRELOAD") == 0 || strcmp(name, "ASAN_OPTIONS") == 0;
+	return strcmp(name, "LD_PRELOAD") == 0 || strcmp(name, "ASAN_OPTIONS") == 0 ||
+	       strcmp(name, "TSAN_OPTIONS") == 0;
 }
 
 char **environment_build(char *const *additions)

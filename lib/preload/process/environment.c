@@ -69,8 +69,8 @@ static void keep_our_libraries(char *variable)
 
 static void carry(const char *variable)
 {
-	static const char *const prefixes[] = { PRELOAD, "THREADLINE_", "LTTNG_HOME=", "LTTNG_UST_",
-						"ASAN_OPTIONS=" };
+	static const char *const prefixes[] = { PRELOAD,      "THREADLINE_",   "LTTNG_HOME=",
+						"LTTNG_UST_", "ASAN_OPTIONS=", "TSAN_OPTIONS=" };
 	size_t size = strlen(variable) + 1;
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes) && carried_count < CARRIED_MAX; i++) {
