@@ -16,6 +16,8 @@ struct arena {
 	uint32_t extent_count;
 	uint32_t *bell;
 	struct spool_control *control;
+	/* Programs that gave up waiting for the spool. The door adds, and the intake takes away. */
+	uint32_t missed_callers;
 };
 
 bool arena_init(struct arena *arena, bool lossy, GError **error);

@@ -41,7 +41,7 @@ static void welcome(int caller)
 	memcpy(CMSG_DATA(rights), &arena->fd, sizeof(int));
 	/* A program that has given up on us runs unrecorded. */
 	if (sendmsg(caller, &message, MSG_NOSIGNAL | MSG_DONTWAIT) < 0)
-		__atomic_fetch_add(&arena->control->failed_claims, 1, __ATOMIC_RELAXED);
+		__atomic_fetch_add(&arena->missed_callers, 1, __ATOMIC_RELAXED);
 }
 
 static void take_request(void)

@@ -289,6 +289,7 @@ void intake_sweep(struct intake *intake, enum sweep_kind kind, bool thorough)
 {
 	g_autoptr(GPtrArray) gone = g_ptr_array_new();
 	uint32_t failed_claims = SHARED_TAKE(intake->arena->control->failed_claims);
+	uint32_t missed_callers = SHARED_TAKE(intake->arena->missed_callers);
 	struct window names = { intake->names_polled, thorough ? NAMES_PER_SWEEP : 0 };
 	struct sweep sweep;
 
@@ -325,6 +326,10 @@ void intake_sweep(struct intake *intake, enum sweep_kind kind, bool thorough)
 		outlet_emit(EVENT_dropped, &(struct dropped_fields){ .time = intake->drained_ns,
 								     .events = failed_claims,
 								     .cause = NO_ROOM });
+	if (missed_callers)
+		outlet_emit(EVENT_dropped, &(struct dropped_fields){ .time = intake->drained_ns,
+								     .events = missed_callers,
+								     .cause = STALLED });
 }
 
 void intake_note_end(struct intake *intake, int32_t pid, int wait_status, uint64_t time_ns)
