@@ -5,6 +5,7 @@
 #include "cli/os/process.h"
 
 #include <sys/resource.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 /* LTTng's two daemons, the collector and the recorder's helpers have some 30 between them. */
@@ -33,13 +34,31 @@ static long count_own_tasks(void)
 	return count;
 }
 
+static bool is_short_of_tasks(struct rlimit *limit)
+{
+	struct sysinfo machine;
+
+	if (getuid() == 0 || getrlimit(RLIMIT_NPROC, limit) != 0 ||
+	    limit->rlim_cur == RLIM_INFINITY)
+		return false;
+	/* The count for the whole machine nearly always saves reading /proc. */
+	return (sysinfo(&machine) != 0 ||
+		(rlim_t) machine.procs + TASKS_NEEDED > limit->rlim_cur) &&
+	       (rlim_t) count_own_tasks() + TASKS_NEEDED > limit->rlim_cur;
+}
+
+bool check_task_limit(GError **error)
+{
+	struct rlimit limit;
+
+	return !is_short_of_tasks(&limit) || fail(error, "LTTng was not started");
+}
+
 void blame_task_limit(GError **error)
 {
 	struct rlimit limit;
 
-	if (getuid() == 0 || getrlimit(RLIMIT_NPROC, &limit) != 0 ||
-	    limit.rlim_cur == RLIM_INFINITY ||
-	    (rlim_t) count_own_tasks() + TASKS_NEEDED <= limit.rlim_cur)
+	if (!is_short_of_tasks(&limit))
 		return;
 	g_prefix_error(
 		error,

@@ -105,7 +105,8 @@ static bool find_daemon(struct recording *recording, GError **error)
 
 	isolation_create_futexes();
 	if (daemon_can_be_private(kernel, isolated))
-		return daemon_start_private(&recording->daemon, own_home, kernel, isolated, error);
+		return check_task_limit(error) &&
+		       daemon_start_private(&recording->daemon, own_home, kernel, isolated, error);
 	recording->plan.track = true;
 	return daemon_use_shared(&recording->daemon, daemon_default_home(), 0, error) &&
 	       (!recording->plan.has_applications ||
