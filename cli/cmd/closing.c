@@ -45,7 +45,8 @@ static void explain_emptiness(const struct summary *summary, const struct settin
 {
 	if (summary->threads == 0)
 		notice(NOBODY_RECORDED);
-	else if (summary->calls == 0 && summary->model->filters->len == 0 && settings)
+	else if (summary->calls == 0 && summary->model->filters->len == 0 && settings &&
+		 !model_lacks_calls(summary->model) && !summary->model->silent_programs)
 		notice("no calls were recorded; they need a build with -finstrument-functions");
 }
 
