@@ -82,6 +82,7 @@ struct profile_row *profile_row_of(struct call_profile *profile, const struct th
 void profile_row_merge(struct profile_row *into, const struct profile_row *from)
 {
 	into->calls += from->calls;
+	into->muted_calls += from->muted_calls;
 	sum_add(&into->total_ns, from->total_ns);
 	sum_add(&into->self_ns, from->self_ns);
 	into->incomplete += from->incomplete;

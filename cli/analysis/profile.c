@@ -273,6 +273,17 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 	set_state(owner(sink), thread, thread->stack, point->sched.state, point->time_ns);
 }
 
+static bool on_muted(struct sink *sink, struct thread *thread, const struct function *function,
+		     uint64_t calls, G_GNUC_UNUSED int64_t time_ns)
+{
+	struct profile_row *row =
+		profile_row_of(owner(sink), thread, profile_representative(owner(sink), function));
+
+	row->calls += calls;
+	row->muted_calls += calls;
+	return true;
+}
+
 static void clear_track(void *data)
 {
 	struct track *track = data;
@@ -294,6 +305,7 @@ struct call_profile *profile_create(bool by_thread)
 		.leave = on_leave,
 		.stack_switched = on_stack_switched,
 		.point = on_point,
+		.muted = on_muted,
 	};
 	struct call_profile *profile = g_new0(struct call_profile, 1);
 

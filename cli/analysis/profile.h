@@ -7,6 +7,7 @@
 
 struct profile_row {
 	uint64_t calls;
+	uint64_t muted_calls; /* among those; they have no time */
 	/* These include what was seen of calls that began before the trace or did not end in it. */
 	int64_t total_ns, self_ns;
 	struct histogram durations; /* of the calls that were seen whole */

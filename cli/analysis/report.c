@@ -184,6 +184,9 @@ static void add_lines(struct report *report, const GPtrArray *pairs)
 
 		measure(pair->own, line.values);
 		measure(pair->other, line.other);
+		line.muted_calls = pair->own ? row->muted_calls : 0;
+		if (line.muted_calls == row->calls && !row->incomplete && !report->baseline.model)
+			line.values[METRIC_TOTAL] = line.values[METRIC_SELF] = TIME_UNKNOWN;
 		g_array_append_val(report->lines, line);
 		report->calls += line.values[METRIC_CALLS];
 		if (pair->own)

@@ -39,7 +39,8 @@ struct report_line {
 	const struct thread *thread; /* NULL over all threads */
 	/* TIME_UNKNOWN where unknown. `other` is the baseline's, if there is one. */
 	int64_t values[METRIC_COUNT], other[METRIC_COUNT];
-	uint32_t rank; /* of its thread in the tree */
+	uint64_t muted_calls; /* among its own calls */
+	uint32_t rank;        /* of its thread in the tree */
 };
 
 struct report_options {

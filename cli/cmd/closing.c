@@ -14,6 +14,9 @@
 
 /* Reading this much takes a few seconds. */
 #define LARGE_RECORDING (256u << 20)
+/* Fewer take under half a second, at about this much each. */
+#define MANY_CALLS 10000000
+#define CALL_COST_NS 35
 #define NOBODY_RECORDED \
 	"no process with the library was recorded; 'threadline doctor PROGRAM' looks for the reason"
 
@@ -60,6 +63,14 @@ static void tell_of_silent_programs(const struct model *model)
 		       model->silent_program ? model->silent_program : "");
 }
 
+static void suggest_light(const struct summary *summary, const struct settings *settings)
+{
+	if (settings && !settings_have_filters(settings) && !settings->direct &&
+	    !settings->flight && summary->calls >= MANY_CALLS &&
+	    summary->calls * CALL_COST_NS > (uint64_t) summary->model->end_ns / 2)
+		notice("most of the run went into tracing; with --light, hot and tiny functions are only counted");
+}
+
 static const char *next_command(const struct summary *summary, const struct settings *settings)
 {
 	if (settings && settings->waits)
@@ -102,6 +113,7 @@ void close_recording(const char *directory, const struct settings *settings, pid
 	if (!cut_short)
 		explain_emptiness(summary, settings);
 	tell_of_silent_programs(summary->model);
+	suggest_light(summary, settings);
 	g_string_printf(line, "%s, %s, %s", counted(summary->threads, "thread").text,
 			counted(summary->calls, "call").text, format_size(size).text);
 	append_losses(line, summary->model,

@@ -130,6 +130,16 @@ static bool check_apart(const struct request *request, GError **error)
 	return true;
 }
 
+static struct model *read_input(const struct request *request, struct sink *sink, GError **error)
+{
+	struct model *model = input_read(request->input, sink, error);
+	g_autofree char *muted = model ? model_describe_muted(model) : NULL;
+
+	if (muted)
+		notice("%s", muted);
+	return model;
+}
+
 static bool export_directory(const struct request *request, GError **error)
 {
 	if (!check_apart(request, error))
@@ -143,7 +153,7 @@ static bool export_directory(const struct request *request, GError **error)
 		return false;
 	ctf_export_select(export, &request->input->selection);
 
-	g_autoptr(Model) model = input_read(request->input, ctf_export_sink(export), error);
+	g_autoptr(Model) model = read_input(request, ctf_export_sink(export), error);
 
 	if (!model || !ctf_export_finish(export, model, error) ||
 	    !output_directory_commit_as(directory, model->completeness, error))
@@ -162,7 +172,7 @@ static bool export_file(const struct request *request, GError **error)
 	if (!sink)
 		return false;
 
-	g_autoptr(Model) model = input_read(request->input, sink, error);
+	g_autoptr(Model) model = read_input(request, sink, error);
 	bool ok = model && exporter->write(sink, model, output->file, error) &&
 		  output_commit(output, error);
 

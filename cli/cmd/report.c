@@ -130,8 +130,8 @@ static void tell_filters(const struct model *model)
 		const struct trace_filter *filter =
 			&g_array_index(model->filters, struct trace_filter, i);
 
-		notice("recorded with --%s %s%s", filter->name, filter->value,
-		       filter->matched ? "" : ", which matched nothing");
+		notice("recorded with --%s%s%s%s", filter->name, *filter->value ? " " : "",
+		       filter->value, filter->matched ? "" : ", which matched nothing");
 	}
 }
 

@@ -39,7 +39,12 @@ struct summary *summarize_recording(const char *directory, GError **error)
 		return NULL;
 	model_finish(summary->model);
 	summary->model->resolver = NULL;
+
+	g_autoptr(GArray) muted = model_muted_functions(summary->model);
+
 	summary->calls = summary->stacks->calls;
+	for (guint i = 0; i < muted->len; i++)
+		summary->calls += g_array_index(muted, struct muted_calls, i).calls;
 	summary->threads = count_threads(summary);
 	if (!symbols_save(symbols, directory, &unsaved))
 		warning("%s; the recording will have names only while its binaries stay as they are",

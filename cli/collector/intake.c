@@ -8,6 +8,7 @@
 #include "cli/collector/facts.h"
 #include "cli/collector/identity.h"
 #include "cli/collector/outlet.h"
+#include "cli/collector/tallies.h"
 #include "cli/os/deadline.h"
 #include "cli/os/process.h"
 #include "cli/util/heap.h"
@@ -170,11 +171,16 @@ static void finish(struct intake *intake, struct member *member, uint64_t now_ns
 	for (bool more = has_messages(intake, member); more;)
 		more = pass_on_next(intake, member, now_ns);
 	/* It claims a further extent before it counts the first slot there. */
-	if (SHARED_LOAD(member->queue.header->slots_used) >= SPOOL_FIRST_SLOTS)
+
+	uint32_t ordinal;
+
+	spool_slot_place(SHARED_LOAD(member->queue.header->slots_used), member->light, &ordinal);
+	if (ordinal > 0)
 		find_claims(intake, false);
 	sweep_init(&sweep, SWEEP_LAST);
 	sweep_look(&sweep, member);
 	sweep_take(&sweep, now_ns);
+	tallies_take(member, now_ns);
 	report_counts(member);
 	if (intake->flight)
 		sweep_describe(member, outlet_take_time(now_ns), member->facts);
@@ -318,6 +324,8 @@ void intake_sweep(struct intake *intake, enum sweep_kind kind, bool thorough)
 	remove_finished(intake);
 	for (guint i = 0; i < intake->members->len; i++) {
 		report_counts(intake->members->pdata[i]);
+		if (thorough || kind == SWEEP_ALL)
+			tallies_take(intake->members->pdata[i], intake->drained_ns);
 		sweep_names(intake->members->pdata[i], intake->drained_ns, &names);
 	}
 	if (thorough)

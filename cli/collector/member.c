@@ -37,6 +37,7 @@ struct member *member_create(uint32_t index, uint8_t *memory, const struct spool
 		.parent_pid = claim->parent_pid,
 		.foreign = claim->foreign,
 		.flight = flight,
+		.light = SHARED_LOAD(((struct spool_header *) memory)->is_light),
 		.queue.header = (struct spool_header *) memory,
 		.extents = g_array_new(FALSE, TRUE, sizeof(struct mapped_extent)),
 		.tasks = g_hash_table_new(NULL, NULL),
@@ -61,7 +62,7 @@ void member_destroy(struct member *member)
 struct spool_slot *member_slot(const struct member *member, uint32_t index)
 {
 	uint32_t ordinal;
-	size_t offset = spool_slot_place(index, &ordinal);
+	size_t offset = spool_slot_place(index, member->light, &ordinal);
 
 	if (member->refused || ordinal >= member->extents->len ||
 	    index >= SHARED_LOAD(member->queue.header->slots_used))

@@ -19,6 +19,7 @@ struct task {
 
 	uint64_t emitted;      /* spool_taken() of its latest batch that has been emitted; or 0 */
 	uint32_t wait_changes; /* of its wait that was emitted last */
+	uint64_t tallied;      /* the sum of its tallies that were emitted last */
 	uint64_t seen_ns;      /* when it was last known to have a slot */
 };
 
@@ -30,7 +31,7 @@ struct mapped_extent {
 struct member {
 	uint32_t index; /* of its first extent */
 	int32_t own_pid, pid, parent_pid;
-	bool foreign, flight;
+	bool foreign, flight, light;
 	bool has_spoken, finished;
 	bool refused; /* its spool is damaged, and is no longer read */
 	struct queue queue;

@@ -6,6 +6,7 @@
 #include "cli/collector/identity.h"
 #include "cli/collector/outlet.h"
 #include "cli/collector/slot.h"
+#include "cli/collector/tallies.h"
 #include "cli/os/deadline.h"
 #include "cli/os/process.h"
 #include "cli/util/nanoseconds.h"
@@ -195,6 +196,7 @@ static void take_end(const struct find *find, struct task *task, uint64_t now_ns
 		fields.next_batch = view->batch.sequence + 1;
 		fields.calls = view->earlier_calls + copy.calls;
 	}
+	tallies_take_slot(find->member, find->slot, now_ns);
 	member_end_task(find->member, task, fields);
 }
 

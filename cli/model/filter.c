@@ -331,6 +331,20 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 		PASS(filter, state->view, point, thread, &cut);
 }
 
+/* Their callers are unknown, so they match only by their own name. */
+static bool on_muted(struct sink *sink, struct thread *thread, const struct function *function,
+		     uint64_t calls, int64_t time_ns)
+{
+	struct filter *filter = filter_of(sink);
+	struct selection *selection = filter->selection;
+
+	if (time_ns < selection->since_ns || time_ns > selection->until_ns ||
+	    !selection_admits(selection, thread) || !function_matches(filter, function))
+		return false;
+	selection_note_match(selection, thread);
+	return !filter->next->muted || filter->next->muted(sink, thread, function, calls, time_ns);
+}
+
 /* With nothing selected only helpers are left out, and those make no calls. */
 static void on_point_unless_helper(struct sink *sink, struct thread *thread,
 				   const struct point *point)
@@ -366,6 +380,7 @@ struct filter *filter_attach(struct selection *selection, struct model *model)
 		filter->ops.stack_switched = on_stack_switched;
 		filter->ops.gap = on_gap;
 		filter->ops.point = on_point;
+		filter->ops.muted = on_muted;
 	} else if (filter->next->point && !selection->helpers) {
 		filter->ops.point = on_point_unless_helper;
 	}

@@ -16,9 +16,16 @@
 
 /* A recording filter that was in force. */
 struct trace_filter {
-	const char *name; /* "min-duration", "max-depth", "skip" or "only" */
-	const char *value;
-	bool matched; /* false for a pattern that matched no function in any process */
+	const char *name;  /* as the option */
+	const char *value; /* empty if it takes none */
+	bool matched;      /* false for a pattern that matched no function in any process */
+};
+
+/* The calls of a function on a thread that --light has counted, and not timed. */
+struct muted_calls {
+	struct thread *thread;
+	const struct function *function;
+	uint64_t calls;
 };
 
 struct model {
@@ -27,7 +34,8 @@ struct model {
 
 	/* In order of id; thread N is at index N - 1. */
 	GPtrArray *hosts, *processes, *threads, *functions, *modules, *stacks;
-	GArray *filters; /* of struct trace_filter */
+	GArray *filters;   /* of struct trace_filter */
+	GHashTable *muted; /* a set of struct muted_calls; or NULL */
 
 	int64_t end_ns;             /* the latest time seen */
 	uint64_t lost_events;       /* that LTTng or the kernel discarded; at least 1 for any gap */
@@ -138,6 +146,15 @@ void model_gap(struct model *model, struct thread *thread, int64_t to_ns);
 struct call_stack *model_stack_create(struct model *model, struct process *process);
 void model_switch_stack(struct model *model, struct thread *thread, struct call_stack *stack,
 			int64_t time_ns);
+
+/* Muted calls (muted.c). */
+
+void model_count_muted(struct model *model, struct thread *thread, const struct function *function,
+		       uint64_t calls, int64_t time_ns);
+/* A struct muted_calls for each function, with no thread; the most called first. */
+GArray *model_muted_functions(const struct model *model);
+/* As in "--light counted 1,234 calls of 2 muted functions, ...: f, g"; NULL if there are none. */
+char *model_describe_muted(const struct model *model);
 
 /* Points (points.c). Give them in trace order; the model takes its own reference to `fields`. */
 

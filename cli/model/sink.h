@@ -105,6 +105,12 @@ struct sink_ops {
 	/* Calls of this thread are missing between these times. Its frames were closed before. */
 	void (*gap)(struct sink *sink, struct thread *thread, int64_t from_ns, int64_t to_ns);
 	void (*point)(struct sink *sink, struct thread *thread, const struct point *point);
+	/*
+	 * More calls of a muted function, made shortly before this time; they come in no order.
+	 * False keeps them out of model->muted.
+	 */
+	bool (*muted)(struct sink *sink, struct thread *thread, const struct function *function,
+		      uint64_t calls, int64_t time_ns);
 	/* Each event of an LTTng kernel trace, unchanged and in trace order; never filtered. */
 	void (*kernel_event)(struct sink *sink, const struct host *host, int64_t time_ns,
 			     const struct mark_event *event);

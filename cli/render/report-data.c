@@ -36,6 +36,11 @@ static void find_changes(const struct report_line *line, int64_t *changes)
 		changes[metric] = report_change(line, metric);
 }
 
+static uint64_t timed_calls(const struct report_line *line)
+{
+	return (uint64_t) line->values[METRIC_CALLS] - line->muted_calls;
+}
+
 static void put_line(struct json *json, const struct report *report, const struct report_line *line)
 {
 	/* In a comparison a line stands for all threads of one name. */
@@ -52,6 +57,8 @@ static void put_line(struct json *json, const struct report *report, const struc
 	if (line->thread)
 		json_string(json, "thread_name", line->thread->name);
 	put_metrics(json, line->values);
+	json_bool(json, "muted", line->muted_calls > 0);
+	json_uint(json, "timed_calls", timed_calls(line));
 	json_source(json, line->function);
 	json_string(json, "module", line->function->module ? line->function->module->path : NULL);
 	if (report->baseline.model) {
@@ -176,6 +183,8 @@ static void csv_line(FILE *out, const struct report *report, const struct report
 		csv_number(out, line->thread->process->pid, ID_UNKNOWN);
 		csv_number(out, line->thread->tid, ID_UNKNOWN);
 	}
+	if (report->own.model->muted)
+		fprintf(out, ",%" PRIu64, timed_calls(line));
 	fputc('\n', out);
 }
 
@@ -192,7 +201,7 @@ void report_print_csv(const struct report *report, FILE *out)
 	} else if (by_thread) {
 		fputs(",thread,pid,tid", out);
 	}
-	fputc('\n', out);
+	fputs(report->own.model->muted ? ",timed_calls\n" : "\n", out);
 	for (guint i = 0; i < report->lines->len; i++)
 		csv_line(out, report, &g_array_index(report->lines, struct report_line, i));
 }

@@ -22,7 +22,9 @@ static void print_filters(const struct terminal *terminal, const char *lead,
 			&g_array_index(model->filters, struct trace_filter, i);
 		g_autofree char *value = shell_word(filter->value);
 
-		styled_printf(terminal, line, STYLE_ACCENT, " --%s %s", filter->name, value);
+		styled_printf(terminal, line, STYLE_ACCENT, " --%s", filter->name);
+		if (*filter->value)
+			styled_printf(terminal, line, STYLE_ACCENT, " %s", value);
 		if (!filter->matched)
 			styled_append(terminal, line, STYLE_CAUTION, " (matched nothing)");
 	}
@@ -33,13 +35,16 @@ static void print_filters(const struct terminal *terminal, const char *lead,
 static void print_title(const struct report *report, const struct terminal *terminal)
 {
 	const struct model *model = report->own.model;
-	g_autofree char *losses = model_describe_losses(model);
+	g_autofree char *losses = model_describe_losses(model),
+			*muted = model_describe_muted(model);
 
 	terminal_say(terminal, STYLE_STRONG, "%s of %s", counted(report->calls, "call").text,
 		     counted(report->functions, "function").text);
 	print_filters(terminal, "Recorded with the filters", model);
 	if (report->baseline.model)
 		print_filters(terminal, "The other trace has the filters", report->baseline.model);
+	if (muted)
+		terminal_say(terminal, STYLE_FAINT, "%s", muted);
 	if (is_incomplete(model->completeness))
 		terminal_say(terminal, STYLE_CAUTION, "The recording %s",
 			     completeness_complaint(model->completeness));
@@ -77,6 +82,9 @@ static void put_function(struct columns *columns, const struct terminal *termina
 	styled_append(terminal, cell, STYLE_PLAIN, name);
 	if (*place)
 		styled_printf(terminal, cell, STYLE_FAINT, "  %s", place);
+	if (line->muted_calls)
+		styled_printf(terminal, cell, STYLE_CAUTION, "  (muted; times are of %s)",
+			      counted(line->values[METRIC_CALLS] - line->muted_calls, "call").text);
 	if (with_notes && line->values[METRIC_INCOMPLETE])
 		styled_printf(terminal, cell, STYLE_CAUTION, "  (%s incomplete)",
 			      format_count(line->values[METRIC_INCOMPLETE]).text);
@@ -109,7 +117,7 @@ static void print_profile(const struct terminal *terminal, const struct report_l
 	for (const struct report_line *line = lines; line < lines + count; line++) {
 		put_time(columns, STYLE_PLAIN, line->values[METRIC_SELF]);
 		put_share(columns, terminal,
-			  (double) line->values[METRIC_SELF] / (double) MAX(self_ns, 1));
+			  (double) MAX(line->values[METRIC_SELF], 0) / (double) MAX(self_ns, 1));
 		columns_put(columns, STYLE_PLAIN, format_count(line->values[METRIC_CALLS]).text);
 		put_time(columns, STYLE_PLAIN, line->values[METRIC_TOTAL]);
 		for (size_t i = 0; i < G_N_ELEMENTS(times); i++)

@@ -39,7 +39,8 @@ static void pack_trace(struct tables *tables, const char *title)
 {
 	const struct model *model = tables->model;
 	struct pack *pack = tables->pack;
-	g_autofree char *losses = model_describe_losses(model);
+	g_autofree char *losses = model_describe_losses(model),
+			*muted = model_describe_muted(model);
 
 	pack_table(pack, "trace");
 	pack_text(pack, "name", title);
@@ -48,6 +49,7 @@ static void pack_trace(struct tables *tables, const char *title)
 	pack_number(pack, "end", model->end_ns);
 	pack_text(pack, "incomplete", completeness_complaint(model->completeness));
 	pack_text(pack, "losses", model_has_losses(model) ? losses : NULL);
+	pack_text(pack, "muted", muted);
 	pack_number(pack, "lacksCalls", model_lacks_calls(model));
 	pack_number(pack, "deepCalls", tables->digest->deep_calls);
 	pack_number(pack, "maxDepth", TALLY_MAX_DEPTH);
@@ -123,6 +125,15 @@ static void pack_threads(struct tables *tables)
 
 static void pack_functions(struct pack *pack, const struct model *model)
 {
+	g_autoptr(GArray) muted = model_muted_functions(model);
+
+	pack_table(pack, "muted");
+	for (guint i = 0; i < muted->len; i++) {
+		pack_number(pack, "fn", g_array_index(muted, struct muted_calls, i).function->id);
+		pack_number(pack, "calls", g_array_index(muted, struct muted_calls, i).calls);
+		pack_end_row(pack);
+	}
+
 	pack_table(pack, "functions");
 	for (guint i = 0; i < model->functions->len; i++) {
 		const struct function *function = model->functions->pdata[i];

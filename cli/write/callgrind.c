@@ -171,7 +171,20 @@ static int compare_arcs(const void *left, const void *right)
 	return (order > 0) - (order < 0);
 }
 
-static bool write_callgrind(struct sink *sink, const struct model *model G_GNUC_UNUSED, FILE *out,
+/* The format counts calls only between two functions, and their callers are unknown. */
+static void describe_muted(const struct model *model, FILE *out)
+{
+	g_autoptr(GArray) functions = model_muted_functions(model);
+
+	for (guint i = 0; i < functions->len; i++) {
+		const struct muted_calls *muted = &g_array_index(functions, struct muted_calls, i);
+		g_autofree char *name = text_printable(muted->function->name);
+
+		fprintf(out, "desc: Muted: %" PRIu64 " more calls of %s\n", muted->calls, name);
+	}
+}
+
+static bool write_callgrind(struct sink *sink, const struct model *model, FILE *out,
 			    GError **error G_GNUC_UNUSED)
 {
 	g_autoptr(GList) arcs = g_list_sort(g_hash_table_get_keys(owner(sink)->arcs), compare_arcs);
@@ -182,8 +195,9 @@ static bool write_callgrind(struct sink *sink, const struct model *model G_GNUC_
 
 	for (const GList *item = arcs; item; item = item->next)
 		sum_add(&total_ns, ((struct arc *) item->data)->self_ns);
+	fputs("# callgrind format\nversion: 1\ncreator: threadline " THREADLINE_VERSION "\n", out);
+	describe_muted(model, out);
 	fprintf(out,
-		"# callgrind format\nversion: 1\ncreator: threadline " THREADLINE_VERSION "\n"
 		"positions: line\nevent: ns : Time in nanoseconds\nevents: ns\nsummary: %" PRId64
 		"\n",
 		total_ns);

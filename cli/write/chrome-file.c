@@ -30,17 +30,20 @@ static int64_t shortest_of_class(unsigned int class)
 
 void chrome_file_init(struct chrome_file *file)
 {
-	*file = (struct chrome_file){ .text = g_string_new(NULL), .kept_bytes = FRAME_SIZE };
+	*file = (struct chrome_file){ .text = g_string_new(NULL),
+				      .other_data = g_string_new(NULL),
+				      .kept_bytes = FRAME_SIZE };
 }
 
 void chrome_file_deinit(struct chrome_file *file)
 {
 	g_string_free(file->text, TRUE);
+	g_string_free(file->other_data, TRUE);
 }
 
 bool chrome_file_fit(struct chrome_file *file, uint64_t max_size)
 {
-	uint64_t size = file->kept_bytes;
+	uint64_t size = file->kept_bytes + file->other_data->len;
 
 	for (unsigned int class = CHROME_CLASSES; class -- > 0;) {
 		size += file->bytes[class];
@@ -52,7 +55,7 @@ bool chrome_file_fit(struct chrome_file *file, uint64_t max_size)
 			break;
 		}
 	}
-	return file->kept_bytes <= max_size;
+	return file->kept_bytes + file->other_data->len <= max_size;
 }
 
 void chrome_file_begin(struct chrome_file *file, FILE *out)
@@ -77,8 +80,8 @@ void chrome_file_end(struct chrome_file *file, uint64_t lost_events)
 	flush(file);
 	fprintf(file->out,
 		"\n],\"otherData\":{\"version\":\"threadline " THREADLINE_VERSION
-		"\",\"min_duration_ns\":%" PRId64 ",\"lost_events\":%" PRIu64 "}}\n",
-		file->threshold_ns, lost_events);
+		"\",\"min_duration_ns\":%" PRId64 ",\"lost_events\":%" PRIu64 "%s}}\n",
+		file->threshold_ns, lost_events, file->other_data->str);
 }
 
 static char *put_number(char *out, uint64_t number)

@@ -24,6 +24,7 @@ struct chrome_file {
 	GString *text;
 	bool started; /* an event has been written */
 	int64_t threshold_ns;
+	GString *other_data; /* more members of that object, each after a comma */
 	uint64_t flows;
 	uint64_t kept_bytes, bytes[CHROME_CLASSES];
 };

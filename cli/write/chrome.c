@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The Chrome export, for Perfetto and speedscope: sorts the events, and fits them to a size. */
+#include "cli/render/json.h"
 #include "cli/util/error.h"
 #include "cli/util/text.h"
 #include "cli/write/chrome-threads.h"
@@ -22,6 +23,21 @@ static void fit(struct chrome_file *file, uint64_t max_size)
 			format_size(max_size).text);
 }
 
+static void describe_muted(struct chrome_file *file, const struct model *model)
+{
+	g_autoptr(GArray) functions = model_muted_functions(model);
+
+	for (guint i = 0; i < functions->len; i++) {
+		const struct muted_calls *muted = &g_array_index(functions, struct muted_calls, i);
+		g_autofree char *name = json_quote(muted->function->name);
+
+		g_string_append_printf(file->other_data,
+				       "%s{\"name\":%s,\"calls\":%" G_GUINT64_FORMAT "}%s",
+				       i ? "," : ",\"muted\":[", name, muted->calls,
+				       i + 1 < functions->len ? "" : "]");
+	}
+}
+
 static bool write_chrome(struct sink *sink, const struct model *model, FILE *out, GError **error)
 {
 	struct chrome *self = sink_owner(sink, struct chrome, sorter.sink);
@@ -29,6 +45,7 @@ static bool write_chrome(struct sink *sink, const struct model *model, FILE *out
 	__attribute__((cleanup(chrome_file_deinit))) struct chrome_file file;
 
 	chrome_file_init(&file);
+	describe_muted(&file, model);
 	if (self->options->max_size > 0) {
 		if (!chrome_put_events(&file, &self->sorter, model, selection, error))
 			return false;

@@ -30,12 +30,14 @@
 	E(stack, stack)			E(restack, restack)		\
 	E(dropped, dropped)		E(filter, filter)		\
 	E(slow_call, slow_call)						\
-	E(wait, wait)			E(wait_pending, wait_pending)
+	E(wait, wait)			E(wait_pending, wait_pending)	\
+	E(tallies, tallies)
 
 #define THREADLINE_CLASSES(C)								\
 	C(process) C(module) C(thread) C(statedump_end) C(module_unload) C(thread_name)	\
 	C(thread_end) C(process_spawn) C(process_exec) C(process_exit) C(calls)		\
-	C(stack) C(restack) C(dropped) C(filter) C(slow_call) C(wait) C(wait_pending)
+	C(stack) C(restack) C(dropped) C(filter) C(slow_call) C(wait) C(wait_pending)	\
+	C(tallies)
 
 /* F(kind, name), with a kind from enum field_kind. Every class names its own process, and has
  * one more field at its end, `time`: when the event happened, which its timestamp may lag. */
@@ -59,6 +61,7 @@
 #define FIELDS_process_exec(F) F(ID, pid) F(ID, tid) F(S32, error) F(STRING, path)
 #define FIELDS_process_exit(F) F(ID, pid) F(S32, status) F(S32, signal) F(U64, end_time)
 #define FIELDS_calls(F) F(ID, pid) F(ID, tid) F(WORDS, words) F(U64, earlier_calls)
+#define FIELDS_tallies(F) F(ID, pid) F(ID, tid) F(U32, first) F(WORDS, pairs)
 #define FIELDS_stack(F)									\
 	F(ID, pid) F(ID, tid) F(U32, stack) F(U32, depth) F(U32, pauses)		\
 	F(U64, next_batch) F(U64, direct_events) F(U32, first) F(WORDS, frames) F(U64, calls)

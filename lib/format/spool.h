@@ -16,6 +16,7 @@
 
 #include "lib/format/batch.h"
 #include "lib/format/message.h"
+#include "lib/format/tally.h"
 
 #define SPOOL_VERSION 2
 #define SPOOL_MAGIC (0x746c7300u | SPOOL_VERSION)
@@ -34,8 +35,8 @@
 #define SPOOL_MESSAGE_MAX (SPOOL_BATCH_SIZE_MAX + 256)
 #define SPOOL_SLOT_SIZE ((size_t) 20 << 10)
 #define SPOOL_FIRST_SLOT_OFFSET (SPOOL_QUEUE_SIZE + 4096)
-#define SPOOL_FIRST_SLOTS ((SPOOL_EXTENT_SIZE - SPOOL_FIRST_SLOT_OFFSET) / SPOOL_SLOT_SIZE)
-#define SPOOL_FURTHER_SLOTS (SPOOL_EXTENT_SIZE / SPOOL_SLOT_SIZE)
+/* In a process that mutes functions, each slot is followed by its thread's tallies. */
+#define SPOOL_LIGHT_SLOT_SIZE (SPOOL_SLOT_SIZE + TALLIES_MAX * sizeof(struct tally))
 
 /* A thread stops waiting for the collector once its heart has not beaten for this long. */
 #define SPOOL_PATIENCE_MS 5000
@@ -99,6 +100,8 @@ struct spool_header {
 	uint32_t slots_used; /* no slot from this one on has ever been used */
 	uint32_t takes_back; /* under a duration filter: a batch's last entries may yet vanish */
 	uint32_t counts_ns;  /* ticks are nanoseconds of the trace's clock */
+	uint32_t is_light;   /* its slots have tallies */
+	uint32_t tallies_used;
 
 	/* The process adds to these, and whoever reports them takes them away. */
 	uint64_t dropped_calls; /* that are in no batch */
@@ -149,6 +152,11 @@ static inline uint8_t *spool_records(struct spool_slot *slot)
 	return (uint8_t *) (slot + 1);
 }
 
+static inline struct tally *spool_tallies(struct spool_slot *slot)
+{
+	return (struct tally *) ((uint8_t *) slot + SPOOL_SLOT_SIZE);
+}
+
 static inline uint64_t spool_taken(uint64_t sequence, uint32_t length)
 {
 	return sequence << 16 | length;
@@ -165,14 +173,18 @@ static inline struct ring spool_queue(struct spool_header *header)
 }
 
 /* Which of its process's extents has the slot with this index, and where. */
-static inline size_t spool_slot_place(uint32_t index, uint32_t *ordinal)
+static inline size_t spool_slot_place(uint32_t index, bool is_light, uint32_t *ordinal)
 {
-	if (index < SPOOL_FIRST_SLOTS) {
+	size_t size = is_light ? SPOOL_LIGHT_SLOT_SIZE : SPOOL_SLOT_SIZE;
+	size_t in_first = (SPOOL_EXTENT_SIZE - SPOOL_FIRST_SLOT_OFFSET) / size;
+	size_t in_further = SPOOL_EXTENT_SIZE / size;
+
+	if (index < in_first) {
 		*ordinal = 0;
-		return SPOOL_FIRST_SLOT_OFFSET + index * SPOOL_SLOT_SIZE;
+		return SPOOL_FIRST_SLOT_OFFSET + index * size;
 	}
-	*ordinal = (uint32_t) (1 + (index - SPOOL_FIRST_SLOTS) / SPOOL_FURTHER_SLOTS);
-	return (index - SPOOL_FIRST_SLOTS) % SPOOL_FURTHER_SLOTS * SPOOL_SLOT_SIZE;
+	*ordinal = (uint32_t) (1 + (index - in_first) / in_further);
+	return (index - in_first) % in_further * size;
 }
 
 /* The writer's side of a sequence lock. The fence keeps the data's stores after the count's. */

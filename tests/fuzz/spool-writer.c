@@ -73,8 +73,9 @@ static uint8_t *claim_extent(struct spool_claim claim)
 static void choose_thread(const struct line *line)
 {
 	struct image *image = writer.image;
-	uint32_t index = line->numbers[0] % (SPOOL_FIRST_SLOTS + 2 * SPOOL_FURTHER_SLOTS), ordinal;
-	size_t offset = spool_slot_place(index, &ordinal);
+	uint32_t index = line->numbers[0] % (5 * SPOOL_EXTENT_SIZE / 2 / SPOOL_SLOT_SIZE - 3),
+		 ordinal;
+	size_t offset = spool_slot_place(index, false, &ordinal);
 
 	if (!image->extents[ordinal])
 		return;

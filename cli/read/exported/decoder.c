@@ -107,6 +107,18 @@ static bool on_thread_end(struct exported *self, const struct event *event,
 	return true;
 }
 
+static bool on_muted(struct exported *self, const struct event *event,
+		     const struct export_muted_fields *fields)
+{
+	struct thread *thread = exported_own_thread(self, event);
+
+	if (thread)
+		model_count_muted(self->model, thread,
+				  exported_function(self, event, fields->address), fields->calls,
+				  exported_now(event));
+	return true;
+}
+
 static bool on_entry(struct exported *self, const struct event *event,
 		     const struct export_func_entry_fields *fields)
 {
@@ -285,6 +297,8 @@ static bool take(void *state, const struct event *event, unsigned int id, const 
 		return on_link(state, event, &fields->link);
 	case EXPORT_EVENT_wait:
 		return on_wait(state, event, &fields->wait);
+	case EXPORT_EVENT_muted:
+		return on_muted(state, event, &fields->muted);
 	default:
 		return true; /* bin_info is only for Trace Compass */
 	}

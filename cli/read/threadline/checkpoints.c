@@ -25,6 +25,7 @@ bool on_stack(struct threadline *self, const struct event *event, const struct s
 	struct traced_thread *traced = named_thread(self, event, fields->pid, fields->tid);
 	uint64_t first = fields->first, depth = fields->depth;
 
+	traced->tallies_count = true;
 	if (traced->thread->ended || traced->thread->helper || depth > MODEL_MAX_DEPTH)
 		return true;
 	if (!traced->frames)

@@ -101,6 +101,8 @@ static bool take(void *state, const struct event *event, unsigned int id, const 
 		return on_restack(state, event, &fields->restack);
 	case EVENT_stack:
 		return on_stack(state, event, &fields->stack);
+	case EVENT_tallies:
+		return on_tallies(state, event, &fields->tallies);
 	case EVENT_wait:
 		return on_wait(state, event, &fields->wait);
 	case EVENT_wait_pending:

@@ -57,6 +57,7 @@ static void replace_image(struct threadline *self, struct traced_process *proces
 		model_switch_stack(self->model, thread, &thread->own_stack, time_ns);
 		model_unwind(self->model, thread, 0, time_ns, CALL_UNWOUND);
 		traced->pauses_known = traced->in_uncounted_gap = false;
+		g_clear_pointer(&traced->tallies, g_array_unref);
 		traced->packed = (struct packed_stream){ 0 };
 		traced->direct = (struct direct_stream){ .held = traced->direct.held,
 							 .checked_ns = time_ns };

@@ -110,6 +110,7 @@ void traced_thread_free(void *thread)
 	if (!traced)
 		return;
 	g_clear_pointer(&traced->frames, g_array_unref);
+	g_clear_pointer(&traced->tallies, g_array_unref);
 	g_clear_pointer(&traced->direct.held, g_array_unref);
 	g_free(traced);
 }

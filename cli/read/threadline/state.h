@@ -67,8 +67,10 @@ struct traced_thread {
 	bool in_uncounted_gap;
 	bool pauses_known;
 	uint32_t pauses;
-	int64_t stated_ns; /* when the library last gave its whole stack; or 0 */
-	GArray *frames;    /* a stack that is arriving in parts */
+	int64_t stated_ns;  /* when the library last gave its whole stack; or 0 */
+	GArray *frames;     /* a stack that is arriving in parts */
+	GArray *tallies;    /* the latest counts, by number; or NULL */
+	bool tallies_count; /* what they gain from now on was called within the trace */
 	struct packed_stream packed;
 	struct direct_stream direct;
 };
@@ -146,6 +148,8 @@ bool on_thread_end(struct threadline *self, const struct event *event,
 void thread_find_creator_again(struct threadline *self, struct traced_thread *thread);
 
 /* checkpoints.c */
+bool on_tallies(struct threadline *self, const struct event *event,
+		const struct tallies_fields *fields);
 bool on_stack(struct threadline *self, const struct event *event,
 	      const struct stack_fields *fields);
 

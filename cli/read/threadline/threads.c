@@ -128,6 +128,7 @@ bool on_thread_start(struct threadline *self, const struct event *event,
 
 	struct traced_thread *traced = describe(self, event, fields, true);
 
+	traced->tallies_count = true;
 	/* A new thread's first batch is number 0, so any other number shows a loss. */
 	if (!(traced->owner->flags & PROCESS_FLIGHT))
 		traced->packed.known = traced->packed.calls_known = true;

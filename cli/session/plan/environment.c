@@ -97,6 +97,8 @@ char **environment_additions(const struct settings *settings, const struct plan 
 	environment_add(&additions, "THREADLINE_MAX_DEPTH", settings->max_depth);
 	add_list(&additions, "THREADLINE_ONLY", ";", settings->only);
 	add_list(&additions, "THREADLINE_SKIP", ";", settings->skip);
+	environment_add(&additions, "THREADLINE_LIGHT", settings->light ? "1" : NULL);
+	add_list(&additions, "THREADLINE_KEEP", ";", settings->keep);
 	if (plan)
 		add_for_session(&additions, settings, plan);
 	return additions;

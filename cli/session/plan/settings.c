@@ -109,6 +109,8 @@ const struct setting setting_table[] = {
 	{ "max-depth", SETTING_TEXT, AT(max_depth), check_depth },
 	{ "only", SETTING_LIST, AT(only), check_glob },
 	{ "skip", SETTING_LIST, AT(skip), check_glob },
+	{ "light", SETTING_FLAG, AT(light), NULL },
+	{ "keep", SETTING_LIST, AT(keep), check_glob },
 	{ "flight", SETTING_TEXT, AT(flight), check_size },
 	{ "trigger-slow", SETTING_TEXT, AT(trigger_slow), check_trigger },
 	{ 0 },
@@ -133,6 +135,10 @@ void settings_add_library_options(struct settings *settings, GOptionContext *con
 		  "Keep matching functions and all that they call (may repeat)", "GLOB" },
 		{ "skip", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->skip,
 		  "Drop matching functions, and keep what they call (may repeat)", "GLOB" },
+		{ "light", 0, 0, G_OPTION_ARG_NONE, &settings->light,
+		  "Only count the calls of functions that prove hot and tiny", NULL },
+		{ "keep", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->keep,
+		  "With --light, time every call of matching functions (may repeat)", "GLOB" },
 		{ "waits", 0, 0, G_OPTION_ARG_NONE, &settings->waits,
 		  "Trace who waits for whom on locks, conditions and joins", NULL },
 		{ 0 },
@@ -165,6 +171,12 @@ bool settings_check(const struct settings *settings, GError **error)
 		return fail_usage(error, "--min-duration needs the packed encoding, since a direct "
 					 "entry is written before its duration is known; leave out "
 					 "--direct");
+	if (settings->light && (settings->min_duration || settings->max_depth))
+		return fail_usage(error,
+				  "--light counts every call, and --%s drops some; give only one",
+				  settings->min_duration ? "min-duration" : "max-depth");
+	if (settings->keep && !settings->light)
+		return fail_usage(error, "--keep exempts functions from --light; add that");
 	if (settings->trigger_slow && !settings->flight)
 		return fail_usage(error, "--trigger-slow saves what the flight recorder holds; "
 					 "add --flight SIZE");
@@ -188,7 +200,8 @@ void settings_fill_from(struct settings *settings, const struct settings *defaul
 
 bool settings_have_filters(const struct settings *settings)
 {
-	return settings->min_duration || settings->max_depth || settings->only || settings->skip;
+	return settings->min_duration || settings->max_depth || settings->only || settings->skip ||
+	       settings->light;
 }
 
 uint64_t settings_size(const char *text, uint64_t fallback)

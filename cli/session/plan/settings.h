@@ -9,9 +9,9 @@
 
 /* Quantities stay as they were typed, since the library parses them again. NULL is unset. */
 struct settings {
-	gboolean direct, lossy, waits, sched;
+	gboolean direct, lossy, light, waits, sched;
 	char *min_duration, *max_depth;
-	char **only, **skip;
+	char **only, **skip, **keep;
 	char *flight, *trigger_slow;
 	char *buffer_size, *kernel_buffer_size;
 	char **ust, **kernel, **jul; /* event names */

@@ -66,8 +66,9 @@ function reportLosses({ tables: { trace, filters, nodes } }) {
       `There are too many call paths: the flame graph leaves ${calls} in their callers.`,
     );
   }
+  if (trace.muted[0]) notice("info", `${trace.muted[0]}.`);
   if (filters.length) {
-    const options = filters.name.map((name, row) => `--${name} ${filters.value[row]}`);
+    const options = filters.name.map((name, row) => `--${name} ${filters.value[row]}`.trim());
     notice("info", "Recorded with ", make("code", {}, options.join(" ")), ".");
   }
 }

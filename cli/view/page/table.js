@@ -129,6 +129,11 @@ export class FunctionTable {
       button(name, find, { class: "name", title: name }),
       make("span", { class: "note", title: source }, baseName(source)),
     );
+    const muted = trace.tables.muted.length ? trace.tables.muted.fn.indexOf(fn) : -1;
+    if (muted >= 0) {
+      const more = counted(trace.tables.muted.calls[muted], "more call");
+      label.append(make("span", { class: "note" }, `muted: ${more} in the trace, not timed`));
+    }
     const jumpTitle = `${formatCount(max)} ns; go to this call`;
     return make(
       "tr",

@@ -12,12 +12,14 @@
 /**
  * @typedef {object} Tables
  * @property {Table<"start"|"end"|"lacksCalls"|"deepCalls"|"maxDepth"|"sliceWidth",
- *   "name"|"version"|"incomplete"|"losses">} trace One row. The last two are phrases, or empty.
+ *   "name"|"version"|"incomplete"|"losses"|"muted">} trace One row. The last three are phrases,
+ *   or empty.
  * @property {Table<never, "name"|"value">} filters
  * @property {Table<never, "name">} hosts
  * @property {Table<"host"|"pid"|"end"|"exitCode", "executable"|"signal">} processes
  * @property {Table<"process"|"tid"|"parent"|"ptid"|"start"|"end"|"first"|"lastCall"|"routine"|
  *   "createdAt"|"selected", "name">} threads
+ * @property {Table<"fn"|"calls">} muted The calls that were only counted, whatever the range.
  * @property {Table<"line", "name"|"file"|"module">} functions
  * @property {Table<"thread"|"number">} stacks
  * @property {Table<"stack"|"parent"|"fn"|"loose"|"recursive"|"calls"|"total"|"self"|"max"|

@@ -262,6 +262,20 @@ static void add_row(struct user *user, const struct thread *thread)
 						 row->context_size);
 }
 
+static void describe_muted(struct user *user)
+{
+	GHashTable *set = user->export->model->muted;
+	g_autoptr(GList) all = set ? g_hash_table_get_keys(set) : NULL;
+
+	for (const GList *link = all; link; link = link->next) {
+		const struct muted_calls *muted = link->data;
+
+		if (user->rows[muted->thread->id].trace)
+			EMIT(user, muted->thread, muted, 0,
+			     .address = EXPORT_ADDRESS(muted->function->id), .calls = muted->calls);
+	}
+}
+
 static void describe_threads(struct user *user)
 {
 	const struct model *model = user->export->model;
@@ -329,6 +343,7 @@ bool export_write_user_traces(struct ctf_export *export, GError **error)
 		ok = open_trace(&user, hosts->pdata[i], error);
 	if (ok) {
 		describe_threads(&user);
+		describe_muted(&user);
 		ok = sorter_replay(&export->events, &user.sink, true, error);
 	}
 	for (guint i = 0; i < hosts->len; i++) {

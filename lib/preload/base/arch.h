@@ -33,6 +33,9 @@ static inline long raw_syscall(long number, long a, long b, long c, long d)
 /* The caller's stack pointer just before it called this function. */
 #define CALLER_SP() ((uintptr_t) __builtin_dwarf_cfa())
 
+/* For a counter that only this thread and its signal handlers write. */
+#define INCREMENT(counter) __asm__ volatile("incq %0" : "+m"(counter))
+
 static inline uintptr_t context_sp(const ucontext_t *context)
 {
 	return (uintptr_t) context->uc_mcontext.gregs[REG_RSP];
@@ -59,6 +62,8 @@ static inline long raw_syscall(long number, long a, long b, long c, long d)
 	__asm__ volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3) : "memory");
 	return x0;
 }
+
+#define INCREMENT(counter) FETCH_ADD(counter, 1)
 
 #ifdef __clang__
 #define CALLER_SP() ((uintptr_t) __builtin_sponentry())

@@ -62,6 +62,20 @@ static bool read_only(struct config *settings, const char *value)
 	return add_patterns(settings, value, VERDICT_ONLY);
 }
 
+static bool read_keep(struct config *settings, const char *value)
+{
+	return add_patterns(settings, value, VERDICT_KEEP);
+}
+
+/* Those two filters drop calls that would have to be counted. */
+static bool read_light(struct config *settings, const char *value)
+{
+	bool wanted = strcmp(value, "0") != 0;
+
+	settings->light = wanted && !settings->min_duration_text && !settings->max_depth_text;
+	return settings->light == wanted;
+}
+
 static bool read_trigger(struct config *settings, const char *value)
 {
 	const char *colon = strrchr(value, ':');
@@ -141,6 +155,8 @@ void config_read(struct config *settings, char *(*lookup)(const char *name))
 		{ "THREADLINE_BATCH_SIZE", read_batch_size },
 		{ "THREADLINE_MIN_DURATION", read_min_duration },
 		{ "THREADLINE_MAX_DEPTH", read_max_depth },
+		{ "THREADLINE_LIGHT", read_light },
+		{ "THREADLINE_KEEP", read_keep },
 		{ "THREADLINE_TRIGGER_SLOW", read_trigger },
 		{ "THREADLINE_ONLY", read_only },
 		{ "THREADLINE_SKIP", read_skip },
@@ -156,6 +172,7 @@ void config_read(struct config *settings, char *(*lookup)(const char *name))
 		    settings->reject_count < CONFIG_REJECTS_MAX)
 			settings->rejects[settings->reject_count++] = variables[i].name;
 	}
-	if (settings->spool && settings->batch_size > SPOOL_BATCH_SIZE_MAX)
+	/* The tallies follow a slot of the spool's size. */
+	if ((settings->spool || settings->light) && settings->batch_size > SPOOL_BATCH_SIZE_MAX)
 		settings->batch_size = SPOOL_BATCH_SIZE_MAX;
 }

@@ -12,6 +12,7 @@ enum verdict {
 	VERDICT_SKIP = 1 << 0,
 	VERDICT_ONLY = 1 << 1,
 	VERDICT_TRIGGER = 1 << 2,
+	VERDICT_KEEP = 1 << 3,
 };
 
 struct pattern {
@@ -29,6 +30,7 @@ struct config {
 	const char *log;                                /* or NULL */
 	const char *spool;                              /* or NULL */
 	bool flight;
+	bool light;
 	bool allow_counter;
 	bool has_only;
 

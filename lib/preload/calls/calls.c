@@ -145,7 +145,7 @@ static bool needs_clock(const struct thread *thread, const struct op *op)
 	if (op->kind == OP_EXIT && shadow_depth(&thread->shadow) > config.max_depth &&
 	    thread->shadow.top->function == op->function)
 		return false;
-	return thread->gate.encodings & ENCODING_PACKED || config.trigger_ns;
+	return thread->gate.encodings & ENCODING_PACKED || config.trigger_ns || config.light;
 }
 
 static bool needs_shield(const struct thread *thread, uintptr_t sp)

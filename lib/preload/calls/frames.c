@@ -5,6 +5,7 @@
 #include "lib/preload/base/clock.h"
 #include "lib/preload/calls/trigger.h"
 #include "lib/preload/session/filter.h"
+#include "lib/preload/session/muted.h"
 #include "lib/preload/state/process.h"
 
 static void show(struct thread *thread, enum op_kind kind, uintptr_t function, uintptr_t call_site,
@@ -47,6 +48,7 @@ void frames_enter(struct thread *thread, const struct op *op)
 	frame->call_site = op->call_site;
 	frame->hook_return = op->hook_return;
 	frame->start = op->ticks;
+	frame->nested = 0;
 	if (visible && thread->gate.encodings & ENCODING_PACKED)
 		packed_enter(&thread->packer, op->function, or_now(op->ticks));
 	else
@@ -78,6 +80,8 @@ void frames_exit(struct thread *thread, const struct op *op)
 		STORE_RELEASE(thread->shadow.top, frame - 1);
 	if (config.trigger_ns && filter_verdict(op->function) & VERDICT_TRIGGER)
 		trigger_check(thread, op->function, frame->start, op->ticks);
+	if (config.light)
+		muted_weigh(op->function, op->ticks - frame->start, op->ticks);
 }
 
 void frames_unwind(struct thread *thread, uint32_t depth, uint64_t ticks)

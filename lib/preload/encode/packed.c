@@ -35,7 +35,8 @@ bool packed_init(struct packer *packer)
 {
 	packer->slot = output_acquire_slot();
 	packer->open = false;
-	packer->next_batch = packer->calls = 0;
+	packer->next_batch = packer->calls = packer->tallied = 0;
+	packer->tallies = packer->slot && config.light ? spool_tallies(packer->slot) : NULL;
 	return packer->slot;
 }
 
@@ -61,6 +62,7 @@ void packed_deinit(struct packer *packer)
 		set_owner(packer->slot, 0, 0);
 	output_release_slot(packer->slot);
 	packer->slot = NULL;
+	packer->tallies = NULL;
 	packer->open = false;
 }
 
@@ -84,7 +86,8 @@ static int64_t step_to(struct packer *packer, uintptr_t address)
 static void put_entry(struct packer *packer, struct frame *frame, uintptr_t function,
 		      uint64_t ticks)
 {
-	packed_remember(packer, frame, ticks);
+	if (config.min_duration_ns)
+		packed_remember(packer, frame, ticks);
 
 	uint64_t elapsed = advance(packer, ticks);
 
@@ -199,10 +202,27 @@ bool packed_is_overdue(const struct packer *packer, uint64_t ns)
 	       length_at(packer, LOAD(packer->cursor)) > packer->sent;
 }
 
+void packed_send_tallies(struct packer *packer, bool anyway)
+{
+	uint32_t used = packer->tallies ? output_tallies_used() : 0;
+	uint64_t sum = 0;
+
+	for (uint32_t i = 0; i < used; i++)
+		sum += LOAD(packer->tallies[i].calls);
+	if (sum == 0 || (sum == packer->tallied && !anyway))
+		return;
+	packer->tallied = sum;
+	for (uint32_t first = 0; first < used; first += TALLIES_PER_EVENT)
+		EMIT(tallies, .pid = packer->facts->pid, .tid = packer->facts->tid, .first = first,
+		     .pairs = { &packer->tallies[first].function,
+				2 * (uint32_t) min_size(used - first, TALLIES_PER_EVENT) });
+}
+
 void packed_flush(struct packer *packer)
 {
 	gate_close(packer->gate);
 	send_until(packer, LOAD_ACQUIRE(packer->cursor));
+	packed_send_tallies(packer, false);
 }
 
 /*
@@ -234,6 +254,7 @@ void packed_flush_settled(struct packer *packer)
 	 */
 	if (!config.min_duration_ns || !LOAD_ACQUIRE(packer->gate->busy))
 		send_before(packer, first_unsettled(packer, clock_ticks()));
+	packed_send_tallies(packer, false);
 }
 
 static void open_batch(struct packer *packer, uint32_t depth, uint64_t ticks)

@@ -17,6 +17,7 @@ struct packer {
 	uint64_t calls;       /* entries in all its batches; a hook that is left may miss one */
 	uint64_t stale_ticks; /* from then on, the batch is not to be added to */
 	uint64_t min_ticks;
+	struct tally *tallies; /* under --light; others read them */
 
 	/* Written under the thread's lock. The slot has copies, for the collector to read. */
 	bool open;
@@ -24,6 +25,7 @@ struct packer {
 	uint64_t next_batch, earlier_calls;
 	struct batch_header header;
 	struct spool_slot *slot;
+	uint64_t tallied; /* the sum of the tallies, when they last went out */
 
 	struct gate *gate;
 	struct shadow *shadow;
@@ -66,6 +68,9 @@ bool packed_is_overdue(const struct packer *packer, uint64_t ns);
 void packed_flush(struct packer *packer);
 /* Sends without those calls. The gate must be closed and, under a duration filter, seen to be. */
 void packed_flush_settled(struct packer *packer);
+
+/* Sends the counts of muted calls, if they have changed or else ANYWAY. The flushes do so too. */
+void packed_send_tallies(struct packer *packer, bool anyway);
 
 /* For the duration filter, which writes every entry and takes back those of short calls. */
 

@@ -9,8 +9,10 @@
  */
 #include "lib/preload/base/clock.h"
 #include "lib/preload/calls/calls.h"
+#include "lib/preload/calls/light.h"
 #include "lib/preload/process/caller.h"
 #include "lib/preload/session/filter.h"
+#include "lib/preload/session/muted.h"
 #include "lib/preload/start/start.h"
 
 EXPORT void __cyg_profile_func_enter(void *function, void *call_site);
@@ -29,7 +31,8 @@ static void submit(struct op *op)
 
 	if (unlikely(!thread))
 		process_count_dropped(op->kind == OP_ENTER && own_gate != &gate_inert);
-	else if (!config.pattern_count || !(filter_verdict(op->function) & VERDICT_SKIP))
+	else if (!(config.pattern_count && filter_verdict(op->function) & VERDICT_SKIP) &&
+		 !(config.light && light_take(thread, op)))
 		calls_submit(thread, op);
 }
 
@@ -319,6 +322,22 @@ static ALWAYS_INLINE void enter_packed(CALL_PARAMETERS, struct thread *thread)
 	}
 }
 
+/* A forked child must not count in its parent's tallies. */
+static ALWAYS_INLINE bool is_light(uint32_t mode)
+{
+	return mode & process_mode_mask() & MODE_LIGHT;
+}
+
+static ALWAYS_INLINE bool entered_muted(struct thread *thread, uintptr_t function)
+{
+	uint64_t number = muted_first_guess(function);
+
+	if (unlikely(number >= TALLIES_MAX))
+		return false;
+	light_enter(thread, function, number);
+	return true;
+}
+
 /* The two gates that belong to no thread are closed, and then nothing but the gate is read. */
 static ALWAYS_INLINE struct thread *thread_behind_gate(void)
 {
@@ -337,7 +356,8 @@ __attribute__((aligned(64))) void __cyg_profile_func_enter(void *called, void *f
 	else if (likely(mode == MODE_IDLE) &&
 		 likely(entered(thread, MODE_IDLE, PATH_STACK_ONLY, CALL_ARGUMENTS)))
 		return;
-	else if (!filter_surely_skips(function))
+	else if (!(is_light(mode) && entered_muted(thread, function)) &&
+		 !filter_surely_skips(function))
 		enter_otherwise(CALL_ARGUMENTS, thread, mode);
 }
 
@@ -351,6 +371,8 @@ __attribute__((aligned(64))) void __cyg_profile_func_exit(void *called, void *fr
 		exit_by(thread, MODE_IDLE, PATH_STACK_ONLY, function, call_site, sp);
 	else if (mode == MODE_PACKED)
 		exit_by(thread, MODE_PACKED, PATH_SHORT_RECORD, function, call_site, sp);
-	else if (!filter_surely_skips(function))
+	else if (!(is_light(mode) && muted_first_guess(function) < TALLIES_MAX &&
+		   light_exit(thread, function)) &&
+		 !filter_surely_skips(function))
 		exit_otherwise(function, call_site, sp, thread, mode);
 }

@@ -10,6 +10,7 @@
 #include "lib/preload/state/shield.h"
 
 static bool spooled;
+static uint32_t tallies_used;
 /*
  * LTTng drops events, even in a blocking channel, when a ring wraps round to a sub-buffer in which
  * a pre-empted thread is still writing. Under this lock, no other thread of the process can lap it.
@@ -76,7 +77,7 @@ bool output_emit(enum event_id id, void *fields)
 
 static size_t private_slot_size(void)
 {
-	return sizeof(struct spool_slot) + config.batch_size;
+	return config.light ? SPOOL_LIGHT_SLOT_SIZE : sizeof(struct spool_slot) + config.batch_size;
 }
 
 struct spool_slot *output_acquire_slot(void)
@@ -88,8 +89,24 @@ struct spool_slot *output_acquire_slot(void)
 	return slot;
 }
 
+bool output_claim_tally(uint32_t *number)
+{
+	*number = LOAD(tallies_used) < TALLIES_MAX ? FETCH_ADD(tallies_used, 1) : TALLIES_MAX;
+	if (spooled)
+		spool_note_tallies(output_tallies_used());
+	return *number < TALLIES_MAX;
+}
+
+uint32_t output_tallies_used(void)
+{
+	return (uint32_t) min_size(LOAD(tallies_used), TALLIES_MAX);
+}
+
 void output_release_slot(struct spool_slot *slot)
 {
+	/* Those of the slot's next thread begin at 0. */
+	if (slot && config.light)
+		memset(spool_tallies(slot), 0, output_tallies_used() * sizeof(struct tally));
 	if (slot && !(spooled && spool_release_slot(slot)))
 		pool_free(slot, private_slot_size());
 }
@@ -108,6 +125,8 @@ void output_become_child(struct spool_slot *in_use, bool new_namespace)
 {
 	lock_reset(&tracer_lock);
 	lock_reset(&spool_lock);
-	if (spooled)
-		spool_rejoin(in_use, new_namespace);
+	if (!spooled)
+		return;
+	spool_rejoin(in_use, new_namespace);
+	spool_note_tallies(output_tallies_used());
 }

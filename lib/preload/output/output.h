@@ -32,6 +32,10 @@ THREADLINE_EVENTS(E)
 struct spool_slot *output_acquire_slot(void);
 void output_release_slot(struct spool_slot *slot);
 
+/* Takes a number for a muted function, unless all are gone. These two are safe anywhere. */
+bool output_claim_tally(uint32_t *number);
+uint32_t output_tallies_used(void);
+
 /* Around a fork, between the coroutine lock and the pool lock. */
 void output_lock_for_fork(void);
 void output_unlock_in_parent(void);

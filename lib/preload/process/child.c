@@ -61,7 +61,9 @@ bool child_become(struct thread *thread, bool new_namespace)
 	flusher_after_fork();
 	registry_reset(&thread->entry, forget_thread);
 	process_reinit_after_fork();
-	output_become_child(LOAD(thread->gate.busy) ? thread->packer.slot : NULL, new_namespace);
+	/* The hook of a muted call leaves no mark. */
+	output_become_child(LOAD(thread->gate.busy) || config.light ? thread->packer.slot : NULL,
+			    new_namespace);
 	*thread->facts = child_facts;
 	thread->ending_time = 0;
 	thread->direct.checked = thread->direct.events;

@@ -56,6 +56,7 @@ static void announce_pattern(const struct pattern *pattern)
 {
 	announce(pattern->verdict == VERDICT_SKIP   ? "skip"
 		 : pattern->verdict == VERDICT_ONLY ? "only"
+		 : pattern->verdict == VERDICT_KEEP ? "keep"
 						    : "trigger-slow",
 		 pattern->glob, pattern->matched);
 }
@@ -115,6 +116,7 @@ void filter_forget(struct range addresses)
 
 void filter_dump(void)
 {
+	announce("light", config.light ? "" : NULL, true);
 	announce("min-duration", config.min_duration_text, true);
 	announce("max-depth", config.max_depth_text, true);
 	for (size_t i = 0; i < config.pattern_count; i++)

@@ -34,6 +34,7 @@ static void close_if_overdue(struct thread *thread, void *data)
 	/* The checkpoint after a quiet spell tells a reader where a loss ended. */
 	bool unchecked = LOAD(thread->direct.events) != LOAD(thread->direct.checked);
 
+	packed_send_tallies(&thread->packer, false);
 	if (is_overdue(thread, round)) {
 		round->any_closed = true;
 		gate_close(&thread->gate);

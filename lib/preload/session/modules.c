@@ -7,6 +7,7 @@
 #include "lib/preload/elf/runtime.h"
 #include "lib/preload/output/output.h"
 #include "lib/preload/session/filter.h"
+#include "lib/preload/session/muted.h"
 #include "lib/preload/state/process.h"
 #include "lib/preload/threads/thread.h"
 
@@ -104,6 +105,7 @@ static bool remove_missing(void)
 		any = true;
 		EMIT(module_unload, .pid = process_facts()->pid, .start = module->facts.start);
 		filter_forget((struct range){ module->facts.start, module->facts.size });
+		muted_forget((struct range){ module->facts.start, module->facts.size });
 		runtime_forget();
 		*list_end = module->next;
 		pool_free(module, sizeof(*module));

@@ -16,12 +16,16 @@ struct frame {
 	uintptr_t sp;          /* the function's stack pointer when it called the hook */
 	uintptr_t call_site;   /* shared with the function that it was inlined into */
 	uintptr_t hook_return; /* where in the code it called the hook */
-	/* Set only under a duration filter or a trigger. */
+	/* Set only under a duration filter, a trigger or --light. */
 	uint64_t start;
 	/* The encoder's state before this entry, to take the entry back. */
 	uint64_t undo_ticks;
 	uintptr_t undo_address;
-	uint8_t *undo_cursor;
+	union {
+		uint8_t *undo_cursor;
+		/* Under --light: the open calls of its own function, muted, directly inside it. */
+		uint64_t nested;
+	};
 };
 
 /* A thread's own, or a coroutine's. */

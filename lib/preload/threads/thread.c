@@ -141,6 +141,8 @@ void thread_dump_if_due(struct thread *thread)
 		return;
 	thread_skip_past_dumps(thread);
 	packed_flush(&thread->packer);
+	/* A session that has just begun counts from these. */
+	packed_send_tallies(&thread->packer, true);
 	thread_announce_stack(thread);
 }
 

@@ -65,6 +65,7 @@ static bool claim_first_extent(int32_t pid, int32_t parent_pid)
 	header = (struct spool_header *) extent.memory;
 	header->magic = SPOOL_MAGIC;
 	header->takes_back = config.min_duration_ns != 0;
+	header->is_light = config.light;
 	header->counts_ns = !clock_has_counter;
 	first_extent = extent.index;
 	claimant = getpid();
@@ -190,7 +191,7 @@ bool spool_emit(enum event_id id, void *fields)
 static struct spool_slot *new_slot(void)
 {
 	uint32_t ordinal;
-	size_t offset = spool_slot_place(slots_used, &ordinal);
+	size_t offset = spool_slot_place(slots_used, config.light, &ordinal);
 
 	if (ordinal == extent_count) {
 		struct extent extent = extents_claim();
@@ -217,6 +218,16 @@ struct spool_slot *spool_acquire_slot(void)
 
 	lock_release(&spool_lock);
 	return slot;
+}
+
+void spool_note_tallies(uint32_t used)
+{
+	uint32_t known = header ? LOAD(header->tallies_used) : used;
+
+	while (known < used &&
+	       !__atomic_compare_exchange_n(&header->tallies_used, &known, used, true,
+					    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+		continue;
 }
 
 bool spool_release_slot(struct spool_slot *slot)

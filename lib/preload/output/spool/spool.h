@@ -26,3 +26,5 @@ bool spool_emit(enum event_id id, void *fields);
 struct spool_slot *spool_acquire_slot(void);
 /* False if the slot is not one of the spool's. */
 bool spool_release_slot(struct spool_slot *slot);
+/* The collector is to look at this many tallies in each slot. Safe anywhere. */
+void spool_note_tallies(uint32_t used);

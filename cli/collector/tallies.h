@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+/* Takes the counts of muted calls, which a busy thread never sends itself. */
+#pragma once
+
+#include "cli/collector/member.h"
+
+/* Emits the tallies of each of its threads whose counts have changed. */
+void tallies_take(const struct member *member, uint64_t now_ns);
+/* The same for one slot. */
+void tallies_take_slot(const struct member *member, struct spool_slot *slot, uint64_t now_ns);

@@ -1,0 +1,132 @@
+# SPDX-License-Identifier: MIT
+# --light: hot and tiny functions are counted exactly, and the others keep every call.
+# shellcheck disable=SC2016 # the variables in filters are jq's
+
+load helpers
+load lttng
+load recording
+
+setup() {
+	enter_scratch
+	compile hot-and-cold.c
+}
+
+# check_counts THREADS [TRACE]: read off the program's work().
+check_counts() {
+	threadline report --json "${@:2}" >report.json
+	holds --argjson n "$1" '.functions | INDEX(.name) | map_values(.calls / $n) |
+		[.tiny, .middle, .rare, .slow, .fib, .jumper, .work] ==
+		[1000000, 1000000, 10, 2500, 635621, 1000000, 1]' <report.json
+	holds '.lost_calls == 0 and all(.functions[]; .muted == (.timed_calls < .calls))' <report.json
+}
+
+muted_names() {
+	jq -r '[.functions[] | select(.muted).name] | sort | join(" ")' report.json
+}
+
+check_light() {
+	run -0 threadline record --light "$@" ./hot-and-cold
+	contains "$output" "7,276,266 calls"
+	check_counts 2
+	same "$(muted_names)" "fib jumper middle tiny"
+}
+
+@test "hot and tiny functions are muted, with exact counts on each thread" {
+	check_light
+	threadline report --json --by-thread | holds '[.functions[] | select(.name == "tiny")] |
+		map(.calls) == [1000000, 1000000] and
+		all(.timed_calls > 0 or (.total_ns == null and .self_ns == null and .max_ns == null))'
+	# What a muted function calls is traced, and goes to its caller. All frames are closed in order.
+	threadline replay --json | holds -s 'map(select(.function == "rare")) | length == 20'
+	threadline replay --json | holds -s 'all(.end == "return" or .function == "jumper")'
+	contains "$(threadline report)" "(muted; times are of "
+}
+
+@test "the same for an ordinary user, in the direct encoding, and with no cycle counter" {
+	become_ordinary_user
+	check_light
+	THREADLINE_CLOCK=monotonic threadline record --light --direct --keep middle --skip middle \
+		./hot-and-cold
+	same "$(calls_of tiny) $(calls_of middle) $(calls_of fib)" "2000000 0 1271242"
+}
+
+@test "--keep exempts functions" {
+	threadline record --light --keep 'ti*' ./hot-and-cold
+	check_counts 2
+	same "$(muted_names)" "fib jumper middle"
+}
+
+@test "--only counts the muted calls inside, and no others" {
+	threadline record --light --only work_twice ./hot-and-cold
+	same "$(calls_of tiny) $(calls_of fib)" "1000000 635621"
+}
+
+@test "counts stay exact through fork, exec and signal handlers" {
+	threadline record --light ./hot-and-cold fork
+	check_counts 4
+	threadline record --light ./hot-and-cold exec
+	check_counts 4
+	threadline record --light ./hot-and-cold signals >total
+	same "$(calls_of tiny)" "$(<total)"
+}
+
+@test "counts stay exact through a kill" {
+	local made recorded
+	compile exact/killed.c -O2
+	for milliseconds in 5 50 1200; do
+		run -137 threadline record --light ./killed 8 $milliseconds 9
+		made=$(od -An -v -td8 -w8 calls.bin | awk '{ sum += $1 } END { printf "%.0f", sum }')
+		recorded=$(calls_of step)
+		echo "$made calls made, $recorded recorded"
+		((made > 0 && recorded >= made && recorded <= made + 8))
+	done
+}
+
+@test "an attach counts only the calls that are made while it runs" {
+	start_server server run --light ./hot-and-cold wait
+	tell_server USR1
+	for _ in 1 2; do
+		attach_in_background
+		tell_server USR1
+		interrupt_recorder
+		check_counts 2
+	done
+}
+
+@test "a plain session has the counts, by the variable" {
+	start_daemon
+	start_session plain packed
+	THREADLINE_LIGHT=1 LD_PRELOAD=$LIBRARY ./hot-and-cold fork
+	finish_session
+	check_counts 4 plain
+}
+
+@test "selections apply to muted calls" {
+	threadline record --light ./hot-and-cold
+	local tid
+	tid=$(threadline tree --json | jq '.threads[0].tid')
+	same "$(calls_of tiny --tid "$tid")" 1000000
+	threadline report --json --function fib | holds '[.functions[] | [.name, .calls]] == [["fib", 1271242]]'
+}
+
+@test "every export says which functions were muted, and the CTF export keeps the counts" {
+	threadline record --light ./hot-and-cold
+	local format untimed
+	untimed=$(threadline report --json | jq '.functions[] | select(.name == "tiny") | 2000000 - .timed_calls')
+	for format in ctf chrome folded callgrind; do
+		run -0 threadline export -f $format -o $format
+		contains "$output" "of 4 muted functions, and did not time them: "
+	done
+	check_counts 2 ctf
+	same "$(jq '.otherData.muted[] | select(.name == "tiny").calls' chrome)" "$untimed"
+	contains "$(callgrind_annotate callgrind)" "Muted: $untimed more calls of tiny"
+}
+
+@test "options that cannot go with it are refused, and the library says so of its variables" {
+	run -2 threadline record --light --min-duration 1ms ./hot-and-cold
+	contains "$output" "--min-duration drops some"
+	run -2 threadline record --keep tiny ./hot-and-cold
+	contains "$output" "from --light"
+	THREADLINE_LIGHT=1 run -0 threadline record --max-depth 1 ./hot-and-cold
+	contains "$output" "ignored THREADLINE_LIGHT"
+}
