@@ -65,9 +65,11 @@ static void tell_of_silent_programs(const struct model *model)
 
 static void suggest_light(const struct summary *summary, const struct settings *settings)
 {
+	uint64_t cpus = CLAMP(summary->threads, 1, g_get_num_processors());
+
 	if (settings && !settings_have_filters(settings) && !settings->direct &&
 	    !settings->flight && summary->calls >= MANY_CALLS &&
-	    summary->calls * CALL_COST_NS > (uint64_t) summary->model->end_ns / 2)
+	    summary->calls * CALL_COST_NS / cpus > (uint64_t) summary->model->end_ns / 2)
 		notice("most of the run went into tracing; with --light, hot and tiny functions are only counted");
 }
 

@@ -2,6 +2,7 @@
 /* threadline export: a trace in the formats of other tools. */
 #include "cli/cmd/command.h"
 #include "cli/cmd/input.h"
+#include "cli/render/labels.h"
 #include "cli/util/output.h"
 #include "cli/util/text.h"
 #include "cli/write/compass/ctf-export.h"
@@ -133,7 +134,7 @@ static bool check_apart(const struct request *request, GError **error)
 static struct model *read_input(const struct request *request, struct sink *sink, GError **error)
 {
 	struct model *model = input_read(request->input, sink, error);
-	g_autofree char *muted = model ? model_describe_muted(model) : NULL;
+	g_autofree char *muted = model ? muted_label(model) : NULL;
 
 	if (muted)
 		notice("%s", muted);

@@ -153,8 +153,6 @@ void model_count_muted(struct model *model, struct thread *thread, const struct 
 		       uint64_t calls, int64_t time_ns);
 /* A struct muted_calls for each function, with no thread; the most called first. */
 GArray *model_muted_functions(const struct model *model);
-/* As in "--light counted 1,234 calls of 2 muted functions, ...: f, g"; NULL if there are none. */
-char *model_describe_muted(const struct model *model);
 
 /* Points (points.c). Give them in trace order; the model takes its own reference to `fields`. */
 

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The calls that --light has only counted. They have no frame, no caller and no time. */
 #include "cli/model/model.h"
-#include "cli/util/phrase.h"
-
-#define NAMES_TOLD 5
 
 static guint muted_hash(const void *key)
 {
@@ -62,27 +59,4 @@ GArray *model_muted_functions(const struct model *model)
 	}
 	g_array_sort(functions, compare_calls);
 	return functions;
-}
-
-char *model_describe_muted(const struct model *model)
-{
-	g_autoptr(GArray) functions = model_muted_functions(model);
-	g_autoptr(GString) names = g_string_new(NULL);
-	uint64_t calls = 0;
-
-	for (guint i = 0; i < functions->len; i++) {
-		const struct muted_calls *muted = &g_array_index(functions, struct muted_calls, i);
-
-		calls += muted->calls;
-		if (i < NAMES_TOLD)
-			g_string_append_printf(names, "%s%s", i ? ", " : "", muted->function->name);
-	}
-	if (functions->len > NAMES_TOLD)
-		g_string_append_printf(names, " and %u more", functions->len - NAMES_TOLD);
-	return functions->len == 0
-		       ? NULL
-		       : g_strdup_printf("--light counted %s of %s, and did not time them: %s",
-					 counted(calls, "call").text,
-					 counted(functions->len, "muted function").text,
-					 names->str);
 }

@@ -3,6 +3,7 @@
 #include "cli/render/labels.h"
 
 #include "cli/util/names.h"
+#include "cli/util/phrase.h"
 #include "cli/util/text.h"
 
 #include <inttypes.h>
@@ -190,4 +191,33 @@ void append_group_name(const struct terminal *terminal, GString *line,
 	}
 	if (begins_process && group->threads->len == 1)
 		append_process(terminal, line, first);
+}
+
+#define MUTED_NAMES 3
+
+char *muted_label(const struct model *model)
+{
+	g_autoptr(GArray) functions = model_muted_functions(model);
+	g_autoptr(GString) names = g_string_new(NULL);
+	uint64_t calls = 0;
+
+	for (guint i = 0; i < functions->len; i++) {
+		const struct muted_calls *muted = &g_array_index(functions, struct muted_calls, i);
+
+		calls += muted->calls;
+		if (i >= MUTED_NAMES)
+			continue;
+
+		g_autofree char *name = function_label(muted->function);
+
+		g_string_append_printf(names, "%s%s", i ? ", " : "", name);
+	}
+	if (functions->len > MUTED_NAMES)
+		g_string_append_printf(names, " and %u more", functions->len - MUTED_NAMES);
+	return functions->len == 0
+		       ? NULL
+		       : g_strdup_printf("--light counted %s of %s, and did not time them: %s",
+					 counted(calls, "call").text,
+					 counted(functions->len, "muted function").text,
+					 names->str);
 }

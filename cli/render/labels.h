@@ -28,3 +28,5 @@ void append_branches(const struct terminal *terminal, GString *line,
 /* Its name and size, and for a process's first thread the pid and how the process ended. */
 void append_group_name(const struct terminal *terminal, GString *line,
 		       const struct thread_group *group);
+/* As in "--light counted 1,234 calls of 2 muted functions, ...: f, g"; NULL if there are none. */
+char *muted_label(const struct model *model);

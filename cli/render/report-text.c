@@ -35,8 +35,7 @@ static void print_filters(const struct terminal *terminal, const char *lead,
 static void print_title(const struct report *report, const struct terminal *terminal)
 {
 	const struct model *model = report->own.model;
-	g_autofree char *losses = model_describe_losses(model),
-			*muted = model_describe_muted(model);
+	g_autofree char *losses = model_describe_losses(model), *muted = muted_label(model);
 
 	terminal_say(terminal, STYLE_STRONG, "%s of %s", counted(report->calls, "call").text,
 		     counted(report->functions, "function").text);

@@ -39,8 +39,7 @@ static void pack_trace(struct tables *tables, const char *title)
 {
 	const struct model *model = tables->model;
 	struct pack *pack = tables->pack;
-	g_autofree char *losses = model_describe_losses(model),
-			*muted = model_describe_muted(model);
+	g_autofree char *losses = model_describe_losses(model), *muted = muted_label(model);
 
 	pack_table(pack, "trace");
 	pack_text(pack, "name", title);

@@ -63,6 +63,12 @@ ignored, and the reading commands warn of it.
 *THREADLINE_SKIP*=_GLOB_;...
 	Drop matching functions, and keep what they call.
 
+*THREADLINE_LIGHT*=1
+	Only count the calls of functions that prove hot and tiny.
+
+*THREADLINE_KEEP*=_GLOB_;...
+	Exempt matching functions from that.
+
 *THREADLINE_TRIGGER_SLOW*=_GLOB_:_T_
 	Emit *threadline:slow_call* when a matching call takes longer than _T_.
 

@@ -88,6 +88,13 @@ records every process that the session daemon knows, until Ctrl-C.
 *--skip* _GLOB_
 	Drop matching functions, and keep what they call. May repeat.
 
+*--light*
+	Once a function has proved hot and tiny, count its calls and no longer time
+	them. Not with *--min-duration* or *--max-depth*.
+
+*--keep* _GLOB_
+	With *--light*, time every call of matching functions. May repeat.
+
 *--waits*
 	Also trace who waits for whom, for *threadline-waits*(1).
 

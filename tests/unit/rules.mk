@@ -8,7 +8,7 @@ $(O)/tests/test-match: $(call objects,obj,lib/preload/elf/match.c)
 # objects, they take the sanitizers.
 SIMULATED_SOURCES := $(wildcard lib/preload/calls/*.c) $(addprefix lib/preload/, \
 	base/debug.c base/sync.c base/side-stack.S elf/lsda.c encode/packed.c entry/hooks.c \
-	interpose/jumps.c threads/coroutines.c threads/thread.c \
+	interpose/jumps.c session/muted.c threads/coroutines.c threads/thread.c \
 	$(addprefix state/,deferred.c extension.c registry.c shadow.c shield.c))
 
 $(O)/obj/simulated/%.o: %.c

@@ -27,7 +27,15 @@ struct module {
 
 struct lock scan_lock = { .rank = RANK_SCAN }, module_lock = { .rank = RANK_MODULES };
 static struct module *modules, **list_end = &modules;
-static unsigned long long loader_changes;
+/* As of the last scan: the loader's counts, and the length of its list. */
+static unsigned long long loads, unloads;
+static size_t object_count;
+
+struct scan {
+	bool locked, any_unloaded;
+	size_t seen;
+	struct module *next; /* the first not yet found: both lists are in order of loading */
+};
 
 static void add(const struct elf_object *object, const char *build_id)
 {
@@ -57,34 +65,49 @@ static void add(const struct elf_object *object, const char *build_id)
 	list_end = &module->next;
 }
 
-/* Runs under the loader's list lock, which comes before ours in the order. */
-static int compare(struct dl_phdr_info *info, size_t size, void *locked)
+static bool find(struct scan *scan, const struct elf_object *object, const char *build_id)
 {
-	char build_id[2 * FACTS_BUILD_ID_MAX + 1];
-	struct elf_object object;
-	struct module *module;
-
-	(void) size;
-	if (!*(bool *) locked) {
-		lock_acquire(&module_lock);
-		*(bool *) locked = true;
-		if (loader_changes == info->dlpi_adds + info->dlpi_subs)
-			return 1;
-		loader_changes = info->dlpi_adds + info->dlpi_subs;
-		for (module = modules; module; module = module->next)
-			module->state = MODULE_MISSING;
-	}
-	elf_object_init(&object, info);
-	elf_build_id(&object, build_id);
-	for (module = modules; module; module = module->next) {
-		if (module->facts.start == object.extent.low &&
-		    module->facts.size == object.extent.size &&
+	for (struct module *module = scan->next; module; module = module->next) {
+		if (module->state == MODULE_MISSING && module->facts.start == object->extent.low &&
+		    module->facts.size == object->extent.size &&
 		    strcmp(module->facts.build_id, build_id) == 0) {
 			module->state = MODULE_PRESENT;
-			return 0;
+			while (scan->next && scan->next->state != MODULE_MISSING)
+				scan->next = scan->next->next;
+			return true;
 		}
 	}
-	add(&object, build_id);
+	return false;
+}
+
+/* Runs under the loader's list lock, which comes before ours in the order. */
+static int compare(struct dl_phdr_info *info, size_t size, void *data)
+{
+	char build_id[2 * FACTS_BUILD_ID_MAX + 1];
+	struct scan *scan = data;
+	struct elf_object object;
+
+	(void) size;
+	if (!scan->locked) {
+		lock_acquire(&module_lock);
+		scan->locked = true;
+		if (loads == info->dlpi_adds && unloads == info->dlpi_subs)
+			return 1;
+		scan->any_unloaded = unloads != info->dlpi_subs;
+		loads = info->dlpi_adds;
+		unloads = info->dlpi_subs;
+		scan->next = scan->any_unloaded ? modules : NULL;
+		for (struct module *module = scan->next; module; module = module->next)
+			module->state = MODULE_MISSING;
+	}
+	/* The loader adds at the end of its list. */
+	if (++scan->seen <= object_count && !scan->any_unloaded)
+		return 0;
+	object_count = scan->seen;
+	elf_object_init(&object, info);
+	elf_build_id(&object, build_id);
+	if (!find(scan, &object, build_id))
+		add(&object, build_id);
 	return 0;
 }
 
@@ -125,11 +148,11 @@ static void announce(const struct module_facts *facts, enum event_id id)
 			});
 }
 
-static bool announce_new(demangler *demangle)
+static bool announce_new(struct module *first, demangler *demangle)
 {
 	bool any = false;
 
-	for (struct module *module = modules; module; module = module->next) {
+	for (struct module *module = first; module; module = module->next) {
 		if (module->state != MODULE_NEW)
 			continue;
 		module->state = MODULE_PRESENT;
@@ -147,13 +170,14 @@ void modules_scan(void)
 	lock_acquire(&scan_lock);
 
 	demangler *demangle = config.pattern_count ? elf_first_export("__cxa_demangle") : NULL;
-	bool locked = false;
+	struct module **old_end = list_end;
+	struct scan scan = { 0 };
 
-	dl_iterate_phdr(compare, &locked);
+	dl_iterate_phdr(compare, &scan);
 
-	bool changed = remove_missing();
+	bool changed = scan.any_unloaded && remove_missing();
 
-	changed |= announce_new(demangle);
+	changed |= announce_new(scan.any_unloaded ? modules : *old_end, demangle);
 	lock_release(&module_lock);
 	if (changed)
 		tracer_note_modules_changed();

@@ -171,6 +171,17 @@ struct spool_slot *output_acquire_slot(void)
 	return g_malloc0(sizeof(struct spool_slot) + config.batch_size);
 }
 
+bool output_claim_tally(uint32_t *number)
+{
+	*number = TALLIES_MAX;
+	return false;
+}
+
+uint32_t output_tallies_used(void)
+{
+	return 0;
+}
+
 void output_release_slot(struct spool_slot *slot)
 {
 	g_free(slot);
