@@ -12,7 +12,7 @@ CONTEXTS="vpid vtid procname"
 
 gcc "${INSTRUMENTED[@]}" -o call-loop "$ROOT/tests/bench/call-loop.c"
 gcc "${INSTRUMENTED[@]}" -o resident "$ROOT/tests/bench/resident.c"
-gcc -O2 -shared -fPIC -o clock-floor.so "$ROOT/tests/bench/clock-floor.c"
+gcc -O2 -I"$ROOT" -shared -fPIC -o clock-floor.so "$ROOT/tests/bench/clock-floor.c"
 start_daemon
 
 record() {

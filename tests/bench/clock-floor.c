@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Hooks that only read the cycle counter: the least that a tracer with times can cost. */
-#include "../../lib/format/counter.h"
+#include "lib/format/counter.h"
 
 static __thread __attribute__((tls_model("initial-exec"))) volatile uint64_t last;
 
