@@ -4,6 +4,7 @@
 
 #include "cli/read/ctf/find.h"
 #include "cli/read/ctf/parser.h"
+#include "cli/read/ctf/stored.h"
 #include "cli/read/decoder/event-class.h"
 #include "cli/read/decoders.h"
 #include "cli/util/error.h"
@@ -16,6 +17,8 @@ struct reader {
 	GPtrArray *states, *traces, *classes;
 	GPtrArray *damage; /* the warnings that mean that events are missing */
 	bool started;      /* the hosts have their origins */
+	struct store *store;
+	struct stored_batch stored; /* for the next event, if it has any words */
 };
 
 /* The strings after a record's fixed part. */
@@ -77,6 +80,7 @@ static void add_trace(struct reader *reader, const struct wire_trace *record)
 
 	trace->id = reader->traces->len;
 	trace->notes = reader->notes;
+	trace->store = reader->store;
 	trace->all = reader->traces;
 	trace->reader = reader;
 	trace->read_again = read_again;
@@ -161,7 +165,25 @@ static inline bool take_event(struct reader *reader, const struct wire_event *re
 		return false;
 	if (G_UNLIKELY(!reader->started))
 		set_origins(reader, class->trace->host, record->clock);
+
+	struct trace *trace = reader->traces->pdata[class->trace->id];
+
+	trace->stored = reader->stored.words ? &reader->stored : NULL;
 	event_class_dispatch(class, record);
+	reader->stored.words = 0;
+	return true;
+}
+
+static bool take_stored(struct reader *reader, const struct wire_stored *record)
+{
+	struct strings strings = strings_of(&record->header, sizeof(*record));
+	const char *path = reader->stored.path;
+
+	if (!path || reader->stored.inode != record->inode ||
+	    reader->stored.device != record->device)
+		path = take_interned(reader, &strings);
+	reader->stored = (struct stored_batch){ path, record->device, record->inode, record->offset,
+						record->words };
 	return true;
 }
 
@@ -213,6 +235,8 @@ static bool take_record(struct reader *reader, const struct wire_header *record)
 	switch (record->kind) {
 	case WIRE_EVENT:
 		return record->size >= sizeof(struct wire_event) && take_event(reader, body);
+	case WIRE_STORED:
+		return record->size >= sizeof(struct wire_stored) && take_stored(reader, body);
 	case WIRE_LOSS:
 		return record->size >= sizeof(struct wire_loss) && take_loss(reader, body);
 	case WIRE_CLASS:
@@ -317,7 +341,9 @@ static bool read_traces(struct reader *reader, GError **error)
 	g_autoptr(GPtrArray) states = g_ptr_array_new();
 	g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(trace_destroy);
 	g_autoptr(GPtrArray) classes = g_ptr_array_new_with_free_func(class_destroy);
+	g_autoptr(Store) store = store_create();
 
+	reader->store = store;
 	reader->states = states;
 	reader->traces = traces;
 	reader->classes = classes;

@@ -166,6 +166,7 @@ static void push(struct merge *merge, struct trace_source *source, struct stream
 
 static void push_streams(struct merge *merge, struct trace_source *source, GPtrArray *streams)
 {
+	streams_read_raw(source->directories, streams);
 	while (streams->len > 0) {
 		struct stream *stream = g_ptr_array_steal_index(streams, 0);
 

@@ -291,6 +291,19 @@ void send_event(GHashTable *classes, uint32_t trace, const bt_event *event, uint
 	end(WIRE_EVENT);
 }
 
+void send_record(enum wire_kind kind, const void *fixed_part, size_t size, const void *rest,
+		 size_t rest_size)
+{
+	begin(fixed_part, size);
+	put(rest, rest_size);
+	end(kind);
+}
+
+uint32_t send_new_class_id(void)
+{
+	return out.classes++;
+}
+
 void send_loss(const struct wire_loss *loss)
 {
 	begin(loss, sizeof(*loss));

@@ -14,6 +14,10 @@ void send_trace(const bt_trace *trace, const char *path, const char *host_name,
 /* CLASSES remembers which event classes were sent; it frees its values with g_free(). */
 void send_event(GHashTable *classes, uint32_t trace, const bt_event *event, uint64_t clock,
 		int cpu);
+/* For records that the caller builds: a fixed part that begins with its header, and the rest. */
+void send_record(enum wire_kind kind, const void *fixed_part, size_t size, const void *rest,
+		 size_t rest_size);
+uint32_t send_new_class_id(void);
 void send_loss(const struct wire_loss *loss);
 void send_notice(enum wire_kind kind, const char *format, ...) G_GNUC_PRINTF(2, 3);
 #define send_warning(...) send_notice(WIRE_WARNING, __VA_ARGS__)

@@ -9,6 +9,8 @@
 #include "cli/read/ctf/stream.h"
 
 #include "cli/ctf/packet.h"
+#include "cli/read/ctf/find.h"
+#include "cli/read/ctf/raw.h"
 #include "cli/read/ctf/salvage.h"
 #include "cli/read/ctf/send.h"
 #include "lib/format/events.h"
@@ -37,6 +39,7 @@ void stream_destroy(struct stream *stream)
 {
 	g_clear_pointer(&stream->graph, graph_unref);
 	g_clear_pointer(&stream->salvage, salvage_destroy);
+	g_clear_pointer(&stream->raw, raw_close);
 	g_free(stream->path);
 	g_free(stream);
 }
@@ -232,8 +235,42 @@ static bool take_event(struct stream *stream, const bt_message *message)
 	return true;
 }
 
+static void read_raw(struct stream *stream, struct raw_classes *classes, guint files)
+{
+	/* With fewer streams than files, some stream goes on in a second file. */
+	if (!stream->event || stream->salvage || stream->discarded ||
+	    stream->frequency != NS_PER_S || graph_stream_count(stream->graph) != files)
+		return;
+	stream->raw = raw_open(classes, stream->path);
+	if (stream->raw && raw_clock(stream->raw) != stream->clock)
+		g_clear_pointer(&stream->raw, raw_close);
+	if (!stream->raw)
+		return;
+	stream->event = NULL;
+	close_graph(stream, false);
+}
+
+void streams_read_raw(const char *const *directories, const GPtrArray *streams)
+{
+	if (directories[1] || reading_is_plain())
+		return;
+
+	struct raw_classes *classes = raw_classes_read(directories[0]);
+	g_autoptr(GPtrArray) files = classes ? find_stream_files(directories[0]) : NULL;
+
+	for (guint i = 0; classes && i < streams->len; i++)
+		read_raw(streams->pdata[i], classes, files->len);
+	g_clear_pointer(&classes, raw_classes_unref);
+}
+
 bool stream_advance(struct stream *stream)
 {
+	if (stream->raw) {
+		bool more = raw_advance(stream->raw);
+
+		stream->clock = raw_clock(stream->raw);
+		return more;
+	}
 	for (const bt_message *message; (message = next_message(stream));) {
 		switch (bt_message_get_type(message)) {
 		case BT_MESSAGE_TYPE_EVENT:
@@ -269,6 +306,10 @@ bool stream_advance(struct stream *stream)
 
 void stream_send(struct stream *stream, uint32_t trace)
 {
+	if (stream->raw) {
+		raw_send(stream->raw, trace);
+		return;
+	}
 	if (G_LIKELY(stream->event)) {
 		send_event(graph_classes(stream->graph), trace, stream->event, stream->clock,
 			   stream->cpu);

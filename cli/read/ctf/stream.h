@@ -17,6 +17,7 @@ struct stream {
 	struct graph *graph;
 	unsigned int port;
 	struct salvage *salvage; /* once damage was found */
+	struct raw *raw;         /* in place of the graph, after streams_read_raw() */
 	const bt_message *held;  /* an event that waits behind the loss at hand */
 	char *path;              /* NULL if it failed before its first message */
 	uint64_t frequency, packets;
@@ -36,6 +37,10 @@ struct stream *stream_create(const char *const *directories, struct graph *graph
 /* For one file of a trace that cannot be opened whole. */
 struct stream *stream_create_salvaged(const char *path);
 void stream_destroy(struct stream *stream);
+
+/* Takes those of a trace's STREAMS, each at its first item, from libbabeltrace2 that raw.c can
+ * read. */
+void streams_read_raw(const char *const *directories, const GPtrArray *streams);
 
 /* Moves to the first or next item; false at the end. */
 bool stream_advance(struct stream *stream);

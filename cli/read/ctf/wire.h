@@ -5,17 +5,26 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 /* Far above the largest event, which must fit in a sub-buffer. */
 #define WIRE_MAX_RECORD (1u << 30)
 /* Clock values and offsets stay below this, so that sums and differences cannot overflow. */
 #define WIRE_MAX_CLOCK (INT64_C(1) << 62)
 
+/* For tests, the reference: libbabeltrace2 parses all, and each call is told by itself. */
+static inline bool reading_is_plain(void)
+{
+	return getenv("THREADLINE_TEST_PLAIN_READING");
+}
+
 enum wire_kind {
 	WIRE_TRACE, /* all of these come before the first event */
 	WIRE_CLASS, /* before the first event of that class; classes count from 0 */
 	WIRE_EVENT,
+	WIRE_STORED, /* just before the event that it belongs to */
 	WIRE_LOSS,
 	WIRE_WARNING,
 	WIRE_DAMAGE, /* a warning which means that events are missing; it begins with a path */
@@ -70,6 +79,18 @@ struct wire_event {
 #define WIRE_SPAN(offset, length) ((uint64_t) (offset) << 32 | (uint32_t) (length))
 #define WIRE_SPAN_OFFSET(slot) ((uint32_t) ((slot) >> 32))
 #define WIRE_SPAN_LENGTH(slot) ((uint32_t) (slot))
+
+/* The batch's header, and its first record as far as the depths. */
+#define WIRE_HEAD_WORDS 10
+
+/*
+ * The next event has only the first WIRE_HEAD_WORDS of its batch. The whole is in a stream's file,
+ * whose path follows, for the reader to fetch if it needs it.
+ */
+struct wire_stored {
+	struct wire_header header;
+	uint64_t device, inode, offset, words;
+};
 
 struct wire_loss {
 	struct wire_header header;

@@ -24,6 +24,10 @@ struct trace {
 	bool kernel;  /* its domain */
 	int64_t vpid; /* of a per-process trace, else ID_UNKNOWN */
 	void *notes;  /* what trace_look_ahead() was given; NULL in the main pass */
+	/* Of the threadline:calls at hand, if its `words` are only the head of its batch; or NULL.
+	 */
+	const struct stored_batch *stored;
+	struct store *store;
 
 	/* Set by cli/read/trace.c for the functions below; not for decoders. */
 	struct reader *reader;

@@ -2,6 +2,7 @@
 /* Packed calls: which batches to believe, and their records as calls on the model. */
 #include "cli/read/threadline/state.h"
 
+#include "cli/read/ctf/stored.h"
 #include "lib/format/batch.h"
 
 #include <inttypes.h>
@@ -187,6 +188,18 @@ static bool read_batch(struct batch *batch)
 	return (begin_ns >= 0 || skip_to_start_of_trace(batch)) && play(batch);
 }
 
+/* Returns NULL, or what is wrong. */
+static const char *open_batch(struct batch *batch, const struct stored_batch *stored)
+{
+	struct words words = batch->fields->words;
+
+	if (stored)
+		words = (struct words){ store_fetch(batch->trace->store, stored), stored->words };
+	if (stored && !words.at)
+		return "its file changed while it was read";
+	return batch_reader_init(&batch->reader, words.at, words.count);
+}
+
 bool on_calls(struct threadline *self, const struct event *event, const struct calls_fields *fields)
 {
 	if (comes_before_dump(self, event, fields->pid))
@@ -196,8 +209,7 @@ bool on_calls(struct threadline *self, const struct event *event, const struct c
 		self,   named_thread(self, event, fields->pid, fields->tid),       event->trace,
 		fields, fields->time ? event->clock + CLOCK_ERROR_NS : UINT64_MAX, { 0 }
 	};
-	const char *problem =
-		batch_reader_init(&batch.reader, fields->words.at, fields->words.count);
+	const char *problem = open_batch(&batch, event->trace->stored);
 
 	if (batch.traced->thread->ended)
 		return true;

@@ -1,0 +1,98 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: MIT
+# The quick ways of reading give the answers of the plain one: libbabeltrace2, and call by call.
+
+load helpers
+
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	compile busy-threads.c -O1
+	threadline record -o threads ./busy-threads
+	threadline record -o coroutines ./busy-threads coroutines
+	threadline record -o filtered --min-duration 100ns ./busy-threads
+}
+
+setup() {
+	enter_scratch
+	MADE=$BATS_FILE_TMPDIR
+}
+
+# agree ARG...: on the output, the warnings and the status.
+agree() {
+	local quick=0 plain=0
+	echo "threadline $*"
+	threadline "$@" >quick.out 2>quick.err || quick=$?
+	THREADLINE_TEST_PLAIN_READING=1 threadline "$@" >plain.out 2>plain.err || plain=$?
+	same "$quick" "$plain"
+	((quick <= 1))
+	diff plain.err quick.err
+	cmp plain.out quick.out
+}
+
+largest_stream() {
+	find "$1" -name 'threadline_*' ! -name '*.idx' -printf '%s %p\n' | sort -n | tail -1 | cut -d' ' -f2
+}
+
+# fetched ARG...: how many batches the command itself, and not its parser, takes from the files.
+fetched() {
+	timeout 60 strace -y -e trace=pread64 -o system-calls "$THREADLINE" "$@" >/dev/null 2>&1
+	grep -c '/threadline_[0-9]*>' system-calls || true
+}
+
+@test "whole recordings read the same either way" {
+	local trace
+	for trace in "$MADE"/{threads,coroutines,filtered} "$DATA"/recordings/*-v[0-9]*; do
+		agree report --json "$trace"
+		[[ -s quick.out ]]
+		agree report --by-thread --json "$trace"
+		agree tree --json "$trace"
+		agree stacks --json "$trace"
+		agree stacks "$trace"
+		agree waits --json "$trace"
+		agree replay --function rare "$trace"
+	done
+	agree replay --json "$MADE/coroutines"
+}
+
+@test "batches come straight from the files, unless the plain way is asked for" {
+	(($(fetched report "$MADE/threads") > 100))
+	same "$(THREADLINE_TEST_PLAIN_READING=1 fetched report "$MADE/threads")" 0
+}
+
+@test "a stream that is cut short, or whose packets or index are wrong, reads the same either way" {
+	local stream offset
+	# In the first packet: the magic, the UUID, both times, both sizes, the number, the losses.
+	for offset in 0 5 35 43 49 57 64 72; do
+		rm -rf trace
+		cp -r "$MADE/threads" trace
+		printf '\x55' | dd of="$(largest_stream trace)" bs=1 seek=$offset conv=notrunc status=none
+		agree report --json trace
+	done
+	rm -rf trace
+	cp -r "$MADE/threads" trace
+	stream=$(largest_stream trace)
+	printf '\x55' | dd of="${stream%/*}/index/${stream##*/}.idx" bs=1 seek=29 conv=notrunc status=none
+	agree report --json trace
+	rm -r "${stream%/*}/index"
+	agree report --json trace
+	truncate -s -5000 "$stream"
+	agree report --json trace
+	grep -q damaged quick.err
+}
+
+@test "damaged records read the same either way" {
+	local seed
+	for seed in 1 2 3 4 5 6; do
+		rm -rf trace
+		cp -r "$MADE/threads" trace
+		python3 -c '
+import os, random, sys
+random.seed(sys.argv[2])
+with open(sys.argv[1], "r+b") as stream:
+    for _ in range(20):
+        stream.seek(random.randrange(os.path.getsize(sys.argv[1])))
+        stream.write(random.randbytes(4))' "$(largest_stream trace)" $seed
+		agree report --json trace
+		agree stacks --json trace
+	done
+}
