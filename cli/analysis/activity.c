@@ -2,6 +2,8 @@
 /* Sums up the events of each thread. */
 #include "cli/analysis/activity.h"
 
+#include "cli/model/run.h"
+
 static struct activity *owner(struct sink *sink)
 {
 	return sink_owner(sink, struct activity, sink);
@@ -21,6 +23,12 @@ static void on_thread_seen(struct sink *sink, struct thread *thread)
 static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
 {
 	activity_of(owner(sink), thread)->calls += !frame->inherited;
+}
+
+static void on_run(struct sink *sink, struct thread *thread, struct call_run *run)
+{
+	run_count(run);
+	activity_of(owner(sink), thread)->calls += run->calls;
 }
 
 static void on_gap(struct sink *sink, struct thread *thread, int64_t from_ns, int64_t to_ns)
@@ -79,6 +87,7 @@ struct activity *activity_create(void)
 	static const struct sink_ops ops = {
 		.thread_seen = on_thread_seen,
 		.enter = on_enter,
+		.run = on_run,
 		.gap = on_gap,
 		.point = on_point,
 	};

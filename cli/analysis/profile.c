@@ -4,6 +4,7 @@
  * of a small table that belongs to its stack, and scheduling costs nothing unless it was recorded.
  */
 #include "cli/analysis/profile-rows.h"
+#include "cli/model/run.h"
 #include "cli/util/sum.h"
 
 #include <string.h>
@@ -246,6 +247,43 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 		leave_slowly(owner(sink), thread, frame, end_ns, how);
 }
 
+static inline void *begin_in_run(void *data, const struct function *function)
+{
+	const struct track *track = data;
+	struct slot *slot = probe(track->slots, track->mask, function);
+
+	if (G_UNLIKELY(!slot->function))
+		return NULL;
+	if (G_UNLIKELY(slot->is_copy))
+		slot = probe(track->slots, track->mask, slot->row->function);
+	slot->active++;
+	return slot;
+}
+
+static inline void end_in_run(void *tally, int64_t ns, int64_t self_ns)
+{
+	struct slot *slot = tally;
+	struct profile_row *row = slot->row;
+
+	row->calls++;
+	sum_add(&row->self_ns, self_ns);
+	sum_add(&row->total_ns, --slot->active == 0 ? ns : 0);
+	histogram_add(&row->durations, ns);
+}
+
+static void on_run(struct sink *sink, struct thread *thread, struct call_run *run)
+{
+	const struct call_profile *profile = owner(sink);
+	struct track track = { .slots = profile->quick_slots, .mask = profile->quick_mask };
+
+	if (thread->stack->id != profile->quick_stack)
+		return;
+	run_walk(run, &track, begin_in_run, end_in_run);
+	/* The calls that are still open come again, through on_enter(). */
+	for (uint32_t i = 1; i <= run->depth; i++)
+		((struct slot *) run->frames[i].tally)->active--;
+}
+
 static struct thread_state *state_of(struct call_profile *profile, const struct thread *thread)
 {
 	if (thread->id >= profile->threads->len)
@@ -303,6 +341,7 @@ struct call_profile *profile_create(bool by_thread)
 		.thread_ended = on_thread_ended,
 		.enter = on_enter,
 		.leave = on_leave,
+		.run = on_run,
 		.stack_switched = on_stack_switched,
 		.point = on_point,
 		.muted = on_muted,

@@ -3,6 +3,7 @@
 #include "cli/analysis/stacks.h"
 
 #include "cli/model/order.h"
+#include "cli/model/run.h"
 
 static struct stacks *owner(struct sink *sink)
 {
@@ -27,16 +28,31 @@ static void on_thread_seen(struct sink *sink, struct thread *thread)
 	g_array_set_size(owner(sink)->threads, thread->id + 1);
 }
 
-static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
+static void note_calls(struct sink *sink, struct thread *thread, uint64_t calls)
 {
 	struct thread_stack *stack = entry(owner(sink), thread);
 
-	owner(sink)->calls += !frame->inherited;
+	owner(sink)->calls += calls;
 	/* The thread begins, or goes on after a gap or when the session starts again. */
 	if (G_UNLIKELY(!stack->moving)) {
 		clear_entry(stack);
 		stack->called = stack->moving = true;
 	}
+}
+
+static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
+{
+	note_calls(sink, thread, !frame->inherited);
+}
+
+static void on_run(struct sink *sink, struct thread *thread, struct call_run *run)
+{
+	/* A return may show that the thread's wait is over. */
+	if (owner(sink)->any_wait && g_hash_table_contains(owner(sink)->blocked.threads, thread))
+		return;
+	run_count(run);
+	if (run->calls > 0)
+		note_calls(sink, thread, run->calls);
 }
 
 static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
@@ -94,6 +110,7 @@ struct stacks *stacks_create(void)
 		.thread_seen = on_thread_seen,
 		.enter = on_enter,
 		.leave = on_leave,
+		.run = on_run,
 		.stack_switched = on_stack_switched,
 		.gap = on_gap,
 		.point = on_point,

@@ -14,8 +14,9 @@ static inline int64_t advance(struct model *model, struct thread *thread, int64_
 	return time_ns;
 }
 
-void model_enter(struct model *model, struct thread *thread, const struct function *function,
-		 int64_t time_ns, bool inherited)
+static inline void enter(struct model *model, struct thread *thread,
+			 const struct function *function, int64_t time_ns, int64_t child_ns,
+			 bool inherited)
 {
 	struct call_stack *stack = thread->stack;
 
@@ -31,10 +32,24 @@ void model_enter(struct model *model, struct thread *thread, const struct functi
 
 	struct frame *frame = &stack->frames[stack->depth++];
 
-	*frame =
-		(struct frame){ .function = function, .start_ns = time_ns, .inherited = inherited };
+	*frame = (struct frame){ .function = function,
+				 .start_ns = time_ns,
+				 .child_ns = child_ns,
+				 .inherited = inherited };
 	if (model->sink->ops->enter)
 		model->sink->ops->enter(model->sink, thread, frame);
+}
+
+void model_enter(struct model *model, struct thread *thread, const struct function *function,
+		 int64_t time_ns, bool inherited)
+{
+	enter(model, thread, function, time_ns, 0, inherited);
+}
+
+void calls_resume(struct model *model, struct thread *thread, const struct function *function,
+		  int64_t time_ns, int64_t child_ns)
+{
+	enter(model, thread, function, time_ns, child_ns, false);
 }
 
 void model_leave(struct model *model, struct thread *thread, int64_t time_ns, enum call_end how)

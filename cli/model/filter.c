@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The filter that passes a selection's events on to a sink. */
+#include "cli/model/run.h"
 #include "cli/model/selection.h"
 
 /*
@@ -232,13 +233,58 @@ static bool advance(struct filter *filter, struct thread *thread, const struct c
 	return false;
 }
 
+/* For the calls of a run, which the view does not see one by one. */
+static void add_child_time(struct view *view, int64_t ns)
+{
+	if (view->stack.depth > 0)
+		view->stack.frames[view->stack.depth - 1].child_ns += ns;
+}
+
 static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
 {
 	struct filter *filter = filter_of(sink);
 
-	if (advance(filter, thread, thread->stack, thread->stack->depth - 1, frame->start_ns))
-		push(filter, thread, view_of(filter, thread->stack), frame->function,
-		     frame->start_ns, frame->inherited);
+	if (!advance(filter, thread, thread->stack, thread->stack->depth - 1, frame->start_ns))
+		return;
+
+	struct view *view = view_of(filter, thread->stack);
+
+	push(filter, thread, view, frame->function, frame->start_ns, frame->inherited);
+	add_child_time(view, frame->child_ns);
+}
+
+static inline void *begin_unless_matching(void *filter, const struct function *function)
+{
+	return function_matches(filter, function) ? NULL : filter;
+}
+
+static inline void end_unseen(void *tally G_GNUC_UNUSED, int64_t ns G_GNUC_UNUSED,
+			      int64_t self_ns G_GNUC_UNUSED)
+{
+}
+
+/* A run does not cross either end of the time range. */
+static void on_run(struct sink *sink, struct thread *thread, struct call_run *run)
+{
+	struct filter *filter = filter_of(sink);
+	const struct selection *selection = filter->selection;
+
+	if (!advance(filter, thread, thread->stack, thread->stack->depth, run->now_ns)) {
+		if (run->now_ns < selection->since_ns)
+			run->limit_ns = MIN(run->limit_ns, selection->since_ns - 1);
+		run_count(run);
+		return;
+	}
+
+	struct view *view = view_of(filter, thread->stack);
+
+	run->limit_ns = MIN(run->limit_ns, selection->until_ns);
+	if (selection->function_globs && view->stack.depth == 0)
+		run_walk(run, filter, begin_unless_matching, end_unseen);
+	else
+		PASS(filter, view, run, thread, run);
+	add_child_time(view, run->frames[0].child_ns);
+	state_of(filter, thread)->now_ns = MAX(state_of(filter, thread)->now_ns, run->now_ns);
 }
 
 static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
@@ -377,6 +423,7 @@ struct filter *filter_attach(struct selection *selection, struct model *model)
 		filter->ops.thread_ended = on_thread_ended;
 		filter->ops.enter = on_enter;
 		filter->ops.leave = on_leave;
+		filter->ops.run = on_run;
 		filter->ops.stack_switched = on_stack_switched;
 		filter->ops.gap = on_gap;
 		filter->ops.point = on_point;

@@ -16,6 +16,9 @@ void functions_deinit(struct model *model);
 struct address_space *address_space_create(void);
 void address_space_destroy(struct address_space *space);
 
+/* As model_enter(), for a call whose own calls so far took CHILD_NS. */
+void calls_resume(struct model *model, struct thread *thread, const struct function *function,
+		  int64_t time_ns, int64_t child_ns);
 /* Leaves every frame that is still open on these stacks. */
 void calls_close_all(struct model *model, const GPtrArray *stacks, int64_t time_ns);
 

@@ -85,6 +85,7 @@ struct point {
 };
 
 struct sink;
+struct call_run;
 
 /* Any of these may be NULL. */
 struct sink_ops {
@@ -99,6 +100,8 @@ struct sink_ops {
 	void (*enter)(struct sink *sink, struct thread *thread, const struct frame *frame);
 	void (*leave)(struct sink *sink, struct thread *thread, const struct frame *frame,
 		      int64_t end_ns, enum call_end how);
+	/* May take calls in bulk, with run_walk() or run_count(). Those get no enter and leave. */
+	void (*run)(struct sink *sink, struct thread *thread, struct call_run *run);
 	/* thread->stack is new; the frames of `from` stay open. */
 	void (*stack_switched)(struct sink *sink, struct thread *thread, struct call_stack *from,
 			       int64_t time_ns);

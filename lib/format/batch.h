@@ -188,11 +188,48 @@ static inline enum batch_item_kind batch_next(struct batch_reader *reader)
 	return BATCH_ENTER;
 }
 
+/* The part of a reader that entries and exits change, for a loop to keep in registers. */
+struct batch_cursor {
+	const uint8_t *next;
+	uint64_t ticks, address;
+};
+
+#define BATCH_STEP_READS 8 /* bytes */
+
+/* Takes an entry or exit that has no operands. At any other record it stays, with BATCH_END. */
+static inline enum batch_item_kind batch_step(struct batch_cursor *cursor)
+{
+	uint64_t bits;
+
+	memcpy(&bits, cursor->next, sizeof(bits));
+	if (bits & 1) {
+		cursor->ticks += (bits & 0xffff) >> 1;
+		cursor->next += 2;
+		return BATCH_EXIT;
+	}
+	if (__builtin_expect(bits & 2, 2)) {
+		cursor->ticks += bits >> 2 & 0x1ff;
+		cursor->address += (uint64_t) (int64_t) ((int32_t) bits >> 11);
+		cursor->next += 4;
+		return BATCH_ENTER;
+	}
+	if (!(bits & 4))
+		return BATCH_END;
+	cursor->ticks += bits >> 3 & 0xffff;
+	cursor->address += (uint64_t) ((int64_t) (bits << 16) >> 35);
+	cursor->next += 6;
+	return BATCH_ENTER;
+}
+
+static inline uint64_t batch_ticks_to_ns(const struct batch_reader *reader, uint64_t ticks)
+{
+	return (uint64_t) ((unsigned __int128) ticks * reader->scale >> 32);
+}
+
 /* The time of the latest item on the trace's clock. */
 static inline uint64_t batch_time(const struct batch_reader *reader)
 {
-	return reader->header.begin.ns +
-	       (uint64_t) ((unsigned __int128) reader->ticks * reader->scale >> 32);
+	return reader->header.begin.ns + batch_ticks_to_ns(reader, reader->ticks);
 }
 
 /* Where the next item begins, in bytes from the first record. */

@@ -54,6 +54,27 @@ fetched() {
 	agree replay --json "$MADE/coroutines"
 }
 
+@test "selections read the same either way" {
+	local trace tid end selection words
+	for trace in "$MADE"/{threads,coroutines,filtered}; do
+		tid=$(threadline tree --json "$trace" | jq '.threads[1].tid')
+		end=$(threadline report --json "$trace" |
+			jq '.functions[] | select(.name == "main").total_ns')
+		for selection in "--tid $tid" "--since $((end / 3))ns" "--until $((end / 4))ns" \
+			"--since $((end / 5))ns --until $((end * 4 / 5))ns" "--function odd" \
+			"--function finish --since $((end * 9 / 10))ns" "--thread busy-threads"; do
+			read -ra words <<<"$selection"
+			agree report --json "${words[@]}" "$trace"
+			[[ -s quick.out ]]
+			agree tree --json "${words[@]}" "$trace"
+			agree stacks "${words[@]}" "$trace"
+			agree stacks --json "${words[@]}" "$trace"
+		done
+		agree replay --since $((end / 2))ns --until $((end * 51 / 100))ns "$trace"
+		agree replay --json --since $((end / 2))ns --until $((end * 51 / 100))ns "$trace"
+	done
+}
+
 @test "batches come straight from the files, unless the plain way is asked for" {
 	(($(fetched report "$MADE/threads") > 100))
 	same "$(THREADLINE_TEST_PLAIN_READING=1 fetched report "$MADE/threads")" 0

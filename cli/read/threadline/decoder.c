@@ -3,6 +3,7 @@
 #include "cli/read/threadline/state.h"
 
 #include "cli/ctf/threadline-events.h"
+#include "cli/read/ctf/wire.h"
 #include "cli/util/error.h"
 
 #include <string.h>
@@ -38,6 +39,7 @@ static void *create(struct model *model)
 	struct threadline *self = g_new0(struct threadline, 1);
 
 	self->model = model;
+	self->plain = reading_is_plain();
 	self->processes = g_ptr_array_new_with_free_func(traced_process_free);
 	self->threads = g_ptr_array_new_with_free_func(traced_thread_free);
 	self->traces = g_array_new(FALSE, TRUE, sizeof(struct traced_trace));

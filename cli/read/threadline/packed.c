@@ -75,11 +75,27 @@ static bool read_stack(struct batch *batch, struct known_stack *stack)
 	return true;
 }
 
+/* Lets the sink take the next records in bulk. Any whose time must be corrected is left to play().
+ */
+static void offer_run(struct batch *batch)
+{
+	struct call_run run;
+	int64_t latest_ns = trace_time(batch->trace, batch->latest);
+
+	run.records = &batch->reader;
+	run.functions = &batch->self->functions;
+	run.begin_ns = trace_time(batch->trace, batch->reader.header.begin.ns);
+	run.limit_ns = batch->latest == UINT64_MAX ? INT64_MAX : latest_ns;
+	batch->traced->packed.calls += model_run(batch->self->model, batch->traced->thread, &run);
+}
+
 static bool play(struct batch *batch)
 {
 	struct threadline *self = batch->self;
 	struct batch_reader *reader = &batch->reader;
 	struct thread *thread = batch->traced->thread;
+	const struct sink_ops *ops = self->model->sink->ops;
+	bool takes_runs = !self->plain && (ops->run || (!ops->enter && !ops->leave));
 	struct known_stack stack;
 
 	for (;;) {
@@ -100,6 +116,8 @@ static bool play(struct batch *batch)
 			stack_assert(self, batch->traced, &stack, time_ns);
 		else if (kind != BATCH_RESET)
 			return kind == BATCH_END;
+		if (takes_runs && (kind == BATCH_EXIT || kind == BATCH_ENTER))
+			offer_run(batch);
 	}
 }
 

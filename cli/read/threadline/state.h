@@ -2,6 +2,7 @@
 /* What the decoder of our own events keeps beside the model, shared by its files. */
 #pragma once
 
+#include "cli/model/run.h"
 #include "cli/read/decoder/decoder.h"
 #include "lib/format/events.h"
 #include "lib/format/facts.h"
@@ -81,8 +82,6 @@ struct traced_trace {
 	int64_t lost_until_ns; /* the end of its latest loss, or TIME_UNKNOWN */
 };
 
-#define FUNCTION_CACHE_SIZE 4096
-
 struct threadline {
 	struct model *model;
 	GPtrArray *processes, *threads; /* by the model's ids; NULL where we know nothing */
@@ -95,10 +94,8 @@ struct threadline {
 	bool any_spooled; /* a collector has emitted the calls, and any direct ones repeat them */
 	bool any_foreign_hooks;
 	uint64_t uncounted_gaps; /* threads that lack calls, of which it is not known how many */
-	struct cached_function {
-		uint64_t address, space;
-		const struct function *function;
-	} functions[FUNCTION_CACHE_SIZE];
+	bool plain;              /* see reading_is_plain() */
+	struct function_cache functions;
 };
 
 /* state.c */
@@ -199,12 +196,5 @@ void direct_give_up(struct threadline *self, struct traced_thread *thread, int64
 static inline const struct function *function_at(struct threadline *self, struct process *process,
 						 uint64_t address)
 {
-	struct cached_function *entry = &self->functions[(address >> 4) % FUNCTION_CACHE_SIZE];
-	uint64_t space = (uint64_t) (process->id + 1) << 32 | process->map_version;
-
-	if (G_UNLIKELY(entry->address != address || entry->space != space))
-		*entry = (struct cached_function){
-			address, space, model_function_at(self->model, process, address)
-		};
-	return entry->function;
+	return function_cache_find(&self->functions, self->model, process, address);
 }

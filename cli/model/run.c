@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: MIT */
+/* Offers a run of calls to the sink, and brings the thread's stack to where the run ended. */
+#include "cli/model/run.h"
+
+#include "cli/model/internal.h"
+
+enum batch_item_kind run_peek_long(const struct call_run *run, struct batch_cursor *cursor)
+{
+	struct batch_reader reader = { .next = cursor->next,
+				       .end = run->records->end,
+				       .ticks = cursor->ticks,
+				       .address = cursor->address };
+	enum batch_item_kind kind = batch_next_long(&reader);
+
+	*cursor = (struct batch_cursor){ reader.next, reader.ticks, reader.address };
+	return kind == BATCH_ENTER || kind == BATCH_EXIT ? kind : BATCH_END;
+}
+
+static inline void *begin_any(void *data G_GNUC_UNUSED, const struct function *function)
+{
+	return (void *) function;
+}
+
+static inline void end_any(void *tally G_GNUC_UNUSED, int64_t ns G_GNUC_UNUSED,
+			   int64_t self_ns G_GNUC_UNUSED)
+{
+}
+
+void run_count(struct call_run *run)
+{
+	run_walk(run, NULL, begin_any, end_any);
+}
+
+uint64_t model_run(struct model *model, struct thread *thread, struct call_run *run)
+{
+	const struct sink_ops *ops = model->sink->ops;
+	struct call_stack *stack = thread->stack;
+
+	if (stack->depth > MODEL_MAX_DEPTH - RUN_MAX_DEPTH || thread->now_ns < 0 ||
+	    thread->due_ns <= thread->now_ns)
+		return 0;
+	run->model = model;
+	run->thread = thread;
+	run->now_ns = thread->now_ns;
+	/* A point that is held back must come between the calls around it. */
+	run->limit_ns = MIN(run->limit_ns, thread->due_ns - 1);
+	run->calls = run->depth = 0;
+	run->frames[0].child_ns = 0;
+	if (ops->run)
+		ops->run(model->sink, thread, run);
+	else if (!ops->enter && !ops->leave)
+		run_count(run);
+	if (run->calls == 0 && run->depth == 0)
+		return 0;
+
+	if (stack->depth > 0)
+		stack->frames[stack->depth - 1].child_ns += run->frames[0].child_ns;
+	for (const struct run_frame *open = run->frames + 1; open <= run->frames + run->depth;
+	     open++)
+		calls_resume(model, thread, open->function, open->start_ns, open->child_ns);
+	thread->now_ns = run->now_ns;
+	model_note_time(model, run->now_ns);
+	return run->calls + run->depth;
+}
