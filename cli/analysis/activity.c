@@ -31,6 +31,12 @@ static void on_run(struct sink *sink, struct thread *thread, struct call_run *ru
 	activity_of(owner(sink), thread)->calls += run->calls;
 }
 
+static void on_skipped(struct sink *sink, struct thread *thread,
+		       struct time_span span G_GNUC_UNUSED, uint64_t calls)
+{
+	activity_of(owner(sink), thread)->calls += calls;
+}
+
 static void on_gap(struct sink *sink, struct thread *thread, int64_t from_ns, int64_t to_ns)
 {
 	(void) from_ns;
@@ -88,6 +94,7 @@ struct activity *activity_create(void)
 		.thread_seen = on_thread_seen,
 		.enter = on_enter,
 		.run = on_run,
+		.skipped = on_skipped,
 		.gap = on_gap,
 		.point = on_point,
 	};

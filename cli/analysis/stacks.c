@@ -55,6 +55,12 @@ static void on_run(struct sink *sink, struct thread *thread, struct call_run *ru
 		note_calls(sink, thread, run->calls);
 }
 
+static void on_skipped(struct sink *sink, struct thread *thread,
+		       struct time_span span G_GNUC_UNUSED, uint64_t calls)
+{
+	note_calls(sink, thread, calls);
+}
+
 static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
 		     int64_t end_ns, enum call_end how)
 {
@@ -102,6 +108,9 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 		owner(sink)->any_wait |= blocked_take_wait(&owner(sink)->blocked, thread, point);
 	else if (point->kind == POINT_MARK)
 		entry(owner(sink), thread)->marked = true;
+	/* From now on, it matters when each frame began and whether it returned. */
+	if (owner(sink)->any_wait)
+		sink->needs = MIN(sink->needs, NEEDS_SELECTED_CALLS);
 }
 
 struct stacks *stacks_create(void)
@@ -111,6 +120,7 @@ struct stacks *stacks_create(void)
 		.enter = on_enter,
 		.leave = on_leave,
 		.run = on_run,
+		.skipped = on_skipped,
 		.stack_switched = on_stack_switched,
 		.gap = on_gap,
 		.point = on_point,

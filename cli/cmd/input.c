@@ -142,7 +142,7 @@ static void warn_if_incomplete(const struct input *input, const struct model *mo
 
 static bool learn_names(struct input *input, GError **error)
 {
-	struct sink sink = { .ops = &no_ops };
+	struct sink sink = { .ops = &no_ops, .needs = NEEDS_NUMBER_OF_CALLS };
 	g_autoptr(Model) model = model_create(&sink, NULL);
 
 	if (!trace_read(input->directory, model, error)) {

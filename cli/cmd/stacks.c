@@ -66,6 +66,8 @@ static bool parse_options(struct query *query, int argc, char **argv, GError **e
 static bool read_stacks(struct query *query, GError **error)
 {
 	query->stacks->blocked.until_ns = query->input->selection.until_ns;
+	/* Only JSON says when each frame began. */
+	query->stacks->sink.needs = query->json ? NEEDS_SELECTED_CALLS : NEEDS_NUMBER_OF_CALLS;
 	query->model = input_read(query->input, &query->stacks->sink, error);
 	return query->model;
 }

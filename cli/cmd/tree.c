@@ -28,6 +28,9 @@ static int run(int argc, char **argv, GError **error)
 		return STATUS_USAGE;
 
 	g_autoptr(Activity) activity = activity_create();
+
+	activity->sink.needs = NEEDS_NUMBER_OF_CALLS;
+
 	g_autoptr(Model) model = input_read(input, &activity->sink, error);
 
 	if (!model)

@@ -82,6 +82,8 @@ bool slot_copy_batch(const struct spool_slot *slot, const struct slot_view *view
 
 	copy->header = view->batch;
 	copy->header.end = now;
+	/* They speak only of the records that the thread itself has sent. */
+	copy->header.flags = 0;
 	memcpy(records, records_of(slot), FIRST_COPY_SIZE);
 	if (!measure(copy, FIRST_COPY_SIZE)) {
 		memcpy(records, records_of(slot), RECORDS_MAX);

@@ -31,7 +31,7 @@ static void append_header(GArray *fields, const struct batch_header *header, uin
 	HEADER_FIELD(version);
 	HEADER_FIELD(length);
 	HEADER_FIELD(previous_length);
-	HEADER_FIELD(reserved);
+	HEADER_FIELD(flags);
 	HEADER_FIELD(sequence);
 	HEADER_FIELD(begin.ticks);
 	HEADER_FIELD(begin.ns);

@@ -287,6 +287,32 @@ static void on_run(struct sink *sink, struct thread *thread, struct call_run *ru
 	state_of(filter, thread)->now_ns = MAX(state_of(filter, thread)->now_ns, run->now_ns);
 }
 
+static bool leaves_out(const struct selection *selection, const struct thread *thread,
+		       struct time_span span)
+{
+	return span.to_ns < selection->since_ns || span.from_ns > selection->until_ns ||
+	       !selection_admits(selection, thread);
+}
+
+static bool may_skip(struct sink *sink, const struct thread *thread, struct time_span span)
+{
+	const struct selection *selection = filter_of(sink)->selection;
+
+	if (leaves_out(selection, thread, span))
+		return sink->needs != NEEDS_EVERY_FUNCTION;
+	return sink->needs == NEEDS_NUMBER_OF_CALLS && !selection->function_globs &&
+	       span.from_ns >= selection->since_ns && span.to_ns <= selection->until_ns;
+}
+
+static void on_skipped(struct sink *sink, struct thread *thread, struct time_span span,
+		       uint64_t calls)
+{
+	struct filter *filter = filter_of(sink);
+
+	if (!leaves_out(filter->selection, thread, span))
+		PASS(filter, view_of(filter, thread->stack), skipped, thread, span, calls);
+}
+
 static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
 		     int64_t end_ns, enum call_end how)
 {
@@ -424,6 +450,8 @@ struct filter *filter_attach(struct selection *selection, struct model *model)
 		filter->ops.enter = on_enter;
 		filter->ops.leave = on_leave;
 		filter->ops.run = on_run;
+		filter->ops.may_skip = may_skip;
+		filter->ops.skipped = on_skipped;
 		filter->ops.stack_switched = on_stack_switched;
 		filter->ops.gap = on_gap;
 		filter->ops.point = on_point;

@@ -84,6 +84,21 @@ struct point {
 	};
 };
 
+struct time_span {
+	int64_t from_ns, to_ns;
+};
+
+/* The less a sink needs, the more batches a reader may skip. */
+enum sink_needs {
+	NEEDS_EVERY_FUNCTION, /* with the same id, whatever is selected */
+	NEEDS_SELECTED_CALLS,
+	/*
+	 * And which functions are open after them. Frames that ended among skipped calls are left
+	 * as CALL_GAP, though there is no gap, and those that began there are inherited.
+	 */
+	NEEDS_NUMBER_OF_CALLS,
+};
+
 struct sink;
 struct call_run;
 
@@ -102,6 +117,11 @@ struct sink_ops {
 		      int64_t end_ns, enum call_end how);
 	/* May take calls in bulk, with run_walk() or run_count(). Those get no enter and leave. */
 	void (*run)(struct sink *sink, struct thread *thread, struct call_run *run);
+	/* So many calls began within SPAN, and were not read. */
+	void (*skipped)(struct sink *sink, struct thread *thread, struct time_span span,
+			uint64_t calls);
+	/* A filter's answer, in place of `needs`. */
+	bool (*may_skip)(struct sink *sink, const struct thread *thread, struct time_span span);
 	/* thread->stack is new; the frames of `from` stay open. */
 	void (*stack_switched)(struct sink *sink, struct thread *thread, struct call_stack *from,
 			       int64_t time_ns);
@@ -124,6 +144,7 @@ struct sink {
 	const struct sink_ops *ops;
 	/* Set by the sink to end the reading early, as after a write error. */
 	bool done;
+	enum sink_needs needs;
 };
 
 #define sink_owner(pointer, type, member) ((type *) ((char *) (pointer) -offsetof(type, member)))

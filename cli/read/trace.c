@@ -19,6 +19,7 @@ struct reader {
 	bool started;      /* the hosts have their origins */
 	struct store *store;
 	struct stored_batch stored; /* for the next event, if it has any words */
+	bool after_stored;
 };
 
 /* The strings after a record's fixed part. */
@@ -153,6 +154,14 @@ static void set_origins(struct reader *reader, const struct host *first, uint64_
 	reader->started = true;
 }
 
+static void catch_up(struct reader *reader)
+{
+	for (guint i = 0; reader->after_stored && all_decoders[i]; i++)
+		if (all_decoders[i]->catch_up)
+			all_decoders[i]->catch_up(reader->states->pdata[i]);
+	reader->after_stored = false;
+}
+
 static inline bool take_event(struct reader *reader, const struct wire_event *record)
 {
 	if (G_UNLIKELY(record->class >= reader->classes->len))
@@ -169,6 +178,10 @@ static inline bool take_event(struct reader *reader, const struct wire_event *re
 	struct trace *trace = reader->traces->pdata[class->trace->id];
 
 	trace->stored = reader->stored.words ? &reader->stored : NULL;
+	if (trace->stored)
+		reader->after_stored = true;
+	else if (reader->after_stored)
+		catch_up(reader);
 	event_class_dispatch(class, record);
 	reader->stored.words = 0;
 	return true;
@@ -203,6 +216,7 @@ static bool take_loss(struct reader *reader, const struct wire_loss *record)
 
 	struct loss loss = { .trace = reader->traces->pdata[record->trace], .cpu = record->cpu };
 
+	catch_up(reader);
 	reader->model->lost_events += record->count;
 	reader->model->lost_calls_unknown |= has_unnumbered_calls(loss.trace);
 	/* Before the first event there is no state for a loss to spoil. */
@@ -324,6 +338,7 @@ static bool run_decoders(struct reader *reader, struct parser *parser, GError **
 
 	bool ok = read_records(reader, parser, error);
 
+	catch_up(reader);
 	account_for_damage(reader);
 	for (guint i = 0; ok && !reader->model->sink->done && all_decoders[i]; i++)
 		ok = !all_decoders[i]->finish ||

@@ -41,10 +41,16 @@ struct batch_header {
 	uint16_t version;
 	uint16_t length;                /* of the records, in bytes */
 	uint16_t previous_length;       /* the final length of the batch before, or 0 if unknown */
-	uint16_t reserved;              /* 0 */
+	uint16_t flags;                 /* a reader ignores those that it does not know */
 	uint64_t sequence;              /* counts each thread's batches from 0 */
 	struct batch_anchor begin, end; /* times between them are interpolated */
 };
+
+/*
+ * All its records are on the thread's own stack, and the next batch's count of earlier calls tells
+ * exactly how many entries it has.
+ */
+#define BATCH_SKIPPABLE 1
 
 enum batch_opcode {
 	BATCH_OP_ENTER = 1,  /* ticks, address step */

@@ -55,7 +55,7 @@ fetched() {
 }
 
 @test "selections read the same either way" {
-	local trace tid end selection words
+	local trace tid end selection words tenth
 	for trace in "$MADE"/{threads,coroutines,filtered}; do
 		tid=$(threadline tree --json "$trace" | jq '.threads[1].tid')
 		end=$(threadline report --json "$trace" |
@@ -70,6 +70,9 @@ fetched() {
 			agree stacks "${words[@]}" "$trace"
 			agree stacks --json "${words[@]}" "$trace"
 		done
+		for tenth in 1 2 3 4 5 6 7 8 9; do
+			agree stacks --at $((end * tenth / 10))ns "$trace"
+		done
 		agree replay --since $((end / 2))ns --until $((end * 51 / 100))ns "$trace"
 		agree replay --json --since $((end / 2))ns --until $((end * 51 / 100))ns "$trace"
 	done
@@ -78,6 +81,17 @@ fetched() {
 @test "batches come straight from the files, unless the plain way is asked for" {
 	(($(fetched report "$MADE/threads") > 100))
 	same "$(THREADLINE_TEST_PLAIN_READING=1 fetched report "$MADE/threads")" 0
+}
+
+@test "tree, stacks and narrow selections leave most batches unread" {
+	local all tid
+	all=$(fetched report "$MADE/threads")
+	tid=$(threadline tree --json "$MADE/threads" | jq '.threads[1].tid')
+	(($(fetched tree "$MADE/threads") < all / 4))
+	(($(fetched stacks "$MADE/threads") < all / 4))
+	(($(fetched report --until 1ms "$MADE/threads") < all / 4))
+	(($(fetched report --since 1000s "$MADE/threads") < all / 4))
+	(($(fetched report --tid "$tid" "$MADE/threads") < all * 2 / 3))
 }
 
 @test "a stream that is cut short, or whose packets or index are wrong, reads the same either way" {

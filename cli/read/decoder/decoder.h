@@ -135,6 +135,8 @@ struct decoder {
 	/* These may be NULL. */
 	bool (*accepts)(const struct trace *trace);
 	void (*lost)(void *state, const struct loss *loss);
+	/* After stored batches, before anything else: deals with those that it has put off. */
+	void (*catch_up)(void *state);
 	/* After the last event, unless the sink ended the reading. False fails the reading. */
 	bool (*finish)(void *state, GError **error);
 };

@@ -44,6 +44,7 @@ static void *create(struct model *model)
 	self->threads = g_ptr_array_new_with_free_func(traced_thread_free);
 	self->traces = g_array_new(FALSE, TRUE, sizeof(struct traced_trace));
 	self->scratch = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+	self->putting_off = g_ptr_array_new();
 	self->data_names = data_names_create();
 	return self;
 }
@@ -56,6 +57,7 @@ static void destroy(void *state)
 	g_ptr_array_unref(self->threads);
 	g_array_unref(self->traces);
 	g_array_unref(self->scratch);
+	g_ptr_array_unref(self->putting_off);
 	g_hash_table_unref(self->data_names);
 	g_free(self);
 }
@@ -155,5 +157,6 @@ const struct decoder threadline_decoder = {
 	.create = create,
 	.destroy = destroy,
 	.lost = lost,
+	.catch_up = skipping_catch_up,
 	.finish = finish,
 };

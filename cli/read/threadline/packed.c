@@ -2,13 +2,9 @@
 /* Packed calls: which batches to believe, and their records as calls on the model. */
 #include "cli/read/threadline/state.h"
 
-#include "cli/read/ctf/stored.h"
 #include "lib/format/batch.h"
 
 #include <inttypes.h>
-
-/* Far more than the counters of two CPUs differ by. */
-#define CLOCK_ERROR_NS 1000000
 
 struct batch {
 	struct threadline *self;
@@ -218,26 +214,37 @@ static const char *open_batch(struct batch *batch, const struct stored_batch *st
 	return batch_reader_init(&batch->reader, words.at, words.count);
 }
 
+void packed_read(struct threadline *self, struct traced_thread *thread, const struct trace *trace,
+		 uint64_t clock, const struct calls_fields *fields,
+		 const struct stored_batch *stored)
+{
+	struct batch batch = { .self = self,
+			       .traced = thread,
+			       .trace = trace,
+			       .fields = fields,
+			       .latest = fields->time ? clock + CLOCK_ERROR_NS : UINT64_MAX };
+	const char *problem = open_batch(&batch, stored);
+
+	if (!problem && !read_batch(&batch))
+		problem = "a record in it is damaged";
+	if (problem) {
+		reader_warning("%s: calls of thread %" PRId64 " are left out of a batch: %s",
+			       trace->path, thread->thread->tid, problem);
+		stack_gap(self, thread, thread->thread->now_ns);
+	}
+}
+
 bool on_calls(struct threadline *self, const struct event *event, const struct calls_fields *fields)
 {
 	if (comes_before_dump(self, event, fields->pid))
 		return true;
 
-	struct batch batch = {
-		self,   named_thread(self, event, fields->pid, fields->tid),       event->trace,
-		fields, fields->time ? event->clock + CLOCK_ERROR_NS : UINT64_MAX, { 0 }
-	};
-	const char *problem = open_batch(&batch, event->trace->stored);
+	struct traced_thread *traced = named_thread(self, event, fields->pid, fields->tid);
 
-	if (batch.traced->thread->ended)
+	if (traced->thread->ended)
 		return true;
-	batch.traced->thread->batched = true;
-	if (!problem && !read_batch(&batch))
-		problem = "a record in it is damaged";
-	if (problem) {
-		reader_warning("%s: calls of thread %" PRId64 " are left out of a batch: %s",
-			       event->trace->path, batch.traced->thread->tid, problem);
-		stack_gap(self, batch.traced, batch.traced->thread->now_ns);
-	}
+	traced->thread->batched = true;
+	if (!skipping_put_off(self, traced, event, fields))
+		packed_read(self, traced, event->trace, event->clock, fields, event->trace->stored);
 	return true;
 }

@@ -3,9 +3,13 @@
 #pragma once
 
 #include "cli/model/run.h"
+#include "cli/read/ctf/stored.h"
 #include "cli/read/decoder/decoder.h"
 #include "lib/format/events.h"
 #include "lib/format/facts.h"
+
+/* Far more than the counters of two CPUs differ by. */
+#define CLOCK_ERROR_NS 1000000
 
 struct traced_process {
 	struct process *process;
@@ -37,6 +41,16 @@ struct packed_stream {
 	bool calls_known;
 	uint64_t calls;       /* the library's count of entries, as far as they have been read */
 	uint32_t last_length; /* how much of that batch was read; it may come again, longer */
+};
+
+/* A stored batch that has not been read, and may never be. */
+struct put_off_batch {
+	const struct trace *trace; /* NULL if there is none */
+	uint64_t clock;
+	struct calls_fields fields;
+	struct stored_batch stored;
+	struct batch_header header;
+	bool listed; /* the thread is in `putting_off` */
 };
 
 struct direct_stream {
@@ -73,6 +87,7 @@ struct traced_thread {
 	GArray *tallies;    /* the latest counts, by number; or NULL */
 	bool tallies_count; /* what they gain from now on was called within the trace */
 	struct packed_stream packed;
+	struct put_off_batch put_off;
 	struct direct_stream direct;
 };
 
@@ -87,6 +102,7 @@ struct threadline {
 	GPtrArray *processes, *threads; /* by the model's ids; NULL where we know nothing */
 	GArray *traces;
 	GArray *scratch;
+	GPtrArray *putting_off; /* of struct traced_thread */
 	GHashTable *data_names; /* of the objects that threads wait on */
 	uint32_t newest_version;
 	bool any_gap;
@@ -167,6 +183,10 @@ GHashTable *data_names_create(void);
 /* packed.c */
 bool on_calls(struct threadline *self, const struct event *event,
 	      const struct calls_fields *fields);
+/* Reads the batch of an event at CLOCK: from STORED, unless that is NULL. */
+void packed_read(struct threadline *self, struct traced_thread *thread, const struct trace *trace,
+		 uint64_t clock, const struct calls_fields *fields,
+		 const struct stored_batch *stored);
 /* NEXT_BATCH should come next; if another was expected, the thread has a gap. */
 void packed_expect(struct threadline *self, struct traced_thread *thread, uint64_t next_batch,
 		   int64_t time_ns);
@@ -179,6 +199,12 @@ void packed_count(struct threadline *self, struct traced_thread *thread, uint64_
 /* The thread has sent all of its CALLS. If LTTng has discarded some at their end, that is a gap. */
 void packed_expect_calls(struct threadline *self, struct traced_thread *thread, uint64_t calls,
 			 const struct event *event);
+
+/* skipping.c */
+/* Deals with the thread's batch before. False if the event's own is to be read now. */
+bool skipping_put_off(struct threadline *self, struct traced_thread *thread,
+		      const struct event *event, const struct calls_fields *fields);
+void skipping_catch_up(void *state);
 
 /* direct.c */
 /* Of LTTng's func_entry and func_exit, which the library emits too. */

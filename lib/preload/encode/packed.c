@@ -159,6 +159,7 @@ static void put_stack(struct packer *packer, uint32_t depth, uint32_t most, uint
 
 void packed_switched(struct packer *packer, uint64_t ticks)
 {
+	STORE(packer->flags, 0);
 	put_stack(packer, visible_depth(packer->shadow), SWITCH_FRAMES, ticks);
 }
 
@@ -169,6 +170,8 @@ void packed_resync(struct packer *packer)
 
 	packer->shadow->kept = packer->shadow->stack->frames + visible_depth(packer->shadow);
 	packer->last_address = 0;
+	/* The hook that was left may not have counted its entry. */
+	STORE(packer->flags, 0);
 	STORE_RELEASE(packer->cursor, batch_seal(packer->cursor, at, BATCH_OP_RESET));
 	put_unwind(packer, packer->last_ticks);
 }
@@ -187,6 +190,7 @@ static void send_until(struct packer *packer, const uint8_t *end)
 	if (LOAD(slot->taken) == spool_taken(slot->changes, length))
 		return;
 	packer->header.length = (uint16_t) length;
+	packer->header.flags = LOAD(packer->flags);
 	packer->header.end = clock_anchor();
 	slot->batch = packer->header;
 	if (EMIT(calls, .pid = packer->facts->pid, .tid = packer->facts->tid,
@@ -268,6 +272,7 @@ static void open_batch(struct packer *packer, uint32_t depth, uint64_t ticks)
 		.sequence = packer->next_batch++,
 		.begin = clock_anchor_at(ticks, now),
 	};
+	STORE(packer->flags, packer->shadow->stack->id == 0 ? BATCH_SKIPPABLE : 0);
 	packer->open = true;
 	packer->sent = 0;
 	packer->earlier_calls = packer->calls;

@@ -18,6 +18,7 @@ struct packer {
 	uint64_t stale_ticks; /* from then on, the batch is not to be added to */
 	uint64_t min_ticks;
 	struct tally *tallies; /* under --light; others read them */
+	uint16_t flags; /* of the batch; they change before `cursor`, and are read after it */
 
 	/* Written under the thread's lock. The slot has copies, for the collector to read. */
 	bool open;
