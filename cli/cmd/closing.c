@@ -12,8 +12,8 @@
 
 #include <string.h>
 
-/* Reading this much takes a few seconds. */
-#define LARGE_RECORDING (256u << 20)
+/* Reading this much takes a second or so. */
+#define LARGE_RECORDING (1u << 30)
 /* Fewer take under half a second, at about this much each. */
 #define MANY_CALLS 10000000
 #define CALL_COST_NS 35

@@ -26,13 +26,15 @@ static uint64_t count_threads(const struct summary *summary)
 	return count;
 }
 
-struct summary *summarize_recording(const char *directory, GError **error)
+static struct summary *summarize(const char *directory, enum sink_needs needs, GError **error)
 {
 	g_autoptr(Summary) summary = g_new0(struct summary, 1);
 	g_autoptr(Symbols) symbols = symbols_create(NULL);
 	g_autoptr(GError) unsaved = NULL;
 
 	summary->stacks = stacks_create();
+	summary->stacks->sink.needs = needs;
+	summary->stacks->sink.names_skipped = true;
 	summary->model = model_create(&summary->stacks->sink, symbols_resolver(symbols));
 	symbols_set_processes(symbols, summary->model->processes);
 	if (!trace_read(directory, summary->model, error))
@@ -50,6 +52,16 @@ struct summary *summarize_recording(const char *directory, GError **error)
 		warning("%s; the recording will have names only while its binaries stay as they are",
 			unsaved->message);
 	return g_steal_pointer(&summary);
+}
+
+struct summary *summarize_recording(const char *directory, GError **error)
+{
+	struct summary *summary = summarize(directory, NEEDS_NUMBER_OF_CALLS, error);
+
+	if (!summary || !summary->model->skipped_damage)
+		return summary;
+	summary_destroy(summary);
+	return summarize(directory, NEEDS_EVERY_FUNCTION, error);
 }
 
 void summary_destroy(struct summary *summary)

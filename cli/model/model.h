@@ -45,6 +45,7 @@ struct model {
 	const char *silent_program; /* the path of one of those, or NULL */
 	bool lost_calls_unknown;    /* some loss of calls could not be counted */
 	bool has_sched;             /* some thread has POINT_SCHED events */
+	bool skipped_damage;        /* see `names_skipped` in struct sink */
 	enum completeness completeness;
 
 	/* The model's own. */

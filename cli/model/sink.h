@@ -145,6 +145,11 @@ struct sink {
 	/* Set by the sink to end the reading early, as after a write error. */
 	bool done;
 	enum sink_needs needs;
+	/*
+	 * The functions of skipped calls are to be looked up all the same. If that meets damage,
+	 * model->skipped_damage is set, and the pass must be made again with nothing skipped.
+	 */
+	bool names_skipped;
 };
 
 #define sink_owner(pointer, type, member) ((type *) ((char *) (pointer) -offsetof(type, member)))

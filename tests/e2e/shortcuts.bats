@@ -94,6 +94,16 @@ fetched() {
 	(($(fetched report --tid "$tid" "$MADE/threads") < all * 2 / 3))
 }
 
+@test "the closing line counts every call, and saves the names that only skipped batches have" {
+	cp "$MADE/busy-threads" program
+	threadline record ./program 2>closing
+	rm program
+	THREADLINE_TEST_PLAIN_READING=1 threadline report --json >report.json
+	contains "$(tr -d , <closing)" " $(jq '[.functions[].calls] | add' report.json) calls "
+	same "$(jq -r '[.functions[].name] | sort | join(" ")' report.json)" \
+		"even finish jump main odd once rare work"
+}
+
 @test "a stream that is cut short, or whose packets or index are wrong, reads the same either way" {
 	local stream offset
 	# In the first packet: the magic, the UUID, both times, both sizes, the number, the losses.

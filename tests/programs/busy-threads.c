@@ -41,6 +41,11 @@ NOINLINE static void rare(void)
 	usleep(1000);
 }
 
+NOINLINE static int once(void)
+{
+	return odd(2);
+}
+
 NOINLINE static void yield(void)
 {
 	swapcontext(&coroutine, &resumer);
@@ -63,6 +68,8 @@ NOINLINE static void *work(void *unused)
 	makecontext(&coroutine, generate, 0);
 	for (int round = 0; round < ROUNDS; round++) {
 		even(10 + round % 4);
+		if (round == ROUNDS / 3)
+			once();
 		if (round % 50 == 7)
 			rare();
 		if (with_coroutines && round % 60 == 30)

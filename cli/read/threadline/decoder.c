@@ -45,6 +45,7 @@ static void *create(struct model *model)
 	self->traces = g_array_new(FALSE, TRUE, sizeof(struct traced_trace));
 	self->scratch = g_array_new(FALSE, TRUE, sizeof(uint64_t));
 	self->putting_off = g_ptr_array_new();
+	self->census = census_create(model);
 	self->data_names = data_names_create();
 	return self;
 }
@@ -58,6 +59,7 @@ static void destroy(void *state)
 	g_array_unref(self->traces);
 	g_array_unref(self->scratch);
 	g_ptr_array_unref(self->putting_off);
+	census_destroy(self->census);
 	g_hash_table_unref(self->data_names);
 	g_free(self);
 }

@@ -79,6 +79,8 @@ static bool skip(struct threadline *self, struct traced_thread *traced, const st
 	stream->next_batch = header->sequence + 1;
 	stream->last_length = header->length;
 	stream->calls = earlier_calls;
+	if (sink->names_skipped)
+		census_add(self->census, traced->thread->process, &batch->stored, calls);
 	if (sink->ops->skipped && calls > 0)
 		sink->ops->skipped(sink, traced->thread, span, calls);
 	return true;
@@ -144,4 +146,5 @@ void skipping_catch_up(void *state)
 		traced->put_off.listed = false;
 	}
 	g_ptr_array_set_size(self->putting_off, 0);
+	census_settle(self->census);
 }

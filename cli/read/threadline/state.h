@@ -5,6 +5,7 @@
 #include "cli/model/run.h"
 #include "cli/read/ctf/stored.h"
 #include "cli/read/decoder/decoder.h"
+#include "cli/read/threadline/census.h"
 #include "lib/format/events.h"
 #include "lib/format/facts.h"
 
@@ -102,6 +103,7 @@ struct threadline {
 	GPtrArray *processes, *threads; /* by the model's ids; NULL where we know nothing */
 	GArray *traces;
 	GArray *scratch;
+	struct census *census;
 	GPtrArray *putting_off; /* of struct traced_thread */
 	GHashTable *data_names; /* of the objects that threads wait on */
 	uint32_t newest_version;
