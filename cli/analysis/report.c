@@ -177,11 +177,16 @@ static void add_lines(struct report *report, const GPtrArray *pairs)
 	g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
 
 	report->lines = g_array_new(FALSE, FALSE, sizeof(struct report_line));
+	/* With no baseline, all lines have the same. */
+	report->other_values =
+		g_new(int64_t, (size_t) METRIC_COUNT * (report->baseline.model ? pairs->len : 1));
 	for (guint i = 0; i < pairs->len; i++) {
 		const struct pair *pair = pairs->pdata[i];
 		const struct profile_row *row = pair->own ? pair->own : pair->other;
 		struct report_line line = { .function = row->function, .thread = row->thread };
 
+		line.other = report->other_values +
+			     (size_t) METRIC_COUNT * (report->baseline.model ? i : 0);
 		measure(pair->own, line.values);
 		measure(pair->other, line.other);
 		line.muted_calls = pair->own ? row->muted_calls : 0;
@@ -219,6 +224,7 @@ void report_build(struct report *report, const struct selection *selection,
 void report_clear(struct report *report)
 {
 	g_clear_pointer(&report->lines, g_array_unref);
+	g_free(report->other_values);
 	profile_destroy(report->own.profile);
 	profile_destroy(report->baseline.profile);
 	model_destroy(report->own.model);

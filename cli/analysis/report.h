@@ -38,7 +38,7 @@ struct report_line {
 	const struct function *function;
 	const struct thread *thread; /* NULL over all threads */
 	/* TIME_UNKNOWN where unknown. `other` is the baseline's, if there is one. */
-	int64_t values[METRIC_COUNT], other[METRIC_COUNT];
+	int64_t values[METRIC_COUNT], *other;
 	uint64_t muted_calls; /* among its own calls */
 	uint32_t rank;        /* of its thread in the tree */
 };
@@ -63,6 +63,7 @@ struct report {
 	/* Over every line, whether or not the limit left it in. */
 	uint64_t calls, functions;
 	int64_t self_ns;
+	int64_t *other_values; /* its own: what the lines' `other` point into */
 };
 
 /* With a baseline, functions and threads are matched by name, and sorted by their change. */

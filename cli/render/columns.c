@@ -2,6 +2,8 @@
 /* Collects cells, then prints them in columns as wide as they need. */
 #include "cli/render/columns.h"
 
+#include <string.h>
+
 #define GUTTER 2
 /* A longer cell pushes the rest of its own row aside, instead of widening every row. */
 #define MAX_WIDTH 60
@@ -9,13 +11,10 @@
 struct columns {
 	const struct terminal *terminal;
 	GArray *alignments; /* one for each column */
-	GPtrArray *cells;   /* of GString */
+	GString *text;      /* the finished cells, each with its final zero */
+	GString *cell;      /* the latest */
+	guint cells;
 };
-
-static void cell_destroy(void *cell)
-{
-	g_string_free(cell, TRUE);
-}
 
 struct columns *columns_create(const struct terminal *terminal)
 {
@@ -23,13 +22,15 @@ struct columns *columns_create(const struct terminal *terminal)
 
 	columns->terminal = terminal;
 	columns->alignments = g_array_new(FALSE, FALSE, sizeof(enum alignment));
-	columns->cells = g_ptr_array_new_with_free_func(cell_destroy);
+	columns->text = g_string_new(NULL);
+	columns->cell = g_string_new(NULL);
 	return columns;
 }
 
 void columns_destroy(struct columns *columns)
 {
-	g_ptr_array_unref(columns->cells);
+	g_string_free(columns->text, TRUE);
+	g_string_free(columns->cell, TRUE);
 	g_array_unref(columns->alignments);
 	g_free(columns);
 }
@@ -42,10 +43,10 @@ void columns_add(struct columns *columns, const char *heading, enum alignment al
 
 GString *columns_next(struct columns *columns)
 {
-	GString *cell = g_string_new(NULL);
-
-	g_ptr_array_add(columns->cells, cell);
-	return cell;
+	if (columns->cells++ > 0)
+		g_string_append_len(columns->text, columns->cell->str,
+				    (gssize) strlen(columns->cell->str) + 1);
+	return g_string_truncate(columns->cell, 0);
 }
 
 void columns_put(struct columns *columns, enum style style, const char *text)
@@ -53,41 +54,57 @@ void columns_put(struct columns *columns, enum style style, const char *text)
 	styled_append(columns->terminal, columns_next(columns), style, text);
 }
 
-static size_t cell_width(const struct columns *columns, guint index)
+/* The cell at *OFFSET, which moves on to the next. */
+static const char *take_cell(const struct columns *columns, size_t *offset)
 {
-	return styled_width(((const GString *) columns->cells->pdata[index])->str);
+	const char *cell =
+		*offset < columns->text->len ? columns->text->str + *offset : columns->cell->str;
+
+	*offset += strlen(cell) + 1;
+	return cell;
 }
 
 /* 0 for a column to leave out. The first row holds the headings. */
-static size_t column_width(const struct columns *columns, guint column)
+static size_t *column_widths(const struct columns *columns)
 {
 	guint count = columns->alignments->len;
-	size_t width = 0;
+	size_t *widths = g_new0(size_t, count), offset = 0;
 
-	for (guint i = column + count; i < columns->cells->len; i += count)
-		width = MAX(width, cell_width(columns, i));
-	return width ? CLAMP(width, cell_width(columns, column), MAX_WIDTH) : 0;
+	for (guint i = 0; i < columns->cells; i++) {
+		size_t width = styled_width(take_cell(columns, &offset));
+
+		if (i >= count)
+			widths[i % count] = MAX(widths[i % count], width);
+	}
+	offset = 0;
+	for (guint column = 0; column < count; column++) {
+		size_t heading = styled_width(take_cell(columns, &offset));
+
+		if (widths[column])
+			widths[column] = CLAMP(widths[column], heading, MAX_WIDTH);
+	}
+	return widths;
 }
 
 void columns_print(const struct columns *columns)
 {
 	guint count = columns->alignments->len;
-	g_autofree size_t *widths = g_new(size_t, count);
+	g_autofree size_t *widths = column_widths(columns);
 	g_autoptr(GString) line = g_string_new(NULL);
+	size_t offset = 0;
 
-	for (guint column = 0; column < count; column++)
-		widths[column] = column_width(columns, column);
-	for (guint row = 0; row + count <= columns->cells->len; row += count) {
+	for (guint row = 0; row + count <= columns->cells; row += count) {
 		for (guint column = 0; column < count; column++) {
+			const char *cell = take_cell(columns, &offset);
+
 			if (widths[column] == 0)
 				continue;
 
-			const GString *cell = columns->cells->pdata[row + column];
-			int spare = MAX((int) widths[column] - (int) styled_width(cell->str), 0);
+			int spare = MAX((int) widths[column] - (int) styled_width(cell), 0);
 			bool right = g_array_index(columns->alignments, enum alignment, column) ==
 				     ALIGN_RIGHT;
 
-			g_string_append_printf(line, "%*s%s%*s", right ? spare : 0, "", cell->str,
+			g_string_append_printf(line, "%*s%s%*s", right ? spare : 0, "", cell,
 					       (right ? 0 : spare) + GUTTER, "");
 		}
 		terminal_put_line(columns->terminal, line);

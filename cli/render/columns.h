@@ -16,7 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Columns, columns_destroy)
 
 /* Add every column before the first cell. One whose cells all stay empty is not printed. */
 void columns_add(struct columns *columns, const char *heading, enum alignment alignment);
-/* The next cell, row by row, for styled_append(). */
+/* The next cell, row by row, for styled_append(). It is finished when another is begun. */
 GString *columns_next(struct columns *columns);
 /* The next cell, holding TEXT. */
 void columns_put(struct columns *columns, enum style style, const char *text);

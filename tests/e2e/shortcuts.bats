@@ -104,6 +104,17 @@ fetched() {
 		"even finish jump main odd once rare work"
 }
 
+@test "a report on 100,000 functions takes less than 100 MB" {
+	if grep -q __asan_init "$THREADLINE"; then
+		skip "AddressSanitizer takes more itself"
+	fi
+	compile many-addresses.c
+	threadline record ./many-addresses 100000
+	/usr/bin/time -f %M -o peak-kib timeout 60 "$THREADLINE" report --top 0 >report.txt
+	contains "$(head -1 report.txt)" "100,001 functions"
+	(($(<peak-kib) * 1024 < 100000000))
+}
+
 @test "a stream that is cut short, or whose packets or index are wrong, reads the same either way" {
 	local stream offset
 	# In the first packet: the magic, the UUID, both times, both sizes, the number, the losses.
