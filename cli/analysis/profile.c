@@ -260,9 +260,9 @@ static inline void *begin_in_run(void *data, const struct function *function)
 	return slot;
 }
 
-static inline void end_in_run(void *tally, int64_t ns, int64_t self_ns)
+static inline void end_in_run(void *account, int64_t ns, int64_t self_ns)
 {
-	struct slot *slot = tally;
+	struct slot *slot = account;
 	struct profile_row *row = slot->row;
 
 	row->calls++;
@@ -281,7 +281,7 @@ static void on_run(struct sink *sink, struct thread *thread, struct call_run *ru
 	run_walk(run, &track, begin_in_run, end_in_run);
 	/* The calls that are still open come again, through on_enter(). */
 	for (uint32_t i = 1; i <= run->depth; i++)
-		((struct slot *) run->frames[i].tally)->active--;
+		((struct slot *) run->frames[i].account)->active--;
 }
 
 static struct thread_state *state_of(struct call_profile *profile, const struct thread *thread)

@@ -258,11 +258,6 @@ static inline void *begin_unless_matching(void *filter, const struct function *f
 	return function_matches(filter, function) ? NULL : filter;
 }
 
-static inline void end_unseen(void *tally G_GNUC_UNUSED, int64_t ns G_GNUC_UNUSED,
-			      int64_t self_ns G_GNUC_UNUSED)
-{
-}
-
 /* A run does not cross either end of the time range. */
 static void on_run(struct sink *sink, struct thread *thread, struct call_run *run)
 {
@@ -280,28 +275,19 @@ static void on_run(struct sink *sink, struct thread *thread, struct call_run *ru
 
 	run->limit_ns = MIN(run->limit_ns, selection->until_ns);
 	if (selection->function_globs && view->stack.depth == 0)
-		run_walk(run, filter, begin_unless_matching, end_unseen);
+		run_walk(run, filter, begin_unless_matching, run_ignore_end);
 	else
 		PASS(filter, view, run, thread, run);
 	add_child_time(view, run->frames[0].child_ns);
 	state_of(filter, thread)->now_ns = MAX(state_of(filter, thread)->now_ns, run->now_ns);
 }
 
-static bool leaves_out(const struct selection *selection, const struct thread *thread,
-		       struct time_span span)
-{
-	return span.to_ns < selection->since_ns || span.from_ns > selection->until_ns ||
-	       !selection_admits(selection, thread);
-}
-
 static bool may_skip(struct sink *sink, const struct thread *thread, struct time_span span)
 {
-	const struct selection *selection = filter_of(sink)->selection;
-
-	if (leaves_out(selection, thread, span))
+	if (selection_leaves_out(filter_of(sink)->selection, thread, span))
 		return sink->needs != NEEDS_EVERY_FUNCTION;
-	return sink->needs == NEEDS_NUMBER_OF_CALLS && !selection->function_globs &&
-	       span.from_ns >= selection->since_ns && span.to_ns <= selection->until_ns;
+	return sink->needs == NEEDS_NUMBER_OF_CALLS &&
+	       selection_takes_whole(filter_of(sink)->selection, span);
 }
 
 static void on_skipped(struct sink *sink, struct thread *thread, struct time_span span,
@@ -309,7 +295,7 @@ static void on_skipped(struct sink *sink, struct thread *thread, struct time_spa
 {
 	struct filter *filter = filter_of(sink);
 
-	if (!leaves_out(filter->selection, thread, span))
+	if (!selection_leaves_out(filter->selection, thread, span))
 		PASS(filter, view_of(filter, thread->stack), skipped, thread, span, calls);
 }
 

@@ -2,6 +2,8 @@
 /* The calls that --light has only counted. They have no frame, no caller and no time. */
 #include "cli/model/model.h"
 
+#include <string.h>
+
 static guint muted_hash(const void *key)
 {
 	const struct muted_calls *muted = key;
@@ -37,7 +39,8 @@ static int compare_calls(const void *left, const void *right)
 
 	if (a->calls != b->calls)
 		return a->calls > b->calls ? -1 : 1;
-	return (a->function->id > b->function->id) - (a->function->id < b->function->id);
+	/* Not by id, which depends on the batches that were skipped. */
+	return strcmp(a->function->name, b->function->name);
 }
 
 GArray *model_muted_functions(const struct model *model)

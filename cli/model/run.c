@@ -21,14 +21,9 @@ static inline void *begin_any(void *data G_GNUC_UNUSED, const struct function *f
 	return (void *) function;
 }
 
-static inline void end_any(void *tally G_GNUC_UNUSED, int64_t ns G_GNUC_UNUSED,
-			   int64_t self_ns G_GNUC_UNUSED)
-{
-}
-
 void run_count(struct call_run *run)
 {
-	run_walk(run, NULL, begin_any, end_any);
+	run_walk(run, NULL, begin_any, run_ignore_end);
 }
 
 uint64_t model_run(struct model *model, struct thread *thread, struct call_run *run)

@@ -47,7 +47,7 @@ static inline const struct function *function_cache_find(struct function_cache *
 struct run_frame {
 	const struct function *function;
 	int64_t start_ns, child_ns;
-	void *tally; /* the sink's */
+	void *account; /* the sink's */
 };
 
 struct call_run {
@@ -76,16 +76,22 @@ uint64_t model_run(struct model *model, struct thread *thread, struct call_run *
 /* The walk for those who need only `calls`. */
 void run_count(struct call_run *run);
 
+static inline void run_ignore_end(void *account G_GNUC_UNUSED, int64_t ns G_GNUC_UNUSED,
+				  int64_t self_ns G_GNUC_UNUSED)
+{
+}
+
 /* For run_walk(): the next record and the reader after it, unless it is no entry or exit. */
 enum batch_item_kind run_peek_long(const struct call_run *run, struct batch_cursor *cursor);
 
 /*
- * For a sink's `run`, with inline functions, so that the loop makes no call. BEGIN gives the tally
- * for a call of a function, or NULL to end the run before that call. END gets a call that ended.
+ * For a sink's `run`, with inline functions, so that the loop makes no call. BEGIN gives the
+ * account for a call of a function, or NULL to end the run before that call. END gets a call that
+ * ended.
  */
 G_ALWAYS_INLINE static inline void run_walk(struct call_run *run, void *data,
 					    void *(*begin)(void *data, const struct function *),
-					    void (*end)(void *tally, int64_t ns, int64_t self_ns))
+					    void (*end)(void *account, int64_t ns, int64_t self_ns))
 {
 	struct batch_reader *records = run->records;
 	struct batch_cursor at = { records->next, records->ticks, records->address };
@@ -118,7 +124,7 @@ G_ALWAYS_INLINE static inline void run_walk(struct call_run *run, void *data,
 
 			int64_t ns = time_ns - top->start_ns;
 
-			end(top->tally, ns, ns - top->child_ns);
+			end(top->account, ns, ns - top->child_ns);
 			(--top)->child_ns += ns;
 			calls++;
 		} else {
@@ -132,11 +138,11 @@ G_ALWAYS_INLINE static inline void run_walk(struct call_run *run, void *data,
 				function = function_cache_find(run->functions, run->model,
 							       run->thread->process, after.address);
 
-			void *tally = begin(data, function);
+			void *account = begin(data, function);
 
-			if (G_UNLIKELY(!tally))
+			if (G_UNLIKELY(!account))
 				break;
-			*++top = (struct run_frame){ function, time_ns, 0, tally };
+			*++top = (struct run_frame){ function, time_ns, 0, account };
 		}
 		at = after;
 		now_ns = time_ns;

@@ -125,6 +125,19 @@ bool selection_admits(const struct selection *selection, const struct thread *th
 				  : matches(selection->thread_globs, thread->name);
 }
 
+bool selection_leaves_out(const struct selection *selection, const struct thread *thread,
+			  struct time_span span)
+{
+	return span.to_ns < selection->since_ns || span.from_ns > selection->until_ns ||
+	       !selection_admits(selection, thread);
+}
+
+bool selection_takes_whole(const struct selection *selection, struct time_span span)
+{
+	return !selection->function_globs && span.from_ns >= selection->since_ns &&
+	       span.to_ns <= selection->until_ns;
+}
+
 bool selection_shows(const struct selection *selection, const struct thread *thread)
 {
 	if (!selection)

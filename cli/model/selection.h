@@ -48,4 +48,9 @@ void filter_detach(struct filter *filter);
 
 /* Between selection.c and filter.c. */
 bool selection_admits(const struct selection *selection, const struct thread *thread);
+/* Of what a thread does within SPAN: whether it takes nothing; and, if it admits the thread, all.
+ */
+bool selection_leaves_out(const struct selection *selection, const struct thread *thread,
+			  struct time_span span);
+bool selection_takes_whole(const struct selection *selection, struct time_span span);
 void selection_note_match(struct selection *selection, const struct thread *thread);

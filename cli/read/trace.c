@@ -192,6 +192,8 @@ static bool take_stored(struct reader *reader, const struct wire_stored *record)
 	struct strings strings = strings_of(&record->header, sizeof(*record));
 	const char *path = reader->stored.path;
 
+	if (record->words > WIRE_MAX_STORED_WORDS)
+		return false;
 	if (!path || reader->stored.inode != record->inode ||
 	    reader->stored.device != record->device)
 		path = take_interned(reader, &strings);

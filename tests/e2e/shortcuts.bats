@@ -10,6 +10,8 @@ setup_file() {
 	threadline record -o threads ./busy-threads
 	threadline record -o coroutines ./busy-threads coroutines
 	threadline record -o filtered --min-duration 100ns ./busy-threads
+	threadline record -o light --light ./busy-threads
+	threadline record -o waits --waits ./busy-threads
 }
 
 setup() {
@@ -41,7 +43,7 @@ fetched() {
 
 @test "whole recordings read the same either way" {
 	local trace
-	for trace in "$MADE"/{threads,coroutines,filtered} "$DATA"/recordings/*-v[0-9]*; do
+	for trace in "$MADE"/{threads,coroutines,filtered,light,waits} "$DATA"/recordings/*-v[0-9]*; do
 		agree report --json "$trace"
 		[[ -s quick.out ]]
 		agree report --by-thread --json "$trace"

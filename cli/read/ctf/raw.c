@@ -14,7 +14,7 @@
 #define SHORT_READ 256
 #define LONG_READ (16u << 10)
 /* No event of ours comes near this. It bounds what damage can make us allocate. */
-#define MAX_EVENT_SIZE (4u << 20)
+#define MAX_EVENT_SIZE (WIRE_MAX_STORED_WORDS * sizeof(uint64_t))
 /* A shorter batch costs less in the pipe than it does to fetch. */
 #define MIN_STORED_WORDS 128
 

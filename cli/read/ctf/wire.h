@@ -11,6 +11,8 @@
 
 /* Far above the largest event, which must fit in a sub-buffer. */
 #define WIRE_MAX_RECORD (1u << 30)
+/* Of a stored batch. None of ours comes near this. */
+#define WIRE_MAX_STORED_WORDS (1u << 19)
 /* Clock values and offsets stay below this, so that sums and differences cannot overflow. */
 #define WIRE_MAX_CLOCK (INT64_C(1) << 62)
 
