@@ -25,7 +25,7 @@ muted_names() {
 }
 
 check_light() {
-	run -0 threadline record --light "$@" ./hot-and-cold
+	run -0 threadline record --light ./hot-and-cold
 	contains "$output" "7,276,266 calls"
 	check_counts 2
 	same "$(muted_names)" "fib jumper middle tiny"
