@@ -70,6 +70,20 @@ check_light() {
 	same "$(calls_of tiny)" "$(<total)"
 }
 
+@test "a call that was open when its function was muted ends rightly after jumps and exceptions" {
+	local build target
+	for build in "gcc -O0" "gcc -O2" "clang -O2"; do
+		COMPILER=${build% *} compile muted-midway.cpp "${build#* }"
+		for target in 2 4; do
+			threadline record --light ./muted-midway $target
+			threadline replay --json | holds -s '
+				(map(select(.function == "after").depth) == [1, 1, 1]) and
+				(map(select(.depth == 1 and (.function | test("jumping|throwing"))).end) ==
+				 ["return", "return"])'
+		done
+	done
+}
+
 @test "counts stay exact through a kill" {
 	local made recorded
 	compile exact/killed.c -O2

@@ -8,6 +8,7 @@
 
 #include "lib/preload/base/clock.h"
 #include "lib/preload/calls/frames.h"
+#include "lib/preload/calls/light.h"
 #include "lib/preload/calls/mode.h"
 #include "lib/preload/calls/stale.h"
 #include "lib/preload/state/process.h"
@@ -116,6 +117,8 @@ static void apply(struct thread *thread, const struct op *op)
 		frames_exit(thread, op);
 	else if (op->kind == OP_LANDING || op->kind == OP_CAUGHT)
 		frames_tag_unwinding(thread, op->kind == OP_LANDING);
+	if (config.light && (op->kind == OP_JUMP || op->kind == OP_SWITCH))
+		light_note_jump(thread->shadow.top, op->sp);
 	if (unlikely(direct_checkpoint_due(&thread->direct, DIRECT_CHECKPOINT_EVENTS)) &&
 	    !thread->deferred.draining)
 		gate_close(&thread->gate);

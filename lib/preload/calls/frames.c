@@ -48,7 +48,7 @@ void frames_enter(struct thread *thread, const struct op *op)
 	frame->call_site = op->call_site;
 	frame->hook_return = op->hook_return;
 	frame->start = op->ticks;
-	frame->nested = 0;
+	frame->nested = frame->inlined = 0;
 	if (visible && thread->gate.encodings & ENCODING_PACKED)
 		packed_enter(&thread->packer, op->function, or_now(op->ticks));
 	else

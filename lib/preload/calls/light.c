@@ -15,8 +15,8 @@ bool light_take(struct thread *thread, const struct op *op)
 	if (LOAD(thread->gate.mode) == MODE_CLOSED && !LOAD(thread->gate.busy))
 		calls_sync(thread, 0);
 	if (op->kind == OP_EXIT)
-		return light_exit(thread, op->function);
+		return light_exit(thread, op->function, op->call_site, op->sp);
 	if (!config.has_only || shadow_depth(&thread->shadow) > 0)
-		light_enter(thread, op->function, number);
+		light_enter(thread, op->function, op->sp, number);
 	return true;
 }

@@ -328,13 +328,13 @@ static ALWAYS_INLINE bool is_light(uint32_t mode)
 	return mode & process_mode_mask() & MODE_LIGHT;
 }
 
-static ALWAYS_INLINE bool entered_muted(struct thread *thread, uintptr_t function)
+static ALWAYS_INLINE bool entered_muted(struct thread *thread, uintptr_t function, uintptr_t sp)
 {
 	uint64_t number = muted_first_guess(function);
 
 	if (unlikely(number >= TALLIES_MAX))
 		return false;
-	light_enter(thread, function, number);
+	light_enter(thread, function, sp, number);
 	return true;
 }
 
@@ -356,7 +356,7 @@ __attribute__((aligned(64))) void __cyg_profile_func_enter(void *called, void *f
 	else if (likely(mode == MODE_IDLE) &&
 		 likely(entered(thread, MODE_IDLE, PATH_STACK_ONLY, CALL_ARGUMENTS)))
 		return;
-	else if (!(is_light(mode) && entered_muted(thread, function)) &&
+	else if (!(is_light(mode) && entered_muted(thread, function, sp)) &&
 		 !filter_surely_skips(function))
 		enter_otherwise(CALL_ARGUMENTS, thread, mode);
 }
@@ -372,7 +372,7 @@ __attribute__((aligned(64))) void __cyg_profile_func_exit(void *called, void *fr
 	else if (mode == MODE_PACKED)
 		exit_by(thread, MODE_PACKED, PATH_SHORT_RECORD, function, call_site, sp);
 	else if (!(is_light(mode) && muted_first_guess(function) < TALLIES_MAX &&
-		   light_exit(thread, function)) &&
+		   light_exit(thread, function, call_site, sp)) &&
 		 !filter_surely_skips(function))
 		exit_otherwise(function, call_site, sp, thread, mode);
 }

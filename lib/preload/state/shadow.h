@@ -24,7 +24,10 @@ struct frame {
 	union {
 		uint8_t *undo_cursor;
 		/* Under --light: the open calls of its own function, muted, directly inside it. */
-		uint64_t nested;
+		struct {
+			int32_t nested;  /* further down the machine stack */
+			int32_t inlined; /* at its own stack pointer */
+		};
 	};
 };
 
