@@ -84,6 +84,15 @@ check_light() {
 	done
 }
 
+@test "an exception closes inlined frames when the catcher or a destructor is muted" {
+	local build
+	for build in "gcc -O2" "clang -O0" "clang -O2"; do
+		COMPILER=${build% *} compile muted-catcher.cpp "${build#* }"
+		threadline record --light ./muted-catcher
+		threadline replay --json | holds -s 'map(select(.function == "after").depth) == [1, 2]'
+	done
+}
+
 @test "counts stay exact through a kill" {
 	local made recorded
 	compile exact/killed.c -O2

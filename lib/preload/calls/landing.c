@@ -8,9 +8,12 @@
 
 #include "lib/preload/calls/calls.h"
 #include "lib/preload/elf/lsda.h"
+#include "lib/preload/session/muted.h"
 
 /* For the exception in flight: the depth at its catch if a cleanup runs first; or 0. */
 static THREAD_LOCAL uint32_t depth_after_cleanup;
+/* The thread's muted calls before that cleanup. */
+static THREAD_LOCAL uint64_t muted_before_cleanup;
 
 static bool find_site(const struct landing *landing, uintptr_t return_address,
 		      struct call_site *site)
@@ -20,7 +23,8 @@ static bool find_site(const struct landing *landing, uintptr_t return_address,
 
 /*
  * To clang a hook may throw, so its tables cover the hook calls, from the function's first byte
- * on. Returns the depth of the function's own frame, or 0 if the tables are not of that kind.
+ * on. Returns the depth of the function's own frame, or 0 if the tables are not of that kind. A
+ * muted call has no frame, so the depth is then that of its caller.
  */
 static uint32_t depth_of_function(const struct thread *thread, const struct landing *landing)
 {
@@ -29,9 +33,17 @@ static uint32_t depth_of_function(const struct thread *thread, const struct land
 
 	while (frame > thread->shadow.stack->frames + 1 && frame[-1].sp == frame->sp)
 		frame--;
-	if (!find_site(landing, frame->hook_return, &site) || site.start != 0)
-		return 0;
-	return (uint32_t) (frame - thread->shadow.stack->frames);
+
+	uint32_t depth = (uint32_t) (frame - thread->shadow.stack->frames);
+
+	if (config.light && muted_find(landing->function) != NOT_MUTED) {
+		/* In a recursion, the top frames may be inlined into an outer call. */
+		if (frame->sp != landing->sp)
+			return 0;
+		if (frame_function(frame) != landing->function)
+			return lsda_find(landing->table, 0, &site) ? depth - 1 : 0;
+	}
+	return find_site(landing, frame->hook_return, &site) && site.start == 0 ? depth : 0;
 }
 
 /*
@@ -66,7 +78,8 @@ static uint32_t judge_inlined(struct thread *thread, const struct landing *landi
 
 /*
  * A word in the unused frame above the top. It is cleared at a landing, and any call sets it, so at
- * the catch it tells whether a cleanup has called an instrumented function.
+ * the catch it tells whether a cleanup has called an instrumented function. A muted call
+ * does not set it, and shows in the tallies instead.
  */
 static uintptr_t *cleanup_witness(const struct thread *thread)
 {
@@ -86,6 +99,8 @@ void landing_arrive(struct thread *thread, const struct landing *landing)
 			calls_submit(thread, &jump);
 		if (cleanup_witness(thread))
 			*cleanup_witness(thread) = 0;
+		if (depth_after_cleanup)
+			muted_before_cleanup = packed_muted_calls(&thread->packer);
 	}
 	calls_submit(thread, &(struct op){ .kind = OP_LANDING, .sp = landing->sp });
 }
@@ -97,7 +112,8 @@ void landing_catch(struct thread *thread, uintptr_t sp)
 	if (!LOAD(thread->gate.busy)) {
 		const uintptr_t *witness = cleanup_witness(thread);
 
-		if (depth_after_cleanup && witness && *witness)
+		if (depth_after_cleanup && witness &&
+		    (*witness || packed_muted_calls(&thread->packer) != muted_before_cleanup))
 			caught.depth = depth_after_cleanup;
 		depth_after_cleanup = 0;
 	}

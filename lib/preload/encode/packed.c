@@ -206,13 +206,21 @@ bool packed_is_overdue(const struct packer *packer, uint64_t ns)
 	       length_at(packer, LOAD(packer->cursor)) > packer->sent;
 }
 
-void packed_send_tallies(struct packer *packer, bool anyway)
+uint64_t packed_muted_calls(const struct packer *packer)
 {
 	uint32_t used = packer->tallies ? output_tallies_used() : 0;
 	uint64_t sum = 0;
 
 	for (uint32_t i = 0; i < used; i++)
 		sum += LOAD(packer->tallies[i].calls);
+	return sum;
+}
+
+void packed_send_tallies(struct packer *packer, bool anyway)
+{
+	uint64_t sum = packed_muted_calls(packer);
+	uint32_t used = output_tallies_used();
+
 	if (sum == 0 || (sum == packer->tallied && !anyway))
 		return;
 	packer->tallied = sum;

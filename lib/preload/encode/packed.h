@@ -70,6 +70,8 @@ void packed_flush(struct packer *packer);
 /* Sends without those calls. The gate must be closed and, under a duration filter, seen to be. */
 void packed_flush_settled(struct packer *packer);
 
+/* The sum of the tallies. The thread itself needs no lock for it. */
+uint64_t packed_muted_calls(const struct packer *packer);
 /* Sends the counts of muted calls, if they have changed or else ANYWAY. The flushes do so too. */
 void packed_send_tallies(struct packer *packer, bool anyway);
 
