@@ -32,6 +32,7 @@ struct member {
 	uint32_t index; /* of its first extent */
 	int32_t own_pid, pid, parent_pid;
 	bool foreign, flight, light;
+	uint32_t tallies_used; /* as of tallies_look() */
 	bool has_spoken, finished;
 	bool refused; /* its spool is damaged, and is no longer read */
 	struct queue queue;

@@ -136,6 +136,8 @@ void sweep_look(struct sweep *sweep, struct member *member)
 		    (sweep->kind == SWEEP_LAST && find.view.deferred_calls))
 			g_array_append_val(sweep->finds, find);
 	}
+	/* After the slots, for the sake of the threads that were found gone. */
+	tallies_look(member);
 	drop_departed_guests(sweep, member);
 }
 

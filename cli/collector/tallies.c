@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* A tally only grows, and readers keep the largest that they have seen, so a repeat does no harm.
- */
+/* A tally only grows, and readers keep the largest, so a repeat does no harm. */
 #include "cli/collector/tallies.h"
 
 #include "cli/collector/outlet.h"
 
-/* Without the sequence lock, which a kill may have left taken, and which busy threads often take.
- */
+/* Without the sequence lock, which a kill may have left taken, and busy threads often take. */
 static struct task *owner_of(const struct member *member, const struct spool_slot *slot)
 {
 	struct task *task =
@@ -15,14 +13,20 @@ static struct task *owner_of(const struct member *member, const struct spool_slo
 	return task && task->start_time == SHARED_LOAD(slot->start_time) ? task : NULL;
 }
 
+void tallies_look(struct member *member)
+{
+	uint32_t used = member->light ? SHARED_LOAD(member->queue.header->tallies_used) : 0;
+
+	member->tallies_used = MIN(used, TALLIES_MAX);
+}
+
 void tallies_take_slot(const struct member *member, struct spool_slot *slot, uint64_t now_ns)
 {
 	static struct tally copy[TALLIES_MAX];
-	uint32_t used = member->light ? SHARED_LOAD(member->queue.header->tallies_used) : 0;
+	uint32_t used = member->tallies_used;
 	struct task *task = owner_of(member, slot);
 	uint64_t sum = 0;
 
-	used = MIN(used, TALLIES_MAX);
 	for (uint32_t i = 0; task && i < used; i++) {
 		sum += copy[i].calls = SHARED_LOAD(spool_tallies(slot)[i].calls);
 		copy[i].function = SHARED_LOAD(spool_tallies(slot)[i].function);

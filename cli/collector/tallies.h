@@ -4,6 +4,11 @@
 
 #include "cli/collector/member.h"
 
+/*
+ * Notes which functions are muted by now. Only those are taken, once the queue has been emptied,
+ * so that a count never overtakes its module.
+ */
+void tallies_look(struct member *member);
 /* Emits the tallies of each of its threads whose counts have changed. */
 void tallies_take(const struct member *member, uint64_t now_ns);
 /* The same for one slot. */

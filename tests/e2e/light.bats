@@ -93,6 +93,16 @@ check_light() {
 	done
 }
 
+@test "plugins that take turns at one address keep their own counts" {
+	local name
+	for name in first second; do
+		echo "void $name(void) {}" | gcc -g -shared -fPIC -finstrument-functions -x c -o $name.so -
+	done
+	compile hot-plugins.c
+	threadline record --light ./hot-plugins
+	same "$(calls_of first) $(calls_of second)" "1000000 1000000"
+}
+
 @test "counts stay exact through a kill" {
 	local made recorded
 	compile exact/killed.c -O2
