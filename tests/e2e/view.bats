@@ -37,6 +37,7 @@ small_trace() {
 @test "view: real recordings" {
 	compile thumbnails.c
 	compile steps.c
+	compile hot-and-cold.c
 	in_browser recorded
 }
 

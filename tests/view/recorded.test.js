@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-// Real recordings of tests/programs/thumbnails.c and steps.c, which view.bats has compiled; and a
-// stored one with a kernel trace.
+// Real recordings of tests/programs/thumbnails.c, steps.c and hot-and-cold.c, which view.bats has
+// compiled; and a stored one with a kernel trace.
 
 import assert from "node:assert/strict";
 import { cpSync, readFileSync, renameSync } from "node:fs";
@@ -37,6 +37,9 @@ threadline("view", "-o", "crash.html", "crash");
 
 threadline("record", "--lossy", "--direct", "--buffer-size=8K", "-o", "lossy", "./steps", "200000");
 threadline("view", "-o", "lossy.html", "lossy");
+
+threadline("record", "--light", "-o", "light", "./hot-and-cold");
+threadline("view", "-o", "light.html", "light");
 
 cpSync("whole", "cut", { recursive: true });
 renameSync("cut/.threadline-complete", "cut/.threadline-unfinished");
@@ -134,6 +137,13 @@ suite("recordings", async (check) => {
 
   await check("a recording that was cut short says so", "cut.html", async (page) => {
     assert.match(await page.textContent("#notices"), /The recording was cut short/);
+  });
+
+  await check("muted functions are named and marked", "light.html", async (page) => {
+    assert.match(await page.textContent("#notices"), /4 muted functions, .*tiny/);
+    const text = (name) => page.locator("#functions tr", { hasText: name }).textContent();
+    assert.match(await text("tiny"), /muted: [\d,]+ more calls/);
+    assert.doesNotMatch(await text("slow"), /muted/);
   });
 
   await check("lost events are counted and marked", "lossy.html", async (page) => {
