@@ -37,6 +37,14 @@ static void on_skipped(struct sink *sink, struct thread *thread,
 	activity_of(owner(sink), thread)->calls += calls;
 }
 
+static bool on_muted(struct sink *sink, struct thread *thread,
+		     const struct function *function G_GNUC_UNUSED, uint64_t calls,
+		     int64_t time_ns G_GNUC_UNUSED)
+{
+	activity_of(owner(sink), thread)->calls += calls;
+	return true;
+}
+
 static void on_gap(struct sink *sink, struct thread *thread, int64_t from_ns, int64_t to_ns)
 {
 	(void) from_ns;
@@ -95,6 +103,7 @@ struct activity *activity_create(void)
 		.enter = on_enter,
 		.run = on_run,
 		.skipped = on_skipped,
+		.muted = on_muted,
 		.gap = on_gap,
 		.point = on_point,
 	};

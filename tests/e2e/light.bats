@@ -39,6 +39,7 @@ check_light() {
 	# What a muted function calls is traced, and goes to its caller. All frames are closed in order.
 	threadline replay --json | holds -s 'map(select(.function == "rare")) | length == 20'
 	threadline replay --json | holds -s 'all(.end == "return" or .function == "jumper")'
+	threadline tree --json | holds '[.threads[].calls] | add == 7276266'
 	contains "$(threadline report)" "(muted; times are of "
 }
 

@@ -15,6 +15,7 @@ bool stack_init(struct stack *stack)
 	if (!stack->frames)
 		return false;
 	stack->frames[0] = (struct frame){ .sp = UINTPTR_MAX };
+	stack->outgrown = NULL;
 	stack->capacity = FIRST_CAPACITY;
 	stack->depth = 0;
 	stack->excess = 0;
@@ -25,6 +26,25 @@ void stack_deinit(struct stack *stack)
 {
 	pool_free(stack->frames, stack->capacity * sizeof(struct frame));
 	stack->frames = NULL;
+	while (stack->outgrown) {
+		struct frame *old = stack->outgrown;
+
+		stack->outgrown = (struct frame *) old->undo_address;
+		pool_free(old, old->undo_ticks * sizeof(*old));
+	}
+}
+
+/* The hook of a muted call leaves no mark, so the handler that we run in may have interrupted one.
+ */
+static void retire_frames(struct stack *stack)
+{
+	if (!config.light) {
+		pool_free(stack->frames, stack->capacity * sizeof(struct frame));
+		return;
+	}
+	stack->frames->undo_address = (uintptr_t) stack->outgrown;
+	stack->frames->undo_ticks = stack->capacity;
+	stack->outgrown = stack->frames;
 }
 
 void shadow_attach(struct shadow *shadow, struct stack *stack)
@@ -51,7 +71,7 @@ bool shadow_grow(struct shadow *shadow)
 	STORE(shadow->top, frames + (shadow->top - old));
 	shadow->kept = frames + (shadow->kept - old);
 	shadow->top_limit = frames + capacity - 1;
-	stack_deinit(stack);
+	retire_frames(stack);
 	stack->frames = frames;
 	stack->capacity = capacity;
 	return true;

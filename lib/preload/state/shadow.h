@@ -33,7 +33,8 @@ struct frame {
 
 /* A thread's own, or a coroutine's. */
 struct stack {
-	struct frame *frames; /* frames[0] is a sentinel, so a frame's index is its depth */
+	struct frame *frames;   /* frames[0] is a sentinel, so a frame's index is its depth */
+	struct frame *outgrown; /* under --light: its earlier arrays, linked by their sentinels */
 	uint32_t capacity;
 	uint32_t depth;      /* only while no thread runs it */
 	uint32_t excess;     /* open calls beyond DEPTH_LIMIT, which have no frame */
