@@ -32,7 +32,11 @@ FORMAT_SOURCES := $(wildcard lib/format/*.c)
 
 # The command. Everything but main() goes into an archive that tests and fuzzers link too.
 CLI_PACKAGES := glib-2.0 babeltrace2 lttng-ctl libdw libelf yajl yaml-0.1 zlib
-CLI_CFLAGS = $(eval CLI_CFLAGS := $(BASE_CFLAGS) $(call pkg_cflags,$(CLI_PACKAGES)))$(CLI_CFLAGS)
+# The compiler warns of any use of what a later GLib added.
+OLDEST_GLIB := GLIB_VERSION_2_68
+CLI_VERSIONS = -DGLIB_VERSION_MIN_REQUIRED=$(OLDEST_GLIB) -DGLIB_VERSION_MAX_ALLOWED=$(OLDEST_GLIB)
+CLI_CFLAGS = $(eval CLI_CFLAGS := $(BASE_CFLAGS) $(CLI_VERSIONS) \
+	$(call pkg_cflags,$(CLI_PACKAGES)))$(CLI_CFLAGS)
 CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(CLI_PACKAGES)) -lcsv -liberty -lm -pthread
 CLI_SOURCES := $(filter-out cli/collector/%,$(wildcard cli/*/*.c cli/*/*/*.c)) $(FORMAT_SOURCES)
 CLI_OBJECTS := $(call objects,obj,$(CLI_SOURCES))

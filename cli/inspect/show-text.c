@@ -83,7 +83,7 @@ static void print_stream(const struct show *show, const struct survey_stream *st
 	g_string_append_printf(line, " (%s, ", format_size(stream->size).text);
 	if (stream->cpu != UNKNOWN_COUNT)
 		g_string_append_printf(line, "CPU %" PRIu64 ", ", stream->cpu);
-	g_string_append(line, counted(stream->events, "event").text);
+	g_string_append_printf(line, "%s", counted(stream->events, "event").text);
 	if (discarded > 0)
 		styled_printf(&show->terminal, line, STYLE_BAD, ", %s discarded",
 			      format_count(discarded).text);

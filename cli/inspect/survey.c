@@ -110,7 +110,7 @@ struct survey *survey_create(const char *directory, GError **error)
 	for (guint i = 0; i < found.traces->len; i++) {
 		const GPtrArray *chunks = found.traces->pdata[i];
 
-		for (guint j = 0; j < chunks->len; j++)
+		for (guint j = 0; chunks->pdata[j]; j++)
 			add_trace(survey, chunks->pdata[j], directory);
 	}
 	survey->warnings = g_ptr_array_ref(found.warnings);

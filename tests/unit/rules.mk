@@ -25,3 +25,6 @@ $(O)/obj/simulated/%.o: %.S
 $(O)/tests/test-shadow: $(call objects,obj/simulated,$(SIMULATED_SOURCES)) \
 		$(call objects,obj,tests/unit/test-shadow.c $(wildcard tests/unit/shadow/*.c) lib/format/batch.c)
 	$(call link,-lcmocka)
+
+# cmocka 2 deprecates assertions whose replacements cmocka 1.1 lacks.
+$(O)/obj/tests/unit/%.o: override CPPFLAGS += -DCMOCKA_DISABLE_DEPRECATION_WARNINGS

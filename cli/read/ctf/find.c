@@ -90,12 +90,13 @@ static void add_trace(struct search *search, const char *directory, const char *
 	GPtrArray *trace = uuid ? g_hash_table_lookup(search->by_uuid, uuid) : NULL;
 
 	if (!trace) {
-		trace = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+		trace = g_ptr_array_new_with_free_func(g_free);
+		g_ptr_array_add(trace, NULL);
 		g_ptr_array_add(search->found->traces, trace);
 	}
 	if (uuid)
 		g_hash_table_insert(search->by_uuid, uuid, trace);
-	g_ptr_array_add(trace, g_strdup(directory));
+	g_ptr_array_insert(trace, (int) trace->len - 1, g_strdup(directory));
 	check_indexes(search, directory);
 }
 

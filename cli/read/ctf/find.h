@@ -8,7 +8,7 @@
 #include <stdbool.h>
 
 struct found {
-	/* One GPtrArray of directories for each trace; rotated chunks make several. Sorted. */
+	/* For each trace, a sorted GPtrArray of directories (rotated chunks) that ends in NULL. */
 	GPtrArray *traces;
 	/* Texts that say which files seem to be missing. */
 	GPtrArray *warnings;
