@@ -22,6 +22,7 @@ Q := $(if $(V),,@)
 say = $(if $(V),,@printf '  %-7s %s\n' $(1) $(2))
 objects = $(patsubst %,$(O)/$(1)/%.o,$(basename $(2)))
 pkg_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
+pkg_minor = $(word 2,$(subst ., ,$(shell $(PKG_CONFIG) --modversion $(1))))
 
 .PHONY: all cli lib unit unit-tests clean
 .DELETE_ON_ERROR:
@@ -34,7 +35,8 @@ FORMAT_SOURCES := $(wildcard lib/format/*.c)
 CLI_PACKAGES := glib-2.0 babeltrace2 lttng-ctl libdw libelf yajl yaml-0.1 zlib
 # The compiler warns of any use of what a later GLib added.
 OLDEST_GLIB := GLIB_VERSION_2_68
-CLI_VERSIONS = -DGLIB_VERSION_MIN_REQUIRED=$(OLDEST_GLIB) -DGLIB_VERSION_MAX_ALLOWED=$(OLDEST_GLIB)
+CLI_VERSIONS = -DGLIB_VERSION_MIN_REQUIRED=$(OLDEST_GLIB) -DGLIB_VERSION_MAX_ALLOWED=$(OLDEST_GLIB) \
+	-DLTTNG_MINOR=$(call pkg_minor,lttng-ctl) -DBABELTRACE_MINOR=$(call pkg_minor,babeltrace2)
 CLI_CFLAGS = $(eval CLI_CFLAGS := $(BASE_CFLAGS) $(CLI_VERSIONS) \
 	$(call pkg_cflags,$(CLI_PACKAGES)))$(CLI_CFLAGS)
 CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(CLI_PACKAGES)) -lcsv -liberty -lm -pthread

@@ -8,6 +8,9 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Its fields may be integers that are declared in place. */
+#define STRUCT_BODY "\\{((?:[^{}]++|\\{[^{}]*+\\})*+)\\}"
+
 struct phrase_key {
 	char text[320];
 };
@@ -42,6 +45,31 @@ static unsigned int type_attribute(const char *metadata, const char *type, const
 	return bits ? g_ascii_strtoull(bits, NULL, 10) / 8 : 0;
 }
 
+/* LTTng 2.16 has no aliases, and add_slots() calls its integers uintN_t. */
+static unsigned int type_size(const char *metadata, const char *type)
+{
+	unsigned int size = type_attribute(metadata, type, "size");
+	g_autofree char *bits = capture(type, "^uint(8|16|32|64)_t$");
+
+	return size || !bits ? size : g_ascii_strtoull(bits, NULL, 10) / 8;
+}
+
+static unsigned int widest_alignment(const char *metadata)
+{
+	unsigned int alignment = type_attribute(metadata, "uint64_t", "align");
+	g_autofree char *bits = capture(metadata, "integer \\{ size = 64; align = (8|16|32|64);");
+
+	return alignment || !bits ? MAX(1, alignment) : g_ascii_strtoull(bits, NULL, 10) / 8;
+}
+
+static char *replace(const char *text, const char *expression, const char *replacement)
+{
+	g_autoptr(GRegex) regex = g_regex_new(expression, G_REGEX_RAW, 0, NULL);
+	char *result = g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
+
+	return result ? result : g_strdup("");
+}
+
 static unsigned int align_up(unsigned int offset, unsigned int alignment)
 {
 	return (offset + alignment - 1) & -alignment;
@@ -51,7 +79,7 @@ static bool add_slot(struct dialect *dialect, const char *metadata, const char *
 		     bool in_context)
 {
 	g_autofree char *type = capture(declaration, "^([\\w ]*?\\w) +\\w+(?:\\[16\\])?$");
-	unsigned int size = type ? type_attribute(metadata, type, "size") : 0;
+	unsigned int size = type ? type_size(metadata, type) : 0;
 	bool is_uuid = g_str_has_suffix(declaration, "]");
 
 	if (size == 0 || (is_uuid && size != 1))
@@ -73,7 +101,9 @@ static bool add_slots(struct dialect *dialect, const char *metadata, const char 
 		      bool in_context)
 {
 	g_autofree char *body = capture(metadata, expression);
-	g_auto(GStrv) declarations = g_strsplit(body ? body : "", ";", 32);
+	g_autofree char *code = replace(body ? body : "", "//[^\\n]*", "");
+	g_autofree char *named = replace(code, "integer \\{ size = (\\d+);[^}]*\\}", "uint\\1_t");
+	g_auto(GStrv) declarations = g_strsplit(named, ";", 32);
 
 	for (char **each = declarations; *each; each++)
 		if (*g_strstrip(*each) && !add_slot(dialect, metadata, *each, in_context))
@@ -103,9 +133,14 @@ static uint64_t number_after(const char *block, const char *phrase)
 
 static enum event_header recognise_header(const char *block)
 {
-	if (strstr(block, "event.header := struct event_header_compact;"))
+	g_autofree char *id_bits =
+		capture(block, "event\\.header := struct \\{\\s*enum : integer \\{ size = (\\d+);");
+
+	if (strstr(block, "event.header := struct event_header_compact;") ||
+	    !g_strcmp0(id_bits, "5"))
 		return HEADER_COMPACT;
-	if (strstr(block, "event.header := struct event_header_large;"))
+	if (strstr(block, "event.header := struct event_header_large;") ||
+	    !g_strcmp0(id_bits, "16"))
 		return HEADER_LARGE;
 	return g_regex_match_simple(
 		       "event\\.header := struct \\{\\s*uint32_t id;\\s*\\w+ timestamp;", block,
@@ -149,9 +184,9 @@ static char *read_packet_prefix(struct dialect *dialect, const char *metadata)
 		PACKET_FIELD(content_size),    PACKET_FIELD(packet_size),
 	};
 
-	if (!add_slots(dialect, metadata, "packet\\.header := struct \\{([^}]*)\\}", false) ||
+	if (!add_slots(dialect, metadata, "packet\\.header := struct " STRUCT_BODY, false) ||
 	    !add_slots(dialect, metadata,
-		       "(?:struct packet_context|packet\\.context := struct) \\{([^}]*)\\}", true))
+		       "(?:struct packet_context|packet\\.context := struct) " STRUCT_BODY, true))
 		return g_strdup(
 			"its packet header or context is not declared as LTTng declares them");
 	for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
@@ -170,7 +205,7 @@ void dialect_init(struct dialect *dialect, const char *metadata)
 
 	*dialect = (struct dialect){
 		.big_endian = order && strcmp(order, "le") != 0,
-		.max_alignment = MAX(1, type_attribute(metadata, "uint64_t", "align")),
+		.max_alignment = widest_alignment(metadata),
 		.slots = g_array_new(FALSE, FALSE, sizeof(struct slot)),
 		.phrases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
 	};

@@ -24,6 +24,9 @@
 /* After a signal, for the processes that the program left behind to end. */
 #define SURVIVOR_GRACE_MS 2000
 #define NEVER INT64_MAX
+#define NO_BUFFERS                                                         \
+	"processes are missing, as LTTng could not create their buffers; " \
+	"enlarge /dev/shm, or give a smaller --buffer-size or --flight"
 
 /* The session can end before the family does, which is then still waited for. */
 struct watch {
@@ -68,15 +71,22 @@ static bool check_daemon_log(const struct recording *recording, GError **error)
 	return true;
 }
 
+/* LTTng 2.16.0's consumer daemon aborts when /dev/shm has no room for a process's buffers. */
+static bool check_consumer_had_room(const struct recording *recording, GError **error)
+{
+	g_autofree char *log = recording->daemon.pid ? daemon_log(&recording->daemon) : NULL;
+
+	return !log || !strstr(log, "chan->uchan") || fail(error, NO_BUFFERS);
+}
+
 /* Such a process runs untraced and unharmed, so this need not end the recording early. */
 static bool check_all_had_buffers(const struct recording *recording, GError **error)
 {
 	g_autofree char *log = recording->daemon.pid ? daemon_log(&recording->daemon) : NULL;
 
-	return (!recording->doorbell.turned_away &&
-		!(log && strstr(log, "Error creating UST channel"))) ||
-	       fail(error, "processes are missing, as LTTng could not create their buffers; "
-			   "enlarge /dev/shm, or give a smaller --buffer-size or --flight");
+	if (recording->doorbell.turned_away || (log && strstr(log, "Error creating UST channel")))
+		return fail(error, NO_BUFFERS);
+	return check_consumer_had_room(recording, error);
 }
 
 static bool end_session(struct watch *watch, GError **error)
@@ -151,7 +161,8 @@ static void abort_recording(struct watch *watch, GError *cause, bool daemon_work
 
 static bool check_session(struct recording *recording, GError **error)
 {
-	if (!control_check(&recording->daemon, recording->plan.session, error))
+	if (!check_consumer_had_room(recording, error) ||
+	    !control_check(&recording->daemon, recording->plan.session, error))
 		return false;
 	doorbell_prune(&recording->doorbell, &recording->daemon, recording->plan.session);
 	return true;

@@ -170,6 +170,8 @@ static bool prepare_program(struct recording *recording, const char *path, char 
 
 	g_auto(GStrv) environment = environment_build(*additions);
 
+	if (recording->plan.has_applications)
+		environment = g_environ_unsetenv(environment, APPLICATION_PATH_VARIABLE);
 	return family_prepare(&recording->family, path, recording->request->argv, environment,
 			      &recording->signals, error);
 }

@@ -73,7 +73,7 @@ check_plain_recording() {
 	run -0 threadline record --lossy --direct --buffer-size 8K -o lossy ./steps 200000
 	[[ $output =~ at\ least\ ([0-9,]+)\ calls\ lost ]]
 	local missing=${BASH_REMATCH[1]//,/}
-	same $((missing + $(calls_of step lossy))) 200000
+	same $((missing + $(calls_of step lossy) + $(calls_of main lossy))) 200001
 	local told discarded
 	told=$(threadline report --json lossy | jq .lost_events)
 	babeltrace2 lossy >events 2>warnings
@@ -211,7 +211,7 @@ check_privacy() {
 	start_daemon
 	start_session theirs packed
 	threadline record ./steps 1
-	lttng list | grep -q "$SESSION \[active\]"
+	lttng --mi xml list "$SESSION" | grep -qP "<name>$SESSION</name>((?!<domains>).)*<enabled>true<"
 }
 
 @test "a recording can be read while it is written" {

@@ -11,6 +11,7 @@
 
 /* Metadata that is not in packets must begin so. */
 #define TEXT_SIGNATURE "/* CTF 1.8"
+#define TEXT_START_SIZE 512
 
 static bool read_part(const char *path, off_t offset, void *data, size_t size)
 {
@@ -77,13 +78,26 @@ size_t layout_find_packet(const char *data, size_t size, size_t from)
 	return size;
 }
 
+/* LTTng 2.16 writes plain text, with the UUID near its start. */
+static char *uuid_in_text(const char *path)
+{
+	g_autoptr(GRegex) regex =
+		g_regex_new("^/\\* CTF 1\\.8 \\*/\\s+trace \\{[^}]*?uuid = \"([-0-9a-f]{36})\"",
+			    G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	char start[TEXT_START_SIZE + 1] = "";
+
+	read_part(path, 0, start, TEXT_START_SIZE);
+	return g_regex_match(regex, start, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
 char *layout_metadata_uuid(const char *path)
 {
 	struct metadata_packet_start header;
 
 	if (!read_part(path, 0, &header, sizeof(header)) ||
 	    !is_magic(header.magic, METADATA_PACKET_MAGIC))
-		return NULL;
+		return uuid_in_text(path);
 	return text_uuid(header.uuid, sizeof(header.uuid));
 }
 

@@ -18,7 +18,7 @@ uint64_t layout_begin_clock(const char *path);
 /* The offset of the first packet at or after FROM; SIZE if there is none. */
 size_t layout_find_packet(const char *data, size_t size, size_t from);
 
-/* The trace's UUID as text, if the metadata is in packets, as LTTng's is; else NULL. */
+/* The trace's UUID as text, if LTTng wrote the metadata; else NULL. */
 char *layout_metadata_uuid(const char *path);
 /* The metadata's text up to the end of its last whole declaration; NULL if there is none. */
 char *layout_whole_metadata(const char *path);

@@ -7,6 +7,7 @@
 #include "cli/os/process.h"
 #include "cli/os/unix-socket.h"
 #include "cli/session/plan/environment.h"
+#include "cli/session/plan/lttng-version.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -108,6 +109,7 @@ G_GNUC_NORETURN static void execute(const char *program, int control, int door,
 	/* If the recorder is itself being traced, two providers would have one name. */
 	g_unsetenv("LD_PRELOAD");
 	g_unsetenv("THREADLINE_SPOOL");
+	g_unsetenv(APPLICATION_PATH_VARIABLE);
 	g_setenv("LTTNG_HOME", lttng_home, true);
 	g_setenv("LTTNG_UST_ALLOW_BLOCKING", "1", true);
 	g_setenv("LTTNG_UST_REGISTER_TIMEOUT", REGISTER_TIMEOUT_MS, true);

@@ -4,6 +4,7 @@
 
 #include "cli/session/lttng/control.h"
 #include "cli/session/plan/contexts.h"
+#include "cli/session/plan/lttng-version.h"
 
 #include <lttng/lttng.h>
 #include <string.h>
@@ -35,6 +36,12 @@ static bool create_session(const struct plan *plan, GError **error)
 	if (!descriptor)
 		return fail(error, "LTTng cannot record to '%s'",
 			    plan->url ? plan->url : plan->directory);
+#if LTTNG_HAS_TRACE_FORMATS
+	/* Trace Compass and libbabeltrace2 2.0 read no other. */
+	if (lttng_session_descriptor_set_trace_format(descriptor, LTTNG_TRACE_FORMAT_CTF_1_8) !=
+	    LTTNG_SESSION_DESCRIPTOR_STATUS_OK)
+		return fail(error, "LTTng refuses to write CTF 1.8");
+#endif
 
 	enum lttng_error_code code = lttng_create_session_ext(descriptor);
 
@@ -61,6 +68,7 @@ static bool enable_channel(Handle *handle, const struct plan *plan, const struct
 	if (!channel)
 		return fail(error, "cannot describe an LTTng channel");
 	g_strlcpy(channel->name, from->name, sizeof(channel->name));
+	channel->enabled = 1;
 	channel->attr.overwrite = plan->flight;
 	channel->attr.subbuf_size = from->subbuffer_size;
 	channel->attr.num_subbuf = from->subbuffer_count;
@@ -159,6 +167,18 @@ bool configure_tracking(const char *session, pid_t pid, bool track, GError **err
 		status = lttng_process_attr_virtual_process_id_tracker_handle_remove_pid(tracker,
 											 pid);
 	return status >= 0 || fail(error, "cannot choose the processes to trace");
+}
+
+bool configure_first_channel(const struct plan *plan, bool on, GError **error)
+{
+	g_autoptr(Handle) handle = open_domain(plan, LTTNG_DOMAIN_UST);
+	const struct channel_plan *channel = &plan->channels[0];
+
+	if (!handle)
+		return fail(error, "cannot address the LTTng session '%s'", plan->session);
+	return on ? enable_channel(handle, plan, channel, error)
+		  : control_succeeded(lttng_disable_channel(handle, channel->name),
+				      "disable an LTTng channel", error);
 }
 
 bool configure_session(const struct plan *plan, GError **error)

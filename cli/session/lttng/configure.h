@@ -6,4 +6,5 @@
 
 bool configure_session(const struct plan *plan, GError **error);
 /* Adds a process to those that the session traces, or removes it. */
+bool configure_first_channel(const struct plan *plan, bool on, GError **error);
 bool configure_tracking(const char *session, pid_t pid, bool track, GError **error);

@@ -29,12 +29,27 @@ bool control_succeeded(int result, const char *what, GError **error)
 	return result >= 0 || fail(error, "cannot %s: %s", what, lttng_strerror(result));
 }
 
+/*
+ * A stop makes LTTng write the metadata of the processes that it knows by now. The channel is off
+ * meanwhile, so that they see one start and no pause.
+ */
+static bool write_metadata_early(const struct plan *plan, GError **error)
+{
+	return configure_first_channel(plan, false, error) &&
+	       control_succeeded(lttng_start_tracing(plan->session), "start the LTTng session",
+				 error) &&
+	       control_succeeded(lttng_stop_tracing_no_wait(plan->session),
+				 "stop the LTTng session", error) &&
+	       configure_first_channel(plan, true, error);
+}
+
 static bool start(const void *data, GError **error)
 {
 	const struct plan *plan = data;
 	int result;
 
-	if (!configure_session(plan, error))
+	if (!configure_session(plan, error) ||
+	    (plan->lacks_metadata_timer && !write_metadata_early(plan, error)))
 		return false;
 	result = lttng_start_tracing(plan->session);
 	/*

@@ -41,10 +41,11 @@ const char *daemon_default_home(void)
 bool daemon_enter(const struct daemon *daemon, GError **error)
 {
 	g_setenv("LTTNG_HOME", daemon->home, true);
+	isolation_forget_inherited();
 	if (!daemon->pid)
 		return true;
 	lttng_set_tracing_group(NO_GROUP);
-	if (getuid() == 0 && !isolation_enter_as_root_client(daemon->home))
+	if (!isolation_enter_as_client(daemon->home))
 		return fail_errno(error, "cannot reach the recording's session daemon");
 	return true;
 }
@@ -157,6 +158,9 @@ G_GNUC_NORETURN static void execute_daemon(const struct daemon *daemon, const ch
 	redirect_streams(is_private ? log : NULL);
 	close_descriptors_from(STDERR_FILENO + 1);
 	g_setenv("LTTNG_HOME", daemon->home, true);
+	isolation_forget_inherited();
+	/* A daemon that has tracepoints of its own refuses to start with this. */
+	g_unsetenv("LTTNG_UST_ALLOW_BLOCKING");
 	g_setenv("LD_PRELOAD", preload ? preload : "", true);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);

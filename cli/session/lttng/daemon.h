@@ -17,7 +17,7 @@
 struct daemon {
 	char *home;    /* its LTTNG_HOME */
 	pid_t pid;     /* of a private daemon, also its process group and session; else 0 */
-	bool isolated; /* it runs in a mount namespace of its own */
+	bool isolated; /* see isolation.h */
 	int in_use;    /* a shared daemon that we started stays while this is open */
 };
 

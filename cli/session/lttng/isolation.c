@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Keeps a private session daemon apart from the others, with a mount namespace. */
+/* Keeps a private session daemon apart from the others, by variables or a mount namespace. */
 #include "cli/session/lttng/isolation.h"
 
 #include "cli/os/files.h"
@@ -14,7 +14,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define FUTEX_FILE "/dev/shm/lttng-ust-wait-8"
+#define FUTEX_FILE "/dev/shm/" APPLICATION_FUTEX
+#define RUN_DIRECTORY_VARIABLE "LTTNG_RUNDIR"
+/* Where a daemon has its socket and its futex for applications. */
+#define CONTROL_PATH_VARIABLE "LTTNG_UST_CTL_PATH"
 
 static bool overwrite(const char *path, const void *data, size_t size)
 {
@@ -53,6 +56,9 @@ static bool make_mount_point(void)
 
 bool isolation_available(void)
 {
+	if (LTTNG_HAS_PATH_VARIABLES)
+		return true;
+
 	pid_t child = fork();
 	int status;
 
@@ -61,11 +67,22 @@ bool isolation_available(void)
 	return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
-bool isolation_enter_as_root_client(const char *home)
+void isolation_forget_inherited(void)
+{
+	g_unsetenv(RUN_DIRECTORY_VARIABLE);
+	g_unsetenv(CONTROL_PATH_VARIABLE);
+	g_unsetenv(APPLICATION_PATH_VARIABLE);
+}
+
+bool isolation_enter_as_client(const char *home)
 {
 	g_autofree char *own = g_build_filename(home, HOME_RUN_DIRECTORY, NULL);
 
-	return enter_namespace() && mount(own, SYSTEM_RUN_DIRECTORY, NULL, MS_BIND, NULL) == 0;
+	if (LTTNG_HAS_PATH_VARIABLES)
+		return g_setenv(RUN_DIRECTORY_VARIABLE, own, true) &&
+		       g_setenv(CONTROL_PATH_VARIABLE, own, true);
+	return getuid() != 0 ||
+	       (enter_namespace() && mount(own, SYSTEM_RUN_DIRECTORY, NULL, MS_BIND, NULL) == 0);
 }
 
 static char *user_futex_path(void)
@@ -114,7 +131,9 @@ static void hide_futex(const char *home)
 
 bool isolation_enter_as_daemon(const char *home)
 {
-	if (getuid() == 0 ? !isolation_enter_as_root_client(home) : !enter_namespace())
+	if (LTTNG_HAS_PATH_VARIABLES)
+		return isolation_enter_as_client(home);
+	if (getuid() == 0 ? !isolation_enter_as_client(home) : !enter_namespace())
 		return false;
 	/* For a member of the tracing group, a daemon that can see root's refuses to start. */
 	if (getuid() != 0)

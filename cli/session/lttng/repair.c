@@ -49,6 +49,15 @@ static off_t whole_length(int fd, off_t length)
 	return end;
 }
 
+/* LTTng 2.16 does not cut its metadata into packets. It indents all inside a declaration. */
+static bool is_whole_text(const char *path)
+{
+	g_autofree char *text = NULL;
+
+	return g_file_get_contents(path, &text, NULL, NULL) && g_str_has_prefix(text, "/* CTF") &&
+	       g_str_has_suffix(g_strchomp(text), "\n};");
+}
+
 static void repair_file(const char *path, void *unreadable)
 {
 	/* An index may list the packet that is cut away, and readers do without. */
@@ -56,6 +65,8 @@ static void repair_file(const char *path, void *unreadable)
 		unlink(path);
 		return;
 	}
+	if (is_metadata_path(path) && is_whole_text(path))
+		return;
 
 	int fd = open(path, O_RDWR | O_CLOEXEC);
 	struct stat status;

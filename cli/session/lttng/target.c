@@ -5,6 +5,7 @@
 #include "cli/os/deadline.h"
 #include "cli/os/process.h"
 #include "cli/session/lttng/control.h"
+#include "cli/session/plan/lttng-version.h"
 
 #include <pwd.h>
 #include <string.h>
@@ -67,6 +68,22 @@ static char *find_home(pid_t pid)
 	g_autofree char *directory = g_file_read_link(link, NULL);
 
 	return g_canonicalize_filename(home, directory && *directory == '/' ? directory : NULL);
+}
+
+static bool check_application_path(pid_t pid, GError **error)
+{
+	size_t length = 0;
+	g_autofree char *environment =
+		LTTNG_HAS_PATH_VARIABLES ? read_proc_file(pid, "environ", &length) : NULL;
+
+	for (size_t at = 0; environment && at < length; at += strlen(environment + at) + 1)
+		if (g_str_has_prefix(environment + at, APPLICATION_PATH_VARIABLE "="))
+			return fail(error,
+				    "process %d has " APPLICATION_PATH_VARIABLE
+				    " set, and registers only with the session daemon there; start "
+				    "it without that, or record it with lttng(1)",
+				    pid);
+	return true;
 }
 
 static bool check_owner(pid_t pid, GError **error)
@@ -143,6 +160,8 @@ bool target_init(struct target *target, pid_t pid, GError **error)
 	if (!process_is_running(target->pid) || !process_status_read(target->pid, &status))
 		return fail(error, "there is no running process %d", pid);
 	if (!check_owner(target->pid, error) || !check_library(target, status.name, error))
+		return false;
+	if (!target->is_spooled && !check_application_path(target->pid, error))
 		return false;
 	if (status.state == 'T' || status.state == 't')
 		return fail(error,

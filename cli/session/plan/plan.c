@@ -3,6 +3,7 @@
 #include "cli/session/plan/plan.h"
 
 #include "cli/os/files.h"
+#include "cli/session/plan/lttng-version.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -103,7 +104,8 @@ static void plan_stream(struct plan *plan, const struct settings *settings)
 	channel->blocking_timeout_us = !plan->has_applications ? -1
 				       : settings->lossy       ? 0
 							       : BLOCKING_TIMEOUT_US;
-	if (!plan->collected)
+	plan->lacks_metadata_timer = !plan->collected && !LTTNG_HAS_METADATA_CHANNEL;
+	if (!plan->collected && LTTNG_HAS_METADATA_CHANNEL)
 		plan->metadata = (struct channel_plan){
 			.name = "metadata",
 			.subbuffer_size = sysconf(_SC_PAGESIZE),

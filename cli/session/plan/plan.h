@@ -35,6 +35,7 @@ struct plan {
 	bool track;
 	pid_t pid;
 	struct channel_plan metadata; /* LTTng's own channel; without a name, it is left as it is */
+	bool lacks_metadata_timer;    /* it has applications whose metadata LTTng would keep back */
 	struct channel_plan channels[4];
 	size_t channel_count;
 	char **jul;

@@ -4,6 +4,7 @@
 
 #include "cli/os/program.h"
 #include "cli/session/plan/environment.h"
+#include "cli/session/plan/lttng-version.h"
 #include "cli/util/nanoseconds.h"
 #include "cli/util/shell.h"
 
@@ -84,6 +85,8 @@ static void append_creation(GString *out, const struct record_request *request,
 			"lttng create \"$session\"%s --output=\"$output\"",
 			plan->flight ? " --snapshot" : "");
 	}
+	if (LTTNG_HAS_TRACE_FORMATS)
+		g_string_append(out, " --trace-format=ctf-1.8");
 	g_string_append_printf(
 		out, "\ntrap 'lttng destroy \"$session\"%s' EXIT\n",
 		request->settings.trigger_slow ? "; lttng remove-trigger \"$session\"" : "");

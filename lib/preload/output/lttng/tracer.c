@@ -18,6 +18,7 @@
 #include "tp/emit.h"
 
 #include <lttng/urcu/urcu-ust.h>
+#include <lttng/ust-events.h>
 #include <lttng/ust-fork.h>
 #include <lttng/ust-thread.h>
 #include <pthread.h>
@@ -99,6 +100,9 @@ void tracer_note_modules_changed(void)
 void tracer_note_thread(void)
 {
 	lttng_ust_init_thread();
+	/* From 2.14 that caches the name: a creator's, or one with the suffix that is added below.
+	 */
+	lttng_ust_context_procname_reset();
 }
 
 bool tracer_claims_thread(uintptr_t routine)
