@@ -10,6 +10,7 @@
 #include "cli/util/shell.h"
 #include "cli/util/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* Reading this much takes a second or so. */
@@ -91,9 +92,29 @@ static void append_losses(GString *line, const struct model *model, bool cut_sho
 		g_string_append_printf(line, ", %s", losses);
 }
 
-void close_recording(const char *directory, const struct settings *settings, pid_t killed_pid,
-		     bool cut_short)
+/*
+ * A reader learns of a loss from the events after it, so it cannot miss what was lost at the end,
+ * or when all was. MODEL is NULL if there was nothing to read.
+ */
+static bool check_batches(const char *directory, struct model *model, uint64_t emitted)
 {
+	uint64_t read = model ? model->batches : 0;
+
+	if (read >= emitted || (model && model->lost_events >= emitted - read))
+		return true;
+	warning("calls are missing: the trace has %" PRIu64 " of the %" PRIu64
+		" batches that LTTng was given",
+		read, emitted);
+	completeness_revoke(directory);
+	if (model)
+		model->lost_calls_unknown = true;
+	return false;
+}
+
+bool close_recording(const char *directory, const struct settings *settings,
+		     const struct record_result *result, bool cut_short)
+{
+	pid_t killed_pid = result ? result->killed_pid : 0;
 	g_autoptr(GError) error = NULL;
 	uint64_t size = tree_size(directory);
 
@@ -102,13 +123,16 @@ void close_recording(const char *directory, const struct settings *settings, pid
 
 	g_autoptr(Summary) summary = summarize_recording(directory, &error);
 	g_autoptr(GString) line = g_string_new(NULL);
+	bool accounted = cut_short || !result ||
+			 check_batches(directory, summary ? summary->model : NULL, result->batches);
 
+	cut_short |= !accounted;
 	if (!summary) {
 		if (holds_a_trace(directory))
 			warning("%s", error->message);
 		else
 			warning("%s", cut_short ? "nothing was recorded" : NOBODY_RECORDED);
-		return;
+		return accounted;
 	}
 	summary_print_deaths(summary, killed_pid ? killed_pid : ID_UNKNOWN, stderr);
 	warn_of_filters(summary->model);
@@ -125,4 +149,5 @@ void close_recording(const char *directory, const struct settings *settings, pid
 
 	notice("%s; next: threadline %s%s%s", line->str, next_command(summary, settings),
 	       operand ? " " : "", operand ? operand : "");
+	return accounted;
 }

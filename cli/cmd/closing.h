@@ -2,14 +2,12 @@
 /* What `record` and `snapshot` do and say once a recording is on disk. */
 #pragma once
 
-#include "cli/session/plan/settings.h"
-
-#include <sys/types.h>
+#include "cli/session/recorder.h"
 
 /*
- * Saves the symbols with the recording, and prints its closing line. SETTINGS may be NULL.
- * KILLED_PID is a process that a signal ended, or 0. CUT_SHORT says that an error ended the
- * recording.
+ * Saves the symbols with the recording, and prints its closing line. SETTINGS and RESULT are NULL
+ * for a snapshot. CUT_SHORT says that an error ended the recording. Returns false if LTTng has
+ * left calls out of it without counting them.
  */
-void close_recording(const char *directory, const struct settings *settings, pid_t killed_pid,
-		     bool cut_short);
+bool close_recording(const char *directory, const struct settings *settings,
+		     const struct record_result *result, bool cut_short);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* threadline doctor: what works on this machine and for a program, and how to fix the rest. */
 #include "cli/cmd/command.h"
+#include "cli/cmd/trial.h"
 #include "cli/os/program.h"
 #include "cli/session/doctor/checks.h"
 #include "cli/util/text.h"
@@ -50,7 +51,8 @@ static int run(int argc, char **argv, GError **error)
 		return STATUS_USAGE;
 	if (argc > 2)
 		return fail_usage(error, "doctor takes one program, without its arguments");
-	check_machine(findings);
+	if (check_machine(findings))
+		check_recording(findings);
 	if (argc > 1)
 		check_program(findings, argv[1]);
 	for (guint i = 0; i < findings->len; i++) {

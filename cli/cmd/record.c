@@ -202,7 +202,7 @@ static bool print_script(const struct record_request *request, FILE *out, GError
 static void close_slow_snapshot(const char *directory)
 {
 	notice("a call was slow; saved the recent past in %s", directory);
-	close_recording(directory, NULL, 0, false);
+	close_recording(directory, NULL, NULL, false);
 }
 
 static int record(struct record_request *request, GError **error)
@@ -220,8 +220,10 @@ static int record(struct record_request *request, GError **error)
 		       request->settings.sched ? "; copy the scheduling trace in " : "",
 		       request->settings.sched ? request->directory : "",
 		       request->settings.sched ? " beside the relay's files" : "");
-	else if (result.saved && !request->url)
-		close_recording(request->directory, &request->settings, result.killed_pid, !whole);
+	else if (result.saved && !request->url &&
+		 !close_recording(request->directory, &request->settings, &result, !whole))
+		return fail(error,
+			    "LTTng did not record all that it was given; see 'threadline doctor'");
 	return result.exit_status;
 }
 

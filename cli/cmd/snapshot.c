@@ -15,7 +15,7 @@ static bool save(pid_t pid, const char *directory, GError **error)
 	if (!output || !snapshot_request(pid, output->path, error) ||
 	    !output_directory_commit_as(output, COMPLETENESS_WHOLE, error))
 		return false;
-	close_recording(directory, NULL, 0, false);
+	close_recording(directory, NULL, NULL, false);
 	return true;
 }
 

@@ -2,6 +2,7 @@
 /* Serves the two sockets. */
 #include "cli/collector/door.h"
 
+#include "cli/collector/outlet.h"
 #include "cli/os/deadline.h"
 
 #include <poll.h>
@@ -13,7 +14,7 @@ static GAsyncQueue *requests;
 
 void door_reply(const struct collector_request *request, const GError *error)
 {
-	struct collector_reply reply = { .serial = request->serial };
+	struct collector_reply reply = { .serial = request->serial, .batches = outlet_batches() };
 
 	if (error)
 		g_strlcpy(reply.error, error->message, sizeof(reply.error));

@@ -16,7 +16,8 @@
 
 static struct collector_settings rings;
 static uint64_t bytes_emitted, last_time;
-static GByteArray *held; /* of messages; or NULL */
+static _Atomic uint64_t batches_emitted; /* the door's thread reads it */
+static GByteArray *held;                 /* of messages; or NULL */
 
 /*
  * LTTng has a ring for each CPU. Which one the collector runs on says nothing, and moving between
@@ -50,8 +51,15 @@ void outlet_init(const struct collector_settings *settings)
 static void fire(enum event_id id, const union event_fields *fields)
 {
 	tp_emit(id, fields);
-	if (id == EVENT_calls)
-		bytes_emitted += message_size(id, fields);
+	if (id != EVENT_calls)
+		return;
+	bytes_emitted += message_size(id, fields);
+	batches_emitted++;
+}
+
+uint64_t outlet_batches(void)
+{
+	return batches_emitted;
 }
 
 uint64_t outlet_take_time(uint64_t time_ns)

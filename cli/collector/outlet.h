@@ -15,6 +15,8 @@ uint64_t outlet_take_time(uint64_t time_ns);
  * while LTTng's buffer is full.
  */
 void outlet_emit(enum event_id id, void *fields);
+/* How many batches of calls have gone to the tracepoint, whether or not a session took them. */
+uint64_t outlet_batches(void);
 
 void outlet_hold(void);
 /* Whether it is held, and should be given no more. */

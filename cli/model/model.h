@@ -44,6 +44,7 @@ struct model {
 	uint64_t silent_programs;   /* were started under `record`, and never told of themselves */
 	const char *silent_program; /* the path of one of those, or NULL */
 	bool lost_calls_unknown;    /* some loss of calls could not be counted */
+	uint64_t batches;           /* of packed calls, that were read */
 	bool has_sched;             /* some thread has POINT_SCHED events */
 	bool skipped_damage;        /* see `names_skipped` in struct sink */
 	enum completeness completeness;

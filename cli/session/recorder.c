@@ -384,6 +384,7 @@ bool recorder_run(const struct record_request *request, struct record_result *re
 		.exit_status = family_exit_status(&recording.family),
 		.killed_pid =
 			WIFSIGNALED(recording.family.program_status) ? recording.family.program : 0,
+		.batches = recording.plan.flight ? 0 : recording.collector.batches,
 	};
 	recording_tear_down(&recording);
 	signals_deinit(&recording.signals);

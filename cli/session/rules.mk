@@ -18,3 +18,12 @@ $(O)/lib/libthreadline-consumerd.so: lib/consumerd/no-delays.c
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(BASE_CFLAGS) $(filter-out -fsanitize%,$(CPPFLAGS) $(CFLAGS) $(LDFLAGS)) \
 		-shared -fPIC -o $@ $(filter %.c,$^)
+
+# What doctor records. No optimisation or fortification may add a call or take one away.
+cli: $(O)/lib/threadline-trial
+
+$(O)/lib/threadline-trial: lib/trial/trial.c
+	$(call say,LD,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(BASE_CFLAGS) $(filter-out -fsanitize%,$(CPPFLAGS) $(CFLAGS) $(LDFLAGS)) \
+		-O0 -U_FORTIFY_SOURCE -finstrument-functions -o $@ $<

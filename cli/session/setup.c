@@ -197,19 +197,21 @@ static bool set_up(struct recording *recording, GError **error)
 	g_auto(GStrv) additions = NULL;
 
 	recording->snapshot_requests = -1;
-	plan_recording(&recording->plan, &request->settings, request->argv != NULL);
+	plan_recording(&recording->plan, &request->settings,
+		       request->argv && !request->without_collector);
 	if (request->argv &&
 	    (!(path = program_find(request->argv[0], error)) ||
 	     !(additions = environment_additions(&request->settings, &recording->plan, error))))
 		return false;
 	if (request->pid && !find_target(recording, error))
 		return false;
-	warn_before_recording(path);
+	if (!request->is_trial)
+		warn_before_recording(path);
 	if (!check_kernel_right(recording, error) ||
 	    !workspace_create(&recording->workspace, error) ||
 	    !check_room(&recording->plan, error) || !check_file_limit(&recording->plan, error) ||
 	    !find_daemon(recording, error) || !check_kernel_modules(recording, error) ||
-	    (request->argv && !start_collector(recording, &additions, error)) ||
+	    (recording->plan.collected && !start_collector(recording, &additions, error)) ||
 	    !start_session(recording, error))
 		return false;
 	if (request->argv && !prepare_program(recording, path, &additions, error))

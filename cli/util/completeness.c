@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -45,6 +46,14 @@ bool completeness_end(const char *directory, enum completeness completeness)
 		directory, is_incomplete(completeness) ? CUT_SHORT_FILE : COMPLETE_FILE, NULL);
 
 	return (completeness == COMPLETENESS_UNKNOWN ? unlink(from) : rename(from, to)) == 0;
+}
+
+void completeness_revoke(const char *directory)
+{
+	g_autofree char *from = g_build_filename(directory, COMPLETE_FILE, NULL);
+	g_autofree char *to = g_build_filename(directory, CUT_SHORT_FILE, NULL);
+
+	rename(from, to);
 }
 
 bool has_writer(const char *directory)

@@ -30,6 +30,8 @@ const char *completeness_complaint(enum completeness completeness);
  */
 bool completeness_begin(const char *directory);
 bool completeness_end(const char *directory, enum completeness completeness);
+/* Marks as cut short what had seemed whole, when its writer finds out otherwise. */
+void completeness_revoke(const char *directory);
 
 /* False, with nothing changed, if DIRECTORY is not the top of one of Threadline's outputs. */
 bool completeness_at(const char *directory, enum completeness *completeness);

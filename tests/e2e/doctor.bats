@@ -79,3 +79,45 @@ both_say() {
 		sh "$THREADLINE"
 	grep -q "^warning  *clock .* hpet" <<<"$output"
 }
+
+@test "doctor records known calls in each way, whatever filters the environment has" {
+	mkdir scratch
+	TMPDIR=$PWD/scratch THREADLINE_SKIP=step run -0 threadline doctor
+	for topic in record attach direct; do
+		grep -q "^ok  *$topic  *100 calls were recorded" <<<"$output"
+	done
+	same "$(ls -A scratch)" ""
+}
+
+# with_hollow LIBRARY: THREADLINE becomes a copy in which that library loads, and records nothing.
+with_hollow() {
+	rm -rf product
+	mkdir product
+	cp -rL "$BUILD"/{bin,lib,share} product
+	gcc -shared -o "product/lib/$1" -x c /dev/null
+	THREADLINE=$PWD/product/bin/threadline
+}
+
+@test "doctor fails if the calls of either way do not arrive" {
+	with_hollow libthreadline-bare.so
+	run -1 threadline doctor
+	grep -q "^problem  *record .* not read back" <<<"$output"
+	grep -q "^ok  *attach " <<<"$output"
+
+	with_hollow libthreadline.so
+	run -1 threadline doctor
+	grep -q "^ok  *record " <<<"$output"
+	grep -q "^problem  *attach .* not read back" <<<"$output"
+	grep -q "^problem  *direct .* not read back" <<<"$output"
+}
+
+@test "record fails when LTTng silently takes none of the calls" {
+	local only
+	compile deaf-session.c -shared -fPIC -fno-instrument-functions
+	for only in no:such threadline:thread_start; do
+		run -125 timeout 60 env "LD_PRELOAD=$PWD/deaf-session" ONLY=$only "$THREADLINE" record ./steps 3
+		contains "$output" "calls are missing: the trace has 0 of the"
+		run -1 grep "nothing lost" <<<"$output"
+	done
+	threadline report --json | holds '.complete == false'
+}

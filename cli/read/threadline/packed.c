@@ -236,6 +236,7 @@ void packed_read(struct threadline *self, struct traced_thread *thread, const st
 
 bool on_calls(struct threadline *self, const struct event *event, const struct calls_fields *fields)
 {
+	self->model->batches++;
 	if (comes_before_dump(self, event, fields->pid))
 		return true;
 

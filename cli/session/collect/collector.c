@@ -89,6 +89,7 @@ static bool ask(struct collector *collector, struct collector_request request, i
 		return fail(error, "the collector has ended");
 	if (answer == SILENT)
 		return fail(error, "the collector (pid %d) does not answer", collector->pid);
+	collector->batches = reply.batches;
 	return !*reply.error || fail(error, "%s", reply.error);
 }
 

@@ -11,6 +11,7 @@ struct collector {
 	pid_t pid; /* 0 unless it has been started */
 	int fd;    /* readable between requests only if the collector has ended */
 	uint32_t serial;
+	uint64_t batches; /* of calls, that it had given to LTTng by its latest answer */
 };
 
 /* Programs reach it at SOCKET_PATH. It registers with the session daemon of LTTNG_HOME. */

@@ -44,5 +44,6 @@ struct collector_request {
 
 struct collector_reply {
 	uint32_t serial;
+	uint64_t batches; /* of calls, that it has given to LTTng so far */
 	char error[1024]; /* empty on success */
 };

@@ -14,7 +14,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define TESTED_VERSION "2.13"
 #define CLOCK_SOURCE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 /* Room for the smallest default buffers of a few processes. */
 #define SHM_PER_CPU (2u << 20)
@@ -63,11 +62,10 @@ static bool check_version(GArray *findings)
 	if (!version)
 		findings_add(findings, VERDICT_PROBLEM, "version", "install lttng-tools",
 			     DAEMON_PROGRAM " is not in PATH");
-	else if (!g_str_has_prefix(version, TESTED_VERSION "."))
-		findings_add(
-			findings, VERDICT_WARNING, "version",
-			"if recording fails, install lttng-tools and lttng-ust " TESTED_VERSION,
-			"lttng-tools %s; Threadline is tested with " TESTED_VERSION, version);
+	else if (!g_str_has_prefix(version, LTTNG_RELEASE "."))
+		findings_add(findings, VERDICT_WARNING, "version",
+			     "build Threadline again, after 'make clean'",
+			     "lttng-tools %s; Threadline was built for " LTTNG_RELEASE, version);
 	else
 		findings_add(findings, VERDICT_OK, "version", NULL,
 			     "Threadline " THREADLINE_VERSION ", lttng-tools %s", version);
@@ -94,7 +92,7 @@ static void check_library(GArray *findings)
 		findings_add(findings, VERDICT_OK, "library", NULL, "%s loads", path);
 	else
 		findings_add(findings, VERDICT_PROBLEM, "library",
-			     "install lttng-ust " TESTED_VERSION
+			     "install lttng-ust " LTTNG_RELEASE
 			     " and liburcu, then run 'make' again",
 			     "%s does not load%s%s", path, complaint ? ": " : "",
 			     complaint ? complaint : "");
@@ -213,7 +211,7 @@ static void check_perf(GArray *findings)
 	perf_destroy(perf);
 }
 
-void check_machine(GArray *findings)
+bool check_machine(GArray *findings)
 {
 	bool has_daemon = check_version(findings);
 
@@ -223,6 +221,10 @@ void check_machine(GArray *findings)
 	if (has_daemon)
 		check_daemon(findings);
 	check_perf(findings);
+	for (guint i = 0; i < findings->len; i++)
+		if (g_array_index(findings, struct finding, i).verdict == VERDICT_PROBLEM)
+			return false;
+	return true;
 }
 
 void warn_before_recording(const char *path)

@@ -27,8 +27,8 @@ GArray *findings_create(void);
 void findings_add(GArray *findings, enum verdict verdict, const char *topic, const char *fix,
 		  const char *format, ...) G_GNUC_PRINTF(5, 6);
 
-/* Starts a daemon and a session, to see them work. */
-void check_machine(GArray *findings);
+/* Starts a daemon and a session, to see them work. False if nothing could be recorded. */
+bool check_machine(GArray *findings);
 /* Whether the library can get into the program. */
 void check_loading(GArray *findings, const char *path);
 /* Whether the program has calls to record, and names for them. */

@@ -16,6 +16,10 @@ struct record_request {
 	int64_t duration_ns; /* or 0 */
 	/* Where the kernel cannot be traced, leave its events out instead of failing. */
 	bool kernel_optional;
+	/* For doctor, which gives the warnings about the machine in its own way. */
+	bool is_trial;
+	/* The program writes to LTTng by itself, as one that is attached to does. */
+	bool without_collector;
 	/* Called for each snapshot that a slow call caused, once it is on disk. */
 	void (*snapshot_saved)(const char *directory);
 };
