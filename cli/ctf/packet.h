@@ -54,6 +54,9 @@ struct metadata_packet_start {
 	uint32_t checksum, content_bits, packet_bits;
 	uint8_t schemes_and_version[5];
 } __attribute__((packed));
+#define METADATA_MAJOR_INDEX 3
+/* CTF 2 adds three spare bytes, and the header's own size. */
+#define CTF2_METADATA_HEADER_SIZE (sizeof(struct metadata_packet_start) + 7)
 
 /* index/STREAM.idx is this header and an entry for each packet, all big-endian. */
 struct index_header {

@@ -3,6 +3,8 @@
 #include "cli/inspect/dialect.h"
 
 #include "cli/ctf/packet.h"
+#include "cli/inspect/ctf2.h"
+#include "cli/read/ctf/layout.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -195,7 +197,7 @@ static char *read_packet_prefix(struct dialect *dialect, const char *metadata)
 	return NULL;
 }
 
-void dialect_init(struct dialect *dialect, const char *metadata)
+static void read_phrases(struct dialect *dialect, const char *metadata)
 {
 	g_autofree char *order = capture(metadata, "\ntrace \\{[^}]*?byte_order = (\\w+);");
 	g_autoptr(GRegex) array =
@@ -213,6 +215,14 @@ void dialect_init(struct dialect *dialect, const char *metadata)
 	dialect->problem = read_packet_prefix(dialect, metadata);
 	for (char **block = blocks; *block; block++)
 		read_block(dialect, *block, array);
+}
+
+void dialect_init(struct dialect *dialect, const char *metadata)
+{
+	g_autofree char *phrases =
+		g_str_has_prefix(metadata, CTF2_SEPARATOR) ? ctf2_phrases(metadata) : NULL;
+
+	read_phrases(dialect, phrases ? phrases : metadata);
 }
 
 void dialect_deinit(struct dialect *dialect)

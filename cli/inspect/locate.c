@@ -2,6 +2,8 @@
 /* Steps over fields by their classes, and compares the bytes of each with its value. */
 #include "cli/inspect/locate.h"
 
+#include "cli/read/ctf/nested.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -135,7 +137,7 @@ static unsigned int class_alignment(const struct locator *locator, const bt_fiel
 	if (is_a(class, BT_FIELD_CLASS_TYPE_REAL))
 		return number_alignment(
 			locator, is_a(class, BT_FIELD_CLASS_TYPE_SINGLE_PRECISION_REAL) ? 32 : 64);
-	if (is_a(class, BT_FIELD_CLASS_TYPE_STRING))
+	if (is_a(class, BT_FIELD_CLASS_TYPE_STRING) || class_is_blob(class))
 		return 8;
 	if (is_a(class, BT_FIELD_CLASS_TYPE_ARRAY))
 		return class_alignment(
@@ -227,6 +229,24 @@ static bool pass_text(struct locator *locator, const bt_field *field, const char
 		    false);
 }
 
+/* Byte by byte, as the array that CTF 1.8 has in its place. */
+static bool pass_blob(struct locator *locator, const bt_field *field)
+{
+	size_t kept = locator->name->len;
+	uint64_t count;
+	const uint8_t *bytes = blob_bytes(field, &count);
+
+	for (uint64_t i = 0; i < count; i++) {
+		if (!holds(locator, 8, bytes[i], false))
+			return false;
+		if (locator->fields)
+			g_string_append_printf(locator->name, "[%" PRIu64 "]", i);
+		pass(locator, 8, locator->fields ? g_variant_new_uint64(bytes[i]) : NULL, true);
+		g_string_truncate(locator->name, kept);
+	}
+	return true;
+}
+
 static bool pass_field(struct locator *locator, const bt_field *field, const char *member);
 
 static bool pass_members(struct locator *locator, const bt_field *field,
@@ -280,6 +300,8 @@ static bool pass_field(struct locator *locator, const bt_field *field, const cha
 		return pass_members(locator, field, class);
 	if (is_a(class, BT_FIELD_CLASS_TYPE_ARRAY))
 		return pass_elements(locator, field);
+	if (class_is_blob(class))
+		return pass_blob(locator, field);
 	return is_a(class, BT_FIELD_CLASS_TYPE_VARIANT) &&
 	       pass_field(locator, bt_field_variant_borrow_selected_option_field_const(field), "");
 }

@@ -130,13 +130,14 @@ largest_stream() {
 }
 
 @test "a layout that is not understood is said to be so" {
+	use_ctf_1_8
 	record_kinds 1
 	local metadata stream
 	metadata=$(find trace -name metadata) stream=$(largest_stream number)
 	babeltrace2 -o ctf-metadata "${metadata%/*}" >text
 
 	# The same bytes in other words: babeltrace2 reads them as before.
-	sed 's/_procname\[17\];/_procname[17] ;/' text >"$metadata"
+	sed 's/\(_procname\[1[67]\]\);/\1 ;/' text >"$metadata"
 	run -0 threadline inspect --stream "$stream" trace
 	contains "$output" "the layout is not understood from byte"
 	contains "$output" "not verified"

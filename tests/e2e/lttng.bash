@@ -53,6 +53,11 @@ ctl() {
 	timeout 30 lttng --no-sessiond "$@" >/dev/null
 }
 
+# For a test that edits TSDL. Otherwise sessions write LTTng's default, which is CTF 2 from 2.15.
+use_ctf_1_8() {
+	! pkg-config --atleast-version=2.15 lttng-ctl || FORMAT_OPTION=(--trace-format=ctf-1.8)
+}
+
 # create_session DIR packed|direct|all [CHANNEL OPTION]...: sets SESSION; it is not started yet.
 # The channel has per-process buffers, and blocks if the program has LTTNG_UST_ALLOW_BLOCKING=1.
 create_session() {
@@ -60,7 +65,7 @@ create_session() {
 	shift 2
 	(($#)) || set -- --blocking-timeout=5000000
 	SESSION=threadline-test-$BASHPID-$RANDOM
-	ctl create "$SESSION" --output="$(realpath -m "$directory")"
+	ctl create "$SESSION" --output="$(realpath -m "$directory")" "${FORMAT_OPTION[@]}"
 	ctl enable-channel -s "$SESSION" -u --buffers-pid "$@" channel
 	local where=(-s "$SESSION" -u -c channel)
 	case $encoding in

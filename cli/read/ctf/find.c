@@ -11,6 +11,9 @@
 #include <sys/stat.h>
 
 #define EXPECTED "expected a recording, or a directory with LTTng traces (CTF) below it"
+#define NEEDS_NEWER_READER                                                                        \
+	"is a CTF 2 trace, which this libbabeltrace2 cannot read; install libbabeltrace2 2.1 or " \
+	"later and build Threadline again, or record with 'lttng create --trace-format=ctf-1.8'"
 
 struct search {
 	struct found *found;
@@ -86,6 +89,12 @@ static void check_indexes(struct search *search, const char *directory)
 
 static void add_trace(struct search *search, const char *directory, const char *metadata)
 {
+	if (!READS_CTF2 && layout_is_ctf2(metadata)) {
+		g_ptr_array_add(search->found->warnings,
+				g_strdup_printf("%s " NEEDS_NEWER_READER, directory));
+		return;
+	}
+
 	char *uuid = layout_metadata_uuid(metadata);
 	GPtrArray *trace = uuid ? g_hash_table_lookup(search->by_uuid, uuid) : NULL;
 

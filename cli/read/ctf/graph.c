@@ -5,7 +5,9 @@
  */
 #include "cli/read/ctf/graph.h"
 
+#include "cli/ctf/files.h"
 #include "cli/read/ctf/guard.h"
+#include "cli/read/ctf/layout.h"
 #include "cli/util/error.h"
 
 #include <dlfcn.h>
@@ -149,6 +151,14 @@ static bool build(struct graph *graph, const char *const *directories)
 	return !failed;
 }
 
+/* Of libbabeltrace2's message interchange protocol. The first cannot express all of CTF 2. */
+static uint64_t protocol_for(const char *directory)
+{
+	g_autofree char *metadata = metadata_path(directory);
+
+	return READS_CTF2 && layout_is_ctf2(metadata) ? 1 : 0;
+}
+
 struct graph *graph_open(const char *const *directories, GError **error)
 {
 	if (!guard_enter()) {
@@ -159,7 +169,7 @@ struct graph *graph_open(const char *const *directories, GError **error)
 	struct graph *graph = g_new0(struct graph, 1);
 
 	graph->references = 1;
-	graph->graph = bt_graph_create(0);
+	graph->graph = bt_graph_create(protocol_for(directories[0]));
 	graph->classes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	if (!build(graph, directories)) {
 		take_error(error);

@@ -78,12 +78,27 @@ size_t layout_find_packet(const char *data, size_t size, size_t from)
 	return size;
 }
 
+static bool is_ctf2_packet(const struct metadata_packet_start *header)
+{
+	return is_magic(header->magic, METADATA_PACKET_MAGIC) &&
+	       header->schemes_and_version[METADATA_MAJOR_INDEX] == 2;
+}
+
+bool layout_is_ctf2(const char *metadata_path)
+{
+	struct metadata_packet_start header;
+
+	return read_part(metadata_path, 0, &header, sizeof(header)) &&
+	       (*(const char *) &header == *CTF2_SEPARATOR || is_ctf2_packet(&header));
+}
+
 /* LTTng 2.16 writes plain text, with the UUID near its start. */
 static char *uuid_in_text(const char *path)
 {
-	g_autoptr(GRegex) regex =
-		g_regex_new("^/\\* CTF 1\\.8 \\*/\\s+trace \\{[^}]*?uuid = \"([-0-9a-f]{36})\"",
-			    G_REGEX_RAW, 0, NULL);
+	g_autoptr(GRegex) regex = g_regex_new(
+		"^(?|/\\* CTF 1\\.8 \\*/\\s+trace \\{[^}]*?uuid = \"([-0-9a-f]{36})\"|" CTF2_SEPARATOR
+		"\\{[^}]*?\"uuid\": *\\[([\\d,\\s]+)\\])",
+		G_REGEX_RAW, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
 	char start[TEXT_START_SIZE + 1] = "";
 
@@ -115,15 +130,45 @@ static bool unpack_metadata(const char *data, size_t size, GString *text)
 			(swap ? GUINT32_SWAP_LE_BE(header.content_bits) : header.content_bits) / 8;
 		size_t packet =
 			(swap ? GUINT32_SWAP_LE_BE(header.packet_bits) : header.packet_bits) / 8;
+		size_t start = is_ctf2_packet(&header) ? CTF2_METADATA_HEADER_SIZE : sizeof(header);
 
-		if (!is_magic(header.magic, METADATA_PACKET_MAGIC) || content < sizeof(header) ||
-		    packet < content)
+		if (!is_magic(header.magic, METADATA_PACKET_MAGIC) ||
+		    MIN(content, size - offset) < start || packet < content)
 			break;
-		g_string_append_len(text, data + offset + sizeof(header),
-				    MIN(content, size - offset) - sizeof(header));
+		g_string_append_len(text, data + offset + start,
+				    MIN(content, size - offset) - start);
 		offset += packet;
 	}
 	return offset > 0;
+}
+
+/* Only the last fragment can be cut short, and then its braces or quotes do not pair up. */
+static char *whole_fragments(const char *text)
+{
+	const char *last = strrchr(text, *CTF2_SEPARATOR);
+
+	if (layout_json_depth(last) > 0)
+		return g_strdup(text);
+	return last > text ? g_strndup(text, last - text) : NULL;
+}
+
+size_t layout_json_depth(const char *json)
+{
+	size_t depth = 0, deepest = 0;
+	bool quoted = false;
+
+	for (; *json; json++) {
+		if (*json == '\\' && json[1])
+			json++;
+		else if (*json == '"')
+			quoted = !quoted;
+		else if (!quoted && (*json == '{' || *json == '['))
+			depth++;
+		else if (!quoted && (*json == '}' || *json == ']') && depth-- == 0)
+			return 0;
+		deepest = MAX(deepest, depth);
+	}
+	return depth == 0 ? deepest : 0;
 }
 
 char *layout_whole_metadata(const char *path)
@@ -138,8 +183,10 @@ char *layout_whole_metadata(const char *path)
 		return NULL;
 	if (!unpack_metadata(data, size, text))
 		g_string_append_len(text, data, size);
-	else if (!g_str_has_prefix(text->str, TEXT_SIGNATURE))
+	else if (!g_str_has_prefix(text->str, TEXT_SIGNATURE) && *text->str != *CTF2_SEPARATOR)
 		g_string_prepend(text, TEXT_SIGNATURE " */\n");
+	if (*text->str == *CTF2_SEPARATOR)
+		return whole_fragments(text->str);
 
 	const char *end = g_strrstr(text->str, declaration_end);
 

@@ -9,6 +9,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* CTF 2's metadata is a sequence of JSON objects, each after this character. */
+#define CTF2_SEPARATOR "\x1e"
+/* It takes libbabeltrace2 2.1. */
+#define READS_CTF2 (BABELTRACE_MINOR >= 1)
+
 /* Whether the file begins as a CTF packet does. */
 bool layout_is_stream(const char *path);
 /* Whether two files begin with the same packet header, and so are parts of one stream. */
@@ -18,10 +23,13 @@ uint64_t layout_begin_clock(const char *path);
 /* The offset of the first packet at or after FROM; SIZE if there is none. */
 size_t layout_find_packet(const char *data, size_t size, size_t from);
 
-/* The trace's UUID as text, if LTTng wrote the metadata; else NULL. */
+bool layout_is_ctf2(const char *metadata_path);
+/* The trace's UUID as the metadata spells it, if LTTng wrote the metadata; else NULL. */
 char *layout_metadata_uuid(const char *path);
 /* The metadata's text up to the end of its last whole declaration; NULL if there is none. */
 char *layout_whole_metadata(const char *path);
+/* How deep a fragment of CTF 2 metadata nests; 0 if its brackets do not pair up. */
+size_t layout_json_depth(const char *json);
 
 /* How long a stream must at least be, according to this index; 0 if that is unknown. */
 uint64_t layout_indexed_size(const char *index_path);

@@ -9,6 +9,7 @@
 
 #include "cli/ctf/packet.h"
 #include "cli/read/ctf/find.h"
+#include "cli/read/ctf/layout.h"
 #include "cli/read/ctf/salvage.h"
 #include "cli/read/ctf/send.h"
 #include "cli/read/ctf/stream.h"
@@ -132,6 +133,18 @@ static int64_t clock_offset_ns(const bt_clock_class *clock)
 	       (int64_t) ((long double) cycles * NS_PER_S / bt_clock_class_get_frequency(clock));
 }
 
+/* Empty if it has none. In CTF 2, LTTng gives the same UUID as text. */
+static char *clock_identity(const bt_clock_class *clock)
+{
+#if READS_CTF2
+	if (bt_clock_class_get_graph_mip_version(clock) > 0)
+		return g_strdup(bt_clock_class_get_uid(clock) ? bt_clock_class_get_uid(clock) : "");
+#endif
+	bt_uuid uuid = bt_clock_class_get_uuid(clock);
+
+	return text_uuid(uuid, uuid ? CTF_UUID_SIZE : 0);
+}
+
 static void announce(struct merge *merge, struct trace_source *source, const bt_stream *stream)
 {
 	const bt_trace *trace = bt_stream_borrow_trace_const(stream);
@@ -140,8 +153,7 @@ static void announce(struct merge *merge, struct trace_source *source, const bt_
 	const bt_value *entry =
 		bt_trace_borrow_environment_entry_value_by_name_const(trace, "hostname");
 	const char *name = entry && bt_value_is_string(entry) ? bt_value_string_get(entry) : "";
-	bt_uuid clock_uuid = bt_clock_class_get_uuid(clock);
-	g_autofree char *uuid = text_uuid(clock_uuid, clock_uuid ? CTF_UUID_SIZE : 0);
+	g_autofree char *uuid = clock_identity(clock);
 	const char *host = uuid[0] ? uuid : name;
 	int64_t *known = g_hash_table_lookup(merge->host_offsets, host);
 

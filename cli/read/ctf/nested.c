@@ -35,6 +35,18 @@ static GVariant *array_value(const bt_field *field)
 	return g_variant_builder_end(&builder);
 }
 
+static GVariant *blob_value(const bt_field *field)
+{
+	uint64_t count;
+	const uint8_t *bytes = blob_bytes(field, &count);
+	GVariantBuilder builder;
+
+	g_variant_builder_init(&builder, G_VARIANT_TYPE("av"));
+	for (uint64_t i = 0; i < count; i++)
+		g_variant_builder_add(&builder, "v", g_variant_new_uint64(bytes[i]));
+	return g_variant_builder_end(&builder);
+}
+
 GVariant *nested_value(const bt_field *field)
 {
 	bt_field_class_type type = bt_field_get_class_type(field);
@@ -55,6 +67,14 @@ GVariant *nested_value(const bt_field *field)
 		return array_value(field);
 	if (bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_VARIANT))
 		return nested_value(bt_field_variant_borrow_selected_option_field_const(field));
-	/* CTF 1.8 has no other type. */
+	if (class_is_blob(bt_field_borrow_class_const(field)))
+		return blob_value(field);
+	if (type == BT_FIELD_CLASS_TYPE_BOOL)
+		return g_variant_new_uint64(bt_field_bool_get_value(field));
+	if (type == BT_FIELD_CLASS_TYPE_BIT_ARRAY)
+		return g_variant_new_uint64(bt_field_bit_array_get_value_as_integer(field));
+	if (bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_OPTION) &&
+	    bt_field_option_borrow_field_const(field))
+		return nested_value(bt_field_option_borrow_field_const(field));
 	return text_value("");
 }

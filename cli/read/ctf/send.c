@@ -158,6 +158,8 @@ static enum wire_type type_of(const bt_field_class *class)
 		return WIRE_REAL;
 	if (type == BT_FIELD_CLASS_TYPE_STRING)
 		return WIRE_STRING;
+	if (class_is_blob(class))
+		return WIRE_WORDS;
 	if (!bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_ARRAY))
 		return WIRE_NESTED;
 	switch (type_of(bt_field_class_array_borrow_element_field_class_const(class))) {
@@ -221,6 +223,16 @@ static void put_words(const bt_field *array, bool is_signed)
 	}
 }
 
+static void put_blob(const bt_field *blob)
+{
+	uint64_t count;
+	const uint8_t *bytes = blob_bytes(blob, &count);
+	uint64_t *words = extend(count * sizeof(*words));
+
+	for (uint64_t i = 0; i < count; i++)
+		words[i] = bytes[i];
+}
+
 static uint64_t put_span(const bt_field *field, enum wire_type type)
 {
 	size_t start = out.used, length;
@@ -232,6 +244,8 @@ static uint64_t put_span(const bt_field *field, enum wire_type type)
 			g_variant_ref_sink(g_variant_new_variant(nested_value(field)));
 
 		put(g_variant_get_data(value), g_variant_get_size(value));
+	} else if (class_is_blob(bt_field_borrow_class_const(field))) {
+		put_blob(field);
 	} else {
 		put_words(field, type == WIRE_SIGNED_WORDS);
 	}
