@@ -3,6 +3,36 @@
 #include "lib/waits/mutex.h"
 #include "lib/waits/real.h"
 
+#define COND_WORDS (sizeof(pthread_cond_t) / sizeof(unsigned int))
+
+/* In a new process-shared condition variable, the flag is the only bit that is set. */
+static size_t find_flag_word(void)
+{
+	pthread_condattr_t attributes;
+	pthread_cond_t cond;
+	size_t word = 0;
+
+	pthread_condattr_init(&attributes);
+	pthread_condattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+	REAL(pthread_cond_init)(&cond, &attributes);
+	while (word < COND_WORDS && !cond_is_shared(&cond, word))
+		word++;
+	return word;
+}
+
+/* If the flag is not found, any might be shared: no waker is named rather than a wrong one. */
+static bool may_be_shared(const pthread_cond_t *cond)
+{
+	static size_t known = SIZE_MAX; /* threads that race here store equal values */
+	size_t word = LOAD(known);
+
+	if (unlikely(word == SIZE_MAX)) {
+		word = find_flag_word();
+		STORE(known, word);
+	}
+	return word == COND_WORDS || cond_is_shared(cond, word);
+}
+
 static int block(const struct call *call)
 {
 	struct limit limit = call->limit;
@@ -24,7 +54,7 @@ static int wait_on(pthread_cond_t *cond, pthread_mutex_t *mutex, struct limit li
 				       .object = cond,
 				       .limit = limit,
 				       .block = block,
-				       .shared = cond_is_shared(cond),
+				       .shared = may_be_shared(cond),
 				       .mutex = mutex });
 }
 

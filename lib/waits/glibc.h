@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * All that this library assumes of glibc's objects, which it only ever reads. The layouts have
- * stood since 2.25, and tests/e2e/waits.bats fails if one changes.
+ * stood since 2.25, but for that of a condition variable, and tests/e2e/waits.bats fails if one
+ * changes.
  */
 #pragma once
 
@@ -78,9 +79,12 @@ static inline bool rwlock_is_shared(const pthread_rwlock_t *lock)
 	return lock->__data.__shared;
 }
 
-static inline bool cond_is_shared(const pthread_cond_t *cond)
+/* WORD is where the running glibc keeps __wrefs, which 2.41 moved; cond.c finds that out. */
+static inline bool cond_is_shared(const pthread_cond_t *cond, size_t word)
 {
-	return LOAD(cond->__data.__wrefs) & COND_SHARED;
+	typedef unsigned int __attribute__((may_alias)) cond_word;
+
+	return LOAD(((const cond_word *) cond)[word]) & COND_SHARED;
 }
 
 static inline bool semaphore_is_shared(const sem_t *semaphore)

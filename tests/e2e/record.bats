@@ -234,3 +234,16 @@ check_privacy() {
 	same "$(grep -c "^done" recorder.out)" 2
 	same "$(calls_of step)" 2
 }
+
+@test "children of pidfd_spawn are followed, and it fails as glibc's does where there is none" {
+	compile pidfd-spawn.c
+	local alone=0
+	timeout 60 ./pidfd-spawn || alone=$?
+	run "-$alone" threadline record ./pidfd-spawn
+	((alone != 77)) || skip "needs glibc 2.39"
+	same "$alone" 0
+	same "$(calls_of in_child)" 2
+	same "$(threadline tree --json | jq -c '.threads | INDEX(.id) as $by |
+		map(select(.pid == .tid and .parent) | [$by[.parent | tostring].name, .created_at[-1]])')" \
+		'[["launcher","start"],["launcher","start"]]'
+}

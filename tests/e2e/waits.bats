@@ -244,3 +244,10 @@ has_ring() {
 	same "$(grep -c 'sched_waking.*comm = "locker"' events)" 3
 	same "$(grep -c 'sched_waking.*comm = "waits-known"' events)" 3
 }
+
+@test "a process-shared condition variable is told from a private one, and has no waker" {
+	compile waits-sharing.c
+	threadline record --waits ./waits-sharing
+	same "$(list_waits threadline.trace | grep '^1 cond')" \
+		$'1 cond private_cond main <- waker wake\n1 cond shared_cond main <- - -'
+}
