@@ -19,7 +19,8 @@ def lines_of(*command):
 def main(threadline, trace):
     events = [(int(line[1:line.index("]")]), line)
               for line in lines_of("babeltrace2", "--clock-cycles", "--names=none", trace)]
-    origin = min(clock for clock, _ in events)
+    # Time 0 is the first event's last field, `time`, which its timestamp lags by microseconds.
+    origin = int(events[0][1].rstrip(" }").split()[-1])
     before, after = ([clock - origin for clock, line in events if f'"{word}"' in line]
                      for word in ("before", "after"))
     calls = map(json.loads, lines_of(threadline, "replay", "--json", "--function=probe", trace))
