@@ -51,9 +51,11 @@ calls_in_packets() {
 # calls_in_bytes COUNT: the same up to any byte. babeltrace2 refuses half a packet, so the whole
 # events are counted by how each ends: with the thread's name, and two addresses.
 calls_in_bytes() {
-	local whole=$BATS_FILE_TMPDIR/whole events
+	local whole=$BATS_FILE_TMPDIR/whole events zeros=11
+	# LTTng 2.13 has a byte more for the name.
+	[[ $(babeltrace2 -o ctf-metadata "$HOME_OF_STREAM") != *'_procname[17]'* ]] || zeros=12
 	events=$(head -c "$1" "$whole/${STREAM#trace/}" | python3 -c 'import re, sys
-print(len(re.findall(rb"(?s)steps\0{12}.{16}", sys.stdin.buffer.read())))')
+print(len(re.findall(rb"(?s)steps\0{%d}.{16}" % int(sys.argv[1]), sys.stdin.buffer.read())))' $zeros)
 	babeltrace2 "$whole" | grep 'procname = "steps" }' | sed -n "1,${events}p" | grep -c func_entry
 }
 
@@ -110,7 +112,9 @@ expect_steps() {
 
 @test "metadata that ends in the middle of a declaration is used up to there" {
 	babeltrace2 -o ctf-metadata "$HOME_OF_STREAM" >text
-	printf 'event {\n\tname = "cut' | cat text - >"$HOME_OF_STREAM/metadata"
+	local start=$'event {\n\tname = "cut'
+	[[ $(head -c 1 text) != $'\036' ]] || start=$'\036{\n  "name": "cut'
+	printf %s "$start" | cat text - >"$HOME_OF_STREAM/metadata"
 	expect_steps 1000
 	head -c 300 text >"$HOME_OF_STREAM/metadata"
 	run -1 threadline report trace

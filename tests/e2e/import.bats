@@ -65,7 +65,7 @@ simulator_log() {
 		"$(jq -c '[.traceEvents[] | select(.ph == "X")] | group_by(.name) |
 			map([.[0].name, length, (map(.dur) | max * 1000)]) | sort' fib-thrice.json)"
 	threadline import --detail -o trace fib-thrice.json
-	contains "$(threadline report --json trace)" "Source /usr/include/pthread.h"
+	contains "$(threadline report --json trace)" "CodeGen Function main"
 }
 
 @test "a real function_graph recording gives the kernel's durations in each of its forms" {

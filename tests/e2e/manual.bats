@@ -23,7 +23,8 @@ options_in_help() {
 
 # headings PAGE: the lines that a description hangs under, as man shows them.
 headings() {
-	LC_ALL=C MANWIDTH=200 man --warnings -l "$BUILD/man/$1" 2>warnings |
+	# groff 1.24 would indent by 5.
+	LC_ALL=C MANWIDTH=200 MANROFFOPT=-rBP=7n man --warnings -l "$BUILD/man/$1" 2>warnings |
 		awk '/^       [^ ]/ { heading = $0; next } /^        / && heading { print heading } { heading = "" }'
 	cat warnings
 }
