@@ -9,10 +9,14 @@
 #include "lib/preload/start/start.h"
 #include "lib/preload/threads/launch.h"
 
+#include <string.h>
 #include <threads.h>
 
 /* Far longer than a tracepoint takes, even one that waits for a full buffer. */
 #define TRACEPOINT_PATIENCE_NS (2000 * NS_PER_MS)
+
+/* On a larger one, a few KiB make no odds. */
+#define SMALL_STACK_SIZE (64 << 10)
 
 struct creation {
 	void *(*start)(void *);
@@ -86,9 +90,32 @@ static void conclude(struct creation *creation, bool created, const sigset_t *sa
 		shielded(launch_abandon, creation->launch);
 }
 
+/*
+ * Makes up for the tracer's share of a small stack, unless the program supplies the memory. COPY
+ * borrows what ATTRIBUTES points to, and must not be destroyed.
+ */
+static const pthread_attr_t *with_room(const pthread_attr_t *attributes, pthread_attr_t *copy)
+{
+	size_t size;
+	void *low;
+
+	/* If no address was set, the stack is said to end at 0; if no size, to be empty. */
+	if (!attributes || !tracer_stack_share() ||
+	    pthread_attr_getstack(attributes, &low, &size) != 0 || (uintptr_t) low + size != 0 ||
+	    size == 0 || size >= SMALL_STACK_SIZE)
+		return attributes;
+	memcpy(copy, attributes, sizeof(*copy));
+	return pthread_attr_setstacksize(copy, size + tracer_stack_share()) == 0 ? copy
+										 : attributes;
+}
+
 EXPORT int pthread_create(pthread_t *restrict handle, const pthread_attr_t *restrict attributes,
 			  void *(*start)(void *), void *restrict argument)
 {
+	pthread_attr_t roomier;
+
+	attributes = with_room(attributes, &roomier);
+
 	struct creation creation = { start, argument, attributes,
 				     .creator = start_and_find_caller() };
 	sigset_t mask;

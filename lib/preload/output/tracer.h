@@ -40,6 +40,8 @@ void tracer_note_modules_changed(void);
 void tracer_note_thread(void);
 /* Whether a thread that is about to start at ROUTINE is the tracer's own. Not shielded. */
 bool tracer_claims_thread(uintptr_t routine);
+/* No less than its thread-local data, which glibc takes out of each thread's stack. */
+size_t tracer_stack_share(void);
 
 /*
  * Around a fork, in this order, and with one of the last two. The first is called with no lock

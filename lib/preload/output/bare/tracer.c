@@ -51,6 +51,11 @@ void tracer_note_thread(void)
 {
 }
 
+size_t tracer_stack_share(void)
+{
+	return 0;
+}
+
 bool tracer_claims_thread(uintptr_t routine)
 {
 	return false;

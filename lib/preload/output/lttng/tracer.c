@@ -105,6 +105,12 @@ void tracer_note_thread(void)
 	lttng_ust_context_procname_reset();
 }
 
+size_t tracer_stack_share(void)
+{
+	/* lttng-ust 2.13 has 2.3 KiB, and 2.16 has 5. */
+	return 8 << 10;
+}
+
 bool tracer_claims_thread(uintptr_t routine)
 {
 	if (!range_holds(lttng_library()->extent, routine))
