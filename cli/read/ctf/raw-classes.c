@@ -41,8 +41,29 @@ static const char *const needed_phrases[] = {
 	 "\tuint64_clock_monotonic_t timestamp_end;\n\tuint64_t content_size;\n"
 	 "\tuint64_t packet_size;\n\tuint64_t packet_seq_num;\n"
 	 "\tunsigned long events_discarded;\n\tuint32_t cpu_id;\n};"),
-	("\tname = \"" CALLS_EVENT "\";"),
 };
+
+/* LTTng 2.16 has no aliases: it declares the same layouts in place. */
+#define PLAIN(bits) "integer { size = " #bits "; align = 8; }"
+#define CLOCKED(bits) "integer { size = " #bits "; align = 8; map = clock.monotonic.value; }"
+/* clang-format off */
+#define PACKET_HEADER_IN_PLACE \
+	"\tbyte_order = le;\n\tpacket.header := struct {\n" \
+	"\t\tinteger { size = 32; align = 8; base = 16; } magic;\n" \
+	"\t\t// static length BLOB field\n" \
+	"\t\tinteger { size = 8; align = 8; base = 16; } uuid[16];\n" \
+	"\t\t" PLAIN(32) " stream_id;\n\t\t" PLAIN(64) " stream_instance_id;\n\t};"
+#define LARGE_STREAM_IN_PLACE \
+	"event.header := struct {\n\t\tenum : " PLAIN(16) " {\n" \
+	"\t\t\t\"extended\" = 65535,\n\t\t\t\"compact\" = 0 ... 65534,\n\t\t} id;\n" \
+	"\t\tvariant <id> {\n\t\t\tstruct {\n\t\t\t\t" CLOCKED(32) " timestamp;\n\t\t\t} compact;\n" \
+	"\t\t\tstruct {\n\t\t\t\t" PLAIN(32) " id;\n\t\t\t\t" CLOCKED(64) " timestamp;\n" \
+	"\t\t\t} extended;\n\t\t} v;\n\t};\n\tpacket.context := struct {\n" \
+	"\t\t" CLOCKED(64) " timestamp_begin;\n\t\t" CLOCKED(64) " timestamp_end;\n" \
+	"\t\t" PLAIN(64) " content_size;\n\t\t" PLAIN(64) " packet_size;\n" \
+	"\t\t" PLAIN(64) " packet_seq_num;\n\t\t" PLAIN(64) " events_discarded;\n" \
+	"\t\t" PLAIN(32) " cpu_id;\n\t};"
+/* clang-format on */
 
 struct stream_class {
 	bool large_header;
@@ -52,6 +73,7 @@ struct stream_class {
 
 struct raw_classes {
 	GHashTable *streams; /* id -> struct stream_class */
+	bool has_aliases;
 };
 
 /* These take something from the text at *AT, after any white space; or return false. */
@@ -101,20 +123,26 @@ static bool take_name(const char **at, const char *phrase, char *name, size_t si
 /* PREVIOUS is the field before it in its structure, or NULL. */
 static bool take_field(const char **at, struct raw_field *field, const struct raw_field *previous)
 {
-	unsigned int bits, is_signed, base;
+	unsigned int bits, is_signed = 0, base;
 	char length_name[sizeof(field->name)];
 
 	*field = (struct raw_field){ .shape = RAW_STRING, .type = WIRE_STRING };
 	if (take_name(at, "string _", field->name, sizeof(field->name)))
 		return take(at, ";");
 	if (!take_number(at, "integer { size = ", &bits) ||
-	    (bits != 8 && bits != 16 && bits != 32 && bits != 64) ||
-	    !take_number(at, "; align = 8; signed = ", &is_signed) || is_signed > 1)
+	    (bits != 8 && bits != 16 && bits != 32 && bits != 64) || !take(at, "; align = 8"))
 		return false;
+	/* LTTng 2.16 leaves out each attribute that has its default value. */
+	if (take(at, "; signed = true") || take(at, "; signed = 1"))
+		is_signed = 1;
+	else
+		take(at, "; signed = 0");
 
 	bool is_text = take(at, "; encoding = UTF8");
 
-	if ((!is_text && !take(at, "; encoding = none")) || !take_number(at, "; base = ", &base) ||
+	if (!is_text)
+		take(at, "; encoding = none");
+	if ((take(at, "; base =") && !take_number(at, "", &base)) ||
 	    !take_name(at, "; } _", field->name, sizeof(field->name)))
 		return false;
 	field->size = bits / 8;
@@ -129,8 +157,8 @@ static bool take_field(const char **at, struct raw_field *field, const struct ra
 	}
 	field->shape = RAW_SEQUENCE;
 	field->type = is_signed ? WIRE_SIGNED_WORDS : WIRE_WORDS;
-	return take_name(at, "[ _", length_name, sizeof(length_name)) && take(at, "];") &&
-	       previous && previous->type == WIRE_UNSIGNED &&
+	return take(at, "[") && take_name(at, "_", length_name, sizeof(length_name)) &&
+	       take(at, "];") && previous && previous->type == WIRE_UNSIGNED &&
 	       strcmp(previous->name, length_name) == 0;
 }
 
@@ -165,6 +193,16 @@ static void stream_class_destroy(void *data)
 	g_free(stream);
 }
 
+/* The event header and the packet context. */
+static bool take_layout(const struct raw_classes *classes, const char **at, bool *large)
+{
+	if (!classes->has_aliases)
+		return *large = take(at, LARGE_STREAM_IN_PLACE);
+	*large = take(at, "event.header := struct event_header_large;");
+	return (*large || take(at, "event.header := struct event_header_compact;")) &&
+	       take(at, "packet.context := struct packet_context;");
+}
+
 static void add_stream(struct raw_classes *classes, const char *at)
 {
 	g_autoptr(GArray) context = g_array_new(FALSE, FALSE, sizeof(struct raw_field));
@@ -173,10 +211,9 @@ static void add_stream(struct raw_classes *classes, const char *at)
 	if (!take_number(&at, "id = ", &id) || !take(&at, ";"))
 		return;
 
-	bool large = take(&at, "event.header := struct event_header_large;");
+	bool large;
 
-	if ((!large && !take(&at, "event.header := struct event_header_compact;")) ||
-	    !take(&at, "packet.context := struct packet_context;") ||
+	if (!take_layout(classes, &at, &large) ||
 	    (take(&at, "event.context := struct {") && !take_fields(&at, context)) ||
 	    !take(&at, "};"))
 		return;
@@ -248,12 +285,18 @@ struct raw_classes *raw_classes_read(const char *directory)
 	 */
 	if (!text || strstr(text, ":func_entry\";"))
 		return NULL;
-	for (size_t i = 0; i < G_N_ELEMENTS(needed_phrases); i++)
+
+	bool has_aliases = !strstr(text, PACKET_HEADER_IN_PLACE);
+
+	if (!strstr(text, "\tname = \"" CALLS_EVENT "\";"))
+		return NULL;
+	for (size_t i = 0; has_aliases && i < G_N_ELEMENTS(needed_phrases); i++)
 		if (!strstr(text, needed_phrases[i]))
 			return NULL;
 
 	struct raw_classes *classes = g_rc_box_new(struct raw_classes);
 
+	classes->has_aliases = has_aliases;
 	classes->streams = g_hash_table_new_full(NULL, NULL, NULL, stream_class_destroy);
 	add_each(classes, text, "\nstream {\n", add_stream);
 	add_each(classes, text, "\nevent {\n", add_event);
