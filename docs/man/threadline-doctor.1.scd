@@ -16,6 +16,9 @@ Checks the version of lttng-tools, that the library loads, that a daemon starts
 and runs a session, the room in /dev/shm, the clock source, lttng-modules and the
 right to perf events. Each finding comes with its fix.
 
+It records 100 known calls through the collector, from inside a program and as
+direct events, and reads them back.
+
 For _PROGRAM_, which is not run, it checks whether it is instrumented, stripped,
 statically linked, setuid or of another architecture, or has hooks of its own.
 
