@@ -26,12 +26,17 @@ compare() {
 		timed "$name-alone" "$@"
 		timed "$name-light" "$THREADLINE" record --light -o light "$@"
 		timed "$name-whole" "$THREADLINE" record -o whole "$@"
-		timed "$name-uftrace" uftrace record --no-libcall --no-event -d uftrace "$@"
+		# Duktape's longjmps fill uftrace's shadow stack, and at this size the program crashes.
+		if [[ $name == duktape ]]; then
+			echo nan >>"$name-uftrace.runs"
+		else
+			timed "$name-uftrace" uftrace record --no-libcall --no-event -d uftrace "$@"
+		fi
 	done
 	[[ $(counts_in light) == "$(counts_in whole)" ]]
 	printf '%-8s %10d' "$name" "$(counts_in light | jq 'map(.[1]) | add')"
 	for way in alone light whole uftrace; do
-		printf ' %8.2f' "$(median "$name-$way")"
+		printf ' %8s' "$(median "$name-$way")"
 	done
 	printf ' %10d %10d\n' "$(du -sk light | cut -f1)" "$(du -sk whole | cut -f1)"
 }
