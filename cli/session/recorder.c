@@ -84,7 +84,9 @@ static bool check_all_had_buffers(const struct recording *recording, GError **er
 {
 	g_autofree char *log = recording->daemon.pid ? daemon_log(&recording->daemon) : NULL;
 
-	if (recording->doorbell.turned_away || (log && strstr(log, "Error creating UST channel")))
+	if (recording->doorbell.turned_away ||
+	    (log && strstr(log, "ask_channel_creation consumer command failed")) ||
+	    (log && strstr(log, "Error creating UST channel")))
 		return fail(error, NO_BUFFERS);
 	return check_consumer_had_room(recording, error);
 }

@@ -43,14 +43,14 @@ static const char *const needed_phrases[] = {
 	 "\tunsigned long events_discarded;\n\tuint32_t cpu_id;\n};"),
 };
 
-/* LTTng 2.16 has no aliases: it declares the same layouts in place. */
+/* From 2.14, LTTng has no aliases: it declares the same layouts in place. */
 #define PLAIN(bits) "integer { size = " #bits "; align = 8; }"
 #define CLOCKED(bits) "integer { size = " #bits "; align = 8; map = clock.monotonic.value; }"
 /* clang-format off */
-#define PACKET_HEADER_IN_PLACE \
+#define PACKET_HEADER_IN_PLACE(comment) \
 	"\tbyte_order = le;\n\tpacket.header := struct {\n" \
 	"\t\tinteger { size = 32; align = 8; base = 16; } magic;\n" \
-	"\t\t// static length BLOB field\n" \
+	comment \
 	"\t\tinteger { size = 8; align = 8; base = 16; } uuid[16];\n" \
 	"\t\t" PLAIN(32) " stream_id;\n\t\t" PLAIN(64) " stream_instance_id;\n\t};"
 #define LARGE_STREAM_IN_PLACE \
@@ -286,7 +286,9 @@ struct raw_classes *raw_classes_read(const char *directory)
 	if (!text || strstr(text, ":func_entry\";"))
 		return NULL;
 
-	bool has_aliases = !strstr(text, PACKET_HEADER_IN_PLACE);
+	bool has_aliases =
+		!strstr(text, PACKET_HEADER_IN_PLACE("")) &&
+		!strstr(text, PACKET_HEADER_IN_PLACE("\t\t// static length BLOB field\n"));
 
 	if (!strstr(text, "\tname = \"" CALLS_EVENT "\";"))
 		return NULL;

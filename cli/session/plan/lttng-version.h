@@ -14,8 +14,9 @@
 #define LTTNG_HAS_PATH_VARIABLES (LTTNG_MINOR >= 14)
 /* Sessions write CTF 2 unless they are asked for 1.8. */
 #define LTTNG_HAS_TRACE_FORMATS (LTTNG_MINOR >= 15)
-/* Enabling a channel named "metadata" configures LTTng's own. Later releases refuse the name. */
-#define LTTNG_HAS_METADATA_CHANNEL (LTTNG_MINOR < 16)
+/* Enabling a channel named "metadata" configures LTTng's own. Later releases answer with an error.
+ */
+#define LTTNG_HAS_METADATA_CHANNEL (LTTNG_MINOR < 14)
 
 /* These names end in the oldest major version of its protocol that lttng-ust speaks. */
 #define PROTOCOL_SUFFIX G_STRINGIFY(LTTNG_UST_ABI_MAJOR_VERSION_OLDEST_COMPATIBLE)

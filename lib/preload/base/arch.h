@@ -4,7 +4,6 @@
 
 #include "lib/preload/base/base.h"
 
-#include <dlfcn.h>
 #include <setjmp.h>
 #include <ucontext.h>
 
@@ -41,14 +40,7 @@ static inline uintptr_t context_sp(const ucontext_t *context)
 	return (uintptr_t) context->uc_mcontext.gregs[REG_RSP];
 }
 
-/* glibc scrambles the saved pointer with a secret from the thread's control block. */
-static inline uintptr_t jump_buffer_sp(const struct __jmp_buf_tag *buffer)
-{
-	uintptr_t saved = (uintptr_t) buffer->__jmpbuf[6], secret;
-
-	__asm__("mov %%fs:0x30, %0" : "=r"(secret));
-	return (saved >> 17 | saved << 47) ^ secret;
-}
+#define JUMP_BUFFER_SP 6
 
 #elif defined(__aarch64__)
 
@@ -76,14 +68,11 @@ static inline uintptr_t context_sp(const ucontext_t *context)
 	return context->uc_mcontext.sp;
 }
 
-/* glibc scrambles the saved pointer with a secret that the dynamic loader holds. */
-static inline uintptr_t jump_buffer_sp(const struct __jmp_buf_tag *buffer)
-{
-	static const uintptr_t *secret;
-
-	if (!LOAD(secret))
-		STORE(secret, dlsym(RTLD_DEFAULT, "__pointer_chk_guard"));
-	return LOAD(secret) ? buffer->__jmpbuf[13] ^ *LOAD(secret) : 0;
-}
+#define JUMP_BUFFER_SP 13
 
 #endif
+
+/* Learns how glibc scrambles the saved pointer, from its own _setjmp. */
+void jump_buffer_learn(void *libc_setjmp);
+/* 0 if that could not be learnt. */
+uintptr_t jump_buffer_sp(const struct __jmp_buf_tag *buffer);

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <string.h>
 
 void *real_table[REAL_COUNT];
 
@@ -16,6 +17,12 @@ static void *find_next(const char *name)
 {
 	void *address = dlsym(RTLD_NEXT, name);
 
+#ifdef __x86_64__
+	/* Until 2.36 dlsym() gave the old posix_spawn, which falls back on the shell. */
+	if (address && strstr(name, "posix_spawn") &&
+	    address == dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5"))
+		address = dlvsym(RTLD_NEXT, name, "GLIBC_2.15");
+#endif
 	/* A program that links us may list the library that defines it first. */
 	if (!address)
 		address = unless_ours(dlsym(RTLD_DEFAULT, name));

@@ -6,6 +6,7 @@
  */
 #include "lib/preload/start/start.h"
 
+#include "lib/preload/base/arch.h"
 #include "lib/preload/base/clock.h"
 #include "lib/preload/base/real.h"
 #include "lib/preload/elf/elf.h"
@@ -23,6 +24,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <stdlib.h>
 
 /* Whether the program's hooks are those of another library, which has NAME in its path. */
@@ -33,6 +35,18 @@ static bool hooks_are_in(const char *name)
 
 	return !is_own_code((uintptr_t) hook) && dladdr(hook, &module) &&
 	       strstr(module.dli_fname, name);
+}
+
+/* Not through REAL(), which may be a sanitizer's. */
+static void learn_jump_buffers(void)
+{
+	struct elf_object libc;
+	void *function = elf_find((uintptr_t) gnu_get_libc_version(), &libc)
+				 ? elf_export(&libc, "_setjmp")
+				 : NULL;
+
+	if (function)
+		jump_buffer_learn(function);
 }
 
 /* The first thread runs this before there can be a second, which would come through us. */
@@ -50,6 +64,7 @@ static void initialise(void *unused)
 		     (output_is_spooled() ? PROCESS_SPOOLED : 0));
 	tracer_init(sessions_review);
 	runtime_init();
+	learn_jump_buffers();
 	lifecycle_init(exit_thread);
 	fork_init();
 	STORE_RELEASE(process_initialised, true);
