@@ -64,7 +64,8 @@ static bool check_daemon_log(const struct recording *recording, GError **error)
 			recording->request->directory,
 			file_size_limit() < UINT64_MAX ? format_size(file_size_limit()).text
 						       : "size");
-	if (log && strstr(log, "Relayd hangup"))
+	/* What comes before that depends on which of its requests found the relay gone. */
+	if (log && strstr(log, ". Cleaning up relayd"))
 		return fail(error, "the relay at %s has hung up", recording->plan.url);
 	if (log && strstr(log, "Error consuming subbuffer"))
 		return fail(error, "LTTng could not write the trace:\n%s", log);
