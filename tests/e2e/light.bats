@@ -130,7 +130,7 @@ check_light() {
 @test "a plain session has the counts, by the variable" {
 	start_daemon
 	start_session plain packed
-	THREADLINE_LIGHT=1 LD_PRELOAD=$LIBRARY ./hot-and-cold fork
+	LTTNG_UST_ALLOW_BLOCKING=1 THREADLINE_LIGHT=1 LD_PRELOAD=$LIBRARY ./hot-and-cold fork
 	finish_session
 	check_counts 4 plain
 }

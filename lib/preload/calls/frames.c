@@ -48,11 +48,22 @@ void frames_enter(struct thread *thread, const struct op *op)
 	frame->call_site = op->call_site;
 	frame->hook_return = op->hook_return;
 	frame->start = op->ticks;
+	frame->recursion_ticks = 0;
 	frame->nested = frame->inlined = 0;
 	if (visible && thread->gate.encodings & ENCODING_PACKED)
 		packed_enter(&thread->packer, op->function, or_now(op->ticks));
 	else
 		STORE_RELEASE(thread->shadow.top, frame);
+}
+
+/* Each level of a recursion counts only its own share, or no such function would seem tiny. */
+static void weigh(struct frame *frame, uint64_t now)
+{
+	uint64_t ticks = now - frame->start;
+
+	if (frame[-1].function == frame->function)
+		frame[-1].recursion_ticks += ticks;
+	muted_weigh(frame->function, ticks - frame->recursion_ticks, now);
 }
 
 void frames_exit(struct thread *thread, const struct op *op)
@@ -81,7 +92,7 @@ void frames_exit(struct thread *thread, const struct op *op)
 	if (config.trigger_ns && filter_verdict(op->function) & VERDICT_TRIGGER)
 		trigger_check(thread, op->function, frame->start, op->ticks);
 	if (config.light)
-		muted_weigh(op->function, op->ticks - frame->start, op->ticks);
+		weigh(frame, op->ticks);
 }
 
 void frames_unwind(struct thread *thread, uint32_t depth, uint64_t ticks)

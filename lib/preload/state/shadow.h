@@ -19,7 +19,11 @@ struct frame {
 	/* Set only under a duration filter, a trigger or --light. */
 	uint64_t start;
 	/* The encoder's state before this entry, to take the entry back. */
-	uint64_t undo_ticks;
+	union {
+		uint64_t undo_ticks;
+		uint64_t recursion_ticks; /* under --light: in timed calls of itself, directly
+					     inside it */
+	};
 	uintptr_t undo_address;
 	union {
 		uint8_t *undo_cursor;
