@@ -389,6 +389,24 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 		PASS(filter, state->view, point, thread, &cut);
 }
 
+static void on_sample(struct sink *sink, struct thread *thread, const struct point *point)
+{
+	struct filter *filter = filter_of(sink);
+	const struct call_path *path = point->sample.stack;
+	struct point cut = *point;
+	uint32_t first = 0;
+
+	while (first < path->depth && !function_matches(filter, path->functions[first]))
+		first++;
+	if (!advance(filter, thread, thread->stack, thread->stack->depth, point->time_ns) ||
+	    first == path->depth)
+		return;
+	selection_note_match(filter->selection, thread);
+	cut.sample.stack = model_path(filter->model, path->functions + first, path->depth - first);
+	cut.sample.rooted |= filter->selection->function_globs != NULL;
+	PASS(filter, state_of(filter, thread)->view, sample, thread, &cut);
+}
+
 /* Their callers are unknown, so they match only by their own name. */
 static bool on_muted(struct sink *sink, struct thread *thread, const struct function *function,
 		     uint64_t calls, int64_t time_ns)
@@ -441,6 +459,7 @@ struct filter *filter_attach(struct selection *selection, struct model *model)
 		filter->ops.stack_switched = on_stack_switched;
 		filter->ops.gap = on_gap;
 		filter->ops.point = on_point;
+		filter->ops.sample = filter->next->sample ? on_sample : NULL;
 		filter->ops.muted = on_muted;
 	} else if (filter->next->point && !selection->helpers) {
 		filter->ops.point = on_point_unless_helper;

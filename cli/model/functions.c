@@ -186,6 +186,16 @@ const struct function *model_function_named(struct model *model, const char *nam
 	return intern_function(model, &key);
 }
 
+const struct function *model_overhead(struct model *model)
+{
+	return model_function_named(model, "[threadline overhead]", NULL, 0);
+}
+
+const struct function *model_unknown_callers(struct model *model)
+{
+	return model_function_named(model, "[unknown callers]", NULL, 0);
+}
+
 static bool find_symbol(struct model *model, enum symbol_kind kind, const struct mapping *mapping,
 			uint64_t address, struct symbol *symbol)
 {

@@ -45,6 +45,8 @@ struct model {
 	const char *silent_program; /* the path of one of those, or NULL */
 	bool lost_calls_unknown;    /* some loss of calls could not be counted */
 	uint64_t batches;           /* of packed calls, that were read */
+	uint64_t samples;           /* that were read, whatever is selected */
+	uint64_t lost_samples;      /* that the kernel had no room for */
 	bool has_sched;             /* some thread has POINT_SCHED events */
 	bool skipped_damage;        /* see `names_skipped` in struct sink */
 	enum completeness completeness;
@@ -120,6 +122,10 @@ const struct function *model_function_at(struct model *model, struct process *pr
 /* For sources that have names instead of addresses. FILE may be NULL. */
 const struct function *model_function_named(struct model *model, const char *name, const char *file,
 					    unsigned int line);
+/* What stands in a sample for all frames inside Threadline's own libraries. */
+const struct function *model_overhead(struct model *model);
+/* What to show above a sample that is not `rooted`. It is in no sample's stack. */
+const struct function *model_unknown_callers(struct model *model);
 /* "symbol" or "symbol+0x40" for an address in a module's data, else NULL. */
 const char *model_data_name(struct model *model, struct process *process, uint64_t address);
 const struct call_path *model_path(struct model *model, const struct function *const *functions,

@@ -15,7 +15,10 @@ static void deliver(struct model *model, struct thread *thread, struct point *po
 {
 	point->time_ns = MAX(point->time_ns, thread->now_ns);
 	thread->now_ns = point->time_ns;
-	model->sink->ops->point(model->sink, thread, point);
+	if (point->kind == POINT_SAMPLE)
+		model->sink->ops->sample(model->sink, thread, point);
+	else
+		model->sink->ops->point(model->sink, thread, point);
 }
 
 static void point_destroy(void *data)
@@ -63,7 +66,8 @@ void model_point(struct model *model, struct thread *thread, const struct point 
 
 	model_note_time(model, point->time_ns);
 	model->has_sched |= point->kind == POINT_SCHED;
-	if (!model->sink->ops->point)
+	model->samples += point->kind == POINT_SAMPLE;
+	if (!(point->kind == POINT_SAMPLE ? model->sink->ops->sample : model->sink->ops->point))
 		return;
 	if (!thread->batched) {
 		points_release(model, thread, INT64_MAX);

@@ -4,9 +4,10 @@
  *
  * The sink sees a trace in which nothing else ran. Calls are cut to the time range: one that began
  * before it is inherited, and one that outlasts it is left as CALL_OPEN. With function patterns, a
- * matching call is outermost, and all that it calls is kept. thread->stack may be a stand-in, so
- * tell stacks apart by `id` and `number`, not by address. The sink still hears of every thread's
- * beginning and end; selection_shows() says afterwards which of them to list.
+ * matching call is outermost, and all that it calls is kept; a sample's stack is cut likewise, and
+ * is then `rooted`. thread->stack may be a stand-in, so tell stacks apart by `id` and `number`, not
+ * by address. The sink still hears of every thread's beginning and end; selection_shows() says
+ * afterwards which of them to list.
  */
 #pragma once
 

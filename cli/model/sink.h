@@ -65,11 +65,23 @@ struct mark_event {
 	GVariant *fields; /* a{sv} in declared order, of x, t, d, s, av and a{sv}; or NULL */
 };
 
+/*
+ * Where a running thread was found. It stands for PERIOD_NS of the thread's CPU time, as an
+ * estimate: it is no call, and tells nothing of when a function began or ended.
+ */
+struct sample_event {
+	const struct call_path *stack; /* never empty; an inlined function has its own frame */
+	int64_t period_ns;
+	bool rooted;   /* the stack was unwound to its root; else outer frames are missing */
+	bool overhead; /* in Threadline's own code: the stack ends with model_overhead() */
+};
+
 enum point_kind {
 	POINT_SCHED,
 	POINT_LINK,
 	POINT_WAIT,
 	POINT_MARK,
+	POINT_SAMPLE, /* goes to the sink's `sample`, never to its `point` */
 };
 
 /* Whatever happens to a thread at one instant, apart from calls. */
@@ -81,6 +93,7 @@ struct point {
 		struct link_event link;
 		struct wait_event wait;
 		struct mark_event mark;
+		struct sample_event sample;
 	};
 };
 
@@ -128,6 +141,8 @@ struct sink_ops {
 	/* Calls of this thread are missing between these times. Its frames were closed before. */
 	void (*gap)(struct sink *sink, struct thread *thread, int64_t from_ns, int64_t to_ns);
 	void (*point)(struct sink *sink, struct thread *thread, const struct point *point);
+	/* A POINT_SAMPLE. thread->stack has the calls that were open then, if calls were traced. */
+	void (*sample)(struct sink *sink, struct thread *thread, const struct point *point);
 	/*
 	 * More calls of a muted function, made shortly before this time; they come in no order.
 	 * False keeps them out of model->muted.

@@ -273,6 +273,8 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 					.end_ns = point->time_ns,
 					.key = label_id(digest, point->mark.name) });
 		break;
+	case POINT_SAMPLE:
+		break;
 	}
 }
 
