@@ -8,9 +8,9 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-	&cmd_record, &cmd_run,     &cmd_stacks, &cmd_snapshot, &cmd_tree,
-	&cmd_report, &cmd_replay,  &cmd_waits,  &cmd_export,   &cmd_view,
-	&cmd_import, &cmd_inspect, &cmd_doctor,
+	&cmd_record, &cmd_run,   &cmd_stacks,  &cmd_snapshot, &cmd_tree,
+	&cmd_report, &cmd_graph, &cmd_slowest, &cmd_replay,   &cmd_waits,
+	&cmd_export, &cmd_view,  &cmd_import,  &cmd_inspect,  &cmd_doctor,
 };
 
 static void print_usage(FILE *out)

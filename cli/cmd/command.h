@@ -20,6 +20,8 @@ extern const struct command cmd_stacks;
 extern const struct command cmd_snapshot;
 extern const struct command cmd_tree;
 extern const struct command cmd_report;
+extern const struct command cmd_graph;
+extern const struct command cmd_slowest;
 extern const struct command cmd_replay;
 extern const struct command cmd_waits;
 extern const struct command cmd_export;

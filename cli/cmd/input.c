@@ -22,6 +22,7 @@ void input_destroy(struct input *input)
 		return;
 	symbols_destroy(input->symbols);
 	selection_deinit(&input->selection);
+	g_strfreev(input->subjects);
 	g_strfreev(input->symbol_files);
 	g_free(input->sysroot);
 	g_free(input->directory);
@@ -105,6 +106,11 @@ bool input_parse(struct input *input, GOptionContext *context, int argc, char **
 	return parse_ids("--tid", tids, selection->tids, error) &&
 	       parse_ids("--pid", pids, selection->pids, error) &&
 	       parse_range(selection, since, until, error);
+}
+
+void input_keep_callers(struct input *input)
+{
+	input->subjects = g_steal_pointer(&input->selection.function_globs);
 }
 
 void input_set_directory(struct input *input, const char *directory)
@@ -216,8 +222,21 @@ struct model *input_read(struct input *input, struct sink *sink, GError **error)
 	return g_steal_pointer(&model);
 }
 
+bool input_require_cpu(const struct input *input, const struct model *model, GError **error)
+{
+	return model->has_sched || model->samples > 0 ||
+	       fail(error,
+		    "--on-cpu needs scheduling data or samples, and %s has neither; record with "
+		    "--sched, --sample or --kernel",
+		    input->directory);
+}
+
 void input_explain_no_calls(const struct input *input, const struct model *model)
 {
+	if (input->subjects && model->functions->len > 0) {
+		warning("no call in the trace matches the selection; 'threadline report' lists the functions");
+		return;
+	}
 	if (selection_is_narrow(&input->selection) || model_lacks_calls(model) ||
 	    is_incomplete(model->completeness))
 		return;

@@ -18,6 +18,7 @@ struct input {
 	char *directory;
 	bool directory_given;
 	struct selection selection;
+	char **subjects; /* see input_keep_callers() */
 	char *sysroot;
 	char **symbol_files;
 	/* During input_read(), for a sink that needs to intern or look up something. */
@@ -35,6 +36,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_destroy)
 /* Adds the shared options to CONTEXT, parses the command line, and takes the one TRACE operand. */
 bool input_parse(struct input *input, GOptionContext *context, int argc, char **argv,
 		 GError **error);
+/* Moves the patterns of --function to `subjects`, so that they hide no caller from the sink. */
+void input_keep_callers(struct input *input);
 /* For a command that goes on to read another trace with the same options. */
 void input_set_directory(struct input *input, const char *directory);
 
@@ -44,5 +47,7 @@ void input_set_directory(struct input *input, const char *directory);
  * matches nothing.
  */
 struct model *input_read(struct input *input, struct sink *sink, GError **error);
+/* For --on-cpu: an error unless the trace has scheduling or samples. */
+bool input_require_cpu(const struct input *input, const struct model *model, GError **error);
 /* For a command that found no call to show: says why that may be, unless the pass has. */
 void input_explain_no_calls(const struct input *input, const struct model *model);

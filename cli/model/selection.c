@@ -49,10 +49,8 @@ static bool matches(char **globs, const char *name)
 	return false;
 }
 
-bool selection_matches_function(const struct selection *selection, const struct function *function)
+bool function_matches_any(char **globs, const struct function *function)
 {
-	char **globs = selection->function_globs;
-
 	if (!globs || matches(globs, function->name))
 		return true;
 	/* A mangled symbol is matched only on purpose: "*3*" is not meant for "_Z3foov". */
@@ -65,6 +63,11 @@ bool selection_matches_function(const struct selection *selection, const struct 
 	g_autofree char *bare = bare_function_name(function->name);
 
 	return matches(globs, qualified) || matches(globs, bare);
+}
+
+bool selection_matches_function(const struct selection *selection, const struct function *function)
+{
+	return function_matches_any(selection->function_globs, function);
 }
 
 static unsigned int facts_of(const struct selection *selection, const struct thread *thread)

@@ -29,6 +29,8 @@ void selection_deinit(struct selection *selection);
 
 /* Whether it leaves out any of the program's calls. */
 bool selection_is_narrow(const struct selection *selection);
+/* True for NULL, which stands for no patterns. */
+bool function_matches_any(char **globs, const struct function *function);
 bool selection_matches_function(const struct selection *selection, const struct function *function);
 
 /*

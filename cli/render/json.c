@@ -249,6 +249,34 @@ void json_thread(struct json *json, const struct thread *thread)
 	json_id(json, "ptid", thread->ptid);
 }
 
+void json_call_end(struct json *json, const char *key, enum call_end how)
+{
+	static const char *const ends[] = {
+		[CALL_RETURNED] = "return",
+		[CALL_UNWOUND] = "unwound",
+		[CALL_OPEN] = "open",
+		[CALL_GAP] = "gap",
+	};
+
+	json_string(json, key, ends[how]);
+}
+
+void json_muted(struct json *json, const struct model *model)
+{
+	g_autoptr(GArray) functions = model_muted_functions(model);
+
+	json_begin_array(json, "muted");
+	for (guint i = 0; i < functions->len; i++) {
+		const struct muted_calls *muted = &g_array_index(functions, struct muted_calls, i);
+
+		json_begin_object(json, NULL);
+		json_string(json, "name", muted->function->name);
+		json_uint(json, "untimed_calls", muted->calls);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
 void json_losses(struct json *json, const struct model *model)
 {
 	if (model->completeness == COMPLETENESS_UNKNOWN)

@@ -31,12 +31,14 @@ void json_time(struct json *json, const char *key, int64_t ns);
 void json_id(struct json *json, const char *key, int64_t id);
 /* An array of function names, outermost first; null for NULL. */
 void json_path(struct json *json, const char *key, const struct call_path *path);
+void json_call_end(struct json *json, const char *key, enum call_end how);
 /* The fields of a mark_event, or one of them; null for NULL. */
 void json_variant(struct json *json, const char *key, GVariant *value);
 
 /* Members that several commands share. */
 void json_source(struct json *json, const struct function *function); /* file, line */
 void json_thread(struct json *json, const struct thread *thread);     /* id, pid, tid, name, ptid */
+void json_muted(struct json *json, const struct model *model);        /* muted: names and calls */
 /* complete, lost_calls, lost_events, dropped_calls */
 void json_losses(struct json *json, const struct model *model);
 

@@ -6,12 +6,6 @@
 static void put_call(struct json *json, const struct model *model,
 		     const struct journal_record *call)
 {
-	static const char *const ends[] = {
-		[CALL_RETURNED] = "return",
-		[CALL_UNWOUND] = "unwound",
-		[CALL_OPEN] = "open",
-		[CALL_GAP] = "gap",
-	};
 	const struct function *function = model->functions->pdata[call->id];
 	bool whole = record_is_whole(call);
 
@@ -19,7 +13,7 @@ static void put_call(struct json *json, const struct model *model,
 	json_time(json, "start_ns", call->inherited ? TIME_UNKNOWN : call->start_ns);
 	json_time(json, "duration_ns", whole ? call->end_ns - call->start_ns : TIME_UNKNOWN);
 	json_bool(json, "inherited", call->inherited);
-	json_string(json, "end", ends[call->how]);
+	json_call_end(json, "end", call->how);
 	if (!whole) {
 		json_int(json, "first_seen_ns", call->start_ns);
 		json_int(json, "last_seen_ns", call->end_ns);

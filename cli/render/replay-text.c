@@ -2,6 +2,7 @@
 /* Calls as indented lines, with gaps, waits, messages and tracepoints among them. */
 #include "cli/analysis/stacks.h"
 #include "cli/render/blocked.h"
+#include "cli/render/caveats.h"
 #include "cli/render/labels.h"
 #include "cli/render/replay.h"
 #include "cli/util/nanoseconds.h"
@@ -131,11 +132,6 @@ static void begin_line(struct replay_text *text, const struct thread *thread, in
 
 static void put_call(struct replay_text *text, const struct journal_cursor *cursor)
 {
-	static const char *const ends[] = {
-		[CALL_UNWOUND] = "  (unwound)",
-		[CALL_OPEN] = "  (still open)",
-		[CALL_GAP] = "  (its end was lost)",
-	};
 	const struct journal_record *call = &cursor->record;
 
 	if (!text->names[call->id]) {
@@ -149,7 +145,7 @@ static void put_call(struct replay_text *text, const struct journal_cursor *curs
 	if (call->inherited)
 		styled_append(text->terminal, text->line, STYLE_FAINT, "  (inherited)");
 	if (call->how != CALL_RETURNED)
-		styled_append(text->terminal, text->line, STYLE_CAUTION, ends[call->how]);
+		styled_append(text->terminal, text->line, STYLE_CAUTION, call_end_note(call->how));
 }
 
 static void append_value(GString *out, GVariant *value, bool outermost)

@@ -117,6 +117,18 @@ bool parse_duration(const char *option, const char *text, int64_t *ns, GError **
 	return true;
 }
 
+bool parse_percentage(const char *option, const char *text, double *fraction, GError **error)
+{
+	size_t length = strspn(text, G_CSET_DIGITS ".");
+	char *end;
+
+	*fraction = g_ascii_strtod(text, &end) / 100;
+	if (length == 0 || end != text + length || (*end && strcmp(end, "%") != 0))
+		return fail_usage(error, "%s: '%s' is not a percentage, such as 10%% or 0.5%%",
+				  option, text);
+	return true;
+}
+
 bool parse_size(const char *option, const char *text, uint64_t *bytes, GError **error)
 {
 	if (!units_parse_size(text, bytes))

@@ -28,4 +28,5 @@ struct quantity format_count(uint64_t count); /* "20,000,000" */
 
 /* OPTION names the flag in the usage error. */
 bool parse_duration(const char *option, const char *text, int64_t *ns, GError **error);
+bool parse_percentage(const char *option, const char *text, double *fraction, GError **error);
 bool parse_size(const char *option, const char *text, uint64_t *bytes, GError **error);

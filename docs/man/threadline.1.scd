@@ -51,6 +51,12 @@ or directory appears whole or not at all. Every command takes *-h* and *--help*.
 *threadline-report*(1)
 	Show calls, total and self time for each function.
 
+*threadline-graph*(1)
+	Show the merged call tree, or who calls a function.
+
+*threadline-slowest*(1)
+	Show the longest single calls.
+
 *threadline-replay*(1)
 	Show the calls in order, indented.
 
