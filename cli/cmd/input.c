@@ -5,6 +5,8 @@
 #include "cli/cmd/command.h"
 #include "cli/read/trace.h"
 #include "cli/symbols/symbols.h"
+#include "cli/util/names.h"
+#include "cli/util/nearest.h"
 #include "cli/util/text.h"
 
 struct input *input_create(void)
@@ -168,21 +170,64 @@ static void warn_of_losses(const struct model *model)
 			model_lacks_calls(model) ? ", so counts and times may be too low" : "");
 }
 
-static void warn_of_empty_selection(const struct selection *selection, const struct model *model)
+static bool names_a_function(char *glob, const struct model *model)
 {
-	if (!selection_is_narrow(selection))
-		return;
+	for (guint i = 0; i < model->functions->len; i++)
+		if (function_matches_any((char *[]){ glob, NULL }, model->functions->pdata[i]))
+			return true;
+	return false;
+}
+
+/* Returns whether any does. Outside the other options' selection, names may not have been read. */
+static bool warn_of_unmatched(char **globs, const struct model *model)
+{
+	bool any = false;
+
+	for (; *globs; globs++) {
+		if (names_a_function(*globs, model)) {
+			any = true;
+			continue;
+		}
+
+		g_autoptr(Nearest) nearest = nearest_create(*globs);
+
+		for (guint i = 0; i < model->functions->len; i++) {
+			const struct function *function = model->functions->pdata[i];
+			g_autofree char *bare = bare_function_name(function->name);
+
+			nearest_offer(nearest, bare);
+		}
+
+		g_autofree char *suggestion = nearest_suggestion(nearest);
+
+		warning("nothing in the trace matches the selection --function '%s'%s", *globs,
+			*suggestion ? suggestion : "; 'threadline report' lists the functions");
+	}
+	return any;
+}
+
+/* Returns whether it did. */
+static bool warn_of_empty_selection(const struct input *input, const struct model *model)
+{
+	const struct selection *selection = &input->selection;
+	char **globs = input->subjects ? input->subjects : selection->function_globs;
+
 	if (selection->since_ns > model->end_ns) {
 		warning("--since lies after the trace's end, at %s",
 			format_duration(model->end_ns).text);
-		return;
+		return true;
 	}
+	if (globs && !warn_of_unmatched(globs, model))
+		return true;
+	if (!selection_is_narrow(selection))
+		return false;
 	for (guint i = 0; i < model->threads->len; i++)
 		if (selection_shows(selection, model->threads->pdata[i]))
-			return;
+			return false;
 	warning("nothing in the trace matches the selection; 'threadline %s",
 		selection->function_globs ? "report' lists the functions"
 					  : "tree' lists the threads");
+	return true;
 }
 
 struct model *input_read(struct input *input, struct sink *sink, GError **error)
@@ -215,7 +260,7 @@ struct model *input_read(struct input *input, struct sink *sink, GError **error)
 		return NULL;
 	if (!input->warned && !model->sink->done) {
 		warn_of_losses(model);
-		warn_of_empty_selection(&input->selection, model);
+		input->told_empty = warn_of_empty_selection(input, model);
 		input->warned = true;
 	}
 	model->sink = sink;
@@ -233,11 +278,9 @@ bool input_require_cpu(const struct input *input, const struct model *model, GEr
 
 void input_explain_no_calls(const struct input *input, const struct model *model)
 {
-	if (input->subjects && model->functions->len > 0) {
-		warning("no call in the trace matches the selection; 'threadline report' lists the functions");
-		return;
-	}
-	if (selection_is_narrow(&input->selection) || model_lacks_calls(model) ||
+	if (input->subjects && !input->told_empty)
+		warning("no call of the matching functions is in the selection");
+	if (input->subjects || selection_is_narrow(&input->selection) || model_lacks_calls(model) ||
 	    is_incomplete(model->completeness))
 		return;
 	notice("%s holds no calls; %s", input->directory,

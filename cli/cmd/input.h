@@ -25,7 +25,7 @@ struct input {
 	struct model *model;
 
 	struct symbols *symbols; /* the rest is its own */
-	bool warned;
+	bool warned, told_empty;
 };
 
 struct input *input_create(void);

@@ -3,6 +3,7 @@
 #include "cli/cmd/closing.h"
 #include "cli/cmd/command.h"
 #include "cli/cmd/input.h"
+#include "cli/session/doctor/check-patterns.h"
 #include "cli/session/lttng/target.h"
 #include "cli/session/plan/profiles.h"
 #include "cli/session/plan/script.h"
@@ -116,7 +117,8 @@ static bool gather_settings(struct options *options, GError **error)
 	struct settings *settings = &options->request.settings;
 	g_auto(GStrv) profiles = NULL;
 
-	add_split(&settings->ust, options->events);
+	add_split(&settings->own_events, options->events);
+	list_add_all(&settings->ust, settings->own_events);
 	add_split(&profiles, options->profiles);
 	if (!profiles_apply(settings, profiles, error) ||
 	    (options->kernel &&
@@ -229,6 +231,7 @@ static int record(struct record_request *request, GError **error)
 
 static int act(struct options *options, GError **error)
 {
+	struct record_request *request = &options->request;
 	g_auto(GStrv) listed = NULL;
 
 	if (options->list_profiles)
@@ -241,10 +244,11 @@ static int act(struct options *options, GError **error)
 		return STATUS_DONE;
 	if (!complete_request(options, error))
 		return STATUS_FAILED;
+	check_patterns(&request->settings, request->argv ? request->argv[0] : NULL, request->pid);
 	if ((options->dry_run || options->verbose) &&
-	    !print_script(&options->request, options->dry_run ? stdout : stderr, error))
+	    !print_script(request, options->dry_run ? stdout : stderr, error))
 		return STATUS_FAILED;
-	return options->dry_run ? STATUS_DONE : record(&options->request, error);
+	return options->dry_run ? STATUS_DONE : record(request, error);
 }
 
 static int run(int argc, char **argv, GError **error)

@@ -2,6 +2,7 @@
 /* threadline run: becomes a program, with the library loaded and nothing recorded yet. */
 #include "cli/cmd/command.h"
 #include "cli/os/program.h"
+#include "cli/session/doctor/check-patterns.h"
 #include "cli/session/lttng/isolation.h"
 #include "cli/session/plan/environment.h"
 
@@ -27,6 +28,7 @@ static int run(int argc, char **argv, GError **error)
 
 	if (!path)
 		return STATUS_NOT_FOUND;
+	check_patterns(&settings, argv[1], 0);
 
 	g_auto(GStrv) additions = environment_additions(&settings, NULL, error);
 

@@ -51,18 +51,7 @@ static bool matches(char **globs, const char *name)
 
 bool function_matches_any(char **globs, const struct function *function)
 {
-	if (!globs || matches(globs, function->name))
-		return true;
-	/* A mangled symbol is matched only on purpose: "*3*" is not meant for "_Z3foov". */
-	for (char **glob = globs; *glob; glob++)
-		if ((g_str_has_prefix(*glob, "_Z") || g_str_has_prefix(*glob, "_R")) &&
-		    matches((char *[]){ *glob, NULL }, function->symbol))
-			return true;
-
-	g_autofree char *qualified = qualified_function_name(function->name);
-	g_autofree char *bare = bare_function_name(function->name);
-
-	return matches(globs, qualified) || matches(globs, bare);
+	return !globs || patterns_match_function(globs, function->symbol, function->name);
 }
 
 bool selection_matches_function(const struct selection *selection, const struct function *function)

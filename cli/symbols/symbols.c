@@ -7,9 +7,10 @@
 #include "cli/symbols/list.h"
 #include "cli/symbols/saved.h"
 #include "cli/util/error.h"
+#include "cli/util/names.h"
+#include "lib/format/names.h"
 
 #include <fts.h>
-#include <libiberty/demangle.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -158,21 +159,6 @@ static void explain_missing_name(struct symbols *symbols, const struct module *m
 			module->path);
 }
 
-/* Drops what the linker and link-time optimisation append: "@@GLIBC_2.34", ".lto_priv.0". */
-static char *without_suffix(const char *name)
-{
-	static const char *const suffixes[] = { "@", ".lto_priv.", ".llvm." };
-	size_t length = strlen(name);
-
-	for (size_t i = 0; i < G_N_ELEMENTS(suffixes) && !strchr(name, ' '); i++) {
-		const char *suffix = strstr(name, suffixes[i]);
-
-		if (suffix && suffix > name)
-			length = MIN(length, (size_t) (suffix - name));
-	}
-	return g_strndup(name, length);
-}
-
 static bool lookup(struct resolver *resolver, enum symbol_kind kind, const struct module *module,
 		   uint64_t file_address, uint64_t process_address, struct symbol *symbol)
 {
@@ -190,10 +176,10 @@ static bool lookup(struct resolver *resolver, enum symbol_kind kind, const struc
 		return false;
 	}
 	g_free(symbols->linkage_name);
-	free(symbols->name);
-	symbols->linkage_name = without_suffix(entry->name);
-	symbols->name = cplus_demangle(symbols->linkage_name, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
-	*symbol = (struct symbol){ .name = symbols->name ? symbols->name : symbols->linkage_name,
+	g_free(symbols->name);
+	symbols->linkage_name = g_strndup(entry->name, symbol_length(entry->name));
+	symbols->name = symbol_name(symbols->linkage_name);
+	*symbol = (struct symbol){ .name = symbols->name,
 				   .linkage_name = symbols->linkage_name,
 				   .file = entry->file,
 				   .line = entry->line,
@@ -226,7 +212,7 @@ void symbols_destroy(struct symbols *symbols)
 	g_ptr_array_unref(symbols->lists);
 	g_free(symbols->search.sysroot);
 	g_free(symbols->linkage_name);
-	free(symbols->name);
+	g_free(symbols->name);
 	g_free(symbols);
 }
 

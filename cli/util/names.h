@@ -1,8 +1,18 @@
 /* SPDX-License-Identifier: MIT */
-/* Shorter forms of demangled C++ names. A C name stays as it is. */
+/* The names of functions, their shorter forms, and patterns. A C name stays as it is. */
 #pragma once
+
+#include <stdbool.h>
 
 /* Of "int ns::Box<long>::get<int>(char) const": */
 char *qualified_function_name(const char *name); /* "ns::Box<long>::get<int>" */
 char *template_function_name(const char *name);  /* "ns::Box<>::get<>" */
 char *bare_function_name(const char *name);      /* "ns::Box::get" */
+
+/* As all output shows the function of a symbol from an ELF file. */
+char *symbol_name(const char *symbol);
+
+/* Whether GLOB means that function, as it does in every option. */
+bool pattern_matches_symbol(const char *glob, const char *symbol);
+/* The same for any of GLOBS, where the name is known. SYMBOL may be NULL. */
+bool patterns_match_function(char *const *globs, const char *symbol, const char *name);

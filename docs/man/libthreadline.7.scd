@@ -69,6 +69,10 @@ ignored, and the reading commands warn of it.
 *THREADLINE_KEEP*=_GLOB_;...
 	Exempt matching functions from that.
 
+*THREADLINE_NAMES*=_LINES_
+	Each line has a symbol, a space and its demangled name, for the patterns of a
+	program that has no demangler. *threadline record* and *run* set it.
+
 *THREADLINE_TRIGGER_SLOW*=_GLOB_:_T_
 	Emit *threadline:slow_call* when a matching call takes longer than _T_.
 

@@ -21,14 +21,14 @@ static char *demangle(const char *symbol, char *buffer, size_t *size, int *statu
 
 static bool matches(const char *name, const char *glob)
 {
-	struct function_names names;
+	struct symbol_names names;
 
 	demangled = name;
-	function_names_init(&names, strchr(name, '(') ? "_Z3fooi" : name, demangle);
+	symbol_names_init(&names, strchr(name, '(') ? "_Z3fooi" : name, NULL, demangle);
 
-	bool result = function_names_match(&names, glob);
+	bool result = function_names_match(&names.forms, glob);
 
-	function_names_deinit(&names);
+	symbol_names_deinit(&names);
 	return result;
 }
 
@@ -43,6 +43,14 @@ static void names_match_with_or_without_their_types(void **state)
 	assert_true(matches("bool ns::operator< <int>(A<int>)", "ns::operator<*"));
 	assert_true(matches("Box::operator[](int)", "Box::operator[]"));
 	assert_true(matches("(anonymous namespace)::helper()", "*::helper"));
+	assert_true(matches("store::Table<int>::find(int)", "store::Table::find"));
+	assert_true(matches("label[abi:cxx11](int)", "label"));
+	assert_true(matches("label[abi:cxx11](int)", "label[abi:cxx11]"));
+	assert_true(
+		matches("main::{lambda()#2}::operator()() const", "main::{lambda}::operator()"));
+	assert_true(matches("main::{lambda()#2}::operator()() const", "main::*#2}::operator()"));
+	assert_true(matches("parse.lto_priv.0", "parse"));
+	assert_false(matches("store::Table<int>::find(int)", "Table::find"));
 	assert_false(matches("other(std::string)", "std::*"));
 }
 
@@ -53,11 +61,26 @@ static void a_mangled_symbol_matches_only_on_purpose(void **state)
 	assert_false(matches("foo(int)", "*3*"));
 }
 
+static void a_given_name_is_that_of_its_whole_symbol(void **state)
+{
+	static const char given[] = "_R_Zab one\n_Zabc two\n_Zab [u8; 4]::three";
+	struct symbol_names names;
+
+	(void) state;
+	symbol_names_init(&names, "_Zab.llvm.7", given, NULL);
+	assert_string_equal(names.forms.name, "[u8; 4]::three");
+	symbol_names_deinit(&names);
+	symbol_names_init(&names, "_Za", given, NULL);
+	assert_string_equal(names.forms.name, "_Za");
+	symbol_names_deinit(&names);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(names_match_with_or_without_their_types),
 		cmocka_unit_test(a_mangled_symbol_matches_only_on_purpose),
+		cmocka_unit_test(a_given_name_is_that_of_its_whole_symbol),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

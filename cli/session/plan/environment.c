@@ -99,6 +99,7 @@ char **environment_additions(const struct settings *settings, const struct plan 
 	add_list(&additions, "THREADLINE_SKIP", ";", settings->skip);
 	environment_add(&additions, "THREADLINE_LIGHT", settings->light ? "1" : NULL);
 	add_list(&additions, "THREADLINE_KEEP", ";", settings->keep);
+	environment_add(&additions, "THREADLINE_NAMES", settings->names);
 	if (plan)
 		add_for_session(&additions, settings, plan);
 	return additions;

@@ -219,6 +219,8 @@ void settings_deinit(struct settings *settings)
 		else if (setting->kind == SETTING_LIST)
 			g_strfreev(*(char ***) setting_field(settings, setting));
 	}
+	g_strfreev(settings->own_events);
+	g_free(settings->names);
 	*settings = (struct settings){ 0 };
 }
 

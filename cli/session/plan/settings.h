@@ -17,6 +17,10 @@ struct settings {
 	char **ust, **kernel, **jul; /* event names */
 	char **contexts, **kernel_contexts;
 	char **preload;
+
+	/* These two are not in the table. */
+	char **own_events; /* those of `ust` that were given with -e */
+	char *names;       /* for THREADLINE_NAMES, from check_patterns() */
 };
 
 enum setting_kind {

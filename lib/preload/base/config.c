@@ -2,6 +2,7 @@
 /* Reads the THREADLINE_* variables. A value that makes no sense is ignored, and noted. */
 #include "lib/preload/base/config.h"
 
+#include "lib/format/names.h"
 #include "lib/format/spool.h"
 #include "lib/format/units.h"
 
@@ -136,6 +137,17 @@ static bool read_log(struct config *settings, const char *value)
 	return settings->log;
 }
 
+/* No event holds this value, so it may be longer than the others. */
+static bool read_names(struct config *settings, const char *value)
+{
+	static char copy[GIVEN_NAMES_MAX + 1];
+	size_t size = strlen(value) + 1;
+
+	if (size <= sizeof(copy))
+		settings->names = memcpy(copy, value, size);
+	return settings->names;
+}
+
 static bool read_flight(struct config *settings, const char *value)
 {
 	settings->flight = strcmp(value, "0") != 0;
@@ -160,6 +172,7 @@ void config_read(struct config *settings, char *(*lookup)(const char *name))
 		{ "THREADLINE_TRIGGER_SLOW", read_trigger },
 		{ "THREADLINE_ONLY", read_only },
 		{ "THREADLINE_SKIP", read_skip },
+		{ "THREADLINE_NAMES", read_names },
 	};
 
 	settings->batch_size = DEFAULT_BATCH_SIZE;

@@ -43,6 +43,7 @@ struct config {
 	/* Copies, since programs overwrite their environment to set their title. */
 	char text[CONFIG_TEXT_MAX];
 	size_t text_used;
+	const char *names; /* of symbols, as the command demangled them; or NULL */
 };
 
 extern HIDDEN struct config config;

@@ -1,20 +1,18 @@
 /* SPDX-License-Identifier: MIT */
-/* Matches a glob against the names by which people know a function. */
+/* The names of a symbol, for matching, with no demangler of the library's own. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "lib/format/names.h"
 
 /* __cxa_demangle(), which a C++ program brings with it. */
 typedef char *demangler(const char *symbol, char *buffer, size_t *size, int *status);
 
-struct function_names {
-	const char *symbol; /* _ZN3Box3getIiEET_v */
-	char *full;         /* int Box::get<int>(); NULL if the symbol is not mangled */
-	char *bare;         /* Box::get<int> */
+struct symbol_names {
+	struct function_names forms;
+	char *symbol, *name; /* what `forms` points to, where that had to be made */
 };
 
-/* DEMANGLE may be NULL. */
-void function_names_init(struct function_names *names, const char *symbol, demangler *demangle);
-void function_names_deinit(struct function_names *names);
-bool function_names_match(const struct function_names *names, const char *glob);
+/* GIVEN has lines of a symbol, a space and its name. It comes before DEMANGLE; each may be NULL. */
+void symbol_names_init(struct symbol_names *names, const char *symbol, const char *given,
+		       demangler *demangle);
+void symbol_names_deinit(struct symbol_names *names);

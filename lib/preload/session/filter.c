@@ -69,12 +69,12 @@ struct learning {
 static void judge(const char *symbol, uintptr_t address, void *data)
 {
 	const struct learning *learning = data;
-	struct function_names names;
+	struct symbol_names names;
 
-	function_names_init(&names, symbol, learning->demangle);
+	symbol_names_init(&names, symbol, config.names, learning->demangle);
 	for (struct pattern *pattern = config.patterns;
 	     pattern < config.patterns + config.pattern_count; pattern++) {
-		if (!function_names_match(&names, pattern->glob))
+		if (!function_names_match(&names.forms, pattern->glob))
 			continue;
 		add((learning->bias + address) & FILTER_ADDRESS_MASK, pattern->verdict);
 		if (!pattern->matched) {
@@ -82,7 +82,7 @@ static void judge(const char *symbol, uintptr_t address, void *data)
 			announce_pattern(pattern);
 		}
 	}
-	function_names_deinit(&names);
+	symbol_names_deinit(&names);
 }
 
 static void find_demangler(const char *symbol, uintptr_t address, void *data)
