@@ -9,6 +9,13 @@
 /* Holds 700,000 calls, so most replays that anyone reads need no temporary file. */
 #define JOURNAL_MEMORY (16 << 20)
 
+/* The call under --min-duration that a thread is in. Its tracepoints and messages go with it. */
+struct dropped_call {
+	uint32_t stack;
+	uint32_t inner_depth; /* of what it holds; 0 if there is no such call */
+	int64_t end_ns;
+};
+
 struct player {
 	gboolean json, events, interleave;
 	int max_depth;
@@ -16,28 +23,41 @@ struct player {
 
 	const struct model *model;
 	struct journal *journal;
-	struct replay_text *text; /* NULL for JSON */
+	struct replay_text *text;     /* NULL for JSON */
+	struct dropped_call *dropped; /* for each thread */
 	bool any_record;
 };
+
+static bool lies_within(const struct dropped_call *call, const struct journal_cursor *cursor)
+{
+	return cursor->stack == call->stack && cursor->record.depth >= call->inner_depth &&
+	       cursor->record.start_ns <= call->end_ns;
+}
 
 static bool is_wanted(const struct player *player, const struct journal_cursor *cursor)
 {
 	const struct journal_record *record = &cursor->record;
-	int64_t duration_ns = 0;
+	struct dropped_call *dropped = &player->dropped[cursor->thread->id - 1];
 
 	if (record->kind == RECORD_GAP)
 		return true;
+	if (!lies_within(dropped, cursor))
+		dropped->inner_depth = 0;
 	if (player->max_depth &&
 	    record->depth >= player->max_depth + (record->kind == RECORD_POINT))
 		return false;
 	/* What was not seen whole may have lasted any time. */
 	if (!record_is_whole(record))
 		return true;
-	if (record->kind == RECORD_CALL)
-		duration_ns = record->end_ns - record->start_ns;
-	else if (cursor->point.kind == POINT_WAIT)
-		duration_ns = cursor->point.time_ns - record->start_ns;
-	return duration_ns >= player->min_duration_ns;
+	if (record->kind == RECORD_POINT && cursor->point.kind == POINT_WAIT)
+		return cursor->point.time_ns - record->start_ns >= player->min_duration_ns;
+	if (dropped->inner_depth > 0)
+		return false;
+	if (record->kind == RECORD_POINT ||
+	    record->end_ns - record->start_ns >= player->min_duration_ns)
+		return true;
+	*dropped = (struct dropped_call){ cursor->stack, record->depth + 1, record->end_ns };
+	return false;
 }
 
 /* Moves to the thread's next record to print. If there is none, closes the cursor. */
@@ -116,7 +136,7 @@ static bool parse_options(struct player *player, struct input *input, int argc, 
 		{ "max-depth", 0, 0, G_OPTION_ARG_INT, &player->max_depth,
 		  "Only the outermost N levels of calls", "N" },
 		{ "min-duration", 0, 0, G_OPTION_ARG_FILENAME, &min_duration,
-		  "Only calls and waits that lasted this long", "T" },
+		  "Only calls and waits that lasted this long, and those calls' tracepoints", "T" },
 		{ "json", 0, 0, G_OPTION_ARG_NONE, &player->json,
 		  "Print one JSON object for each call", NULL },
 		{ "events", 0, 0, G_OPTION_ARG_NONE, &player->events,
@@ -154,7 +174,9 @@ static int run(int argc, char **argv, GError **error)
 		return STATUS_FAILED;
 
 	g_autoptr(GArray) rows = threads_in_tree_order(model, &input->selection);
+	g_autofree struct dropped_call *dropped = g_new0(struct dropped_call, model->threads->len);
 
+	player.dropped = dropped;
 	player.model = model;
 	player.journal = journal;
 	player.text = player.json ? NULL : replay_text_create(model, &terminal, player.interleave);

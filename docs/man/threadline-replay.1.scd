@@ -26,7 +26,8 @@ entered before the recording (inherited), was left by a jump or an exception
 	Show only the outermost _N_ levels of calls.
 
 *--min-duration* _T_
-	Show only the calls and waits that lasted this long.
+	Show only the calls and waits that lasted this long. A tracepoint or a
+	message is shown if the call that it happened in is.
 
 *--json*
 	Print one JSON object to a line, for each call.
