@@ -14,6 +14,8 @@
 /* Deeper levels are numbered instead, so that the names stay on the screen. */
 #define MAX_INDENT 24
 #define FOLDED_NAMES 3
+/* A line of sole callers names this many, and the last. */
+#define CHAIN_NAMES 3
 
 /* The branches of one level, parted by the view's limits. */
 struct level {
@@ -159,20 +161,68 @@ static void put_folded(struct printer *printer, const struct level *level)
 	printer->folded = true;
 }
 
+/* The caller through which all of a branch's calls came, or NULL. */
+static const struct graph_branch *sole_caller(const struct graph_branch *branch,
+					      const GArray *callers)
+{
+	const struct graph_branch *first = (const struct graph_branch *) callers->data;
+
+	return callers->len == 1 && !first->recursive && first->function &&
+			       first->figures.calls == branch->figures.calls &&
+			       first->figures.total_ns == branch->figures.total_ns
+		       ? first
+		       : NULL;
+}
+
+/* Sole callers would each repeat the same figures, so they share the branch's line. */
+static GArray *put_chain(struct printer *printer, GString *cell, const struct graph_branch *branch,
+			 GArray *callers)
+{
+	g_autofree char *name = NULL;
+	guint length = 0;
+
+	for (const struct graph_branch *next; (next = sole_caller(branch, callers));) {
+		GArray *further = graph_children(printer->view->graph, next);
+
+		g_free(name);
+		name = bare_function_name(next->function->name);
+		if (++length <= CHAIN_NAMES)
+			styled_printf(printer->terminal, cell, STYLE_PLAIN, "%s< %s",
+				      length == 1 ? "  " : " ", name);
+		g_array_unref(callers);
+		callers = further;
+	}
+	if (length > CHAIN_NAMES)
+		styled_printf(printer->terminal, cell, STYLE_PLAIN, "%s < %s",
+			      length > CHAIN_NAMES + 1 ? " < ..." : "", name);
+	printer->folded |= length > CHAIN_NAMES + 1;
+	return callers;
+}
+
 static void put_level(struct printer *printer, const struct level *level)
 {
+	const struct graph_view *view = printer->view;
+	bool chains = view->graph->options.callers && level->depth > 0 && view->min_share > 0 &&
+		      !view->max_depth;
 	const char *passing = printer->terminal->unicode ? "│  " : "|  ";
 	size_t indent = printer->indent->len;
 
 	for (guint i = 0; i < level->shown->len; i++) {
 		const struct graph_branch *branch = level->shown->pdata[i];
-		struct graph_figures whole = whole_for(printer->view, level, branch);
+		struct graph_figures whole = whole_for(view, level, branch);
 		bool last = i + 1 == level->shown->len && level->folded->len == 0;
-		g_autoptr(GArray) children = graph_children(printer->view->graph, branch);
-		g_auto(Level) below = level_of(printer->view, children, whole, level->depth + 1);
+		g_autoptr(GArray) children = graph_children(view->graph, branch);
 
 		put_figures(printer, STYLE_PLAIN, &branch->figures, &whole);
-		put_name(printer, begin_name(printer, level->depth, last), branch);
+
+		GString *cell = begin_name(printer, level->depth, last);
+
+		put_name(printer, cell, branch);
+		if (chains)
+			children = put_chain(printer, cell, branch, children);
+
+		g_auto(Level) below = level_of(view, children, whole, level->depth + 1);
+
 		if (level->depth > 0 && level->depth < MAX_INDENT)
 			g_string_append(printer->indent, last ? "   " : passing);
 		put_level(printer, &below);
@@ -223,8 +273,9 @@ void graph_print_text(const struct graph_view *view, const struct terminal *term
 				     : "what it calls is under the same function further up");
 	if (printer.folded && !view->max_depth)
 		terminal_say(terminal, STYLE_FAINT,
-			     "...: branches under %g%%; --min-share 0 unfolds them",
-			     100 * view->min_share);
+			     "...: branches under %g%%%s; --min-share 0 unfolds them",
+			     100 * view->min_share,
+			     view->graph->options.callers ? ", or sole callers" : "");
 }
 
 /* Samples are no calls, and give no exact time. */

@@ -47,6 +47,9 @@ fetched() {
 		agree report --json "$trace"
 		[[ -s quick.out ]]
 		agree report --by-thread --json "$trace"
+		agree graph --json "$trace"
+		agree graph --callers --json "$trace"
+		agree slowest --json --top 50 "$trace"
 		agree tree --json "$trace"
 		agree stacks --json "$trace"
 		agree stacks "$trace"
@@ -68,6 +71,8 @@ fetched() {
 			read -ra words <<<"$selection"
 			agree report --json "${words[@]}" "$trace"
 			[[ -s quick.out ]]
+			agree graph --json "${words[@]}" "$trace"
+			agree slowest --json "${words[@]}" "$trace"
 			agree tree --json "${words[@]}" "$trace"
 			agree stacks "${words[@]}" "$trace"
 			agree stacks --json "${words[@]}" "$trace"
