@@ -37,6 +37,7 @@ static void row_destroy(void *data)
 	struct profile_row *row = data;
 
 	histogram_clear(&row->durations);
+	g_clear_pointer(&row->self_parts, g_hash_table_unref);
 	g_free(row);
 }
 
@@ -87,6 +88,8 @@ void profile_row_merge(struct profile_row *into, const struct profile_row *from)
 	sum_add(&into->self_ns, from->self_ns);
 	into->incomplete += from->incomplete;
 	into->unwound += from->unwound;
+	into->samples += from->samples;
+	into->self_samples += from->self_samples;
 	into->scheduled |= from->scheduled;
 	histogram_merge(&into->durations, &from->durations);
 	for (int state = 0; state < CPU_UNKNOWN; state++) {

@@ -13,3 +13,6 @@ const struct function *profile_representative(struct call_profile *profile,
 /* Created if there is none. FUNCTION is a representative. */
 struct profile_row *profile_row_of(struct call_profile *profile, const struct thread *thread,
 				   const struct function *function);
+
+/* profile-samples.c */
+void profile_take_sample(struct sink *sink, struct thread *thread, const struct point *point);

@@ -344,6 +344,7 @@ struct call_profile *profile_create(bool by_thread)
 		.run = on_run,
 		.stack_switched = on_stack_switched,
 		.point = on_point,
+		.sample = profile_take_sample,
 		.muted = on_muted,
 	};
 	struct call_profile *profile = g_new0(struct call_profile, 1);

@@ -16,13 +16,24 @@ struct profile_row {
 	/* By enum cpu_state. A coroutine that is switched out counts as blocked. */
 	int64_t total_in_ns[CPU_UNKNOWN], self_in_ns[CPU_UNKNOWN];
 	bool scheduled; /* whether those are known */
+	/* Those with the function anywhere on the stack, counted once; and innermost. */
+	uint64_t samples, self_samples;
+	uint64_t latest_sample; /* the number of the last that was counted */
+	GHashTable *self_parts; /* see profile_self_parts(); or NULL */
 	const struct function *function;
 	const struct thread *thread; /* NULL over all threads */
+};
+
+struct sample_totals {
+	uint64_t count;
+	uint64_t unrooted, overhead, in_kernel; /* among those */
+	int64_t cpu_ns;                         /* that they stand for */
 };
 
 struct call_profile {
 	struct sink sink;
 	GPtrArray *rows;
+	struct sample_totals samples;
 	bool by_thread;
 	bool packed; /* some calls came in batches */
 
@@ -39,3 +50,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallProfile, profile_destroy)
 
 /* Adds FROM's figures to those of INTO. */
 void profile_row_merge(struct profile_row *into, const struct profile_row *from);
+
+/* Samples that were taken in the self time of a traced function. */
+struct self_part {
+	const struct function *function; /* that it had called, untraced; or itself */
+	uint64_t samples;
+};
+
+/* Of struct self_part, the largest first. ROW may be NULL. */
+GArray *profile_self_parts(const struct profile_row *row);

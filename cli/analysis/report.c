@@ -24,6 +24,8 @@ const struct metric_name metric_names[METRIC_COUNT] = {
 	[METRIC_SELF_ON_CPU] = { "self_on_cpu_ns", "self-on-cpu" },
 	[METRIC_SELF_PREEMPTED] = { "self_preempted_ns", "self-preempted" },
 	[METRIC_SELF_BLOCKED] = { "self_blocked_ns", "self-blocked" },
+	[METRIC_SAMPLES] = { "samples", "samples" },
+	[METRIC_SELF_SAMPLES] = { "self_samples", "self-samples" },
 };
 
 /* The rows behind one line. */
@@ -31,7 +33,7 @@ struct pair {
 	struct profile_row *own, *other;
 };
 
-static void measure(struct profile_row *row, int64_t *values)
+static void measure(struct profile_row *row, const struct model *model, int64_t *values)
 {
 	struct profile_row never_called = { 0 };
 
@@ -43,6 +45,10 @@ static void measure(struct profile_row *row, int64_t *values)
 	values[METRIC_SELF] = row->self_ns;
 	values[METRIC_INCOMPLETE] = (int64_t) row->incomplete;
 	values[METRIC_UNWOUND] = (int64_t) row->unwound;
+	if (model && model->sampled) {
+		values[METRIC_SAMPLES] = (int64_t) row->samples;
+		values[METRIC_SELF_SAMPLES] = (int64_t) row->self_samples;
+	}
 	if (row->durations.count > 0) {
 		values[METRIC_MIN] = row->durations.min;
 		values[METRIC_MAX] = row->durations.max;
@@ -129,12 +135,9 @@ struct order {
 	bool by_change;
 };
 
-static int64_t sort_value(const struct report_line *line, const struct order *order)
+static int64_t sort_value(const struct report_line *line, const struct order *order,
+			  enum metric metric)
 {
-	enum metric metric = order->options->sort;
-
-	if (metric == METRIC_NAME)
-		return 0;
 	if (!order->by_change)
 		return line->values[metric];
 
@@ -147,29 +150,50 @@ static int compare_lines(const void *left, const void *right, void *data)
 {
 	const struct report_line *a = left, *b = right;
 	const struct order *order = data;
-	int64_t first = sort_value(a, order), second = sort_value(b, order);
-	int result = first == second ? strcmp(a->function->name, b->function->name)
-				     : (first < second) - (first > second);
+	/* Functions that were only sampled are equal in all else. */
+	const enum metric keys[] = { order->options->sort, METRIC_SELF_SAMPLES, METRIC_SAMPLES };
+	int result = 0;
 
 	if (a->rank != b->rank)
 		return a->rank < b->rank ? -1 : 1;
+	for (size_t i = 0; !result && keys[0] != METRIC_NAME && i < G_N_ELEMENTS(keys); i++) {
+		int64_t first = sort_value(a, order, keys[i]),
+			second = sort_value(b, order, keys[i]);
+
+		result = (first < second) - (first > second);
+	}
+	result = result ? result : strcmp(a->function->name, b->function->name);
 	return order->options->reverse ? -result : result;
 }
 
-static void apply_limit(struct report *report, guint limit)
+void report_sort_by_samples(GArray *lines)
+{
+	const struct report_options options = { .sort = METRIC_SELF_SAMPLES };
+
+	g_array_sort_with_data(lines, compare_lines, &(struct order){ .options = &options });
+}
+
+static void apply_limit(struct report *report, const struct report_options *options)
 {
 	struct report_line *lines = (struct report_line *) report->lines->data;
-	guint kept = 0, of_thread = 0;
+	guint kept = 0, of_table[2] = { 0 };
 	uint32_t rank = 0;
 
 	for (guint i = 0; i < report->lines->len; i++) {
-		of_thread = lines[i].rank == rank ? of_thread + 1 : 1;
+		if (lines[i].rank != rank)
+			of_table[0] = of_table[1] = 0;
 		rank = lines[i].rank;
-		if (!limit || of_thread <= limit)
+		if (!options->limit ||
+		    ++of_table[options->two_tables && lines[i].only_sampled] <= options->limit)
 			lines[kept++] = lines[i];
 	}
 	report->left_out = report->lines->len - kept;
 	g_array_set_size(report->lines, kept);
+}
+
+static bool was_called(const struct profile_row *row)
+{
+	return row && (row->calls || row->incomplete);
 }
 
 static void add_lines(struct report *report, const GPtrArray *pairs)
@@ -187,14 +211,21 @@ static void add_lines(struct report *report, const GPtrArray *pairs)
 
 		line.other = report->other_values +
 			     (size_t) METRIC_COUNT * (report->baseline.model ? i : 0);
-		measure(pair->own, line.values);
-		measure(pair->other, line.other);
+		measure(pair->own, report->own.model, line.values);
+		measure(pair->other, report->baseline.model, line.other);
 		line.muted_calls = pair->own ? row->muted_calls : 0;
-		if (line.muted_calls == row->calls && !row->incomplete && !report->baseline.model)
+		line.row = pair->own;
+		line.only_sampled =
+			!was_called(pair->own) && !was_called(pair->other) && row->samples;
+		if (line.only_sampled ||
+		    (line.muted_calls == row->calls && !row->incomplete && !report->baseline.model))
 			line.values[METRIC_TOTAL] = line.values[METRIC_SELF] = TIME_UNKNOWN;
+		if (line.only_sampled && report->baseline.model)
+			line.other[METRIC_TOTAL] = line.other[METRIC_SELF] = TIME_UNKNOWN;
+		report->has_calls |= !line.only_sampled;
 		g_array_append_val(report->lines, line);
 		report->calls += line.values[METRIC_CALLS];
-		if (pair->own)
+		if (pair->own && !line.only_sampled)
 			g_hash_table_add(functions, (void *) row->function);
 	}
 	report->functions = g_hash_table_size(functions);
@@ -218,7 +249,7 @@ void report_build(struct report *report, const struct selection *selection,
 	add_lines(report, pairs);
 	rank_threads(report);
 	g_array_sort_with_data(report->lines, compare_lines, &order);
-	apply_limit(report, options->limit);
+	apply_limit(report, options);
 }
 
 void report_clear(struct report *report)

@@ -23,6 +23,9 @@ enum metric {
 	METRIC_SELF_ON_CPU,
 	METRIC_SELF_PREEMPTED,
 	METRIC_SELF_BLOCKED,
+	/* Last, as CSV has them only if there are samples. */
+	METRIC_SAMPLES,
+	METRIC_SELF_SAMPLES,
 	METRIC_COUNT,
 	METRIC_NAME = METRIC_COUNT, /* only to sort by */
 };
@@ -39,15 +42,18 @@ struct report_line {
 	const struct thread *thread; /* NULL over all threads */
 	/* TIME_UNKNOWN where unknown. `other` is the baseline's, if there is one. */
 	int64_t values[METRIC_COUNT], *other;
-	uint64_t muted_calls; /* among its own calls */
-	uint32_t rank;        /* of its thread in the tree */
+	const struct profile_row *row; /* NULL if only the baseline has the function */
+	bool only_sampled;             /* no call of it was traced */
+	uint64_t muted_calls;          /* among its own calls */
+	uint32_t rank;                 /* of its thread in the tree */
 };
 
 struct report_options {
 	enum metric sort;
 	bool reverse;
-	bool callees; /* list what the selected functions call, too */
-	guint limit;  /* of lines, for each thread if it is by thread; or 0 */
+	bool callees;    /* list what the selected functions call, too */
+	bool two_tables; /* the limit holds apart for functions that were only sampled */
+	guint limit;     /* of lines, for each thread if it is by thread; or 0 */
 };
 
 /* One trace, read. */
@@ -62,6 +68,7 @@ struct report {
 	guint left_out;                     /* by the limit */
 	/* Over every line, whether or not the limit left it in. */
 	uint64_t calls, functions;
+	bool has_calls; /* some line is not `only_sampled` */
 	int64_t self_ns;
 	int64_t *other_values; /* its own: what the lines' `other` point into */
 };
@@ -73,5 +80,7 @@ void report_clear(struct report *report);
 typedef struct report Report;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Report, report_clear)
 
+/* Sorts an array of struct report_line. */
+void report_sort_by_samples(GArray *lines);
 /* Its own value less the baseline's, or TIME_UNKNOWN. */
 int64_t report_change(const struct report_line *line, enum metric metric);

@@ -32,7 +32,9 @@ static char *sort_words(void)
 	GString *words = g_string_new("name");
 
 	for (int metric = 0; metric < METRIC_COUNT; metric++)
-		g_string_append_printf(words, ",%s%s", metric == METRIC_ON_CPU ? "\n" : " ",
+		g_string_append_printf(words, ",%s%s",
+				       metric == METRIC_ON_CPU || metric == METRIC_SAMPLES ? "\n"
+											   : " ",
 				       metric_names[metric].word);
 	return g_string_free(words, FALSE);
 }
@@ -79,7 +81,8 @@ static bool parse_request(struct request *request, struct input *input, int argc
 	g_option_context_set_summary(
 		context,
 		"Show each function's calls, its total time, its self time (without the traced\n"
-		"functions that it calls) and percentiles of its duration.");
+		"functions that it calls) and percentiles of its duration. After\n"
+		"'record --sample', also how many samples found it on the stack, and innermost.");
 	g_option_context_set_description(context, description);
 	g_option_context_add_main_entries(context, entries, NULL);
 	request->top = INT_MIN;
@@ -106,6 +109,7 @@ static bool choose_options(const struct request *request, const struct terminal 
 		.sort = request->advise ? METRIC_CALLS : METRIC_SELF,
 		.reverse = request->reverse,
 		.callees = request->callees || request->advise,
+		.two_tables = !request->json && !request->csv,
 		.limit = MAX(request->top, 0),
 	};
 	if (request->top < 0 && for_screen)

@@ -18,10 +18,10 @@ bool model_lacks_calls(const struct model *model)
 
 bool model_has_losses(const struct model *model)
 {
-	return model_lacks_calls(model) || model->lost_events > 0;
+	return model_lacks_calls(model) || model->lost_events > 0 || model->lost_samples > 0;
 }
 
-char *model_describe_losses(const struct model *model)
+static char *describe_lost_events(const struct model *model)
 {
 	uint64_t calls = model_missing_calls(model), events = model->lost_events;
 
@@ -37,4 +37,17 @@ char *model_describe_losses(const struct model *model)
 		return g_strdup_printf("no call lost, %s lost",
 				       counted(events, "other event").text);
 	return g_strdup("nothing lost");
+}
+
+char *model_describe_losses(const struct model *model)
+{
+	if (model->lost_samples == 0)
+		return describe_lost_events(model);
+
+	g_autofree char *others = model_lacks_calls(model) || model->lost_events > 0
+					  ? describe_lost_events(model)
+					  : NULL;
+
+	return g_strdup_printf("%s%s%s lost", others ? others : "", others ? ", " : "",
+			       counted(model->lost_samples, "sample").text);
 }

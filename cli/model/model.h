@@ -47,6 +47,8 @@ struct model {
 	uint64_t batches;           /* of packed calls, that were read */
 	uint64_t samples;           /* that were read, whatever is selected */
 	uint64_t lost_samples;      /* that the kernel had no room for */
+	bool sampled;               /* even if no sample was taken */
+	bool samples_lack_kernel;   /* only time in user space was sampled */
 	bool has_sched;             /* some thread has POINT_SCHED events */
 	bool skipped_damage;        /* see `names_skipped` in struct sink */
 	enum completeness completeness;

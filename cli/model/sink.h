@@ -72,8 +72,9 @@ struct mark_event {
 struct sample_event {
 	const struct call_path *stack; /* never empty; an inlined function has its own frame */
 	int64_t period_ns;
-	bool rooted;   /* the stack was unwound to its root; else outer frames are missing */
-	bool overhead; /* in Threadline's own code: the stack ends with model_overhead() */
+	bool rooted;    /* the stack was unwound to its root; else outer frames are missing */
+	bool in_kernel; /* on behalf of the innermost function */
+	bool overhead;  /* in Threadline's own code: the stack ends with model_overhead() */
 };
 
 enum point_kind {

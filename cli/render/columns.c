@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define GUTTER 2
+#define BAR_WIDTH 8
 /* A longer cell pushes the rest of its own row aside, instead of widening every row. */
 #define MAX_WIDTH 60
 
@@ -109,4 +110,19 @@ void columns_print(const struct columns *columns)
 		}
 		terminal_put_line(columns->terminal, line);
 	}
+}
+
+void columns_put_share(struct columns *columns, double share)
+{
+	const struct terminal *terminal = columns->terminal;
+	static const char *const eighths[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉" };
+	int length = (int) (CLAMP(share, 0, 1) * BAR_WIDTH * 8 + 0.5);
+	g_autoptr(GString) bar = g_string_new(NULL);
+
+	styled_printf(terminal, columns_next(columns), STYLE_PLAIN, "%.1f%%", 100 * share);
+	for (int i = 0; i < length / 8; i++)
+		g_string_append(bar, terminal->unicode ? "█" : "#");
+	if (terminal->unicode)
+		g_string_append(bar, eighths[length % 8]);
+	columns_put(columns, STYLE_ACCENT, bar->str);
 }

@@ -20,4 +20,6 @@ void columns_add(struct columns *columns, const char *heading, enum alignment al
 GString *columns_next(struct columns *columns);
 /* The next cell, holding TEXT. */
 void columns_put(struct columns *columns, enum style style, const char *text);
+/* Two cells: a percentage and a bar. */
+void columns_put_share(struct columns *columns, double share);
 void columns_print(const struct columns *columns);

@@ -41,6 +41,41 @@ static uint64_t timed_calls(const struct report_line *line)
 	return (uint64_t) line->values[METRIC_CALLS] - line->muted_calls;
 }
 
+static void put_self_parts(struct json *json, const struct report_line *line)
+{
+	g_autoptr(GArray) parts = profile_self_parts(line->row);
+
+	if (parts->len == 0)
+		return;
+	json_begin_array(json, "self_parts");
+	for (guint i = 0; i < parts->len; i++) {
+		const struct self_part *part = &g_array_index(parts, struct self_part, i);
+
+		json_begin_object(json, NULL);
+		json_string(json, "name", part->function->name);
+		json_uint(json, "samples", part->samples);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static void put_sample_totals(struct json *json, const struct report_source *source)
+{
+	const struct sample_totals *totals = &source->profile->samples;
+
+	if (!source->model->sampled)
+		return;
+	json_uint(json, "samples", totals->count);
+	json_uint(json, "lost_samples", source->model->lost_samples);
+	json_uint(json, "unrooted_samples", totals->unrooted);
+	json_uint(json, "overhead_samples", totals->overhead);
+	if (source->model->samples_lack_kernel)
+		json_null(json, "kernel_samples");
+	else
+		json_uint(json, "kernel_samples", totals->in_kernel);
+	json_int(json, "sampled_cpu_ns", totals->cpu_ns);
+}
+
 static void put_line(struct json *json, const struct report *report, const struct report_line *line)
 {
 	/* In a comparison a line stands for all threads of one name. */
@@ -61,6 +96,7 @@ static void put_line(struct json *json, const struct report *report, const struc
 	json_uint(json, "timed_calls", timed_calls(line));
 	json_source(json, line->function);
 	json_string(json, "module", line->function->module ? line->function->module->path : NULL);
+	put_self_parts(json, line);
 	if (report->baseline.model) {
 		json_begin_object(json, "other");
 		put_metrics(json, line->other);
@@ -107,10 +143,12 @@ void report_print_json(const struct report *report, const struct advice *advice,
 
 	json_begin_object(&json, NULL);
 	json_losses(&json, report->own.model);
+	put_sample_totals(&json, &report->own);
 	put_filters(&json, report->own.model);
 	if (report->baseline.model) {
 		json_begin_object(&json, "other");
 		json_losses(&json, report->baseline.model);
+		put_sample_totals(&json, &report->baseline);
 		put_filters(&json, report->baseline.model);
 		json_end_object(&json);
 	}
@@ -149,15 +187,20 @@ static void csv_number(FILE *out, int64_t value, int64_t unknown)
 		fprintf(out, "%" PRId64, value);
 }
 
-static void csv_metrics(FILE *out, const int64_t *values)
+static int csv_metric_count(const struct report *report)
 {
-	for (int metric = 0; metric < METRIC_COUNT; metric++)
+	return report->own.model->sampled ? METRIC_COUNT : METRIC_SAMPLES;
+}
+
+static void csv_metrics(FILE *out, const struct report *report, const int64_t *values)
+{
+	for (int metric = 0; metric < csv_metric_count(report); metric++)
 		csv_number(out, values[metric], TIME_UNKNOWN);
 }
 
-static void csv_headings(FILE *out, const char *prefix)
+static void csv_headings(FILE *out, const struct report *report, const char *prefix)
 {
-	for (int metric = 0; metric < METRIC_COUNT; metric++)
+	for (int metric = 0; metric < csv_metric_count(report); metric++)
 		fprintf(out, ",%s%s", prefix, metric_names[metric].key);
 }
 
@@ -166,7 +209,7 @@ static void csv_line(FILE *out, const struct report *report, const struct report
 	int64_t changes[METRIC_COUNT];
 
 	csv_text(out, line->function->name);
-	csv_metrics(out, line->values);
+	csv_metrics(out, report, line->values);
 	fputc(',', out);
 	csv_text(out, line->function->file);
 	csv_number(out, line->function->line, 0);
@@ -176,8 +219,8 @@ static void csv_line(FILE *out, const struct report *report, const struct report
 	}
 	if (report->baseline.model) {
 		find_changes(line, changes);
-		csv_metrics(out, line->other);
-		csv_metrics(out, changes);
+		csv_metrics(out, report, line->other);
+		csv_metrics(out, report, changes);
 	} else if (line->thread) {
 		csv_number(out, line->thread->id, 0);
 		csv_number(out, line->thread->process->pid, ID_UNKNOWN);
@@ -193,11 +236,11 @@ void report_print_csv(const struct report *report, FILE *out)
 	bool by_thread = report->own.profile->by_thread;
 
 	fputs("name", out);
-	csv_headings(out, "");
+	csv_headings(out, report, "");
 	fputs(by_thread ? ",file,line,thread_name" : ",file,line", out);
 	if (report->baseline.model) {
-		csv_headings(out, "other_");
-		csv_headings(out, "change_");
+		csv_headings(out, report, "other_");
+		csv_headings(out, report, "change_");
 	} else if (by_thread) {
 		fputs(",thread,pid,tid", out);
 	}

@@ -2,13 +2,14 @@
 /* A report, a comparison and advice, for people. */
 #include "cli/render/columns.h"
 #include "cli/render/labels.h"
+#include "cli/render/report-samples.h"
 #include "cli/render/report.h"
 #include "cli/util/phrase.h"
 #include "cli/util/shell.h"
 #include "cli/util/text.h"
 
-#define BAR_WIDTH 8
 #define MAX_BYSTANDERS 8
+#define CHANGE_CELLS 3
 /* Smaller changes between two runs are usually noise, and get no colour. */
 #define NOTABLE_CHANGE 0.05
 
@@ -37,8 +38,12 @@ static void print_title(const struct report *report, const struct terminal *term
 	const struct model *model = report->own.model;
 	g_autofree char *losses = model_describe_losses(model), *muted = muted_label(model);
 
-	terminal_say(terminal, STYLE_STRONG, "%s of %s", counted(report->calls, "call").text,
-		     counted(report->functions, "function").text);
+	if (report->has_calls || !model->sampled)
+		terminal_say(terminal, STYLE_STRONG, "%s of %s",
+			     counted(report->calls, "call").text,
+			     counted(report->functions, "function").text);
+	if (model->sampled)
+		report_print_sample_title(report, terminal);
 	print_filters(terminal, "Recorded with the filters", model);
 	if (report->baseline.model)
 		print_filters(terminal, "The other trace has the filters", report->baseline.model);
@@ -55,20 +60,6 @@ static void print_title(const struct report *report, const struct terminal *term
 static void put_time(struct columns *columns, enum style style, int64_t ns)
 {
 	columns_put(columns, style, ns == TIME_UNKNOWN ? "" : format_duration(ns).text);
-}
-
-static void put_share(struct columns *columns, const struct terminal *terminal, double share)
-{
-	static const char *const eighths[] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉" };
-	int length = (int) (CLAMP(share, 0, 1) * BAR_WIDTH * 8 + 0.5);
-	g_autoptr(GString) bar = g_string_new(NULL);
-
-	styled_printf(terminal, columns_next(columns), STYLE_PLAIN, "%.1f%%", 100 * share);
-	for (int i = 0; i < length / 8; i++)
-		g_string_append(bar, terminal->unicode ? "█" : "#");
-	if (terminal->unicode)
-		g_string_append(bar, eighths[length % 8]);
-	columns_put(columns, STYLE_ACCENT, bar->str);
 }
 
 static void put_function(struct columns *columns, const struct terminal *terminal,
@@ -114,9 +105,11 @@ static void print_profile(const struct terminal *terminal, const struct report_l
 		columns_add(columns, times[i].heading, ALIGN_RIGHT);
 	columns_add(columns, "FUNCTION", ALIGN_LEFT);
 	for (const struct report_line *line = lines; line < lines + count; line++) {
+		if (line->only_sampled)
+			continue;
 		put_time(columns, STYLE_PLAIN, line->values[METRIC_SELF]);
-		put_share(columns, terminal,
-			  (double) MAX(line->values[METRIC_SELF], 0) / (double) MAX(self_ns, 1));
+		columns_put_share(columns, (double) MAX(line->values[METRIC_SELF], 0) /
+						   (double) MAX(self_ns, 1));
 		columns_put(columns, STYLE_PLAIN, format_count(line->values[METRIC_CALLS]).text);
 		put_time(columns, STYLE_PLAIN, line->values[METRIC_TOTAL]);
 		for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
@@ -131,9 +124,9 @@ static void put_change(struct columns *columns, const struct terminal *terminal,
 		       const struct report_line *line, enum metric metric)
 {
 	int64_t now = line->values[metric], before = line->other[metric], change = now - before;
-	struct quantity value = metric == METRIC_CALLS ? format_count(now) : format_duration(now);
-	struct quantity size =
-		metric == METRIC_CALLS ? format_count(ABS(change)) : format_duration(ABS(change));
+	bool is_count = metric == METRIC_CALLS || metric >= METRIC_SAMPLES;
+	struct quantity value = is_count ? format_count(now) : format_duration(now);
+	struct quantity size = is_count ? format_count(ABS(change)) : format_duration(ABS(change));
 	double ratio = before ? (double) change / (double) before : 1;
 	enum style style = change == 0 || ABS(ratio) < NOTABLE_CHANGE ? STYLE_FAINT
 			   : change > 0                               ? STYLE_BAD
@@ -156,8 +149,10 @@ static void put_change(struct columns *columns, const struct terminal *terminal,
 static void print_comparison(const struct terminal *terminal, const struct report_line *lines,
 			     guint count)
 {
-	static const enum metric metrics[] = { METRIC_SELF, METRIC_TOTAL, METRIC_CALLS };
-	static const char *const headings[] = { "SELF", "TOTAL", "CALLS" };
+	static const enum metric metrics[] = { METRIC_SELF, METRIC_TOTAL, METRIC_CALLS,
+					       METRIC_SELF_SAMPLES, METRIC_SAMPLES };
+	static const char *const headings[] = { "SELF", "TOTAL", "CALLS", "SELF SAMPLES",
+						"SAMPLES" };
 	g_autoptr(Columns) columns = columns_create(terminal);
 
 	for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
@@ -167,8 +162,14 @@ static void print_comparison(const struct terminal *terminal, const struct repor
 	}
 	columns_add(columns, "FUNCTION", ALIGN_LEFT);
 	for (const struct report_line *line = lines; line < lines + count; line++) {
-		for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++)
-			put_change(columns, terminal, line, metrics[i]);
+		for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
+			if (report_change(line, metrics[i]) != TIME_UNKNOWN &&
+			    !(line->only_sampled && metrics[i] == METRIC_CALLS))
+				put_change(columns, terminal, line, metrics[i]);
+			else
+				for (int cell = 0; cell < CHANGE_CELLS; cell++)
+					columns_next(columns);
+		}
 		put_function(columns, terminal, line, false);
 	}
 	columns_print(columns);
@@ -184,10 +185,14 @@ static void print_section(const struct report *report, const struct terminal *te
 		terminal_say(terminal, STYLE_STRONG, "%s",
 			     report->baseline.model ? thread_name(lines->thread) : label);
 	}
-	if (report->baseline.model)
+	if (report->baseline.model) {
 		print_comparison(terminal, lines, count);
-	else
+		return;
+	}
+	if (report->has_calls)
 		print_profile(terminal, lines, count, report->self_ns);
+	report_print_self_parts(terminal, lines, count);
+	report_print_samples(report, terminal, lines, count);
 }
 
 void report_print_text(const struct report *report, const struct terminal *terminal)
@@ -223,7 +228,7 @@ static void print_advised(const struct advice *advice, const struct report *repo
 		int64_t calls = (int64_t) culprit->calls;
 
 		columns_put(columns, STYLE_PLAIN, format_count(calls).text);
-		put_share(columns, terminal, (double) calls / (double) report->calls);
+		columns_put_share(columns, (double) calls / (double) report->calls);
 		put_time(columns, STYLE_PLAIN, line->values[METRIC_P50]);
 		put_time(columns, STYLE_PLAIN, calls * advice->call_cost_ns);
 		columns_put(columns, STYLE_PLAIN,

@@ -31,7 +31,7 @@ total and self times only, as far as it was seen.
 *-s*, *--sort* _KEY_
 	Put the largest _KEY_ first: *self* (the default), *name*, *calls*, *total*,
 	*min*, *max*, *p50*, *p90*, *p99*, *incomplete*, *unwound*, *on-cpu*,
-	*preempted*, *blocked*, *self-on-cpu*, *self-preempted* or *self-blocked*.
+	*preempted*, *blocked*, *self-on-cpu*, *self-preempted* or *self-blocked*, *samples*, *self-samples*.
 
 *-r*, *--reverse*
 	Sort the other way.
