@@ -8,6 +8,8 @@
 
 /* No level of the text then has over a hundred lines. */
 #define DEFAULT_MIN_SHARE "1%"
+/* Each path upwards goes on to a thread's start, so that tree is bushier. */
+#define CALLERS_MIN_SHARE "5%"
 
 struct request {
 	gboolean callers, on_cpu, samples, json;
@@ -27,7 +29,8 @@ static bool parse_request(struct request *request, struct input *input, int argc
 		{ "samples", 0, 0, G_OPTION_ARG_NONE, &request->samples,
 		  "Show the samples, even if the trace has calls too", NULL },
 		{ "min-share", 0, 0, G_OPTION_ARG_FILENAME, &min_share,
-		  "Fold smaller branches (default: " DEFAULT_MIN_SHARE ", but none in JSON)",
+		  "Fold smaller branches (default: " DEFAULT_MIN_SHARE
+		  "; for callers " CALLERS_MIN_SHARE "; in JSON 0)",
 		  "P%" },
 		{ "max-depth", 0, 0, G_OPTION_ARG_INT, &request->max_depth,
 		  "Fold what lies below the first N levels", "N" },
@@ -47,9 +50,9 @@ static bool parse_request(struct request *request, struct input *input, int argc
 		return fail_usage(error, "--max-depth: give a number of levels, or 0 for all");
 	if (request->callers)
 		input_keep_callers(input);
-	return (request->json && !min_share) ||
-	       parse_percentage("--min-share", min_share ? min_share : DEFAULT_MIN_SHARE,
-				&request->min_share, error);
+	if (!min_share && !request->json)
+		min_share = g_strdup(request->callers ? CALLERS_MIN_SHARE : DEFAULT_MIN_SHARE);
+	return !min_share || parse_percentage("--min-share", min_share, &request->min_share, error);
 }
 
 static bool check_data(const struct request *request, const struct input *input,

@@ -119,7 +119,8 @@ static GString *begin_name(struct printer *printer, guint depth, bool last)
 	return cell;
 }
 
-static void put_name(struct printer *printer, GString *cell, const struct graph_branch *branch)
+static void put_name(struct printer *printer, GString *cell, const struct graph_branch *branch,
+		     bool with_place)
 {
 	const struct terminal *terminal = printer->terminal;
 	const struct function *function = branch->function;
@@ -129,7 +130,7 @@ static void put_name(struct printer *printer, GString *cell, const struct graph_
 	styled_append(terminal, cell, STYLE_PLAIN, name);
 	if (branch->recursive)
 		styled_append(terminal, cell, STYLE_ACCENT, "  (recursive)");
-	else if (*place)
+	else if (with_place && *place)
 		styled_printf(terminal, cell, STYLE_FAINT, "  %s", place);
 	if (branch->muted_calls)
 		styled_printf(terminal, cell, STYLE_CAUTION,
@@ -187,8 +188,7 @@ static GArray *put_chain(struct printer *printer, GString *cell, const struct gr
 		g_free(name);
 		name = bare_function_name(next->function->name);
 		if (++length <= CHAIN_NAMES)
-			styled_printf(printer->terminal, cell, STYLE_PLAIN, "%s< %s",
-				      length == 1 ? "  " : " ", name);
+			styled_printf(printer->terminal, cell, STYLE_PLAIN, " < %s", name);
 		g_array_unref(callers);
 		callers = further;
 	}
@@ -217,7 +217,7 @@ static void put_level(struct printer *printer, const struct level *level)
 
 		GString *cell = begin_name(printer, level->depth, last);
 
-		put_name(printer, cell, branch);
+		put_name(printer, cell, branch, !chains || !sole_caller(branch, children));
 		if (chains)
 			children = put_chain(printer, cell, branch, children);
 

@@ -28,7 +28,7 @@ estimates of CPU time.
 *--callers*
 	Show the callers of each function that *--function* matches, their callers,
 	and so on. Every line has the part of that function's calls and time that came
-	this way.
+	this way. Callers that repeat those figures follow on the line, after *<*.
 
 *--on-cpu*
 	Count only the time on a CPU. This needs scheduling data, or else samples.
@@ -39,7 +39,7 @@ estimates of CPU time.
 *--min-share* _P_%
 	Fold the branches with less than this share of all time into one line. With
 	*--callers*, a branch stays if it has this share of the function's time or of
-	its calls. The default is 1%, but 0 with *--json*.
+	its calls. The default is 1%, with *--callers* 5%, and with *--json* 0.
 
 *--max-depth* _N_
 	Fold what lies below the first _N_ levels.

@@ -69,7 +69,7 @@ outline() {
 	same "$(threadline graph --callers --json shop | jq -r '[.roots[].name] | join(" ")')" \
 		"serve parse copy reply count"
 	run -0 threadline graph --callers --function copy shop
-	contains "$output" "400.00 us   66.7%  400.00 us      1  ├─ reply  < serve"
+	contains "$output" "400.00 us   66.7%  400.00 us      1  ├─ reply < serve"
 }
 
 @test "graph folds small and deep branches, and keeps their figures" {
@@ -87,7 +87,7 @@ outline() {
 	same "$(outline recursion)" \
 		"eval:2:110:25(apply:2:85:25(eval*:1:60:20) add:1:20:20 eval*:1:20:20)"
 	same "$(outline --callers --function eval recursion)" \
-		"eval:4:110:65(eval*:1:0:20 apply:1:0:20(eval*:1:0:20))"
+		"eval:4:110:65(apply:1:0:20(eval*:1:0:20) eval*:1:0:20)"
 }
 
 @test "a recursion 100,000 deep is quick to show, and a path too deep for the graph is told" {
