@@ -198,6 +198,9 @@ static void take_end(const struct find *find, struct task *task, uint64_t now_ns
 		fields.next_batch = view->batch.sequence + 1;
 		fields.calls = view->earlier_calls + copy.calls;
 	}
+	/* The counts of a thread that has long been idle may have been overwritten. */
+	if (find->member->flight)
+		task->tallied = 0;
 	tallies_take_slot(find->member, find->slot, now_ns);
 	member_end_task(find->member, task, fields);
 }
@@ -305,4 +308,5 @@ void sweep_describe(const struct member *member, uint64_t now_ns, GPtrArray *fac
 			g_ptr_array_add(facts, fact_create(EVENT_wait_pending, &wait.fields));
 		}
 	}
+	tallies_describe(member, now_ns, facts);
 }

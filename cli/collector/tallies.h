@@ -13,3 +13,5 @@ void tallies_look(struct member *member);
 void tallies_take(const struct member *member, uint64_t now_ns);
 /* The same for one slot. */
 void tallies_take_slot(const struct member *member, struct spool_slot *slot, uint64_t now_ns);
+/* Appends all of them as facts, if a flight recorder may have overwritten their events. */
+void tallies_describe(const struct member *member, uint64_t now_ns, GPtrArray *facts);
