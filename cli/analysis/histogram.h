@@ -12,18 +12,23 @@
 #define HISTOGRAM_EXACT 256
 #define HISTOGRAM_STEP_BITS 5
 
-/* Starts as all zeroes. */
+/* Starts as all zeroes. A report may have 100,000 of these, so each byte counts. */
 struct histogram {
 	uint64_t count;
 	int64_t min, max; /* exact; valid if there is a value */
-	uint64_t *cells;  /* the values while `buckets` is 0, else counts from bucket `first` on */
-	uint32_t first, buckets;
+	/*
+	 * While `buckets` is 0, the values, as `length` bytes of LEB128. After that, the low byte
+	 * of each count from bucket `first` on, and then the rest of those `carries` counts that
+	 * have more.
+	 */
+	uint8_t *cells;
+	uint16_t length, first, buckets, carries;
 };
 
 void histogram_clear(struct histogram *histogram);
 void histogram_merge(struct histogram *into, const struct histogram *from);
 /* The least value that PERCENT of the values do not exceed. There must be a value. */
-int64_t histogram_percentile(struct histogram *histogram, unsigned int percent);
+int64_t histogram_percentile(const struct histogram *histogram, unsigned int percent);
 
 /* For histogram_add(). */
 void histogram_add_slowly(struct histogram *histogram, int64_t value);
@@ -42,7 +47,7 @@ static inline void histogram_add(struct histogram *histogram, int64_t value)
 	uint32_t cell = histogram_bucket(value) - histogram->first;
 
 	if (G_UNLIKELY(cell >= histogram->buckets || value < histogram->min ||
-		       value > histogram->max)) {
+		       value > histogram->max || histogram->cells[cell] == UINT8_MAX)) {
 		histogram_add_slowly(histogram, value);
 		return;
 	}

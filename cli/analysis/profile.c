@@ -359,6 +359,13 @@ struct call_profile *profile_create(bool by_thread)
 	return profile;
 }
 
+void profile_finish(struct call_profile *profile)
+{
+	g_array_set_size(profile->tracks, 0);
+	g_hash_table_remove_all(profile->row_set);
+	g_hash_table_remove_all(profile->definitions);
+}
+
 void profile_destroy(struct call_profile *profile)
 {
 	if (!profile)

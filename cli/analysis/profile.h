@@ -44,6 +44,8 @@ struct call_profile {
 };
 
 struct call_profile *profile_create(bool by_thread);
+/* After the last event: frees what only finds the rows, to make room for what is built of them. */
+void profile_finish(struct call_profile *profile);
 void profile_destroy(struct call_profile *profile);
 typedef struct call_profile CallProfile;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallProfile, profile_destroy)

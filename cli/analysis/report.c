@@ -5,7 +5,11 @@
 #include "cli/model/order.h"
 #include "cli/util/sum.h"
 
+#include <malloc.h>
 #include <string.h>
+
+/* The histograms leave holes that the array of lines cannot use, so those go back to the system. */
+#define LINES_PER_TRIM 16384
 
 const struct metric_name metric_names[METRIC_COUNT] = {
 	[METRIC_CALLS] = { "calls", "calls" },
@@ -33,6 +37,7 @@ struct pair {
 	struct profile_row *own, *other;
 };
 
+/* Uses up the row's histogram. */
 static void measure(struct profile_row *row, const struct model *model, int64_t *values)
 {
 	struct profile_row never_called = { 0 };
@@ -41,8 +46,10 @@ static void measure(struct profile_row *row, const struct model *model, int64_t 
 	for (int metric = 0; metric < METRIC_COUNT; metric++)
 		values[metric] = TIME_UNKNOWN;
 	values[METRIC_CALLS] = (int64_t) row->calls;
-	values[METRIC_TOTAL] = row->total_ns;
-	values[METRIC_SELF] = row->self_ns;
+	if (!row->muted_calls || row->muted_calls < row->calls || row->incomplete) {
+		values[METRIC_TOTAL] = row->total_ns;
+		values[METRIC_SELF] = row->self_ns;
+	}
 	values[METRIC_INCOMPLETE] = (int64_t) row->incomplete;
 	values[METRIC_UNWOUND] = (int64_t) row->unwound;
 	if (model && model->sampled) {
@@ -56,6 +63,7 @@ static void measure(struct profile_row *row, const struct model *model, int64_t 
 		values[METRIC_P90] = histogram_percentile(&row->durations, 90);
 		values[METRIC_P99] = histogram_percentile(&row->durations, 99);
 	}
+	histogram_clear(&row->durations);
 	for (int state = 0; row->scheduled && state < CPU_UNKNOWN; state++) {
 		values[METRIC_ON_CPU + state] = row->total_in_ns[state];
 		values[METRIC_SELF_ON_CPU + state] = row->self_in_ns[state];
@@ -200,7 +208,7 @@ static void add_lines(struct report *report, const GPtrArray *pairs)
 {
 	g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
 
-	report->lines = g_array_new(FALSE, FALSE, sizeof(struct report_line));
+	report->lines = g_array_sized_new(FALSE, FALSE, sizeof(struct report_line), pairs->len);
 	/* With no baseline, all lines have the same. */
 	report->other_values =
 		g_new(int64_t, (size_t) METRIC_COUNT * (report->baseline.model ? pairs->len : 1));
@@ -217,13 +225,14 @@ static void add_lines(struct report *report, const GPtrArray *pairs)
 		line.row = pair->own;
 		line.only_sampled =
 			!was_called(pair->own) && !was_called(pair->other) && row->samples;
-		if (line.only_sampled ||
-		    (line.muted_calls == row->calls && !row->incomplete && !report->baseline.model))
+		if (line.only_sampled)
 			line.values[METRIC_TOTAL] = line.values[METRIC_SELF] = TIME_UNKNOWN;
 		if (line.only_sampled && report->baseline.model)
 			line.other[METRIC_TOTAL] = line.other[METRIC_SELF] = TIME_UNKNOWN;
 		report->has_calls |= !line.only_sampled;
 		g_array_append_val(report->lines, line);
+		if (report->lines->len % LINES_PER_TRIM == 0)
+			malloc_trim(0);
 		report->calls += line.values[METRIC_CALLS];
 		if (pair->own && !line.only_sampled)
 			g_hash_table_add(functions, (void *) row->function);

@@ -123,6 +123,7 @@ static bool read_source(struct report_source *source, struct input *input, bool 
 	source->profile = profile_create(by_thread);
 	source->profile->sink.needs = NEEDS_SELECTED_CALLS;
 	source->model = input_read(input, &source->profile->sink, error);
+	profile_finish(source->profile);
 	if (source->model && source->profile->rows->len == 0)
 		input_explain_no_calls(input, source->model);
 	return source->model;

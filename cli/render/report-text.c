@@ -62,6 +62,16 @@ static void put_time(struct columns *columns, enum style style, int64_t ns)
 	columns_put(columns, style, ns == TIME_UNKNOWN ? "" : format_duration(ns).text);
 }
 
+static void put_share_of_time(struct columns *columns, int64_t ns, int64_t whole_ns)
+{
+	if (ns != TIME_UNKNOWN) {
+		columns_put_share(columns, (double) MAX(ns, 0) / (double) MAX(whole_ns, 1));
+		return;
+	}
+	columns_next(columns);
+	columns_next(columns);
+}
+
 static void put_function(struct columns *columns, const struct terminal *terminal,
 			 const struct report_line *line, bool with_notes)
 {
@@ -72,7 +82,9 @@ static void put_function(struct columns *columns, const struct terminal *termina
 	styled_append(terminal, cell, STYLE_PLAIN, name);
 	if (*place)
 		styled_printf(terminal, cell, STYLE_FAINT, "  %s", place);
-	if (line->muted_calls)
+	if (line->muted_calls && line->muted_calls == (uint64_t) line->values[METRIC_CALLS])
+		styled_append(terminal, cell, STYLE_CAUTION, "  (muted; no call was timed)");
+	else if (line->muted_calls)
 		styled_printf(terminal, cell, STYLE_CAUTION, "  (muted; times are of %s)",
 			      counted(line->values[METRIC_CALLS] - line->muted_calls, "call").text);
 	if (with_notes && line->values[METRIC_INCOMPLETE])
@@ -108,8 +120,7 @@ static void print_profile(const struct terminal *terminal, const struct report_l
 		if (line->only_sampled)
 			continue;
 		put_time(columns, STYLE_PLAIN, line->values[METRIC_SELF]);
-		columns_put_share(columns, (double) MAX(line->values[METRIC_SELF], 0) /
-						   (double) MAX(self_ns, 1));
+		put_share_of_time(columns, line->values[METRIC_SELF], self_ns);
 		columns_put(columns, STYLE_PLAIN, format_count(line->values[METRIC_CALLS]).text);
 		put_time(columns, STYLE_PLAIN, line->values[METRIC_TOTAL]);
 		for (size_t i = 0; i < G_N_ELEMENTS(times); i++)

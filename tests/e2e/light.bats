@@ -41,6 +41,8 @@ check_light() {
 	threadline replay --json | holds -s 'all(.end == "return" or .function == "jumper")'
 	threadline tree --json | holds '[.threads[].calls] | add == 7276266'
 	contains "$(threadline report)" "(muted; times are of "
+	# The main thread finds tiny() muted by the other, and so has neither a time nor a share for it.
+	threadline report --by-thread | grep -E '^ +1,000,000 +tiny .*no call was timed'
 }
 
 @test "the same for an ordinary user, in the direct encoding, and with no cycle counter" {
@@ -125,6 +127,13 @@ check_light() {
 		interrupt_recorder
 		check_counts 2
 	done
+}
+
+@test "a flight recording keeps the counts of a thread that has long been idle" {
+	compile idle-and-busy.c
+	run -137 threadline record --flight 128K --light --keep busy ./idle-and-busy
+	(($(calls_of busy) < 200000))
+	same "$(calls_of tiny --thread resting)" 100000
 }
 
 @test "a plain session has the counts, by the variable" {

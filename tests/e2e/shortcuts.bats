@@ -116,7 +116,7 @@ fetched() {
 		skip "AddressSanitizer takes more itself"
 	fi
 	compile many-addresses.c
-	threadline record ./many-addresses 100000
+	threadline record ./many-addresses 100000 100
 	/usr/bin/time -f %M -o peak-kib timeout 60 "$THREADLINE" report --top 0 >report.txt
 	contains "$(head -1 report.txt)" "100,001 functions"
 	(($(<peak-kib) * 1024 < 100000000))

@@ -386,6 +386,23 @@ static void percentiles_keep_their_stated_error(void **state)
 	}
 }
 
+static void counts_outgrow_their_bytes(void **state)
+{
+	struct histogram whole = { 0 }, part = { 0 };
+
+	(void) state;
+	/* Each new value widens the range, below or above counts that are already large. */
+	for (int i = 0; i < 100000; i++)
+		histogram_add(i % 2 ? &part : &whole, i < 70000 ? 40 : i < 90000 ? 7 : 1 << 30);
+	histogram_merge(&whole, &part);
+	assert_int_equal(histogram_percentile(&whole, 20), 7);
+	assert_int_equal(histogram_percentile(&whole, 21), 40);
+	assert_int_equal(histogram_percentile(&whole, 90), 40);
+	assert_int_equal(histogram_percentile(&whole, 91), 1 << 30);
+	histogram_clear(&whole);
+	histogram_clear(&part);
+}
+
 static void add_helper(struct model *model, const struct thread *first, const char *name)
 {
 	struct thread *helper =
@@ -430,6 +447,7 @@ int main(void)
 		cmocka_unit_test(profile_counts_recursion_once_and_splits_time),
 		cmocka_unit_test(coroutines_stay_balanced_under_any_selection),
 		cmocka_unit_test(percentiles_keep_their_stated_error),
+		cmocka_unit_test(counts_outgrow_their_bytes),
 		cmocka_unit_test(a_kernel_trace_adds_no_process_to_the_traced),
 	};
 
