@@ -83,6 +83,8 @@ static bool died_in_a_call(const struct thread *thread, const void *data)
 	const struct deaths *deaths = data;
 	const struct process *process = thread->process;
 
+	if (thread_faulted(thread))
+		return true;
 	return (process->signal ||
 		(process->pid == deaths->killed_pid && process->pid != ID_UNKNOWN)) &&
 	       stacks_of(deaths->stacks, thread)->depth > 0;

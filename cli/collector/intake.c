@@ -184,6 +184,7 @@ static void finish(struct intake *intake, struct member *member, uint64_t now_ns
 	report_counts(member);
 	if (intake->flight)
 		sweep_describe(member, outlet_take_time(now_ns), member->facts);
+	member_report_fault(member, now_ns);
 	if (member->exiting) {
 		member->exit.time = now_ns;
 		member->exit.end_time = MIN(member->exit.end_time, now_ns);

@@ -9,6 +9,8 @@
 #include "lib/format/facts.h"
 #include "lib/format/waits.h"
 
+#include <signal.h>
+
 /* As in the library: a chain in which each thread starts the next keeps at most twice this many. */
 #define ANCESTORS_KEPT 1024
 /* Far above what a library sends, so that a forged spool cannot fill our memory. */
@@ -338,6 +340,40 @@ void member_report_loss(const struct member *member, uint64_t calls, uint64_t ev
 								     .calls = calls,
 								     .events = events,
 								     .cause = cause });
+}
+
+void member_report_fault(struct member *member, uint64_t now_ns)
+{
+	struct spool_fault fault = member->queue.header->fault;
+
+	if (member->refused || fault.signal <= 0 || fault.signal >= NSIG)
+		return;
+
+	const struct task *task = find_task(member, fault.tid);
+	struct fault_fields fields = {
+		.time = now_ns,
+		.pid = member->pid,
+		/* A thread that bypassed pthread_create() and made no call was never announced. */
+		.tid = task              ? task->tid
+		       : member->foreign ? 0
+					 : MAX(fault.tid, 0),
+		.signal = fault.signal,
+		.code = fault.code,
+		.address = fault.address,
+		.instruction = fault.instruction,
+		.fatal = fault.writer != 0,
+	};
+
+	outlet_emit(EVENT_fault, &fields);
+	g_ptr_array_add(member->facts, fact_create(EVENT_fault, &fields));
+	/* The recorder sees the deaths of its own children only. */
+	if (fields.fatal && !member->exiting && !member->execing) {
+		member->exiting = true;
+		member->exit = (struct process_exit_fields){ .pid = member->pid,
+							     .status = -1,
+							     .signal = fault.signal,
+							     .end_time = fault.time };
+	}
 }
 
 static void add_copy(void *fact, void *facts)

@@ -70,6 +70,8 @@ void member_drop_task(struct member *member, struct task *task);
 /* Gives a wait the collector's ids. HOLDERS is room for WAIT_HOLDERS_MAX. */
 void member_translate_wait(const struct member *member, struct wait_pending_fields *fields,
 			   int32_t *holders);
+/* Of an image that is gone: emits what its handler of fatal signals has noted, if anything. */
+void member_report_fault(struct member *member, uint64_t now_ns);
 /* Emits that calls or events are missing, if any are. */
 void member_report_loss(const struct member *member, uint64_t calls, uint64_t events,
 			const char *cause);

@@ -44,14 +44,27 @@ struct host {
 	GHashTable *threads, *processes; /* the model's own */
 };
 
+/* A signal that a process did not handle, or was about to die of. See process_fault(). */
+struct fault {
+	int signal;                      /* 0 if there is none */
+	int code;                        /* its si_code */
+	struct thread *thread;           /* that caused it; NULL if it came from outside */
+	uint64_t address;                /* its si_addr, if the code is positive */
+	const struct function *function; /* that has the faulting instruction; or NULL */
+};
+
 struct process {
 	uint32_t id; /* dense from 0 */
 	struct host *host;
 	int64_t pid, ppid;
 	const char *executable; /* or NULL */
 	int64_t end_ns;
-	int exit_code;        /* or -1 */
-	int signal;           /* that killed it, or 0 */
+	int exit_code; /* or -1 */
+	int signal;    /* that killed it, or 0 */
+	struct fault fault;
+	/* Its arguments after its last exec, and then NULL; or NULL. */
+	const char *const *command;
+	bool command_cut;     /* it had more than those */
 	uint32_t map_version; /* changes with its mappings, for readers that cache functions */
 	struct address_space *space; /* the model's own */
 };
@@ -88,6 +101,7 @@ struct thread {
 	int64_t end_ns;
 	int64_t first_ns;                     /* when the trace first mentions it */
 	const struct function *start_routine; /* or NULL */
+	const struct function *runs;          /* its own function, behind any wrapper; or NULL */
 	const struct call_path *created_at;   /* its creator's stack at that moment, or NULL */
 	bool helper;                          /* belongs to the tracer, not to the program */
 	bool ended;
@@ -99,3 +113,14 @@ struct thread {
 	GQueue held;
 	struct call_stack own_stack;
 };
+
+/* What killed the process; NULL if no signal did, or if nothing is known of it but its number. */
+static inline const struct fault *process_fault(const struct process *process)
+{
+	return process->signal && process->fault.signal == process->signal ? &process->fault : NULL;
+}
+
+static inline bool thread_faulted(const struct thread *thread)
+{
+	return process_fault(thread->process) && thread->process->fault.thread == thread;
+}

@@ -191,6 +191,8 @@ void append_group_name(const struct terminal *terminal, GString *line,
 	}
 	if (begins_process && group->threads->len == 1)
 		append_process(terminal, line, first);
+	if (thread_faulted(first))
+		styled_append(terminal, line, STYLE_BAD, " (faulted)");
 }
 
 #define MUTED_NAMES 3

@@ -3,6 +3,7 @@
 #include "cli/render/stacks.h"
 
 #include "cli/render/blocked.h"
+#include "cli/render/faults.h"
 #include "cli/render/labels.h"
 #include "cli/util/text.h"
 
@@ -41,7 +42,7 @@ static char *stack_key(const struct thread *thread, void *data)
 {
 	const struct stacks_view *view = data;
 
-	if (view->every_thread)
+	if (view->every_thread || thread_faulted(thread))
 		return NULL;
 
 	const struct blocked_thread *blocked = blocked_find(&view->stacks->blocked, thread);
@@ -217,6 +218,37 @@ static void print_group(struct printer *printer)
 		print_wait(printer, blocked, stack->depth > 0);
 }
 
+/* Its stack is repeated here, as the tree may be long or cut short. */
+static void print_death(const struct stacks_view *view, const struct terminal *terminal,
+			const struct thread *thread)
+{
+	g_autofree char *label = death_label(thread->process);
+	g_autofree char *calls = path_label(path_of(view, thread), MAX_WAIT_FRAMES);
+
+	terminal_say(terminal, thread_faulted(thread) ? STYLE_BAD : STYLE_CAUTION, "%s", label);
+	if (thread_faulted(thread) && *calls)
+		terminal_say(terminal, STYLE_PLAIN, "    in %s", calls);
+}
+
+static void print_deaths(const struct stacks_view *view, const struct terminal *terminal)
+{
+	g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
+
+	for (guint i = 0; i < view->rows->len; i++) {
+		const struct thread *thread =
+			g_array_index(view->rows, struct thread_row, i).thread;
+		const struct process *process = thread->process;
+		const struct fault *fault = process_fault(process);
+
+		if (view->max_groups && g_hash_table_size(told) == view->max_groups)
+			break;
+		if (process->signal && process->end_ns <= view->model->end_ns &&
+		    (!fault || !fault->thread || fault->thread == thread) &&
+		    g_hash_table_add(told, (void *) process))
+			print_death(view, terminal, thread);
+	}
+}
+
 void stacks_print_text(const struct stacks_view *view, const struct terminal *terminal)
 {
 	g_autoptr(GPtrArray) groups = fold_threads(view->rows, 2, stack_key, (void *) view);
@@ -226,6 +258,7 @@ void stacks_print_text(const struct stacks_view *view, const struct terminal *te
 	struct printer printer = { view, terminal, NULL, line, printed };
 	guint left = view->rows->len;
 
+	print_deaths(view, terminal);
 	for (guint i = 0; i < groups->len && (!view->max_groups || i < view->max_groups); i++) {
 		printer.group = groups->pdata[i];
 		print_group(&printer);
@@ -282,6 +315,7 @@ void stacks_print_json(const struct stacks_view *view, FILE *out)
 		json_thread(&json, thread);
 		json_id(&json, "signal",
 			thread->process->signal ? thread->process->signal : ID_UNKNOWN);
+		json_fault(&json, thread);
 		json_uint(&json, "stack", stack->number);
 		json_bool(&json, "lost", stack->lost);
 		put_frames(&json, stack);

@@ -3,6 +3,7 @@
 #include "cli/render/tree.h"
 
 #include "cli/render/columns.h"
+#include "cli/render/faults.h"
 #include "cli/render/json.h"
 #include "cli/render/labels.h"
 #include "cli/util/phrase.h"
@@ -33,7 +34,7 @@ static char *pool_key(const struct thread *thread, void *data)
 	const struct tree_view *view = data;
 	bool is_main = thread->tid == thread->process->pid;
 
-	if (view->every_thread ||
+	if (view->every_thread || thread_faulted(thread) ||
 	    (is_main && (thread->process->signal || thread->process->exit_code > 0)))
 		return NULL;
 
@@ -247,6 +248,7 @@ static void put_thread(struct json *json, const struct thread *thread)
 	json_string(json, "executable", process->executable);
 	json_id(json, "exit_code", process->exit_code);
 	json_id(json, "signal", process->signal ? process->signal : ID_UNKNOWN);
+	json_fault(json, thread);
 	json_bool(json, "helper", thread->helper);
 }
 

@@ -19,7 +19,8 @@ and those of every process that it starts. Calls appear for code that was
 compiled with *-finstrument-functions*. No set-up and no privilege is needed.
 
 The program keeps its standard streams and its own *LD_PRELOAD*. Signals to the
-recorder are passed to it. If it crashes or is killed, its last calls are kept.
+recorder are passed to it. If it crashes or is killed, its last calls are kept,
+and the summary names the thread that faulted.
 The names of the functions that ran are saved with the recording.
 
 The program writes to shared memory, and *threadline-collector* emits its events.

@@ -15,7 +15,8 @@ threadline-stacks - show every thread's stack, now or at a time in a trace
 
 Shows the thread tree with each thread's stack, outermost call first. Siblings
 with the same stack are grouped. By default the time is the end of the trace:
-after a crash, that is where each thread was.
+after a crash, that is where each thread was. The thread that faulted is named
+first. Where it cannot be known, as after SIGKILL, none is marked.
 
 With *--pid* and no _TRACE_, it asks a running process that has the library. The
 process is not stopped, and ptrace is not used. For a process under

@@ -31,13 +31,13 @@
 	E(dropped, dropped)		E(filter, filter)		\
 	E(slow_call, slow_call)						\
 	E(wait, wait)			E(wait_pending, wait_pending)	\
-	E(tallies, tallies)
+	E(tallies, tallies)		E(fault, fault)
 
 #define THREADLINE_CLASSES(C)								\
 	C(process) C(module) C(thread) C(statedump_end) C(module_unload) C(thread_name)	\
 	C(thread_end) C(process_spawn) C(process_exec) C(process_exit) C(calls)		\
 	C(stack) C(restack) C(dropped) C(filter) C(slow_call) C(wait) C(wait_pending)	\
-	C(tallies)
+	C(tallies) C(fault)
 
 /* F(kind, name), with a kind from enum field_kind. Every class names its own process, and has
  * one more field at its end, `time`: when the event happened, which its timestamp may lag. */
@@ -60,6 +60,9 @@
 	F(ID, pid) F(ID, tid) F(ID, child_pid) F(U64, start_time) F(WORDS, created_at)
 #define FIELDS_process_exec(F) F(ID, pid) F(ID, tid) F(S32, error) F(STRING, path)
 #define FIELDS_process_exit(F) F(ID, pid) F(S32, status) F(S32, signal) F(U64, end_time)
+#define FIELDS_fault(F)									\
+	F(ID, pid) F(ID, tid) F(S32, signal) F(S32, code) F(ADDRESS, address)		\
+	F(ADDRESS, instruction) F(U32, fatal)
 #define FIELDS_calls(F) F(ID, pid) F(ID, tid) F(WORDS, words) F(U64, earlier_calls)
 #define FIELDS_tallies(F) F(ID, pid) F(ID, tid) F(U32, first) F(WORDS, pairs)
 #define FIELDS_stack(F)									\

@@ -92,6 +92,14 @@ struct spool_control {
 	struct spool_claim claims[SPOOL_EXTENTS_MAX];
 };
 
+/* What a threadline:fault will say. A handler writes it here, as it must not wait for the queue. */
+struct spool_fault {
+	int32_t writer; /* the tid that has claimed a fatal one; or 0 */
+	int32_t signal; /* written last; 0 if there is none */
+	int32_t tid, code;
+	uint64_t address, instruction, time;
+};
+
 struct spool_header {
 	/* The process writes these. */
 	uint32_t magic;
@@ -102,6 +110,7 @@ struct spool_header {
 	uint32_t counts_ns;  /* ticks are nanoseconds of the trace's clock */
 	uint32_t is_light;   /* its slots have tallies */
 	uint32_t tallies_used;
+	struct spool_fault fault;
 
 	/* The process adds to these, and whoever reports them takes them away. */
 	uint64_t dropped_calls; /* that are in no batch */

@@ -95,6 +95,19 @@ static bool on_creator(struct exported *self, const struct event *event,
 	return true;
 }
 
+static bool on_fault(struct exported *self, const struct event *event,
+		     const struct export_fault_fields *fields)
+{
+	struct thread *thread = exported_own_thread(self, event);
+
+	if (thread)
+		thread->process->fault = (struct fault){
+			thread->process->signal, fields->code, thread, fields->address,
+			fields->function ? exported_function(self, event, fields->function) : NULL
+		};
+	return true;
+}
+
 static bool on_thread_end(struct exported *self, const struct event *event,
 			  const struct export_thread_end_fields *fields)
 {
@@ -287,6 +300,8 @@ static bool take(void *state, const struct event *event, unsigned int id, const 
 		return on_thread(state, event, &fields->thread);
 	case EXPORT_EVENT_creator:
 		return on_creator(state, event, &fields->creator);
+	case EXPORT_EVENT_fault:
+		return on_fault(state, event, &fields->fault);
 	case EXPORT_EVENT_thread_end:
 		return on_thread_end(state, event, &fields->thread_end);
 	case EXPORT_EVENT_switch_stack:

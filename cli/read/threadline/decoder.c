@@ -122,6 +122,8 @@ static bool take(void *state, const struct event *event, unsigned int id, const 
 		return on_exec(state, event, &fields->process_exec);
 	case EVENT_process_exit:
 		return on_process_exit(state, event, &fields->process_exit);
+	case EVENT_fault:
+		return on_fault(state, event, &fields->fault);
 	case EVENT_module_load:
 	case EVENT_statedump_module:
 		return on_module(state, event, &fields->module);

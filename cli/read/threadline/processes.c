@@ -64,6 +64,7 @@ static void replace_image(struct threadline *self, struct traced_process *proces
 	}
 	g_hash_table_remove_all(process->coroutines);
 	model_unmap_all(process->process);
+	process->process->fault = (struct fault){ 0 };
 	process->exec_ns = TIME_UNKNOWN;
 }
 
@@ -223,6 +224,21 @@ bool on_exec(struct threadline *self, const struct event *event,
 	process->awaited = fields->error || !is_streamed(process)
 				   ? NULL
 				   : model_intern(self->model, fields->path);
+	return true;
+}
+
+bool on_fault(struct threadline *self, const struct event *event, const struct fault_fields *fields)
+{
+	struct process *process = named_process(self, event, fields->pid)->process;
+
+	process->fault = (struct fault){ .signal = fields->signal,
+					 .code = fields->code,
+					 .address = fields->address };
+	if (fields->tid > 0)
+		process->fault.thread = named_thread(self, event, fields->pid, fields->tid)->thread;
+	if (fields->instruction)
+		process->fault.function =
+			model_function_at(self->model, process, fields->instruction);
 	return true;
 }
 

@@ -147,6 +147,8 @@ bool on_exec(struct threadline *self, const struct event *event,
 	     const struct process_exec_fields *fields);
 bool on_process_exit(struct threadline *self, const struct event *event,
 		     const struct process_exit_fields *fields);
+bool on_fault(struct threadline *self, const struct event *event,
+	      const struct fault_fields *fields);
 /* Applies an exec or exit that is still pending. */
 void process_settle(struct threadline *self, struct traced_process *process);
 

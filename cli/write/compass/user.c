@@ -229,6 +229,14 @@ static void describe_process(struct user *user, const struct thread *thread)
 	     .exit_code = ended ? process->exit_code : -1, .signal = ended ? process->signal : 0);
 }
 
+static void describe_fault(struct user *user, const struct thread *thread)
+{
+	const struct fault *fault = &thread->process->fault;
+
+	EMIT(user, thread, fault, 0, .code = fault->code, .address = fault->address,
+	     .function = fault->function ? EXPORT_ADDRESS(fault->function->id) : 0);
+}
+
 static bool open_trace(struct user *user, const struct host *host, GError **error)
 {
 	struct user_trace *trace = &user->traces[host->id];
@@ -310,6 +318,8 @@ static void describe_threads(struct user *user)
 		     .start_routine =
 			     thread->start_routine ? EXPORT_ADDRESS(thread->start_routine->id) : 0,
 		     .created_at = path_value(user->addresses[0], thread->created_at));
+		if (thread_faulted(thread))
+			describe_fault(user, thread);
 	}
 }
 

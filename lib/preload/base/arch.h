@@ -40,6 +40,11 @@ static inline uintptr_t context_sp(const ucontext_t *context)
 	return (uintptr_t) context->uc_mcontext.gregs[REG_RSP];
 }
 
+static inline uintptr_t context_pc(const ucontext_t *context)
+{
+	return (uintptr_t) context->uc_mcontext.gregs[REG_RIP];
+}
+
 #define JUMP_BUFFER_SP 6
 
 #elif defined(__aarch64__)
@@ -66,6 +71,11 @@ static inline long raw_syscall(long number, long a, long b, long c, long d)
 static inline uintptr_t context_sp(const ucontext_t *context)
 {
 	return context->uc_mcontext.sp;
+}
+
+static inline uintptr_t context_pc(const ucontext_t *context)
+{
+	return context->uc_mcontext.pc;
 }
 
 #define JUMP_BUFFER_SP 13

@@ -13,6 +13,7 @@
 	X(makecontext) X(setcontext) X(swapcontext)					\
 	X(fork) X(daemon) X(forkpty) X(vfork) X(clone)					\
 	X(_exit) X(abort) X(__assert_fail)						\
+	X(sigaction) X(__sigaction) X(signal) X(__sysv_signal) X(sigset) X(kill)	\
 	X(execve) X(execvpe) X(fexecve) X(execveat)					\
 	X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(close)
 /* clang-format on */

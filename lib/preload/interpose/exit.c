@@ -4,6 +4,7 @@
 
 #include "lib/preload/base/arch.h"
 #include "lib/preload/base/real.h"
+#include "lib/preload/process/faults.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -25,6 +26,7 @@ void *before_abort(void *unused, void *also_unused, uintptr_t sp)
 {
 	(void) unused;
 	(void) also_unused;
+	faults_note_abort();
 	exit_process(EXIT_BY_SIGNAL, sp);
 	return real_address(REAL_abort);
 }

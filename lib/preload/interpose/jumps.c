@@ -4,7 +4,7 @@
 #include "lib/preload/calls/calls.h"
 #include "lib/preload/process/caller.h"
 #include "lib/preload/threads/coroutines.h"
-#include "lib/preload/threads/lifecycle.h"
+#include "lib/preload/threads/signal-stack.h"
 
 /*
  * setjmp notes the depth for longjmp, since inlined frames cannot be told apart later. The note
@@ -106,5 +106,7 @@ EXPORT int sigaltstack(const stack_t *restrict wanted, stack_t *restrict previou
 	/* A sanitizer does this before a new thread reaches us; its record will ask the kernel. */
 	if (result == 0 && wanted && thread)
 		thread->shadow.signal_stack = signal_stack_extent(wanted);
+	if (result == 0 && previous && thread)
+		signal_stack_conceal(thread, previous);
 	return result;
 }

@@ -3,6 +3,7 @@
 #include "lib/preload/base/real.h"
 #include "lib/preload/calls/calls.h"
 #include "lib/preload/process/caller.h"
+#include "lib/preload/process/faults.h"
 #include "lib/preload/threads/lifecycle.h"
 
 #include <stdarg.h>
@@ -51,6 +52,9 @@ EXPORT int prctl(int option, ...)
 	for (size_t i = 0; i < ARRAY_SIZE(arguments); i++)
 		arguments[i] = va_arg(list, unsigned long);
 	va_end(list);
+	/* A seccomp filter, which these announce, may kill for the system calls of our handler. */
+	if (option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP)
+		faults_disarm();
 
 	int result = REAL(prctl)(option, arguments[0], arguments[1], arguments[2], arguments[3]);
 

@@ -15,6 +15,7 @@
 #include "lib/preload/process/caller.h"
 #include "lib/preload/process/environment.h"
 #include "lib/preload/process/exit.h"
+#include "lib/preload/process/faults.h"
 #include "lib/preload/process/fork.h"
 #include "lib/preload/session/dump.h"
 #include "lib/preload/session/modules.h"
@@ -67,6 +68,7 @@ static void initialise(void *unused)
 	learn_jump_buffers();
 	lifecycle_init(exit_thread);
 	fork_init();
+	faults_init();
 	STORE_RELEASE(process_initialised, true);
 	debug_log("initialised in %s", process_facts()->executable);
 }

@@ -13,6 +13,7 @@
 #include "lib/preload/state/extension.h"
 #include "lib/preload/state/process.h"
 #include "lib/preload/threads/coroutines.h"
+#include "lib/preload/threads/signal-stack.h"
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -150,8 +151,6 @@ static void enlist(struct thread *thread)
 
 void lifecycle_begin(struct thread *thread)
 {
-	stack_t alternate;
-
 	thread->facts->pid = process_facts()->pid;
 	thread->facts->tid = current_tid();
 	lifecycle_reap();
@@ -163,8 +162,7 @@ void lifecycle_begin(struct thread *thread)
 	enlist(thread);
 	if (thread->facts->flags & THREAD_HELPER)
 		return;
-	if (REAL(sigaltstack)(NULL, &alternate) == 0)
-		thread->shadow.signal_stack = signal_stack_extent(&alternate);
+	signal_stack_begin(thread);
 	pthread_setspecific(ending_key, thread);
 	shield_set_owner(&thread->gate);
 }

@@ -4,8 +4,6 @@
 
 #include "lib/preload/threads/thread.h"
 
-#include <signal.h>
-
 /* ON_EXIT gets each thread's record, on that thread, as its destructors begin. */
 void lifecycle_init(void (*on_exit)(void *thread));
 /* Fills in who creates a thread, from where, and when. CREATOR is the caller's record, or NULL. */
@@ -28,9 +26,3 @@ void lifecycle_refresh_name(struct thread *thread);
 
 /* Where the stack of the calling thread lies, if the thread library allocated SIZE for it. */
 struct range lifecycle_stack_extent(size_t size);
-
-static inline struct range signal_stack_extent(const stack_t *stack)
-{
-	return (struct range){ (uintptr_t) stack->ss_sp,
-			       stack->ss_flags & SS_DISABLE ? 0 : stack->ss_size };
-}

@@ -5,6 +5,7 @@
 #include "lib/preload/base/pool.h"
 #include "lib/preload/output/output.h"
 #include "lib/preload/state/extension.h"
+#include "lib/preload/threads/signal-stack.h"
 
 struct walk {
 	void (*visit)(struct thread *thread, void *data);
@@ -52,6 +53,7 @@ void thread_strip(struct thread *thread)
 	direct_forget(&thread->direct);
 	pool_free(thread->gate.side_stack, SIDE_STACK_SIZE);
 	thread->gate.side_stack = NULL;
+	pool_free(thread->own_signal_stack, SIGNAL_STACK_SIZE);
 }
 
 void thread_destroy(struct thread *thread)

@@ -27,9 +27,10 @@ struct thread {
 	struct direct direct;
 	struct registry_entry entry;
 
-	/* Only the thread writes these two. */
+	/* Only the thread writes these three. */
 	enum sharing sharing;
-	struct thread *guest; /* the record of its vfork child */
+	struct thread *guest;   /* the record of its vfork child */
+	void *own_signal_stack; /* the one that we gave it; or NULL */
 
 	/* Written under the lock. */
 	struct lock lock;

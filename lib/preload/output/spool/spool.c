@@ -188,6 +188,11 @@ bool spool_emit(enum event_id id, void *fields)
 	return queued;
 }
 
+struct spool_fault *spool_fault(void)
+{
+	return spool_is_open() && getpid() == claimant ? &header->fault : NULL;
+}
+
 static struct spool_slot *new_slot(void)
 {
 	uint32_t ordinal;

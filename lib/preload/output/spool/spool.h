@@ -22,6 +22,9 @@ bool spool_is_open(void);
 /* Sets the event's time. False if it was dropped. */
 bool spool_emit(enum event_id id, void *fields);
 
+/* NULL in a child that has no extent of its own. Safe anywhere. */
+struct spool_fault *spool_fault(void);
+
 /* NULL if there is no room. */
 struct spool_slot *spool_acquire_slot(void);
 /* False if the slot is not one of the spool's. */
