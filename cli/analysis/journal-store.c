@@ -202,11 +202,25 @@ static bool load_point(struct journal_cursor *cursor)
 	return read;
 }
 
+static void load_values(struct journal_cursor *cursor)
+{
+	size_t size = cursor->record.id;
+	void *bytes = g_malloc(size);
+
+	if (size == 0 || read_point_bytes(cursor->journal, bytes, size, cursor->record.end_ns))
+		cursor->values = g_bytes_new_take(bytes, size);
+	else
+		g_free(bytes);
+}
+
 bool journal_next(struct journal_cursor *cursor)
 {
+	g_clear_pointer(&cursor->values, g_bytes_unref);
 	while (next_record(cursor)) {
 		if (cursor->record.kind == RECORD_SWITCH)
 			cursor->stack = cursor->record.id;
+		else if (cursor->record.kind == RECORD_VALUES)
+			load_values(cursor);
 		else if (cursor->record.kind != RECORD_VOID)
 			return cursor->record.kind != RECORD_POINT || load_point(cursor);
 	}
@@ -216,6 +230,7 @@ bool journal_next(struct journal_cursor *cursor)
 void journal_close(struct journal_cursor *cursor)
 {
 	forget_point(cursor);
+	g_bytes_unref(cursor->values);
 	g_array_unref(cursor->buffer);
 	g_free(cursor);
 }

@@ -31,7 +31,7 @@ struct journal {
 	GPtrArray *open; /* by stack id: arrays of struct place, outermost first */
 	size_t memory, in_memory;
 	struct journal_file records, points;
-	GByteArray *recent_points; /* they follow those in the file */
+	GByteArray *recent_points; /* and calls' values; they follow those in the file */
 	GError *error;
 };
 

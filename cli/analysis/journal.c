@@ -15,6 +15,7 @@ struct notice {
 /* Where the record of an open frame is. */
 struct place {
 	uint32_t thread;
+	bool follows_values; /* the record before is kept free for them */
 	uint64_t index;
 };
 
@@ -78,12 +79,29 @@ static struct journal_record call_record(const struct thread *thread, const stru
 static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
 {
 	struct journal_record record = call_record(thread, frame);
-	struct place place = { thread->id, journal_append(owner(sink), thread, &record) };
+	struct place place = { thread->id, .follows_values = frame->values || frame->inherited };
 	GArray *open = open_frames(owner(sink), thread->stack);
 
+	if (place.follows_values)
+		journal_append(owner(sink), thread,
+			       &(struct journal_record){ .kind = RECORD_VOID });
+	place.index = journal_append(owner(sink), thread, &record);
 	if (record.depth >= open->len)
 		g_array_set_size(open, record.depth + 1);
 	g_array_index(open, struct place, record.depth) = place;
+}
+
+static void store_values(struct journal *journal, struct place place, GBytes *values)
+{
+	struct journal_record record = {
+		.kind = RECORD_VALUES,
+		.end_ns = (int64_t) (journal->points.size + journal->recent_points->len),
+		.id = g_bytes_get_size(values),
+	};
+
+	g_byte_array_append(journal->recent_points, g_bytes_get_data(values, NULL), record.id);
+	journal->in_memory += record.id;
+	journal_rewrite(journal, log_of(journal, place.thread), place.index - 1, &record);
 }
 
 static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
@@ -98,6 +116,8 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 	record.end_ns = end_ns;
 	record.how = how;
 	journal_rewrite(journal, log_of(journal, place.thread), place.index, &record);
+	if (frame->values && place.follows_values)
+		store_values(journal, place, frame->values);
 	/* A return ends the wait, unless it is from a later frame, such as a signal handler's. */
 	if (G_UNLIKELY(log->notices) && how == CALL_RETURNED &&
 	    (frame->inherited ||
@@ -167,6 +187,7 @@ struct journal *journal_create(size_t memory, bool with_points)
 					  .gap = with_points ? on_gap : NULL,
 					  .point = with_points ? on_point : NULL };
 	journal->sink.ops = &journal->ops;
+	journal->sink.wants_values = true;
 	journal->memory = memory;
 	journal->logs = g_array_new(FALSE, TRUE, sizeof(struct thread_log));
 	g_array_set_clear_func(journal->logs, clear_log);

@@ -11,8 +11,9 @@ enum journal_record_kind {
 	RECORD_CALL,
 	RECORD_GAP,
 	RECORD_POINT,
-	/* journal_next() returns neither of these. */
+	/* journal_next() returns none of these. */
 	RECORD_SWITCH,
+	RECORD_VALUES, /* of the next call: `id` bytes at the offset `end_ns` */
 	RECORD_VOID,
 };
 
@@ -36,6 +37,7 @@ struct journal_cursor {
 	struct journal_record record;
 	uint32_t stack;     /* its number */
 	struct point point; /* for a RECORD_POINT: a mark, a wait or a message */
+	GBytes *values;     /* for a RECORD_CALL, as in struct frame */
 
 	const struct thread *thread;
 

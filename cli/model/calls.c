@@ -16,7 +16,7 @@ static inline int64_t advance(struct model *model, struct thread *thread, int64_
 
 static inline void enter(struct model *model, struct thread *thread,
 			 const struct function *function, int64_t time_ns, int64_t child_ns,
-			 bool inherited)
+			 bool inherited, const GString *args)
 {
 	struct call_stack *stack = thread->stack;
 
@@ -35,6 +35,7 @@ static inline void enter(struct model *model, struct thread *thread,
 	*frame = (struct frame){ .function = function,
 				 .start_ns = time_ns,
 				 .child_ns = child_ns,
+				 .values = args ? g_bytes_new(args->str, args->len) : NULL,
 				 .inherited = inherited };
 	if (model->sink->ops->enter)
 		model->sink->ops->enter(model->sink, thread, frame);
@@ -43,13 +44,29 @@ static inline void enter(struct model *model, struct thread *thread,
 void model_enter(struct model *model, struct thread *thread, const struct function *function,
 		 int64_t time_ns, bool inherited)
 {
-	enter(model, thread, function, time_ns, 0, inherited);
+	enter(model, thread, function, time_ns, 0, inherited, NULL);
+}
+
+void model_enter_with(struct model *model, struct thread *thread, const struct function *function,
+		      int64_t time_ns, const GString *args)
+{
+	enter(model, thread, function, time_ns, 0, false, args);
+}
+
+void model_add_values(struct thread *thread, const GString *more)
+{
+	struct frame *frame = &thread->stack->frames[thread->stack->depth - 1];
+	GByteArray *all =
+		frame->values ? g_bytes_unref_to_array(frame->values) : g_byte_array_new();
+
+	g_byte_array_append(all, (const guint8 *) more->str, more->len);
+	frame->values = g_byte_array_free_to_bytes(all);
 }
 
 void calls_resume(struct model *model, struct thread *thread, const struct function *function,
 		  int64_t time_ns, int64_t child_ns)
 {
-	enter(model, thread, function, time_ns, child_ns, false);
+	enter(model, thread, function, time_ns, child_ns, false, NULL);
 }
 
 void model_leave(struct model *model, struct thread *thread, int64_t time_ns, enum call_end how)
@@ -65,6 +82,8 @@ void model_leave(struct model *model, struct thread *thread, int64_t time_ns, en
 	time_ns = advance(model, thread, MAX(time_ns, frame->start_ns + frame->child_ns));
 	if (model->sink->ops->leave)
 		model->sink->ops->leave(model->sink, thread, frame, time_ns, how);
+	if (G_UNLIKELY(frame->values))
+		g_bytes_unref(frame->values);
 	if (--stack->depth > 0)
 		frame[-1].child_ns += time_ns - frame->start_ns;
 }

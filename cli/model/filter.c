@@ -1,17 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The filter that passes a selection's events on to a sink. */
+#include "cli/model/filter-view.h"
 #include "cli/model/run.h"
 #include "cli/model/selection.h"
-
-/*
- * A real stack as the sink sees it. It is brought up to date only when something is passed on, so
- * the events that are left out cost little.
- */
-struct view {
-	struct call_stack stack;
-	uint32_t hidden; /* real frames below its first */
-	uint32_t valid;  /* of hidden + stack.depth real frames, how many have not ended since */
-};
 
 struct thread_state {
 	struct view *view; /* the one that the sink believes the thread to be on */
@@ -97,12 +88,12 @@ static bool function_matches(struct filter *filter, const struct function *funct
 }
 
 static void push(struct filter *filter, struct thread *thread, struct view *view,
-		 const struct function *function, int64_t time_ns, bool inherited)
+		 const struct frame *original, int64_t time_ns, bool inherited)
 {
 	struct call_stack *stack = &view->stack;
 
 	view->valid++;
-	if (stack->depth == 0 && !function_matches(filter, function)) {
+	if (stack->depth == 0 && !function_matches(filter, original->function)) {
 		view->hidden++;
 		return;
 	}
@@ -115,8 +106,8 @@ static void push(struct filter *filter, struct thread *thread, struct view *view
 
 	struct frame *frame = &stack->frames[stack->depth++];
 
-	*frame =
-		(struct frame){ .function = function, .start_ns = time_ns, .inherited = inherited };
+	*frame = (struct frame){ original->function, time_ns, .inherited = inherited };
+	share_values(frame, original);
 	PASS(filter, view, enter, thread, frame);
 }
 
@@ -132,6 +123,7 @@ static void pop(struct filter *filter, struct thread *thread, struct view *view,
 
 		time_ns = MAX(time_ns, frame->start_ns + frame->child_ns);
 		PASS(filter, view, leave, thread, frame, time_ns, how);
+		g_bytes_unref(frame->values);
 		if (--stack->depth > 0)
 			frame[-1].child_ns += time_ns - frame->start_ns;
 	}
@@ -191,7 +183,7 @@ static void catch_up(struct filter *filter, struct thread *thread, const struct 
 		const struct frame *frame = &stack->frames[view->valid];
 
 		now_ns = CLAMP(frame->start_ns, now_ns, filter->selection->until_ns);
-		push(filter, thread, view, frame->function, now_ns, true);
+		push(filter, thread, view, frame, now_ns, true);
 	}
 }
 
@@ -249,7 +241,7 @@ static void on_enter(struct sink *sink, struct thread *thread, const struct fram
 
 	struct view *view = view_of(filter, thread->stack);
 
-	push(filter, thread, view, frame->function, frame->start_ns, frame->inherited);
+	push(filter, thread, view, frame, frame->start_ns, frame->inherited);
 	add_child_time(view, frame->child_ns);
 }
 
@@ -305,11 +297,13 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 	struct filter *filter = filter_of(sink);
 	struct view *view = view_of(filter, thread->stack);
 
-	(void) frame;
-	if (advance(filter, thread, thread->stack, thread->stack->depth, end_ns))
-		pop(filter, thread, view, end_ns, how);
-	else
+	if (!advance(filter, thread, thread->stack, thread->stack->depth, end_ns)) {
 		view->valid = MIN(view->valid, thread->stack->depth - 1);
+		return;
+	}
+	if (frame->values && view->stack.depth > 0)
+		share_values(&view->stack.frames[view->stack.depth - 1], frame);
+	pop(filter, thread, view, end_ns, how);
 }
 
 static void on_stack_switched(struct sink *sink, struct thread *thread, struct call_stack *from,
@@ -427,15 +421,6 @@ static void on_point_unless_helper(struct sink *sink, struct thread *thread,
 {
 	if (!thread->helper)
 		filter_of(sink)->next->point(sink, thread, point);
-}
-
-static void view_destroy(void *data)
-{
-	struct view *view = data;
-
-	if (view)
-		g_free(view->stack.frames);
-	g_free(view);
 }
 
 struct filter *filter_attach(struct selection *selection, struct model *model)

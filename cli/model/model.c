@@ -31,6 +31,8 @@ static void stack_destroy(void *data)
 {
 	struct call_stack *stack = data;
 
+	for (uint32_t i = 0; i < stack->depth; i++)
+		g_bytes_unref(stack->frames[i].values);
 	g_free(stack->frames);
 	if (stack->number != 0)
 		g_free(stack);

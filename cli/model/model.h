@@ -139,6 +139,11 @@ const struct call_path *model_path_at(struct model *model, struct process *proce
 
 void model_enter(struct model *model, struct thread *thread, const struct function *function,
 		 int64_t time_ns, bool inherited);
+/* The same for a call with arguments, which values_append() has put in ARGS. */
+void model_enter_with(struct model *model, struct thread *thread, const struct function *function,
+		      int64_t time_ns, const GString *args);
+/* Adds to the values of the innermost frame, which is about to be left. */
+void model_add_values(struct thread *thread, const GString *more);
 /* Leaves the innermost frame; does nothing on an empty stack. */
 void model_leave(struct model *model, struct thread *thread, int64_t time_ns, enum call_end how);
 /*

@@ -73,7 +73,12 @@ struct frame {
 	const struct function *function;
 	int64_t start_ns; /* of an inherited frame: when it was first seen */
 	int64_t child_ns; /* spent in the calls that it made and that have ended */
-	bool inherited;   /* its entry is not in the trace: do not count it as a call */
+	/*
+	 * Its arguments, and in a sink's `leave` its result too; see values.h. NULL if none were
+	 * recorded, or the sink does not want them. Only an inherited frame can gain them later.
+	 */
+	GBytes *values;
+	bool inherited; /* its entry is not in the trace: do not count it as a call */
 };
 
 /* A thread's own stack, or a coroutine's, which may move between threads. */

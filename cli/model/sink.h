@@ -166,6 +166,8 @@ struct sink {
 	 * model->skipped_damage is set, and the pass must be made again with nothing skipped.
 	 */
 	bool names_skipped;
+	/* Frames are to have their `values`. A call that has some is then in no run. */
+	bool wants_values;
 };
 
 #define sink_owner(pointer, type, member) ((type *) ((char *) (pointer) -offsetof(type, member)))

@@ -111,7 +111,7 @@ void json_end_array(struct json *json)
 	end_container(json, ']');
 }
 
-static void put_literal(struct json *json, const char *key, const char *text)
+void json_literal(struct json *json, const char *key, const char *text)
 {
 	begin_value(json, key);
 	put(json, text);
@@ -119,12 +119,12 @@ static void put_literal(struct json *json, const char *key, const char *text)
 
 void json_null(struct json *json, const char *key)
 {
-	put_literal(json, key, "null");
+	json_literal(json, key, "null");
 }
 
 void json_bool(struct json *json, const char *key, bool value)
 {
-	put_literal(json, key, value ? "true" : "false");
+	json_literal(json, key, value ? "true" : "false");
 }
 
 static void put_integer(struct json *json, const char *key, bool negative, uint64_t magnitude)
@@ -139,7 +139,7 @@ static void put_integer(struct json *json, const char *key, bool negative, uint6
 	} while (magnitude);
 	if (negative)
 		*--first = '-';
-	put_literal(json, key, first);
+	json_literal(json, key, first);
 }
 
 void json_int(struct json *json, const char *key, int64_t value)
@@ -157,8 +157,8 @@ static void put_double(struct json *json, const char *key, double value)
 {
 	char text[G_ASCII_DTOSTR_BUF_SIZE];
 
-	put_literal(json, key,
-		    isfinite(value) ? g_ascii_dtostr(text, sizeof(text), value) : "null");
+	json_literal(json, key,
+		     isfinite(value) ? g_ascii_dtostr(text, sizeof(text), value) : "null");
 }
 
 void json_string(struct json *json, const char *key, const char *text)

@@ -2,6 +2,7 @@
 /* One JSON object for each call or other event. */
 #include "cli/render/blocked.h"
 #include "cli/render/replay.h"
+#include "cli/render/values.h"
 
 static void put_call(struct json *json, const struct model *model,
 		     const struct journal_record *call)
@@ -71,6 +72,7 @@ void replay_json_put(FILE *out, const struct model *model, const struct journal_
 	json_uint(&json, "depth", record->depth);
 	if (record->kind == RECORD_CALL) {
 		put_call(&json, model, record);
+		json_values(&json, cursor->values);
 	} else if (record->kind == RECORD_POINT) {
 		json_int(&json, "start_ns", record->start_ns);
 		put_point(&json, &cursor->point);

@@ -5,6 +5,7 @@
 #include "cli/render/caveats.h"
 #include "cli/render/labels.h"
 #include "cli/render/replay.h"
+#include "cli/render/values.h"
 #include "cli/util/nanoseconds.h"
 #include "cli/util/text.h"
 
@@ -133,15 +134,17 @@ static void begin_line(struct replay_text *text, const struct thread *thread, in
 static void put_call(struct replay_text *text, const struct journal_cursor *cursor)
 {
 	const struct journal_record *call = &cursor->record;
+	const struct function *function = text->model->functions->pdata[call->id];
+	g_autofree char *label = cursor->values ? call_label(function, cursor->values) : NULL;
 
 	if (!text->names[call->id]) {
-		g_autofree char *name = function_label(text->model->functions->pdata[call->id]);
+		g_autofree char *name = function_label(function);
 
 		text->names[call->id] = text_printable(name);
 	}
 	begin_line(text, cursor->thread, call->start_ns, call->end_ns - call->start_ns,
 		   !record_is_whole(call), call->depth);
-	g_string_append(text->line, text->names[call->id]);
+	g_string_append(text->line, label ? label : text->names[call->id]);
 	if (call->inherited)
 		styled_append(text->terminal, text->line, STYLE_FAINT, "  (inherited)");
 	if (call->how != CALL_RETURNED)

@@ -2,6 +2,8 @@
 /* How replay shows all that is not a plain call, after a trip through the journal's files. */
 #include "cli/render/replay.h"
 
+#include "cli/model/values.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -32,6 +34,27 @@ static void add_points(struct model *model, struct thread *thread, struct thread
 		model_point(model, thread, &points[i]);
 }
 
+static void add_call_with_values(struct model *model, struct thread *thread)
+{
+	static const struct value args[] = {
+		{ VALUE_NUMBER, "size", "18446744073709551615", NULL },
+		{ VALUE_NUMBER, "colour", "2", "BLUE" },
+		{ VALUE_CUT_STRING, "text", "a\"\n\033\xff", NULL },
+		{ VALUE_NULL_STRING, "none", NULL, NULL },
+		{ VALUE_UNKNOWN, "pair", NULL, NULL },
+	};
+	g_autoptr(GString) bytes = g_string_new(NULL);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(args); i++)
+		values_append(bytes, &args[i]);
+	model_enter_with(model, thread, model_function_named(model, "ns::f(long)", NULL, 0), 110,
+			 bytes);
+	values_append(g_string_truncate(bytes, 0),
+		      &(struct value){ VALUE_NOT_FINITE, .text = "nan" });
+	model_add_values(thread, bytes);
+	model_leave(model, thread, 120, CALL_RETURNED);
+}
+
 static char *replay(size_t memory, bool as_json)
 {
 	g_autoptr(Journal) journal = journal_create(memory, true);
@@ -41,6 +64,7 @@ static char *replay(size_t memory, bool as_json)
 	const struct function *serve = model_function_named(model, "serve", NULL, 0);
 
 	model_enter(model, thread, serve, 100, false);
+	add_call_with_values(model, thread);
 	add_points(model, thread, model_thread(model, host, 10, 11, 0));
 	model_gap(model, thread, 700);
 	model_enter(model, thread, serve, 700, true);
@@ -85,6 +109,8 @@ static void text_has_each_event_in_its_call(void **state)
 			"thread (tid 10) in process 10\n"
 			"    START (s)    DURATION  CALL\n"
 			"  0.000000100     >400 ns  serve  (its end was lost)\n"
+			"  0.000000110       10 ns    ns::f(size = 18446744073709551615, colour = BLUE, "
+			"text = \"a\\\"\\n\\x1b\\xff\"..., none = NULL, pair = ?) = nan\n"
 			"  0.000000200                * app:request id = -7, path = \"/a\", sizes = [1, 2.5]\n"
 			"  0.000000250      150 ns    ~ waits on mutex big_lock, ended by thread (tid 11) in unlock\n"
 			"  0.000000500                > message \"ping\" to thread (tid 11), received 20 ns later\n"
@@ -102,6 +128,8 @@ static void json_invents_no_duration(void **state)
 	char *output = g_strdelimit(replay(1, true), "\"", '\'');
 	static const char *const parts[] = {
 		"'start_ns':100,'duration_ns':null,'inherited':false,'end':'gap'",
+		"'args':[{'name':'size','value':18446744073709551615},{'name':'colour','value':2,",
+		"{'name':'none','value':null},{'name':'pair','value':null,'text':'?'}],'result':'nan'}",
 		"'start_ns':null,'duration_ns':null,'inherited':true,'end':'open'",
 		"'stack':1,'depth':0,'function':'task','start_ns':800,'duration_ns':100,",
 		"'name':'app:request','fields':{'id':-7,'path':'/a','sizes':[1,2.5]}}",
