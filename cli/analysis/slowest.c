@@ -96,6 +96,7 @@ static void call_destroy(void *data)
 
 	g_clear_pointer(&call->wait, g_rc_box_release);
 	link_release(call->stack);
+	g_bytes_unref(call->values);
 	g_free(call);
 }
 
@@ -186,6 +187,7 @@ static void consider(struct slowest *slowest, const struct open_call *open, stru
 	for (int state = 0; state < CPU_UNKNOWN; state++)
 		call->times.ns[state] -= open->entered.ns[state];
 	call->wait = open->wait ? g_rc_box_acquire(open->wait) : NULL;
+	call->values = call->values ? g_bytes_ref(call->values) : NULL;
 	call->stack = link_of(slowest, stack);
 	keep(slowest, heap, call);
 }
@@ -209,6 +211,7 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 					      .start_ns = frame->start_ns,
 					      .end_ns = end_ns,
 					      .self_ns = end_ns - frame->start_ns - frame->child_ns,
+					      .values = frame->values,
 					      .inherited = frame->inherited,
 					      .how = how });
 	if (open->wait && calls->len > 1 && is_longest_wait(open - 1, open->wait->duration_ns)) {
@@ -340,7 +343,7 @@ struct slowest *slowest_create(guint count, char **patterns)
 	struct slowest *slowest = g_new(struct slowest, 1);
 
 	*slowest = (struct slowest){
-		.sink = { .ops = &ops, .needs = NEEDS_SELECTED_CALLS },
+		.sink = { .ops = &ops, .needs = NEEDS_SELECTED_CALLS, .wants_values = true },
 		.count = count,
 		.patterns = patterns,
 		.bars = g_ptr_array_new(),

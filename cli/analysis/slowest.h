@@ -21,6 +21,7 @@ struct slow_call {
 	const struct function *function;
 	int64_t start_ns, end_ns; /* as far as it was seen */
 	int64_t self_ns;
+	GBytes *values; /* as in struct frame */
 	bool inherited;
 	enum call_end how;
 	bool scheduled; /* whether `times` is known */

@@ -55,6 +55,8 @@ static GVariant *describe_item(const struct batch_reader *reader, enum batch_ite
 	}
 	if (kind == BATCH_ENTER || kind == BATCH_FRAME)
 		add_number(&builder, "address", reader->address);
+	if (kind <= BATCH_EXIT && batch_values(reader).at)
+		add_number(&builder, "value_bytes", reader->values.size);
 	if (kind == BATCH_STACK)
 		add_number(&builder, "stack", reader->stack);
 	if (kind == BATCH_STACK || kind == BATCH_UNWIND)

@@ -13,6 +13,8 @@ enum batch_item_kind run_peek_long(const struct call_run *run, struct batch_curs
 	enum batch_item_kind kind = batch_next_long(&reader);
 
 	*cursor = (struct batch_cursor){ reader.next, reader.ticks, reader.address };
+	if (reader.values.at && run->model->sink->wants_values)
+		return BATCH_END;
 	return kind == BATCH_ENTER || kind == BATCH_EXIT ? kind : BATCH_END;
 }
 

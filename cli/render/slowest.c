@@ -5,6 +5,7 @@
 #include "cli/render/blocked.h"
 #include "cli/render/caveats.h"
 #include "cli/render/labels.h"
+#include "cli/render/values.h"
 #include "cli/util/nanoseconds.h"
 #include "cli/util/phrase.h"
 #include "cli/util/text.h"
@@ -60,7 +61,8 @@ static struct wait_event as_event(const struct slow_wait *wait)
 static void print_heading(const struct terminal *terminal, const struct slow_call *call)
 {
 	g_autoptr(GString) line = g_string_new(NULL);
-	g_autofree char *name = function_label(call->function);
+	g_autofree char *name = call->values ? call_label(call->function, call->values)
+					     : function_label(call->function);
 	g_autofree char *thread = thread_label(call->thread);
 	g_autofree char *duration =
 		g_strconcat(slow_call_is_whole(call) ? "" : ">",
@@ -186,6 +188,7 @@ static void put_call(struct json *json, const struct slowest_view *view,
 		json_int(json, "last_seen_ns", call->end_ns);
 	}
 	json_call_end(json, "end", call->how);
+	json_values(json, call->values);
 	json_int(json, "self_ns", call->self_ns);
 	for (int state = 0; state < CPU_UNKNOWN; state++)
 		json_time(json, keys[state],

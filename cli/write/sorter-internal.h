@@ -15,8 +15,9 @@ enum tag {
 	TAG_GAP,
 	TAG_GAP_END, /* the gap's length */
 	TAG_END,
-	TAG_SCHED, /* the CPU and the state */
-	TAG_POINT, /* the size of a mark's fields; then struct point, then those fields */
+	TAG_SCHED,  /* the CPU and the state */
+	TAG_VALUES, /* their size, then those of the innermost frame, just before it is left */
+	TAG_POINT,  /* the size of a mark's fields; then struct point, then those fields */
 };
 
 #define SCHED_STATES (CPU_UNKNOWN + 1)

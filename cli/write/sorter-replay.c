@@ -46,7 +46,17 @@ static inline void replay_leave(const struct replay *replay, struct lane *lane)
 		return;
 	replay->sink->ops->leave(replay->sink, lane->thread, &stack->frames[stack->depth - 1],
 				 lane->time_ns, lane->tag - TAG_LEAVE);
+	g_clear_pointer(&stack->frames[stack->depth - 1].values, g_bytes_unref);
 	stack->depth--;
+}
+
+static void replay_values(struct lane *lane, uint64_t size)
+{
+	struct call_stack *stack = lane->thread->stack;
+
+	if (stack->depth > 0)
+		stack->frames[stack->depth - 1].values = g_bytes_new(lane->next, size);
+	lane->next += size;
 }
 
 static void replay_switch(const struct replay *replay, struct lane *lane, uint64_t stack_id)
@@ -102,6 +112,8 @@ static inline void replay_record(const struct replay *replay, struct lane *lane)
 		ops->gap(replay->sink, lane->thread, lane->time_ns, TIME_UNKNOWN);
 	else if (lane->tag == TAG_GAP_END)
 		ops->gap(replay->sink, lane->thread, lane->time_ns - number, lane->time_ns);
+	else if (lane->tag == TAG_VALUES)
+		replay_values(lane, number);
 	else if (lane->tag == TAG_END)
 		replay_end(replay, lane);
 	else

@@ -74,12 +74,21 @@ static void on_enter(struct sink *sink, struct thread *thread, const struct fram
 	      frame->function->id, 0);
 }
 
-static void on_leave(struct sink *sink, struct thread *thread,
-		     const struct frame *frame G_GNUC_UNUSED, int64_t end_ns, enum call_end how)
+static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
+		     int64_t end_ns, enum call_end how)
 {
 	struct sorter *sorter = sorter_of(sink);
+	struct lane *lane = lane_of(sorter, thread, false);
 
-	store(sorter, lane_of(sorter, thread, false), TAG_LEAVE + how, end_ns, 0, 0);
+	if (G_UNLIKELY(frame->values)) {
+		size_t size;
+		const void *bytes = g_bytes_get_data(frame->values, &size);
+		uint8_t *out = store(sorter, lane, TAG_VALUES, end_ns, size, size);
+
+		if (size > 0)
+			memcpy(out, bytes, size);
+	}
+	store(sorter, lane, TAG_LEAVE + how, end_ns, 0, 0);
 }
 
 static void on_stack_switched(struct sink *sink, struct thread *thread, struct call_stack *from,

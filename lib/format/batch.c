@@ -63,6 +63,28 @@ uint8_t *batch_put_exit(uint8_t *at, uint64_t ticks)
 	return batch_seal(at, batch_put_operand(batch_operands(at), ticks), BATCH_OP_EXIT);
 }
 
+static uint8_t *put_values(uint8_t *at, struct captured_list values)
+{
+	at = batch_put_operand(at, values.size);
+	memcpy(at, values.at, values.size);
+	at[values.size] = 0;
+	return at + values.size + values.size % 2;
+}
+
+uint8_t *batch_put_entry_with(uint8_t *at, uint64_t ticks, int64_t step, struct captured_list args)
+{
+	uint8_t *end = batch_put_step(batch_put_operand(batch_operands(at), ticks), step);
+
+	return batch_seal(at, put_values(end, args), BATCH_OP_ENTER_WITH_VALUES);
+}
+
+uint8_t *batch_put_exit_with(uint8_t *at, uint64_t ticks, struct captured_list result)
+{
+	uint8_t *end = batch_put_operand(batch_operands(at), ticks);
+
+	return batch_seal(at, put_values(end, result), BATCH_OP_EXIT_WITH_VALUES);
+}
+
 const char *batch_reader_init(struct batch_reader *reader, const uint64_t *words, size_t count)
 {
 	const struct batch_header *header = &reader->header;
@@ -131,6 +153,18 @@ static bool take_stack(struct batch_reader *reader)
 	return true;
 }
 
+static bool take_values(struct batch_reader *reader)
+{
+	uint64_t size;
+
+	/* What is left is a whole number of units. */
+	if (!take_operand(reader, &size) || size > (uint64_t) (reader->end - reader->next))
+		return false;
+	reader->values = (struct captured_list){ reader->next, (uint32_t) size };
+	reader->next += size + size % 2;
+	return true;
+}
+
 static enum batch_item_kind take_operation(struct batch_reader *reader, uint64_t opcode)
 {
 	uint64_t ticks;
@@ -151,6 +185,10 @@ static enum batch_item_kind take_operation(struct batch_reader *reader, uint64_t
 		reader->ticks = ticks;
 		reader->address = 0;
 		return BATCH_RESET;
+	case BATCH_OP_ENTER_WITH_VALUES:
+		return take_step(reader) && take_values(reader) ? BATCH_ENTER : BATCH_DAMAGED;
+	case BATCH_OP_EXIT_WITH_VALUES:
+		return take_values(reader) ? BATCH_EXIT : BATCH_DAMAGED;
 	default:
 		return BATCH_DAMAGED;
 	}

@@ -21,6 +21,8 @@
  */
 #pragma once
 
+#include "lib/format/captured.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -29,7 +31,9 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "batches are written as they lie");
 
 /* Of the layout of a batch. A reader refuses a higher one. */
-#define BATCH_VERSION 1
+#define BATCH_VERSION 2
+/* What a process writes unless it records arguments, so that the last release can read it. */
+#define BATCH_VERSION_WITHOUT_VALUES 1
 
 /* One moment, read from the cycle counter and from the trace's clock. */
 struct batch_anchor {
@@ -63,6 +67,12 @@ enum batch_opcode {
 	 */
 	BATCH_OP_STACK = 4,
 	BATCH_OP_RESET = 5, /* ticks from begin.ticks; the last address becomes 0 */
+	/*
+	 * From version 2 on: as BATCH_OP_ENTER and BATCH_OP_EXIT, and then a size, and that many
+	 * bytes of captured values, padded to a whole unit.
+	 */
+	BATCH_OP_ENTER_WITH_VALUES = 6,
+	BATCH_OP_EXIT_WITH_VALUES = 7,
 };
 
 #define BATCH_OPERAND_MAX 10 /* bytes */
@@ -134,6 +144,8 @@ static inline uint8_t *batch_put_wide_entry(uint8_t *at, uint64_t ticks, int64_t
 uint8_t *batch_put_entry(uint8_t *at, uint64_t ticks, int64_t step);
 uint8_t *batch_put_exit(uint8_t *at, uint64_t ticks);
 uint8_t *batch_put_end(uint8_t *at);
+uint8_t *batch_put_entry_with(uint8_t *at, uint64_t ticks, int64_t step, struct captured_list args);
+uint8_t *batch_put_exit_with(uint8_t *at, uint64_t ticks, struct captured_list result);
 
 /* For any other record: put its operands from batch_operands(record) on, then seal it. */
 static inline uint8_t *batch_operands(uint8_t *record)
@@ -166,6 +178,7 @@ struct batch_reader {
 	uint64_t frames_left;
 	uint64_t scale; /* nanoseconds a tick, times 2^32 */
 	uint64_t stack, depth, outer, inner;
+	struct captured_list values; /* of the latest item that had some; see batch_values() */
 	const uint8_t *records;
 	struct batch_header header;
 };
@@ -192,6 +205,16 @@ static inline enum batch_item_kind batch_next(struct batch_reader *reader)
 	reader->address += (uint64_t) (int64_t) ((int32_t) bits >> 11);
 	reader->next += 4;
 	return BATCH_ENTER;
+}
+
+/* Those of the latest entry or exit. */
+static inline struct captured_list batch_values(const struct batch_reader *reader)
+{
+	bool are_latest =
+		reader->values.at &&
+		reader->values.at + reader->values.size + reader->values.size % 2 == reader->next;
+
+	return are_latest ? reader->values : (struct captured_list){ 0 };
 }
 
 /* The part of a reader that entries and exits change, for a loop to keep in registers. */

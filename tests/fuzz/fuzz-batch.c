@@ -31,6 +31,11 @@ static void decode_anything(const uint8_t *data, size_t size)
 		require(batch_offset(&reader) > before);
 		require(batch_offset(&reader) <= reader.header.length);
 		(void) batch_time(&reader);
+
+		struct captured_list values = batch_values(&reader);
+
+		for (struct captured value; captured_take(&values, &value);)
+			require((const uint8_t *) value.data + value.size <= reader.next);
 	}
 }
 

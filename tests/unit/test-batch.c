@@ -106,6 +106,43 @@ static void a_stack_gives_its_frames(void **state)
 	assert_int_equal(batch_next(&reader), BATCH_END);
 }
 
+static void values_belong_to_their_own_record(void **state)
+{
+	static const uint8_t expected[] = {
+		0x30, 0x00, 0x03, 0x00, 0x0a, 0x00,
+		0x05, 0x00,                         /* entry: 3 ticks, step 5, 5 bytes */
+		0x02, 0x01, 'n',  0x01, 0xff, 0x00, /* n = -1, and padding */
+		0x03, 0x00,                         /* exit: 1 tick */
+		0x38, 0x00, 0x07, 0x00, 0x03, 0x00, /* exit: 7 ticks, 3 bytes */
+		0x01, 0x00, 0x00, 0x00,             /* unknown, and padding */
+	};
+	struct captured value = { CAPTURED_SIGNED, 1, 1, "n", "\xff" };
+	uint8_t bytes[8];
+	struct captured_list list = { bytes, captured_put(bytes, &value) - bytes };
+	struct batch batch;
+	uint8_t *end = batch_put_exit(batch_put_entry_with(batch.records, 3, 5, list), 1);
+	struct batch_reader reader =
+		open_batch(&batch, batch_put_exit_with(end, 7, captured_unknown(true)));
+
+	(void) state;
+	assert_int_equal(batch.header.length, sizeof(expected));
+	assert_memory_equal(batch.records, expected, sizeof(expected));
+	assert_int_equal(batch_next(&reader), BATCH_ENTER);
+	list = batch_values(&reader);
+	assert_true(captured_take(&list, &value));
+	assert_memory_equal(value.data, "\xff", 1);
+	assert_false(captured_take(&list, &value));
+	assert_int_equal(batch_next(&reader), BATCH_EXIT);
+	assert_null(batch_values(&reader).at);
+	assert_int_equal(batch_next(&reader), BATCH_EXIT);
+	assert_int_equal(batch_values(&reader).size, 3);
+	assert_int_equal(reader.ticks, 11);
+	for (uint32_t size = 0; size < 5; size++)
+		assert_false(captured_take(&(struct captured_list){ bytes, size }, &value));
+	reader = open_batch(&batch, batch.records + 12);
+	assert_int_equal(batch_next(&reader), BATCH_DAMAGED);
+}
+
 static void damage_is_reported(void **state)
 {
 	struct batch batch;
@@ -135,6 +172,7 @@ int main(void)
 		cmocka_unit_test(records_have_the_specified_bytes),
 		cmocka_unit_test(every_form_survives_its_limits),
 		cmocka_unit_test(a_stack_gives_its_frames),
+		cmocka_unit_test(values_belong_to_their_own_record),
 		cmocka_unit_test(damage_is_reported),
 	};
 

@@ -2,6 +2,7 @@
 /* Packed calls: which batches to believe, and their records as calls on the model. */
 #include "cli/read/threadline/state.h"
 
+#include "cli/read/threadline/values.h"
 #include "lib/format/batch.h"
 
 #include <inttypes.h>
@@ -85,6 +86,21 @@ static void offer_run(struct batch *batch)
 	batch->traced->packed.calls += model_run(batch->self->model, batch->traced->thread, &run);
 }
 
+static void play_with_values(struct batch *batch, enum batch_item_kind kind, int64_t time_ns)
+{
+	struct model *model = batch->self->model;
+	struct thread *thread = batch->traced->thread;
+
+	if (kind == BATCH_ENTER) {
+		values_enter(model, thread,
+			     function_at(batch->self, thread->process, batch->reader.address),
+			     time_ns, batch->reader.values);
+		return;
+	}
+	values_add_result(model, thread, batch->reader.values);
+	model_leave(model, thread, time_ns, CALL_RETURNED);
+}
+
 static bool play(struct batch *batch)
 {
 	struct threadline *self = batch->self;
@@ -99,7 +115,9 @@ static bool play(struct batch *batch)
 		int64_t time_ns = trace_time(batch->trace, MIN(batch_time(reader), batch->latest));
 
 		batch->traced->packed.calls += kind == BATCH_ENTER;
-		if (kind == BATCH_EXIT)
+		if (G_UNLIKELY(kind <= BATCH_EXIT && batch_values(reader).at))
+			play_with_values(batch, kind, time_ns);
+		else if (kind == BATCH_EXIT)
 			model_leave(self->model, thread, time_ns, CALL_RETURNED);
 		else if (kind == BATCH_ENTER)
 			model_enter(self->model, thread,

@@ -275,7 +275,7 @@ static void open_batch(struct packer *packer, uint32_t depth, uint64_t ticks)
 	struct batch_anchor now = clock_anchor();
 
 	packer->header = (struct batch_header){
-		.version = BATCH_VERSION,
+		.version = BATCH_VERSION_WITHOUT_VALUES,
 		.previous_length = packer->open ? (uint16_t) packer->sent : 0,
 		.sequence = packer->next_batch++,
 		.begin = clock_anchor_at(ticks, now),
