@@ -12,7 +12,7 @@
 #include <string.h>
 
 struct arguments {
-	char *directory, *format, *time_unit, *decimal_mark;
+	char *directory, *format, *time_unit, *decimal_mark, *date_order, *symbols;
 	char **patterns, **columns;
 	gboolean lenient, detail;
 };
@@ -20,7 +20,8 @@ struct arguments {
 static const char summary[] =
 	"Turn a call log into a CTF trace, for Trace Compass and for the other commands.\n"
 	"FILE is CSV, TSV, JSON Lines, Chrome trace JSON, ftrace function_graph text, or any\n"
-	"line format that --pattern describes; '-' is standard input. Rows may be unsorted.";
+	"line format that --pattern describes. It may be compressed with gzip, and its rows may\n"
+	"be unsorted; '-' is standard input.";
 
 static const char description[] =
 	"Columns (headers, JSON keys or named groups; common synonyms work too):\n"
@@ -31,7 +32,7 @@ static const char description[] =
 	"  to                        on a message row, the receiving thread\n"
 	"In a pattern, a group named enter, exit or message sets the event by matching.\n"
 	"\n"
-	"The time unit comes from the value (12us, ISO 8601), else the header (time_us), else\n"
+	"The time unit comes from the value (12us, or a date), else the header (time_us), else\n"
 	"--time-unit. Otherwise times are nanoseconds if all are integers, and seconds if not.\n"
 	"\n"
 	"Examples:\n"
@@ -46,6 +47,8 @@ static void arguments_clear(struct arguments *arguments)
 	g_free(arguments->format);
 	g_free(arguments->time_unit);
 	g_free(arguments->decimal_mark);
+	g_free(arguments->date_order);
+	g_free(arguments->symbols);
 	g_strfreev(arguments->patterns);
 	g_strfreev(arguments->columns);
 }
@@ -68,6 +71,10 @@ static bool parse_arguments(struct arguments *arguments, int *argc, char ***argv
 		  "Unit of times that have none: ns, us, ms, s, min or h", "U" },
 		{ "decimal-mark", 0, 0, G_OPTION_ARG_FILENAME, &arguments->decimal_mark,
 		  "point or comma, for numbers such as 1,234", "MARK" },
+		{ "date-order", 0, 0, G_OPTION_ARG_FILENAME, &arguments->date_order,
+		  "dmy, mdy or ymd, for dates such as 01/02/2024", "ORDER" },
+		{ "symbols", 0, 0, G_OPTION_ARG_FILENAME, &arguments->symbols,
+		  "Name ftrace's addresses from this copy of /proc/kallsyms", "FILE" },
 		{ "detail", 0, 0, G_OPTION_ARG_NONE, &arguments->detail,
 		  "Add clang's detail (the header or template) to each name", NULL },
 		{ "lenient", 0, 0, G_OPTION_ARG_NONE, &arguments->lenient,
@@ -100,12 +107,15 @@ static bool make_options(const struct arguments *arguments, struct import_option
 {
 	*options = (struct import_options){ .patterns = (const char *const *) arguments->patterns,
 					    .columns = (const char *const *) arguments->columns,
+					    .symbols = arguments->symbols,
 					    .lenient = arguments->lenient,
 					    .detail = arguments->detail };
 	return (!arguments->format ||
 		import_parse_format(arguments->format, &options->format, error)) &&
 	       (!arguments->time_unit ||
 		import_parse_time_unit(arguments->time_unit, &options->time_unit_ns, error)) &&
+	       (!arguments->date_order ||
+		import_parse_date_order(arguments->date_order, &options->date_orders, error)) &&
 	       (!arguments->decimal_mark ||
 		parse_mark(arguments->decimal_mark, &options->decimal_mark, error));
 }

@@ -14,7 +14,8 @@ threadline-import - turn another tool's call log into a trace
 
 Turns a call log into a CTF trace, for Trace Compass and for the other commands.
 _FILE_ is CSV, TSV, JSON Lines, Chrome trace JSON, ftrace function_graph text, or
-any line format that *--pattern* describes; *-* is standard input. Rows may be
+any line format that *--pattern* describes; *-* is standard input. It may be
+compressed with gzip, and its rows may be
 unsorted. A faulty row is an error that names its line, and nothing is written.
 
 # OPTIONS
@@ -38,6 +39,12 @@ unsorted. A faulty row is an error that names its line, and nothing is written.
 
 *--decimal-mark* _MARK_
 	*point* or *comma*, for numbers such as 1,234.
+
+*--date-order* _ORDER_
+	*dmy*, *mdy* or *ymd*, for dates such as 01/02/2024.
+
+*--symbols* _FILE_
+	Name the addresses in ftrace text from this copy of _/proc/kallsyms_.
 
 *--detail*
 	Add clang's detail, the header or template, to each name.

@@ -62,7 +62,9 @@ simulator_log() {
 	clang -ftime-trace -ftime-trace-granularity=0 -O1 -c "$PROGRAMS/fib-thrice.c"
 	threadline import -o trace fib-thrice.json
 	same "$(threadline report --json trace | jq -c '[.functions[] | [.name, .calls, .max_ns]] | sort')" \
-		"$(jq -c '[.traceEvents[] | select(.ph == "X")] | group_by(.name) |
+		"$(jq -c '[.traceEvents[] | select(.ph == "X" and (.args | has("avg ms") | not))] +
+			[.traceEvents as $all | range($all | length) | select($all[.].ph == "b") |
+				{name: $all[.].name, dur: ($all[. + 1].ts - $all[.].ts)}] | group_by(.name) |
 			map([.[0].name, length, (map(.dur) | max * 1000)]) | sort' fib-thrice.json)"
 	threadline import --detail -o trace fib-thrice.json
 	contains "$(threadline report --json trace)" "CodeGen Function main"
@@ -79,6 +81,65 @@ simulator_log() {
 		same "$(jq -sc 'map(select(.function == "do_nanosleep") | [.tid, .depth]) | sort' calls.json)" \
 			'[[90,0],[91,0]]'
 	done
+}
+
+@test "--symbols names the addresses of raw ftrace records" {
+	cat >raw.txt <<-'EOF'
+		cat-410 [000] 100.000010: funcgraph_entry: func=0xffffffff81200104 depth=0
+		cat-410 [000] 100.000013: funcgraph_exit:  func=0xffffffffc0000500 depth=1 calltime=3000 rettime=4000
+		cat-410 [000] 100.000014: funcgraph_exit:  func=0xffffffff81208000 depth=1 calltime=4500 rettime=5000
+		cat-410 [000] 100.000015: funcgraph_exit:  func=0xffffffff81200104 depth=0 calltime=1000 rettime=6000
+	EOF
+	printf '%b\n' 'ffffffffc0000500 t ext4_read\t[ext4]' 'ffffffff812000f0 T __pfx_vfs_read' \
+		'ffffffff81200100 T vfs_read' >kallsyms
+	run -0 threadline import --symbols kallsyms -o trace raw.txt
+	contains "$output" "named 1 function by address"
+	same "$(threadline report --json trace | jq -c '[.functions[] | [.name, .total_ns]] | sort')" \
+		'[["0xffffffff81208000",500],["ext4_read [ext4]",1000],["vfs_read",5000]]'
+
+	echo '0000000000000000 T vfs_read' >kallsyms
+	run -1 threadline import --symbols kallsyms -o trace raw.txt
+	contains "$output" "every address in kallsyms is 0"
+}
+
+@test "every format is read through gzip, from a file or a pipe, in one member or several" {
+	# The last row changes the unit, so the file is unpacked twice.
+	awk 'BEGIN { print "start,end,function,tid"
+		for (i = 0; i < 100000; i++) print i "," i + 1 ",f,1" }' | gzip >csv.gz
+	echo 100000,100000.5,f,1 | gzip >>csv.gz
+	echo '[{"ph":"X","name":"f","tid":1,"ts":0,"dur":40}]' | iconv -t UTF-16 | gzip >chrome.gz
+	echo '{"start":0,"end":1,"function":"f"}' | gzip >jsonl.gz
+	echo ' 0)   1.250 us    |  f();' | gzip >ftrace.gz
+	local format
+	for format in csv:100001 chrome:1 jsonl:1 ftrace:1; do
+		threadline import -o trace "${format%:*}.gz"
+		same "$(calls_of f trace)" "${format#*:}"
+		head -c 700 /dev/zero | cat "${format%:*}.gz" - | threadline import -o trace -
+		same "$(calls_of f trace)" "${format#*:}"
+	done
+
+	head -c 100000 csv.gz >cut.gz
+	run -1 threadline import -o trace cut.gz
+	contains "$output" "cut.gz is a gzip file that is cut short"
+	{ head -c -8 ftrace.gz && echo garbage; } >damaged.gz
+	run -1 threadline import -o trace damaged.gz
+	contains "$output" "damaged.gz is a damaged gzip file"
+}
+
+@test "overlapping and async spans keep their lengths in the trace and in its readers" {
+	cat >spans.json <<-'EOF'
+		[{"ph":"X","name":"upload","pid":1,"tid":1,"ts":0,"dur":600},
+		 {"ph":"X","name":"download","pid":1,"tid":1,"ts":200,"dur":900},
+		 {"ph":"b","name":"request","id":7,"pid":1,"tid":1,"ts":100},
+		 {"ph":"e","name":"request","id":7,"pid":1,"tid":2,"ts":800}]
+	EOF
+	threadline import -o trace spans.json
+	same "$(threadline report --json trace | jq -c '[.functions[] | [.name, .calls, .self_ns]] | sort')" \
+		'[["download",1,900000],["request",1,700000],["upload",1,600000]]'
+	threadline export --format chrome -o again.json trace
+	same "$(jq -c '[.traceEvents[] | select(.ph == "X") | [.name, .dur]] | sort' again.json)" \
+		'[["download",900],["request",700],["upload",600]]'
+	babeltrace2 trace >/dev/null
 }
 
 @test "patterns read another line format, and show the lines that they miss" {
@@ -129,5 +190,6 @@ simulator_log() {
 	run -2 threadline import -o trace
 	run -2 threadline import --format xml -o trace /dev/null
 	run -2 threadline import --time-unit fortnight -o trace /dev/null
+	run -2 threadline import --date-order day -o trace /dev/null
 	run -2 threadline import --column colour=x -o trace /dev/null
 }

@@ -48,6 +48,14 @@ static inline void script_leave(struct sink *sink, struct thread *thread,
 	g_string_append_printf(script_line(sink, thread), " )%" PRId64 "%s", end_ns, ends[how]);
 }
 
+/* "|2" is a switch to the process's second further stack, and "|0" back to the thread's own. */
+static inline void script_switch(struct sink *sink, struct thread *thread,
+				 struct call_stack *from G_GNUC_UNUSED,
+				 int64_t time_ns G_GNUC_UNUSED)
+{
+	g_string_append_printf(script_line(sink, thread), " |%u", thread->stack->number);
+}
+
 static inline void script_point(struct sink *sink, struct thread *thread, const struct point *point)
 {
 	GString *line = script_line(sink, thread);
@@ -126,6 +134,7 @@ static inline struct outcome import_bytes(const void *bytes, size_t length,
 	static const struct sink_ops ops = { .thread_seen = script_seen,
 					     .enter = script_enter,
 					     .leave = script_leave,
+					     .stack_switched = script_switch,
 					     .point = script_point };
 	g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(script_free_line);
 	struct script script = { { .ops = &ops }, lines };
@@ -180,6 +189,13 @@ static inline struct outcome import_text(const char *text, const struct import_o
 	do {                                                         \
 		g_auto(Outcome) result = import_text(text, options); \
 		assert_contains(result.notes->str, note);            \
+	} while (0)
+
+/* One of the above, for JSON in which single quotes stand for double ones. */
+#define assert_json(check, text, ...)                                           \
+	do {                                                                    \
+		g_autofree char *json = g_strdelimit(g_strdup(text), "'", '"'); \
+		check(json, __VA_ARGS__);                                       \
 	} while (0)
 
 #define TEST(name) static void name(void **state G_GNUC_UNUSED)

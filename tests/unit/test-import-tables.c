@@ -205,7 +205,8 @@ TEST(what_is_no_log_is_named)
 
 	assert_refused("\n \n", NULL, "log is empty");
 	assert_refused(SPANS, NULL, "log: read as CSV, it holds no calls");
-	assert_refused("\x1f\x8b\x08", NULL, "log is not text; pipe a compressed log");
+	assert_refused("(\xb5/\xfd\x04X", NULL, "log is not text; unpack a compressed log");
+	assert_refused("\x1f\x8b\x08", NULL, "log is a gzip file that is cut short");
 	assert_refused(endless, NULL, "log:1: the line is longer than the limit of 1 MiB");
 	assert_refused(long_string, NULL, "log:1: a value is longer than the limit of 1 MiB");
 	assert_refused(deep, NULL, "log:1: the JSON is nested deeper");

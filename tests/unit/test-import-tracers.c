@@ -2,13 +2,6 @@
 /* Chrome's JSON and ftrace's text, in the forms that their specifications allow. */
 #include "tests/unit/import-script.h"
 
-/* Single quotes stand for double ones. */
-#define assert_json(check, text, ...)                                           \
-	do {                                                                    \
-		g_autofree char *json = g_strdelimit(g_strdup(text), "'", '"'); \
-		check(json, __VA_ARGS__);                                       \
-	} while (0)
-
 #define SLICES                                                                           \
 	"{'ph':'E','ts':3,'pid':1,'tid':2},"                                             \
 	"{'ph':'X','name':'f','ts':0,'dur':1.001,'pid':1,'tid':2},"                      \
@@ -29,8 +22,8 @@ TEST(chrome_has_several_containers)
 
 TEST(chrome_faults_name_the_event)
 {
-	assert_json(assert_refused, "[" SLICES ",{'ph':'X','name':'g','ts':1}]", NULL,
-		    "log:1 (event 5): the event has no \"dur\"");
+	assert_json(assert_refused, "[" SLICES ",{'ph':'X','name':'g','dur':1}]", NULL,
+		    "log:1 (event 5): the event has no \"ts\"");
 	assert_json(assert_refused, "[" SLICES ",\n{'ph':'X','na", NULL,
 		    "log:2: the file ends inside this object");
 	assert_json(assert_script, "[\n{'ph':'X',,},\n" SLICES ",\n{'ph':'X','na",
@@ -64,7 +57,7 @@ TEST(chrome_flows_become_messages)
 		    "1: job>2@0..2000\n2: job>3@2000..5000 b@9000( )10000\n"
 		    "3: !tick@6000 a@7000( a>2@7000..9000 )8000");
 	assert_json(assert_noted, log, NULL, "left out 1 flow with only one end");
-	assert_json(assert_noted, log, NULL, "left out 1 event");
+	assert_json(assert_noted, log, NULL, "not a call: 1 counter value");
 }
 
 TEST(ftrace_options_do_not_change_the_calls)
@@ -134,6 +127,41 @@ TEST(ftrace_survives_a_wrapped_buffer)
 		       "log:3: this is not a line of the function_graph tracer");
 }
 
+TEST(ftrace_may_have_a_title)
+{
+	const char *log = "Capture from the test board, second run\n$ cat trace\n\n"
+			  " 0)               |  vfs_read() {\n"
+			  " 0)   1.250 us    |    rw_verify_area();\n"
+			  " 0)   4.500 us    |  }\n";
+
+	assert_script(log, NULL, "1=task on CPU 0: vfs_read@0( rw_verify_area@0( )1250 )4500");
+	assert_noted(log, NULL, "passed over 2 lines");
+	assert_refused("# tracer: function_graph\n 0)  f() {\n 0)  }\n", NULL,
+		       "log:2: this is not a line of the function_graph tracer");
+}
+
+TEST(ftrace_records_may_be_raw)
+{
+	const char *const *logs = LIST(
+		"cpus=1\n"
+		" cat-410 [000] 100.000010: funcgraph_entry:  func=0xa100 depth=0\n"
+		" cat-410 [000] 100.000012: funcgraph_entry:  func=0xa500 depth=1\n"
+		" cat-410 [000] 100.000013: funcgraph_exit:   func=0xa500 depth=1 overrun=0 calltime=0x17487716e0 rettime=0x1748771ac8\n"
+		" cat-410 [000] 100.000015: funcgraph_exit:   func=0xa100 depth=0 overrun=0 calltime=0x1748770f10 rettime=0x1748772298\n",
+		" cat-410 [000] d..1. 100.000010: funcgraph_entry: func=0xa100 depth=0 args=ARRAY[]\n"
+		" cat-410 [000] d..1. 100.000013: funcgraph_exit:  func=0xa500 calltime=7000 rettime=8000 overrun=0 depth=1\n"
+		" cat-410 [000] d..1. 100.000015: funcgraph_exit:  func=0xa100 retval=0x0 calltime=5000 rettime=10000 depth=0\n",
+		" cat-410 [000] 100.000010: funcgraph_entry: --> 0xa100 (0)\n"
+		" cat-410 [000] 100.000012: funcgraph_entry: --> 0xa500 (1)\n"
+		" cat-410 [000] 100.000013: funcgraph_exit:  <-- 0xa500 (1) (start: 17487716e0  end: 1748771ac8) over: 0\n"
+		" cat-410 [000] 100.000015: funcgraph_exit:  <-- 0xa100 (0) (start: 1748770f10  end: 1748772298) over: 0\n");
+
+	for (; *logs; logs++) {
+		assert_script(*logs, NULL, "410=cat: 0xa100@0( 0xa500@2000( )3000 )5000");
+		assert_noted(*logs, NULL, "named 2 functions by address; --symbols");
+	}
+}
+
 TEST(a_flow_joins_two_spellings_of_an_accent)
 {
 	assert_script("[{\"ph\":\"s\",\"name\":\"caf\u00e9\",\"id\":1,\"tid\":1,\"ts\":0},\n"
@@ -152,6 +180,8 @@ int main(void)
 		cmocka_unit_test(ftrace_follows_a_task_across_cpus),
 		cmocka_unit_test(ftrace_durations_outrank_coarse_timestamps),
 		cmocka_unit_test(ftrace_survives_a_wrapped_buffer),
+		cmocka_unit_test(ftrace_may_have_a_title),
+		cmocka_unit_test(ftrace_records_may_be_raw),
 		cmocka_unit_test(a_flow_joins_two_spellings_of_an_accent),
 	};
 

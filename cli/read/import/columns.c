@@ -2,7 +2,7 @@
 /* The columns of a log and the many names that people give them. */
 #include "cli/read/import/columns.h"
 
-#include "cli/read/import/times.h"
+#include "cli/read/text/times.h"
 #include "cli/util/error.h"
 
 #include <string.h>

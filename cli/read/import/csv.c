@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* CSV and TSV: finds the header and the separator, then hands on the rows. */
-#include "cli/read/import/csv-cells.h"
 #include "cli/read/import/formats.h"
 #include "cli/read/import/rows.h"
-#include "cli/read/import/times.h"
+#include "cli/read/text/csv-cells.h"
+#include "cli/read/text/times.h"
 
 #include <string.h>
 

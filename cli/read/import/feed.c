@@ -1,26 +1,22 @@
 /* SPDX-License-Identifier: MIT */
 /* Plays the sorted calls and messages to a model, and checks that the calls nest. */
 #include "cli/read/import/cores.h"
+#include "cli/read/import/lanes.h"
+#include "cli/read/import/order.h"
 #include "cli/read/import/stages.h"
 #include "cli/util/heap.h"
 #include "cli/util/text.h"
 
-struct feed_thread {
-	struct thread *thread;   /* NULL until the model needs it */
-	struct log_record *open; /* outermost first */
-	uint32_t depth, capacity;
-	int64_t queued_ns; /* the end time that this thread last put in feed->ends */
-};
-
 struct feed {
+	struct player player; /* first, so that it leads to the feed */
 	struct call_log *log;
 	struct model *model;
 	struct host *host;
 	struct cores *cores;
-	struct feed_thread *threads;
-	struct heap ends;   /* the times at which threads have calls to leave */
-	GArray *equal;      /* spans of one thread with the same start and end */
+	struct lanes *threads;
+	struct heap ends;   /* the times at which lanes have calls to leave */
 	GPtrArray *lineage; /* a thread and its creators */
+	uint64_t still_open, unended, rounded, overlapping, async; /* calls, for the notes */
 };
 
 static char *thread_name(const struct log_thread *thread)
@@ -40,13 +36,14 @@ static char *thread_name(const struct log_thread *thread)
 
 static void create_thread(struct feed *feed, const struct log_thread *from, int64_t time_ns)
 {
-	struct feed_thread *state = &feed->threads[from->index];
+	struct lanes *state = &feed->threads[from->index];
 	int64_t pid = from->pid ? word_number(from->pid) : ID_UNKNOWN;
 	g_autofree char *name = thread_name(from);
 
-	state->queued_ns = -1;
 	state->thread = model_thread_add(feed->model, model_process(feed->model, feed->host, pid),
 					 word_number(from->tid), time_ns);
+	state->own =
+		(struct lane){ .owner = state, .stack = state->thread->stack, .queued_ns = -1 };
 	model_thread_rename(feed->model, state->thread, name);
 	if (from->pid && from->pid->process_name)
 		state->thread->process->executable =
@@ -65,92 +62,127 @@ static void create_lineage(struct feed *feed, struct log_thread *thread, int64_t
 			      time_ns);
 }
 
-static struct feed_thread *get_thread(struct feed *feed, uint32_t index, int64_t time_ns)
+static struct lanes *get_thread(struct feed *feed, uint32_t index, int64_t time_ns)
 {
 	if (!feed->threads[index].thread)
 		create_lineage(feed, feed->log->threads->pdata[index], time_ns);
 	return &feed->threads[index];
 }
 
-static struct log_record *innermost(const struct feed_thread *state)
+static void switch_to(struct feed *feed, struct lane *lane, int64_t time_ns)
 {
-	return state->depth > 0 ? &state->open[state->depth - 1] : NULL;
+	struct thread *thread = lane->owner->thread;
+
+	if (!lane->stack)
+		lane->stack = model_stack_create(feed->model, thread->process);
+	if (thread->stack != lane->stack)
+		model_switch_stack(feed->model, thread, lane->stack, time_ns);
 }
 
 /*
- * Ends the thread's innermost call, and says on which core the thread goes on. CONTINUES means that
+ * Ends the lane's innermost call, and says on which core the thread goes on. CONTINUES means that
  * another call starts at this instant and names the core itself.
  */
-static void leave_call(struct feed *feed, struct feed_thread *state, bool continues)
+static void leave_call(struct feed *feed, struct lane *lane, bool continues)
 {
-	const struct log_record *call = &state->open[--state->depth];
+	const struct log_record *call = &lane->open[--lane->depth];
+	struct thread *thread = lane->owner->thread;
 
-	model_leave(feed->model, state->thread, call->end_ns, call->how);
+	switch_to(feed, lane, call->end_ns);
+	model_leave(feed->model, thread, call->end_ns, call->how);
 
-	const struct log_record *caller = innermost(state);
+	const struct log_record *caller = lane_innermost(lane);
 
 	if (continues || (caller && caller->end_ns == call->end_ns))
 		return;
 	if (!caller)
-		cores_leave(feed->cores, state->thread, call->end_ns);
+		cores_leave(feed->cores, thread, call->end_ns);
 	else if (call->end_cpu != CPU_NONE)
-		cores_observe(feed->cores, state->thread, call->end_cpu, call->end_ns);
+		cores_observe(feed->cores, thread, call->end_cpu, call->end_ns);
 	else if (caller->kind == RECORD_SPAN)
-		cores_resume(feed->cores, state->thread, caller->cpu, call->end_ns);
+		cores_resume(feed->cores, thread, caller->cpu, call->end_ns);
 }
 
 static void leave_calls_before(struct feed *feed, int64_t time_ns)
 {
 	for (; feed->ends.count > 0 && feed->ends.entries->time < time_ns; heap_pop(&feed->ends)) {
-		struct feed_thread *state = feed->ends.entries->item;
+		struct lane *lane = feed->ends.entries->item;
+		int64_t end_ns = feed->ends.entries->time;
 
-		while (innermost(state) && innermost(state)->end_ns <= feed->ends.entries->time)
-			leave_call(feed, state, false);
+		while (lane_innermost(lane) && lane_innermost(lane)->end_ns <= end_ns)
+			leave_call(feed, lane, false);
+		if (!lane->owner->further)
+			continue;
+		if (lane->depth == 0)
+			lanes_release(lane);
+		switch_to(feed, lanes_foremost(lane->owner), end_ns);
 	}
 }
 
-/*
- * Whether CALL starts inside OPEN. At the very instant that OPEN ends, only a call of no length
- * can, and only if the log gives it a greater depth.
- */
-static bool is_inside(const struct log_record *open, const struct log_record *call)
+/* Makes CALL end with its caller, which it would outlast. */
+static bool cut_short(struct feed *feed, struct log_record *call, const struct log_record *caller)
 {
-	if (open->end_ns > call->time_ns)
-		return true;
-	return call->end_ns == call->time_ns && open->kind == RECORD_CALL &&
-	       call->kind == RECORD_CALL && call->depth > open->depth;
+	struct call_log *log = feed->log;
+
+	if (!log->is_trace_events &&
+	    !log_fault(log, call, "cut it short",
+		       "'%s' starts inside '%s' of line %u but ends %s after it",
+		       log_excerpt(log, call->name).text, log_excerpt(log, caller->name).text,
+		       caller->line, format_duration(call->end_ns - caller->end_ns).text))
+		return false;
+	call->end_ns = caller->end_ns;
+	if (log->is_trace_events && call->how == CALL_OPEN)
+		call->how = CALL_UNWOUND;
+	else
+		feed->rounded += log->is_trace_events;
+	return true;
+}
+
+/* Chooses the lane for CALL, and leaves the calls there that are not its callers. */
+static struct lane *make_room(struct feed *feed, const struct log_record *call)
+{
+	struct lanes *lanes = get_thread(feed, call->thread, call->time_ns);
+	struct placement place =
+		feed->log->is_trace_events
+			? lanes_place(lanes, call, feed->log->rounding_ns)
+			: (struct placement){ &lanes->own, lane_callers(&lanes->own, call) };
+
+	while (place.lane->depth > place.depth) {
+		struct log_record *earlier = lane_innermost(place.lane);
+
+		feed->rounded += earlier->end_ns > call->time_ns;
+		earlier->end_ns = MIN(earlier->end_ns, call->time_ns);
+		leave_call(feed, place.lane, call->cpu != CPU_NONE);
+	}
+	feed->async += record_is_async(call);
+	feed->overlapping += place.lane != &lanes->own && !place.lane->track && place.depth == 0;
+	return place.lane;
 }
 
 static bool enter_call(struct feed *feed, struct log_record *call)
 {
-	struct feed_thread *state = get_thread(feed, call->thread, call->time_ns);
+	struct lane *lane = make_room(feed, call);
+	struct thread *thread = lane->owner->thread;
 	struct word *name = log_word_at(feed->log, call->name);
-	const struct log_record *caller;
+	const struct log_record *caller = lane_innermost(lane);
 
-	while ((caller = innermost(state)) && !is_inside(caller, call))
-		leave_call(feed, state, call->cpu != CPU_NONE);
-	if (caller && call->end_ns > caller->end_ns) {
-		if (!log_fault(feed->log, call, "cut it short",
-			       "'%s' starts inside '%s' of line %u but ends %s after it",
-			       excerpt(name->text).text, log_excerpt(feed->log, caller->name).text,
-			       caller->line, format_duration(call->end_ns - caller->end_ns).text))
-			return false;
-		call->end_ns = caller->end_ns;
-	}
-	if (state->depth == LOG_MAX_DEPTH)
+	if (caller && call->end_ns > caller->end_ns && !cut_short(feed, call, caller))
+		return false;
+	if (lane->depth == LOG_MAX_DEPTH)
 		return log_fail_depth(feed->log, call);
 	if (!name->function)
 		name->function = model_function_named(feed->model, name->text, NULL, 0);
-	cores_observe(feed->cores, state->thread, call->cpu, call->time_ns);
-	model_enter(feed->model, state->thread, name->function, call->time_ns, false);
-	if (state->queued_ns != call->end_ns)
-		heap_push(&feed->ends, (struct heap_entry){ call->end_ns, call->thread, state });
-	state->queued_ns = call->end_ns;
-	if (state->depth == state->capacity) {
-		state->capacity = 2 * state->capacity + 4;
-		state->open = g_renew(struct log_record, state->open, state->capacity);
-	}
-	state->open[state->depth++] = *call;
+	cores_observe(feed->cores, thread, call->cpu, call->time_ns);
+	switch_to(feed, lane, call->time_ns);
+	model_enter(feed->model, thread, name->function, call->time_ns, false);
+	if (lane->queued_ns != call->end_ns)
+		heap_push(&feed->ends, (struct heap_entry){ call->end_ns, call->thread, lane });
+	lane->queued_ns = call->end_ns;
+	lane_push(lane, call);
+	if (lane->owner->further)
+		switch_to(feed, lanes_foremost(lane->owner), call->time_ns);
+	feed->still_open += call->how == CALL_OPEN;
+	feed->unended += call->how == CALL_UNWOUND && feed->log->is_trace_events;
 	feed->log->summary.calls++;
 	return true;
 }
@@ -165,7 +197,7 @@ static const char *label_of(struct feed *feed, struct word *word)
 static void add_point(struct feed *feed, const struct log_record *record)
 {
 	struct call_log *log = feed->log;
-	struct feed_thread *state = get_thread(feed, record->thread, record->time_ns);
+	struct lanes *state = get_thread(feed, record->thread, record->time_ns);
 	const char *name = label_of(feed, log_word_at(log, record->name));
 	struct point point = { .kind = POINT_MARK, .time_ns = record->time_ns };
 	uint32_t to = record->other;
@@ -188,106 +220,98 @@ static void add_point(struct feed *feed, const struct log_record *record)
 					     .label = name };
 		log->summary.messages++;
 	}
-	if (innermost(state) && innermost(state)->end_ns > record->time_ns)
+	if (lane_innermost(&state->own) && lane_innermost(&state->own)->end_ns > record->time_ns)
 		cores_observe(feed->cores, state->thread, record->cpu, record->time_ns);
 	model_point(feed->model, state->thread, &point);
 }
 
-/*
- * Which of log->calls and log->spans has the next record to play; NULL at the end. Of two that
- * start together in one thread, the longer goes first, since it is the caller.
- */
-static struct record_sorter *choose_sorter(const struct call_log *log)
+/* The model's times count from the log's first. */
+static struct log_record in_model_time(const struct call_log *log, struct log_record record)
 {
-	const struct log_record *call = record_sorter_peek(log->calls),
-				*span = record_sorter_peek(log->spans);
-
-	if (!call || !span)
-		return call ? log->calls : span ? log->spans : NULL;
-	if (call->time_ns != span->time_ns)
-		return call->time_ns < span->time_ns ? log->calls : log->spans;
-	if (call->thread != span->thread)
-		return call->thread < span->thread ? log->calls : log->spans;
-	return span->kind != RECORD_SPAN || call->end_ns == call->time_ns ||
-			       call->end_ns >= span->end_ns
-		       ? log->calls
-		       : log->spans;
-}
-
-static bool is_same_span(const struct log_record *first, const struct log_record *second)
-{
-	return second && first->kind == RECORD_SPAN && second->kind == RECORD_SPAN &&
-	       first->thread == second->thread && first->time_ns == second->time_ns &&
-	       first->end_ns == second->end_ns && first->end_ns > first->time_ns;
-}
-
-static bool play(struct feed *feed, struct log_record record)
-{
-	record.time_ns -= feed->log->first_ns;
+	if (record.kind == RECORD_SPAN && record.how == CALL_OPEN)
+		record.end_ns = log->last_ns;
+	record.time_ns -= log->first_ns;
 	if (record.end_ns != TIME_UNKNOWN)
-		record.end_ns -= feed->log->first_ns;
-	leave_calls_before(feed, record.time_ns);
-	if (record.kind == RECORD_SPAN || record.kind == RECORD_CALL)
-		return enter_call(feed, &record);
-	add_point(feed, &record);
-	return true;
+		record.end_ns -= log->first_ns;
+	return record;
 }
 
-static bool play_all(struct feed *feed)
+static bool play(struct player *player, struct log_record record)
+{
+	struct feed *feed = (struct feed *) player;
+
+	record = in_model_time(feed->log, record);
+	leave_calls_before(feed, record.time_ns);
+	if (record.kind != RECORD_SPAN && record.kind != RECORD_CALL)
+		add_point(feed, &record);
+	else if (!enter_call(feed, &record))
+		return false;
+	return !feed->model->sink->done;
+}
+
+static bool is_last_callee(struct player *player, struct log_record call)
+{
+	struct feed *feed = (struct feed *) player;
+	const struct lane *own = &feed->threads[call.thread].own;
+
+	call = in_model_time(feed->log, call);
+	leave_calls_before(feed, call.time_ns);
+
+	uint32_t depth = lane_callers(own, &call);
+
+	return depth > 0 && own->open[depth - 1].end_ns == call.time_ns;
+}
+
+static void add_notes(const struct feed *feed)
 {
 	struct call_log *log = feed->log;
-	GArray *equal = feed->equal;
-	struct record_sorter *sorter;
 
-	record_sorter_start(log->calls);
-	record_sorter_start(log->spans);
-	while (!feed->model->sink->done && (sorter = choose_sorter(log))) {
-		struct log_record record = *record_sorter_peek(sorter);
-
-		record_sorter_next(sorter);
-		/* In a log written as calls end, the later of two equal spans is the caller. */
-		if (log->callers_first < 0 && equal->len < LOG_MAX_DEPTH &&
-		    is_same_span(&record, record_sorter_peek(sorter))) {
-			g_array_append_val(equal, record);
-			continue;
-		}
-		if (!play(feed, record))
-			return false;
-		for (; equal->len > 0; equal->len--)
-			if (!play(feed, g_array_index(equal, struct log_record, equal->len - 1)))
-				return false;
-	}
-	leave_calls_before(feed, INT64_MAX);
-	return !log->error;
+	if (feed->still_open > 0)
+		log_note(log, "%s had not ended when the log did",
+			 counted(feed->still_open, "call").text);
+	if (feed->unended > 0)
+		log_note(log, "took %s with no end as unwound when the caller ended",
+			 counted(feed->unended, "call").text);
+	if (feed->rounded > 0)
+		log_note(log, "shortened %s by at most %s, which is the rounding of the times",
+			 counted(feed->rounded, "call").text,
+			 format_duration(log->rounding_ns).text);
+	if (feed->overlapping > 0)
+		log_note(log,
+			 "%s overlapped another without nesting, and went on another stack of the "
+			 "thread at full length",
+			 counted(feed->overlapping, "call").text);
+	if (feed->async > 0)
+		log_note(log, "put %s on other stacks of their threads, beside the calls",
+			 counted(feed->async, "async span").text);
 }
 
 bool feed_run(struct call_log *log, struct model *model)
 {
-	g_autofree struct feed_thread *threads = g_new0(struct feed_thread, log->threads->len);
+	g_autofree struct lanes *threads = g_new0(struct lanes, log->threads->len);
 	g_autoptr(Cores) cores = cores_create(model, log->threads->len);
-	g_autoptr(GArray) equal = g_array_new(FALSE, FALSE, sizeof(struct log_record));
 	g_autoptr(GPtrArray) lineage = g_ptr_array_new();
-	struct feed feed = { .log = log,
+	struct feed feed = { .player = { play, is_last_callee },
+			     .log = log,
 			     .model = model,
 			     .host = model_host(model, NULL, NULL),
 			     .cores = cores,
 			     .threads = threads,
-			     .equal = equal,
 			     .lineage = lineage };
 
 	/* A trace's clock cannot be negative. */
 	feed.host->origin_ns = MAX(log->first_ns, 0);
 	feed.host->clock_offset_ns = log->first_ns < 0 ? log->first_ns : log->epoch_ns;
 	model->lost_events += log->lost_events;
-
-	bool done = play_all(&feed);
-
+	order_play(log, &feed.player);
+	leave_calls_before(&feed, INT64_MAX);
+	add_notes(&feed);
 	/* A log of scheduling alone has no calls to lose. */
 	model->lost_calls_unknown |= log->lost_events > 0 && model->functions->len > 0;
 	for (guint i = 0; i < log->threads->len; i++)
 		get_thread(&feed, i, model->end_ns);
 	for (guint i = 0; i < log->threads->len; i++)
-		g_free(threads[i].open);
+		lanes_deinit(&threads[i]);
 	heap_clear(&feed.ends);
-	return done;
+	return !log->error;
 }

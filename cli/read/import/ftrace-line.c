@@ -6,7 +6,7 @@
 #include "cli/read/import/ftrace-line.h"
 
 #include "cli/read/import/log.h"
-#include "cli/read/import/times.h"
+#include "cli/read/text/times.h"
 
 #include <string.h>
 
@@ -17,9 +17,19 @@
 	"(?:(?<function>[^\\s(){}/][^(){}]*?) *+\\(.*?\\)(?:(?<leaf>;)| \\{)(?:$| )"      \
 	"|\\}(?: /\\* (?<tail>[^\\s=]++(?: \\[\\w++\\])?)(?: |$))?)"
 
+/* How trace-cmd begins a line: with the task, CPU, time and kind of its record. */
+#define RECORD                                                            \
+	"^(?:\\S+: (?= ))?" TASK " ++\\[?(?<cpu>\\d++)\\]? *?[\\w.]{0,6}" \
+	" ++(?<time>\\d++\\.\\d++): funcgraph_e(?:ntry|(?<exit>x)it):"
+/* The record's fields as they are, in any order; or in the kernel's own print format. */
+#define FIELD(name, pattern) "(?=.*?\\b" name "=(?<" name ">" pattern "))"
+#define NUMBER "0x[[:xdigit:]]++|\\d++"
+
 enum form {
 	FORM_TRACEFS,
 	FORM_REPORT,
+	FORM_FIELDS,
+	FORM_ARROWS,
 	FORM_SWITCH,
 	FORM_LOST,
 	FORM_OTHER,
@@ -32,8 +42,12 @@ static const char *const expressions[FORM_COUNT] = {
 			 "(?: *+(?<cpu>\\d++)\\))?"
 			 "(?:" TASK " *+\\|)?"
 			 "(?: *+[\\w.]{4,6} \\|)?" CALL,
-	[FORM_REPORT] = "^(?:\\S+: (?= ))?" TASK " ++\\[?(?<cpu>\\d++)\\]? *?[\\w.]{0,6}"
-			" ++(?<time>\\d++\\.\\d++): funcgraph_e(?:ntry|xit):" CALL,
+	[FORM_REPORT] = RECORD CALL,
+	[FORM_FIELDS] = RECORD FIELD("func", "\\S++(?: \\[\\w++\\])?") FIELD(
+		"depth", NUMBER) "(?:" FIELD("calltime", NUMBER) FIELD("rettime", NUMBER) ")?",
+	[FORM_ARROWS] = RECORD
+	" *+(?:-->|<--) (?<func>\\S++(?: \\[\\w++\\])?) \\((?<depth>\\d++)\\)"
+	"(?: \\(start: (?<calltime>[[:xdigit:]]++) ++end: (?<rettime>[[:xdigit:]]++)\\))?",
 	[FORM_SWITCH] = "^ *+(?<cpu>\\d++)\\)" TASK " *+=> *+(?<next>.*)-(?<nexttid>\\d++)$",
 	[FORM_LOST] = "^CPU:(?<cpu>\\d++) \\[(?:LOST )?(?<lost>\\d*+) ?EVENTS",
 	[FORM_OTHER] =
@@ -112,6 +126,29 @@ static void read_call(const GMatchInfo *match, char *text, struct ftrace_line *l
 		line->kind = FTRACE_MALFORMED;
 }
 
+static uint64_t read_number(const char *text, int base)
+{
+	return text ? g_ascii_strtoull(text, NULL, g_str_has_prefix(text, "0x") ? 16 : base) : 0;
+}
+
+/* BASE is that of times with no "0x". */
+static void read_raw_call(const GMatchInfo *match, char *text, int base, struct ftrace_line *line)
+{
+	bool has_times = group_length(match, "rettime") > 0;
+	uint64_t start = read_number(cut_group(match, "calltime", text), base);
+	uint64_t end = read_number(cut_group(match, "rettime", text), base);
+	uint64_t depth = read_number(cut_group(match, "depth", text), 10);
+
+	line->kind = group_length(match, "exit") ? FTRACE_RETURN : FTRACE_ENTRY;
+	line->function = cut_group(match, "func", text);
+	line->depth = MIN(depth, UINT32_MAX);
+	line->time_ns = read_time(cut_group(match, "time", text), NS_PER_S, line);
+	/* A task that moved to another CPU may find that one's clock a little behind. */
+	line->duration_ns = end > start ? MIN(end - start, FTRACE_MAX_NS) : 0;
+	if (line->kind == FTRACE_RETURN && !has_times)
+		line->kind = FTRACE_MALFORMED;
+}
+
 static struct ftrace_line read_match(enum form form, const GMatchInfo *match, char *text)
 {
 	struct ftrace_line line = { .kind = FTRACE_SWITCH };
@@ -129,6 +166,10 @@ static struct ftrace_line read_match(enum form form, const GMatchInfo *match, ch
 	}
 	line.task.name = cut_group(match, "task", text);
 	line.task.tid = cut_group(match, "tid", text);
+	if (form == FORM_FIELDS || form == FORM_ARROWS) {
+		read_raw_call(match, text, form == FORM_ARROWS ? 16 : 10, &line);
+		return line;
+	}
 	if (form != FORM_SWITCH) {
 		read_call(match, text, &line);
 		return line;

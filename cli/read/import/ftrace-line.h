@@ -30,7 +30,7 @@ struct ftrace_line {
 	int cpu;                      /* 0 if the line does not say */
 	struct ftrace_task task, next;
 	uint32_t depth;
-	const char *function; /* or NULL */
+	const char *function; /* a name, an address as "0x...", or NULL */
 	uint64_t lost;
 };
 

@@ -6,8 +6,11 @@
  */
 #include "cli/read/import/formats.h"
 #include "cli/read/import/ftrace-line.h"
+#include "cli/read/import/kallsyms.h"
 
 #include <string.h>
+
+#define MAX_TITLE_LINES 199 /* as above the header of a table */
 
 /* An open call on the stack of a task. */
 struct level {
@@ -29,7 +32,10 @@ struct ftrace {
 	struct record_sorter *calls;
 	GArray *tasks;                               /* by the index of their threads */
 	struct log_thread *running[LOG_MAX_CPU + 1]; /* or NULL */
+	struct kallsyms *symbols;                    /* or NULL */
+	GHashTable *addresses;                       /* the words that are addresses with no name */
 	uint32_t exits;
+	uint32_t title_lines, first_title_line; /* lines of no known form before the first call */
 	bool untimed;
 };
 
@@ -153,11 +159,29 @@ static void supply_entry(struct ftrace *ftrace, struct level *level, const struc
 					    level->call.time_ns);
 }
 
+static struct word *function_word(struct ftrace *ftrace, const char *text)
+{
+	char *end;
+	/* trace-cmd leaves out the "0x" of an address that it cannot name. */
+	bool may_be_address = g_str_has_prefix(text, "0x") || g_str_has_prefix(text, "ffff");
+	uint64_t address = may_be_address ? g_ascii_strtoull(text, &end, 16) : 0;
+
+	if (!address || *end)
+		return log_word(ftrace->log, text);
+
+	const char *name = ftrace->symbols ? kallsyms_function(ftrace->symbols, address) : NULL;
+	struct word *word = log_word(ftrace->log, name ? name : text);
+
+	if (!name)
+		g_hash_table_add(ftrace->addresses, word);
+	return word;
+}
+
 static void take_call(struct ftrace *ftrace, struct log_thread *thread,
 		      const struct ftrace_line *line)
 {
 	struct task_stack *task = task_of(ftrace, thread->index);
-	struct word *name = line->function ? log_word(ftrace->log, line->function) : NULL;
+	struct word *name = line->function ? function_word(ftrace, line->function) : NULL;
 	uint32_t open_name = line->depth < task->depth ? level_at(task, line->depth)->call.name : 0;
 	bool returns_here =
 		line->kind == FTRACE_RETURN && (!name || !open_name || open_name == name->id);
@@ -179,6 +203,46 @@ static void take_call(struct ftrace *ftrace, struct log_thread *thread,
 		pop_level(ftrace, task, line->duration_ns, CALL_RETURNED);
 }
 
+static void report_malformed(struct call_log *log, uint32_t line)
+{
+	log_fault(log, &(struct log_record){ .line = line }, "skip the line",
+		  "this is not a line of the function_graph tracer with its DURATION column");
+}
+
+/* Text above the first call is a title, unless there is too much of it or no call follows. */
+static void take_malformed(struct ftrace *ftrace)
+{
+	struct call_log *log = ftrace->log;
+
+	if (log->order > 0 || ftrace->title_lines > MAX_TITLE_LINES)
+		report_malformed(log, log->source->line);
+	else if (ftrace->title_lines++ == 0)
+		ftrace->first_title_line = log->source->line;
+	else if (ftrace->title_lines > MAX_TITLE_LINES)
+		report_malformed(log, ftrace->first_title_line);
+}
+
+static void add_notes(const struct ftrace *ftrace)
+{
+	struct call_log *log = ftrace->log;
+	guint addresses = g_hash_table_size(ftrace->addresses);
+
+	if (ftrace->title_lines > 0)
+		log_note(log, "passed over %s of other text above the first call",
+			 counted(ftrace->title_lines, "line").text);
+	if (ftrace->untimed)
+		log_note(log,
+			 "the lines have no timestamps, so each task's calls are laid end to end; "
+			 "the funcgraph-abstime option adds them");
+	if (addresses > 0)
+		log_note(log, "named %s by address; %s", counted(addresses, "function").text,
+			 ftrace->symbols
+				 ? "is the file of --symbols from the same boot?"
+				 : "--symbols takes a copy of /proc/kallsyms from the same boot");
+	if (log->lost_events > 0)
+		log_note(log, "the kernel lost %s", counted(log->lost_events, "event").text);
+}
+
 static void take_line(struct ftrace *ftrace, const struct ftrace_line *line)
 {
 	struct call_log *log = ftrace->log;
@@ -186,9 +250,7 @@ static void take_line(struct ftrace *ftrace, const struct ftrace_line *line)
 	struct log_record at = { .line = log->source->line };
 
 	if (line->kind == FTRACE_MALFORMED) {
-		log_fault(
-			log, &at, "skip the line",
-			"this is not a line of the function_graph tracer with its DURATION column");
+		take_malformed(ftrace);
 	} else if (line->kind == FTRACE_SWITCH) {
 		*running = find_thread(log, &line->next, line->cpu);
 	} else if (line->kind == FTRACE_LOST) {
@@ -245,17 +307,17 @@ static bool read_lines(struct ftrace *ftrace)
 	}
 	for (guint i = 0; i < ftrace->tasks->len; i++)
 		abandon_levels(ftrace, task_of(ftrace, i), 0, CALL_OPEN);
-	if (ftrace->untimed)
-		log_note(log,
-			 "the lines have no timestamps, so each task's calls are laid end to end; "
-			 "the funcgraph-abstime option adds them");
-	if (log->lost_events > 0)
-		log_note(log, "the kernel lost %s", counted(log->lost_events, "event").text);
+	if (log->order == 0 && ftrace->title_lines > 0)
+		report_malformed(log, ftrace->first_title_line);
+	add_notes(ftrace);
 	return !log->error && !log->source->error;
 }
 
 static bool ftrace_read(struct call_log *log)
 {
+	const char *path = log->options->symbols;
+	g_autoptr(Kallsyms) symbols = path ? kallsyms_read(path, &log->error) : NULL;
+	g_autoptr(GHashTable) addresses = g_hash_table_new(NULL, NULL);
 	g_autoptr(FtraceSyntax) syntax = ftrace_syntax_create();
 	g_autoptr(RecordSorter) calls = log_sorter(log, exits_later);
 	g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(struct task_stack));
@@ -265,6 +327,8 @@ static bool ftrace_read(struct call_log *log)
 	ftrace->syntax = syntax;
 	ftrace->calls = calls;
 	ftrace->tasks = tasks;
+	ftrace->symbols = symbols;
+	ftrace->addresses = addresses;
 
 	bool done = find_first_tasks(ftrace) && read_lines(ftrace) && fit_calls(ftrace);
 

@@ -3,7 +3,7 @@
 #include "cli/read/import/columns.h"
 #include "cli/read/import/formats.h"
 #include "cli/read/import/stages.h"
-#include "cli/read/import/times.h"
+#include "cli/read/text/times.h"
 #include "cli/util/error.h"
 
 #include <string.h>
@@ -42,6 +42,15 @@ bool import_parse_time_unit(const char *name, int64_t *ns, GError **error)
 {
 	*ns = time_unit(name);
 	return *ns || fail_usage(error, "--time-unit: '%s' is not ns, us, ms, s, min or h", name);
+}
+
+bool import_parse_date_order(const char *name, uint8_t *orders, GError **error)
+{
+	static const char *const names[DATE_ORDERS] = { "dmy", "mdy", "ymd" };
+
+	for (enum date_order order = 0; order < DATE_ORDERS; order++)
+		*orders |= (g_ascii_strcasecmp(name, names[order]) == 0) << order;
+	return *orders || fail_usage(error, "--date-order: '%s' is not dmy, mdy or ymd", name);
 }
 
 static const struct import_format *choose_format(const struct import_options *options,
@@ -83,11 +92,10 @@ static bool looks_binary(const char *text)
 static bool fail_binary(struct call_log *log)
 {
 	g_clear_error(&log->error);
-	return fail(
-		&log->error,
-		"%s is not text; pipe a compressed log through zcat or the like and import '-', "
-		"save a spreadsheet as CSV, or print a trace.dat with 'trace-cmd report'",
-		log->name);
+	return fail(&log->error,
+		    "%s is not text; unpack a compressed log (only gzip is read as it is), "
+		    "save a spreadsheet as CSV, or print a trace.dat with 'trace-cmd report'",
+		    log->name);
 }
 
 static bool run_stages(struct import *import)
@@ -108,6 +116,10 @@ static bool run_stages(struct import *import)
 	log->summary.format = format;
 	if (!format->has_columns && (log->options->time_unit_ns || log->options->columns))
 		log_note(log, "--time-unit and --column do not apply to %s", format->title);
+	if (!format->has_columns && log->options->date_orders)
+		log_note(log, "--date-order does not apply to %s", format->title);
+	if (format != &ftrace_format && log->options->symbols)
+		log_note(log, "--symbols does not apply to %s", format->title);
 	return check_extent(log) && pairing_run(log) && identities_resolve(log);
 }
 

@@ -18,6 +18,8 @@ struct import_options {
 	const char *const *columns;         /* NULL-terminated, each "COLUMN=HEADER" */
 	int64_t time_unit_ns;
 	char decimal_mark;
+	uint8_t date_orders; /* from import_parse_date_order() */
+	const char *symbols; /* the path of a copy of kallsyms, for ftrace */
 	bool lenient;
 	bool detail;       /* add args.detail to the names of Chrome events */
 	size_t run_length; /* records sorted in memory at a time */
@@ -45,7 +47,8 @@ bool import_feed(struct import *import, struct model *model, GError **error);
 /* Complete after import_feed(). */
 const struct import_summary *import_summary(const struct import *import);
 
-/* These two fail with a usage error. */
+/* These three fail with a usage error. */
 bool import_parse_format(const char *name, const struct import_format **format, GError **error);
 bool import_parse_time_unit(const char *name, int64_t *ns, GError **error);
+bool import_parse_date_order(const char *name, uint8_t *orders, GError **error);
 const char *import_format_title(const struct import_format *format);

@@ -8,6 +8,8 @@
 #include <yajl/yajl_parse.h>
 
 #define MAX_NESTING 1000
+/* yajl holds a string whole, and scans it again for each piece. A screenshot is a few MiB. */
+#define MAX_BULK_MIB 64
 #define NO_VALUE G_MAXUINT
 
 /* An object under construction. */
@@ -28,6 +30,7 @@ struct json_reader {
 	unsigned int depth;
 	unsigned int list_depth; /* of the elements of the open array of objects, or 0 */
 	bool in_member_object;
+	bool at_outer_list; /* in another array of the outer object, before any object there */
 	struct builder outer, element;
 	GString *key, *inner_key;
 	GArray *members;
@@ -58,6 +61,12 @@ static int on_value(struct json_reader *reader, const char *value, size_t length
 		return log_fault(reader->log, &at, "skip it", "expected a JSON object, {...}");
 	if (!builder->depth || (reader->depth != builder->depth && !nested))
 		return true;
+	if (reader->list_key && (nested || builder == &reader->outer)) {
+		if (builder->text->len > SOURCE_MAX_LINE / 2)
+			return true;
+		if (builder->text->len + length > SOURCE_MAX_LINE / 2)
+			value = NULL;
+	}
 	g_string_append_len(builder->text, reader->key->str, reader->key->len);
 	if (nested)
 		g_string_append(g_string_append_c(builder->text, '.'), reader->inner_key->str);
@@ -107,11 +116,27 @@ static int descend(struct json_reader *reader)
 	       fail_here(reader, "the JSON is nested deeper than the limit of 1,000");
 }
 
+/* Makes a member, with no value, of an array of objects in the outer object. */
+static bool note_outer_list(struct json_reader *reader)
+{
+	if (!reader->at_outer_list)
+		return true;
+	reader->at_outer_list = false;
+	reader->depth--;
+
+	bool added = on_value(reader, NULL, 0);
+
+	reader->depth++;
+	return added;
+}
+
 static int on_start_map(void *data)
 {
 	struct json_reader *reader = data;
 	struct builder *builder = current(reader);
 
+	if (!note_outer_list(reader))
+		return false;
 	if (reader->depth == reader->list_depth) {
 		g_string_truncate(builder->text, 0);
 		g_array_set_size(builder->offsets, 0);
@@ -159,6 +184,7 @@ static int on_start_array(void *data)
 		return false;
 	} else if (reader->depth == current(reader)->depth) {
 		reader->in_member_object = false;
+		reader->at_outer_list = reader->list_key && !reader->list_depth;
 	}
 	return descend(reader);
 }
@@ -167,6 +193,7 @@ static int on_end_array(void *data)
 {
 	struct json_reader *reader = data;
 
+	reader->at_outer_list = false;
 	if (reader->depth-- == reader->list_depth)
 		reader->list_depth = 0;
 	return true;
@@ -248,9 +275,12 @@ static yajl_status parse_past_last_commas(struct json_reader *reader, const char
 static bool parse_piece(struct json_reader *reader, const char *piece, size_t length)
 {
 	struct source *source = reader->log->source;
+	struct log_record at = { .line = source->line };
+	size_t limit_mib = reader->list_key ? MAX_BULK_MIB : 1;
 
-	if (reader->pending > SOURCE_MAX_LINE)
-		return fail_here(reader, "a value is longer than the limit of 1 MiB");
+	if (reader->pending > limit_mib << 20)
+		return log_fail(reader->log, &at, "a value is longer than the limit of %zu MiB",
+				limit_mib);
 
 	yajl_status status = parse_past_last_commas(reader, piece, length);
 

@@ -24,6 +24,10 @@ typedef bool json_object_handler(void *data, const struct json_object *object);
 
 /* Whether TEXT starts with an object or an array of them, after any comments and code fence. */
 bool json_objects_recognise(const char *text);
-/* LIST_KEY is the key of the array in an outer object, or NULL if the format has none. */
+/*
+ * LIST_KEY is the key of the array in an outer object, or NULL if the format has none. With one,
+ * bulk is no fault: members of the outer object, and members of members, lose their values where
+ * those would make the object larger than half a MiB.
+ */
 bool json_objects_read(struct call_log *log, const char *list_key, json_object_handler *handler,
 		       void *data);

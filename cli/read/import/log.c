@@ -2,7 +2,7 @@
 /* The words, threads and records of a log, with their limits, and messages about it. */
 #include "cli/read/import/log.h"
 
-#include "cli/read/import/times.h"
+#include "cli/read/text/times.h"
 #include "cli/util/error.h"
 #include "cli/util/text.h"
 
@@ -36,6 +36,8 @@ static bool span_before(const struct log_record *first, const struct log_record 
 		return first->kind < second->kind;
 	if (first->kind == RECORD_SPAN && first->end_ns != second->end_ns)
 		return first->end_ns > second->end_ns;
+	if (first->kind == RECORD_SPAN && first->track != second->track)
+		return first->track < second->track;
 	return first->order < second->order;
 }
 
@@ -104,7 +106,7 @@ static char *describe(const struct call_log *log, const struct log_record *at, c
 
 	if (at)
 		g_string_append_printf(text, ":%u", at->line);
-	if (at && at->order && log->counts_events)
+	if (at && at->order && log->is_trace_events)
 		g_string_append_printf(text, " (event %u)", at->order);
 	g_string_append(text, ": ");
 	g_string_append_vprintf(text, format, arguments);
@@ -183,14 +185,20 @@ bool log_add(struct call_log *log, const struct log_record *record)
 	if (log->error)
 		return false;
 	log->first_ns = MIN(log->first_ns, record->time_ns);
-	log->last_ns = MAX(log->last_ns, MAX(record->time_ns, record->end_ns));
-	if (record->kind == RECORD_ENTER || record->kind == RECORD_EXIT)
+	log->last_ns = MAX(log->last_ns, record->time_ns);
+	if (record->kind != RECORD_SPAN || record->how != CALL_OPEN)
+		log->last_ns = MAX(log->last_ns, record->end_ns);
+	if (record->kind == RECORD_ENTER || record->kind == RECORD_EXIT) {
+		struct log_thread *thread = log->threads->pdata[record->thread];
+
+		thread->entry_surplus += record->kind == RECORD_ENTER ? 1 : -1;
 		return record_sorter_add(log->events, record);
+	}
 	if (record->kind == RECORD_CALL)
 		return record_sorter_add(log->calls, record);
 	if (record->kind == RECORD_MESSAGE && !log_word_at(log, record->other)->first_sender)
 		log_word_at(log, record->other)->first_sender = log->threads->pdata[record->thread];
-	if (record->kind == RECORD_SPAN) {
+	if (record->kind == RECORD_SPAN && !record->track) {
 		const struct log_record *last = &log->last_span;
 
 		if (last->order && last->thread == record->thread)

@@ -4,14 +4,15 @@
 
 #include "cli/read/import/import.h"
 #include "cli/read/import/record-sorter.h"
-#include "cli/read/import/source.h"
+#include "cli/read/text/source.h"
 #include "cli/util/phrase.h"
 
 #define LOG_MAX_DEPTH 100000    /* as deep as Trace Compass goes */
 #define LOG_MAX_THREADS 1000000 /* a few hundred bytes each */
 #define LOG_MAX_WORD_BYTES (256u << 20)
-#define LOG_MAX_CPU 8191 /* Linux's own limit */
-#define LOG_EXAMPLES 5   /* how many faults or unmatched lines the user is shown */
+#define LOG_MAX_CPU 8191    /* Linux's own limit */
+#define LOG_NEVER INT64_MAX /* the end of a span that is CALL_OPEN */
+#define LOG_EXAMPLES 5      /* how many faults or unmatched lines the user is shown */
 
 /* A name, tid, pid or other text of the log, stored once. Records refer to it by `id`. */
 struct word {
@@ -35,7 +36,8 @@ struct log_thread {
 	int64_t named_ns;
 	struct word *ptid; /* or NULL */
 	uint32_t ptid_line;
-	bool lacks_entries; /* its tracer is known to write exits without them */
+	int64_t entry_surplus; /* its entries less its exits */
+	bool lacks_entries;    /* its tracer is known to write exits without them */
 
 	/* Set by identities_resolve(). */
 	struct log_thread *parent;
@@ -60,7 +62,12 @@ struct call_log {
 	int64_t first_ns, last_ns;
 	int64_t epoch_ns; /* the time of day at which the log's clock was 0, if known */
 	uint64_t lost_events;
-	bool counts_events; /* errors name the event as well, as one line may hold many */
+	/*
+	 * The log is in the Trace Event format, where events that do not pair up or nest are no
+	 * fault. Errors name the event as well, as one line may hold many.
+	 */
+	bool is_trace_events;
+	int64_t rounding_ns; /* how far its calls can overlap because their times were rounded */
 
 	/*
 	 * Of two spans with the same start and end, which is the caller? The file's habit decides:

@@ -2,6 +2,9 @@
 /*
  * Matches each exit with its entry. Rows of one instant count in the order of the file where that
  * makes a stack; in a shuffled file they may come in any order, and are put into one that does.
+ *
+ * Among trace events, an exit ends the innermost call, whatever its name. Names overrule that only
+ * as far as the thread's entries and exits differ in number, which shows that some are missing.
  */
 #include "cli/read/import/stages.h"
 
@@ -19,7 +22,7 @@ struct pairing_thread {
 struct pairing {
 	struct call_log *log;
 	struct pairing_thread *threads;
-	uint64_t expected_strays, still_open;
+	uint64_t expected_strays, strays, renamed;
 };
 
 static struct log_record *record_at(GArray *records, guint index)
@@ -27,64 +30,114 @@ static struct log_record *record_at(GArray *records, guint index)
 	return &g_array_index(records, struct log_record, index);
 }
 
-static bool close_entry(struct call_log *log, GArray *open, guint index, int64_t end_ns, int cpu,
-			enum call_end how)
+/* EXIT is NULL for a call that has none. */
+static bool close_entry(struct call_log *log, GArray *open, guint index,
+			const struct log_record *exit, enum call_end how)
 {
 	struct log_record call = *record_at(open, index);
 
 	call.kind = RECORD_CALL;
-	call.end_ns = end_ns;
-	call.end_cpu = cpu;
+	if (how != CALL_UNWOUND)
+		call.end_ns = exit ? exit->time_ns : log->last_ns;
+	if (log->is_trace_events)
+		call.exit_order = exit ? exit->order : UINT32_MAX;
+	else
+		call.end_cpu = exit ? exit->cpu : CPU_NONE;
 	call.depth = index;
 	call.how = how;
 	g_array_remove_index(open, index);
 	return log_add(log, &call);
 }
 
+/* Deals with a trace event's exit for which no entry of its name was found. */
+static bool settle_trace_event(struct pairing *pairing, GArray *open, const struct log_record *exit)
+{
+	struct log_thread *owner = pairing->log->threads->pdata[exit->thread];
+	guint index = open->len;
+
+	while (index > 0 && record_at(open, index - 1)->time_ns == exit->time_ns &&
+	       record_at(open, index - 1)->order > exit->order)
+		index--;
+	if (index == 0 || owner->entry_surplus < 0) {
+		owner->entry_surplus++;
+		pairing->strays++;
+		return true;
+	}
+	pairing->renamed += exit->name && record_at(open, index - 1)->name != exit->name;
+	return close_entry(pairing->log, open, index - 1, exit, CALL_RETURNED);
+}
+
+static bool settle_exit(struct pairing *pairing, GArray *open, const struct log_record *exit)
+{
+	struct call_log *log = pairing->log;
+	const struct log_thread *owner = log->threads->pdata[exit->thread];
+
+	if (owner->lacks_entries) {
+		pairing->expected_strays++;
+		return true;
+	}
+	if (log->is_trace_events)
+		return settle_trace_event(pairing, open, exit);
+	return log_fault(log, exit, "skip it", "the exit%s%s%s has no entry in thread %s",
+			 exit->name ? " from '" : "", log_excerpt(log, exit->name).text,
+			 exit->name ? "'" : "", excerpt(owner->tid->text).text);
+}
+
+static bool settle_stranded(struct pairing *pairing, GArray *open, guint index)
+{
+	struct call_log *log = pairing->log;
+	const struct log_record *entry = record_at(open, index);
+	struct log_thread *owner = log->threads->pdata[entry->thread];
+
+	owner->entry_surplus--;
+	return (log->is_trace_events ||
+		log_fault(log, entry, "end it there",
+			  "'%s' is still running when its caller exits on line %u",
+			  log_excerpt(log, entry->name).text, entry->other)) &&
+	       close_entry(log, open, index, NULL, CALL_UNWOUND);
+}
+
 /*
  * Called when a thread's time moves on. An exit that still has no entry, or an entry that is still
- * stranded, can no longer be matched by a row of the same instant, and is a fault.
+ * stranded, can no longer be matched by a row of the same instant.
  */
 static bool settle(struct pairing *pairing, struct pairing_thread *thread)
 {
-	struct call_log *log = pairing->log;
-
-	for (guint i = 0; thread->early && i < thread->early->len; i++) {
-		const struct log_record *exit = record_at(thread->early, i);
-		const struct log_thread *owner = log->threads->pdata[exit->thread];
-
-		if (owner->lacks_entries)
-			pairing->expected_strays++;
-		else if (!log_fault(log, exit, "skip it",
-				    "the exit%s%s%s has no entry in thread %s",
-				    exit->name ? " from '" : "", log_excerpt(log, exit->name).text,
-				    exit->name ? "'" : "", excerpt(owner->tid->text).text))
+	for (guint i = 0; thread->early && i < thread->early->len; i++)
+		if (!settle_exit(pairing, thread->open, record_at(thread->early, i)))
 			return false;
-	}
 	g_clear_pointer(&thread->early, g_array_unref);
-	for (guint i = thread->has_stranded ? thread->open->len : 0; i-- > 0;) {
-		const struct log_record *entry = record_at(thread->open, i);
-
-		if (entry->end_ns == TIME_UNKNOWN)
-			continue;
-		if (!log_fault(log, entry, "end it there",
-			       "'%s' is still running when its caller exits on line %u",
-			       log_excerpt(log, entry->name).text, entry->other) ||
-		    !close_entry(log, thread->open, i, entry->end_ns, CPU_NONE, CALL_UNWOUND))
+	for (guint i = thread->has_stranded ? thread->open->len : 0; i-- > 0;)
+		if (record_at(thread->open, i)->end_ns != TIME_UNKNOWN &&
+		    !settle_stranded(pairing, thread->open, i))
 			return false;
-	}
 	thread->has_stranded = false;
 	return true;
+}
+
+/* One more than the index of the entry that EXIT ends by its name; 0 if there is none. */
+static guint find_entry(const struct call_log *log, GArray *open, const struct log_record *exit)
+{
+	const struct log_thread *owner = log->threads->pdata[exit->thread];
+	guint index = open->len;
+	int64_t stranded = 0;
+
+	while (index > 0 && exit->name && record_at(open, index - 1)->name != exit->name)
+		index--;
+	if (index == 0 || !log->is_trace_events || owner->lacks_entries)
+		return index;
+	for (guint i = index; i < open->len; i++)
+		stranded += record_at(open, i)->time_ns != exit->time_ns &&
+			    record_at(open, i)->time_ns != record_at(open, index - 1)->time_ns;
+	return stranded <= MAX(owner->entry_surplus, 0) ? index : 0;
 }
 
 static bool take_exit(struct pairing *pairing, struct pairing_thread *thread,
 		      const struct log_record *exit)
 {
 	GArray *open = thread->open;
-	guint index = open->len;
+	guint index = find_entry(pairing->log, open, exit);
 
-	while (index > 0 && exit->name && record_at(open, index - 1)->name != exit->name)
-		index--;
 	if (index-- == 0) {
 		if (!thread->early)
 			thread->early = g_array_new(FALSE, FALSE, sizeof(struct log_record));
@@ -117,7 +170,7 @@ static bool take_exit(struct pairing *pairing, struct pairing_thread *thread,
 			thread->has_stranded = true;
 		}
 	}
-	return close_entry(pairing->log, open, index, exit->time_ns, exit->cpu, CALL_RETURNED);
+	return close_entry(pairing->log, open, index, exit, CALL_RETURNED);
 }
 
 static bool take_entry(struct pairing *pairing, struct pairing_thread *thread,
@@ -125,6 +178,17 @@ static bool take_entry(struct pairing *pairing, struct pairing_thread *thread,
 {
 	if (thread->open->len == LOG_MAX_DEPTH)
 		return log_fail_depth(pairing->log, entry);
+	/* Trace events may end a caller before its callee, and then begin it again. */
+	for (guint i = thread->early && pairing->log->is_trace_events ? thread->early->len : 0;
+	     i-- > 0;) {
+		struct log_record exit = *record_at(thread->early, i);
+
+		if (!exit.name || !find_entry(pairing->log, thread->open, &exit))
+			break;
+		g_array_remove_index(thread->early, i);
+		if (!take_exit(pairing, thread, &exit))
+			return false;
+	}
 	g_array_append_val(thread->open, *entry);
 	for (guint i = 0; thread->early && i < thread->early->len; i++) {
 		struct log_record exit = *record_at(thread->early, i);
@@ -157,9 +221,8 @@ static void finish_thread(struct pairing *pairing, struct pairing_thread *thread
 	if (!thread->open)
 		return;
 	settle(pairing, thread);
-	pairing->still_open += thread->open->len;
 	for (guint i = thread->open->len; i-- > 0;)
-		close_entry(log, thread->open, i, log->last_ns, CPU_NONE, CALL_OPEN);
+		close_entry(log, thread->open, i, NULL, CALL_OPEN);
 	g_clear_pointer(&thread->early, g_array_unref);
 	g_array_unref(thread->open);
 }
@@ -180,8 +243,11 @@ bool pairing_run(struct call_log *log)
 	if (pairing.expected_strays > 0)
 		log_note(log, "left out %s for which uftrace wrote no entry (pre-emptions, forks)",
 			 counted(pairing.expected_strays, "exit").text);
-	if (pairing.still_open > 0)
-		log_note(log, "%s had not ended when the log did",
-			 counted(pairing.still_open, "call").text);
+	if (pairing.strays > 0)
+		log_note(log, "left out %s whose beginning is not in the log",
+			 counted(pairing.strays, "end").text);
+	if (pairing.renamed > 0)
+		log_note(log, "ended %s at an end event of another name",
+			 counted(pairing.renamed, "call").text);
 	return !log->error;
 }

@@ -2,7 +2,7 @@
 /* An external merge sort that does little work on input that is almost in order. */
 #include "cli/read/import/record-sorter.h"
 
-#include "cli/read/import/source.h"
+#include "cli/read/text/source.h"
 #include "cli/util/error.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 /* What a row means: an entry, an exit, a whole call, a message, or facts about a thread. */
 #include "cli/read/import/rows.h"
 
-#include "cli/read/import/times.h"
+#include "cli/read/text/times.h"
 
 #include <string.h>
 
@@ -81,6 +81,20 @@ static bool learn(struct rows *rows, const struct time_value *value, bool has_un
 	return !habits->changed;
 }
 
+/* False if the row is not to be added. */
+static bool read_date(struct rows *rows, const struct log_record *at, const char *text,
+		      struct time_value *value)
+{
+	if (!(value->date.orders & rows->dates.possible))
+		return skip_row(
+			rows, at, "the date '%s' has its day and month in another order than %s",
+			excerpt(text).text,
+			rows->log->options->date_orders ? "--date-order says" : "other rows");
+	rows->habits->changed |= !date_order_apply(&rows->dates, at, text, value);
+	rows->habits->date_orders = rows->dates.possible;
+	return !rows->habits->changed;
+}
+
 /* The unit of any time column that has one, or 0. */
 static int64_t neighbour_unit(const struct row *row)
 {
@@ -107,8 +121,10 @@ static bool read_time(struct rows *rows, const struct row *row, const struct log
 	if (value.form == TIME_INVALID)
 		return skip_row(rows, at,
 				"the %s '%s' is not a number such as 1500, 1.5 or 12us, nor a date "
-				"such as 2024-05-17T09:30:00.25Z",
+				"such as 2024-05-17T09:30:00.25Z or 17 May 2024 09:30:00 +0200",
 				column_name(column), excerpt(text).text);
+	if (value.date.orders && !read_date(rows, at, text, &value))
+		return false;
 	if (value.form == TIME_OUT_OF_RANGE)
 		return skip_row(rows, at, "the %s '%s' is beyond 292 years%s", column_name(column),
 				excerpt(text).text, unit_ns ? "" : " (--time-unit may help)");
@@ -140,6 +156,8 @@ static bool read_times(struct rows *rows, const struct row *row, struct log_reco
 		return false;
 	if (column == COLUMN_DURATION && __builtin_add_overflow(ns, record->time_ns, &ns))
 		return skip_row(rows, record, "the row ends beyond 292 years");
+	if (ns < record->time_ns && date_order_excuses_row(&rows->dates))
+		return false;
 	if (ns < record->time_ns)
 		return skip_row(rows, record,
 				"the row ends before it starts at '%s': its %s is '%s'",
@@ -328,19 +346,25 @@ static bool finish(struct rows *rows)
 		log_note(log, "there is no function column; took 'name' as the function");
 	if (rows->used_no_tid && log->threads->len == 1)
 		log_note(log, "there is no tid column; took all rows as one thread");
-	return settle_guess(rows);
+	return settle_guess(rows) && date_order_settle(&rows->dates, rows->log);
 }
 
 bool rows_read(struct call_log *log, bool (*parse)(struct rows *rows))
 {
 	const struct import_options *options = log->options;
 	struct source *source = log->source;
-	struct habits habits = { .mark = options->decimal_mark };
+	struct habits habits = { .mark = options->decimal_mark,
+				 .date_orders = options->date_orders ? options->date_orders
+								     : DATE_ANY_ORDER };
 
-	/* At most four rounds: habits.mark is set once, and habits.decimals before and after that.
+	/*
+	 * At most six rounds: habits.mark is set once, habits.decimals before and after that, and
+	 * two orders of dates can be ruled out.
 	 */
 	for (;;) {
-		struct rows rows = { .log = log, .habits = &habits };
+		struct rows rows = { .log = log,
+				     .habits = &habits,
+				     .dates.possible = habits.date_orders };
 
 		if (parse(&rows))
 			return finish(&rows);

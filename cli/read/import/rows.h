@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/read/import/columns.h"
+#include "cli/read/import/date-order.h"
 #include "cli/read/import/log.h"
 
 /*
@@ -10,9 +11,10 @@
  * ones meant: a time of "2" is nanoseconds until "1.5" shows that the file counts seconds.
  */
 struct habits {
-	bool decimals; /* some time with no unit has decimals */
-	char mark;     /* the decimal mark, or 0 if not known */
-	bool changed;  /* earlier rows were misread, so the file must be read again */
+	bool decimals;       /* some time with no unit has decimals */
+	char mark;           /* the decimal mark, or 0 if not known */
+	uint8_t date_orders; /* a bit for each order in which all dates so far are valid */
+	bool changed;        /* earlier rows were misread, so the file must be read again */
 };
 
 struct row {
@@ -35,6 +37,7 @@ struct rows {
 	struct log_record guess; /* the first row with a number such as 1,234 */
 	struct excerpt guess_text;
 	char guess_mark;
+	struct date_evidence dates;
 	struct {
 		char text[16];
 		int kind;

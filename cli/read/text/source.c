@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Cuts a log into lines of bounded length, and can read it again even from a pipe. */
-#include "cli/read/import/source.h"
+#include "cli/read/text/source.h"
 
+#include "cli/read/text/gunzip.h"
 #include "cli/util/error.h"
 #include "cli/util/output.h"
 
@@ -43,20 +44,59 @@ void source_deinit(struct source *source)
 	decoder_deinit(&source->decoder);
 	g_clear_pointer(&source->copy, fclose);
 	g_clear_error(&source->error);
+	g_clear_pointer(&source->gunzip, gunzip_destroy);
+	g_free(source->packed);
 	g_free(source->block);
 	g_string_free(source->text, TRUE);
 }
 
-/* Reads the file's next bytes into source->block. */
-static bool read_block(struct source *source, size_t *length)
+/* Reads up to BLOCK_SIZE of the file's next bytes. */
+static bool read_file(struct source *source, char *bytes, size_t *length)
 {
-	*length = fread(source->block, 1, BLOCK_SIZE, source->file);
+	*length = fread(bytes, 1, BLOCK_SIZE, source->file);
 	if (ferror(source->file))
 		return fail_errno(&source->error, "cannot read %s", source->name);
 	if (source->copy && source->copy != source->file &&
-	    fwrite(source->block, 1, *length, source->copy) != *length)
+	    fwrite(bytes, 1, *length, source->copy) != *length)
 		return fail_errno(&source->error, "cannot keep a copy of %s in %s (set TMPDIR)",
 				  source->name, g_get_tmp_dir());
+	source->file_ended = *length < BLOCK_SIZE;
+	return true;
+}
+
+static bool unpack_block(struct source *source, size_t *length)
+{
+	for (*length = 0; *length < BLOCK_SIZE;) {
+		size_t packed_length;
+
+		if (gunzip_is_hungry(source->gunzip)) {
+			if (source->file_ended)
+				return gunzip_finish(source->gunzip, &source->error);
+			if (!read_file(source, source->packed, &packed_length))
+				return false;
+			gunzip_give(source->gunzip, source->packed, packed_length);
+		}
+		if (!gunzip_take(source->gunzip, source->block, BLOCK_SIZE, length, &source->error))
+			return false;
+	}
+	return true;
+}
+
+/* Puts the log's next bytes in source->block. */
+static bool read_block(struct source *source, size_t *length)
+{
+	if (!source->gunzip && !read_file(source, source->block, length))
+		return false;
+	if (!source->gunzip && !source->begun && gunzip_recognises(source->block, *length)) {
+		g_free(source->packed);
+		source->packed = source->block;
+		source->block = g_malloc(BLOCK_SIZE);
+		source->gunzip = gunzip_create(source->name);
+		gunzip_give(source->gunzip, source->packed, *length);
+	}
+	source->begun = true;
+	if (source->gunzip && !unpack_block(source, length))
+		return false;
 	source->at_eof = *length < BLOCK_SIZE;
 	return true;
 }
@@ -158,8 +198,8 @@ char *source_line(struct source *source, size_t *length)
 bool source_rewind(struct source *source)
 {
 	if (source->copy && source->copy != source->file) {
-		for (size_t length; !source->at_eof && !source->error;)
-			read_block(source, &length);
+		for (size_t length; !source->file_ended && !source->error;)
+			read_file(source, source->block, &length);
 		source->file = source->copy;
 		source->start = 0;
 	}
@@ -171,7 +211,8 @@ bool source_rewind(struct source *source)
 	decoder_init(&source->decoder, source->name);
 	g_string_truncate(source->text, 0);
 	source->at = source->line = 0;
-	source->at_eof = source->in_line = false;
+	source->begun = source->file_ended = source->at_eof = source->in_line = false;
+	g_clear_pointer(&source->gunzip, gunzip_destroy);
 	return true;
 }
 

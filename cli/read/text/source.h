@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A file or pipe as UTF-8 lines that end in "\n", however it was saved. */
+/* A file or pipe as UTF-8 lines that end in "\n", however it was saved, and even if with gzip. */
 #pragma once
 
 #include "cli/util/decoder.h"
@@ -16,14 +16,17 @@ struct source {
 	GError *error; /* why the text ended early; the caller may take it */
 
 	FILE *file;
-	off_t start; /* where the log begins in the file */
-	FILE *copy;  /* of a pipe, for source_rewind() */
-	char *block; /* the bytes of the latest read */
+	off_t start;           /* where the log begins in the file */
+	FILE *copy;            /* of a pipe, for source_rewind() */
+	char *block;           /* the latest bytes, unpacked */
+	struct gunzip *gunzip; /* NULL unless the file is compressed */
+	char *packed;          /* the bytes that it works on */
 	struct decoder decoder;
 	GString *text;
-	size_t at; /* how much of `text` was handed out */
-	bool at_eof;
-	bool in_line; /* the latest piece stopped short of its line's end */
+	size_t at;              /* how much of `text` was handed out */
+	bool begun, file_ended; /* of the reading of `file` */
+	bool at_eof;            /* `text` has all that there is */
+	bool in_line;           /* the latest piece stopped short of its line's end */
 };
 
 void source_init(struct source *source, FILE *file, const char *name);

@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* Numbers with either decimal mark, units, and dates. */
-#include "cli/read/import/times.h"
+/* Numbers with either decimal mark, and their units. */
+#include "cli/read/text/times.h"
 
 #include "cli/util/text.h"
 
 #include <string.h>
 
-#define SECONDS_PER_DAY 86400
-#define JULIAN_DAY_OF_EPOCH 719163 /* as GDate counts */
+#define NS_PER_DAY (86400 * NS_PER_S)
 
 typedef __int128 wide;
 
@@ -146,7 +145,7 @@ static const char *parse_number(const char *text, char mark, struct number *numb
 }
 
 /* Rounds to the nearest nanosecond. */
-static bool scale(const struct number *number, int64_t unit_ns, int64_t *ns)
+static bool scale(const struct number *number, int64_t unit_ns, struct time_value *value)
 {
 	wide result = number->digits * unit_ns, divisor = 1;
 
@@ -154,91 +153,46 @@ static bool scale(const struct number *number, int64_t unit_ns, int64_t *ns)
 		result *= 10;
 	for (int i = 0; i > number->exponent; i--) {
 		if (divisor > result) {
+			value->rounded = result != 0;
 			result = 0;
 			break;
 		}
 		divisor *= 10;
 	}
-	if (divisor > 1)
-		result = (result + divisor / 2) / divisor;
-	*ns = (int64_t) (number->negative ? -result : result);
+	if (divisor > 1) {
+		wide whole = (result + divisor / 2) / divisor;
+
+		value->rounded |= whole * divisor != result;
+		result = whole;
+	}
+	value->ns = (int64_t) (number->negative ? -result : result);
 	return result <= INT64_MAX;
 }
 
-/* Consumes exactly COUNT digits. False if they are missing or their value is over LIMIT. */
-static bool take_number(const char **text, int count, int limit, int *value)
+static void add_days(struct time_value *value, int64_t days)
 {
-	for (*value = 0; count > 0 && is_digit(**text); count--)
-		*value = *value * 10 + (*(*text)++ - '0');
-	return count == 0 && *value <= limit;
+	wide total = (wide) days * NS_PER_DAY + value->ns;
+
+	value->ns = (int64_t) total;
+	if (total > INT64_MAX || total < -INT64_MAX)
+		value->form = TIME_OUT_OF_RANGE;
 }
 
-static bool take(const char **text, const char *any_of)
+void time_set_order(struct time_value *value, enum date_order order)
 {
-	bool found = **text && strchr(any_of, **text);
-
-	*text += found;
-	return found;
+	add_days(value,
+		 value->date.days[order] - value->date.days[g_bit_nth_lsf(value->date.orders, -1)]);
 }
 
-static bool take_date(const char **text, int64_t *seconds)
+static struct time_value parse_date(const char *text)
 {
-	int year, month, day;
-	GDate date;
+	struct time_value value = { .form = TIME_WITH_UNIT };
 
-	if (!take_number(text, 4, 9999, &year) || !take(text, "-/") ||
-	    !take_number(text, 2, 12, &month) || !take(text, "-/") ||
-	    !take_number(text, 2, 31, &day) || !take(text, "Tt _") ||
-	    !g_date_valid_dmy(day, month, year))
-		return false;
-	g_date_clear(&date, 1);
-	g_date_set_dmy(&date, day, month, year);
-	*seconds = ((int64_t) g_date_get_julian(&date) - JULIAN_DAY_OF_EPOCH) * SECONDS_PER_DAY;
-	return true;
-}
-
-/* Applies the time zone, which must be all of TEXT. No zone means UTC, not local time. */
-static bool take_zone(const char *text, int64_t *seconds)
-{
-	int hours, minutes = 0;
-
-	take(&text, " ");
-	if (!*text || g_ascii_strcasecmp(text, "Z") == 0 || strcmp(text, "UTC") == 0)
-		return true;
-
-	int sign = *text == '-' ? -1 : 1;
-
-	if (!take(&text, "+-") || !take_number(&text, 2, 23, &hours))
-		return false;
-	if ((take(&text, ":") || *text) && !take_number(&text, 2, 59, &minutes))
-		return false;
-	*seconds -= sign * (hours * 3600 + minutes * 60);
-	return !*text;
-}
-
-static enum time_form parse_clock(const char *text, int64_t *ns)
-{
-	struct number fraction = { 0 };
-	int64_t seconds = 0, fraction_ns;
-	int hour, minute, second;
-
-	if (skip_digits(text) == text + 4 && !take_date(&text, &seconds))
-		return TIME_INVALID;
-	if (!take_number(&text, skip_digits(text) == text + 1 ? 1 : 2, 99, &hour) ||
-	    !take(&text, ":") || !take_number(&text, 2, 59, &minute) || !take(&text, ":") ||
-	    !take_number(&text, 2, 60, &second))
-		return TIME_INVALID;
-	if (take(&text, ".,")) {
-		append_digits(&fraction, text, skip_digits(text), true);
-		text = skip_digits(text);
-	}
-	if (!take_zone(text, &seconds) || !scale(&fraction, NS_PER_S, &fraction_ns))
-		return TIME_INVALID;
-
-	wide total = (wide) (seconds + hour * 3600 + minute * 60 + second) * NS_PER_S + fraction_ns;
-
-	*ns = (int64_t) total;
-	return total > INT64_MAX || total < -INT64_MAX ? TIME_OUT_OF_RANGE : TIME_WITH_UNIT;
+	if (!date_parse(text, &value.date, &value.ns))
+		return (struct time_value){ 0 };
+	if (value.date.orders)
+		add_days(&value, value.date.days[g_bit_nth_lsf(value.date.orders, -1)]);
+	return value;
 }
 
 static struct time_value parse_ascii(const char *text, int64_t unit_ns, char mark)
@@ -247,17 +201,11 @@ static struct time_value parse_ascii(const char *text, int64_t unit_ns, char mar
 	struct number number = { 0 };
 	const char *rest = parse_number(text, mark, &number, &value);
 
-	if (!rest)
-		return value;
-	if (*rest == ':' || *rest == '-' || *rest == '/') {
-		value = (struct time_value){ 0 };
-		value.form = parse_clock(text, &value.ns);
-		return value;
-	}
-	if (*rest && !(unit_ns = time_unit(rest + (*rest == ' '))))
-		return value;
+	if (!rest || *rest == ':' || *rest == '-' || *rest == '/' ||
+	    (*rest && !(unit_ns = time_unit(rest + (*rest == ' ')))))
+		return parse_date(text);
 	value.form = *rest ? TIME_WITH_UNIT : number.fraction ? TIME_DECIMAL : TIME_INTEGER;
-	if (!scale(&number, unit_ns, &value.ns))
+	if (!scale(&number, unit_ns, &value))
 		value.form = TIME_OUT_OF_RANGE;
 	return value;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Feeds lines to libcsv, and collects the cells of one row. */
-#include "cli/read/import/csv-cells.h"
+#include "cli/read/text/csv-cells.h"
 
 #include <string.h>
 

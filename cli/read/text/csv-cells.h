@@ -2,7 +2,7 @@
 /* Splits the lines of a CSV file into cells, without the space around them. */
 #pragma once
 
-#include "cli/read/import/source.h"
+#include "cli/read/text/source.h"
 
 #include <csv.h>
 
