@@ -10,6 +10,13 @@
 
 #include "cli/model/sink.h"
 
+/* What the total and self times of a result are. */
+enum measure {
+	MEASURE_WALL,
+	MEASURE_ON_CPU,
+	MEASURE_SAMPLES, /* there are none, only samples of CPU time */
+};
+
 struct cpu_times {
 	int64_t ns[CPU_UNKNOWN]; /* by enum cpu_state */
 };

@@ -368,8 +368,9 @@ struct call_graph *graph_create(struct graph_options options)
 {
 	struct call_graph *graph = create_tree(options);
 
+	graph->measure = options.on_cpu ? MEASURE_ON_CPU : MEASURE_WALL;
 	graph->sampled = create_tree(options);
-	graph->sampled->of_samples = true;
+	graph->sampled->measure = MEASURE_SAMPLES;
 	return graph;
 }
 
@@ -378,7 +379,7 @@ const struct call_graph *graph_best(const struct call_graph *graph, const struct
 	bool has_answer = (graph->root->first_child || g_hash_table_size(graph->muted) > 0) &&
 			  (!graph->options.on_cpu || model->has_sched);
 
-	return has_answer || model->samples == 0 ? graph : graph->sampled;
+	return has_answer || !model->sampled ? graph : graph->sampled;
 }
 
 void graph_destroy(struct call_graph *graph)

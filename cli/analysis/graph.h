@@ -33,7 +33,7 @@ struct call_graph {
 	struct sink sink;
 	struct graph_options options;
 	bool overflowed; /* a limit was reached */
-	bool of_samples;
+	enum measure measure;
 	struct call_graph *sampled; /* the tree of the same trace's samples; NULL in that one */
 
 	/* The rest is its own. */

@@ -178,6 +178,34 @@ int64_t histogram_percentile(const struct histogram *histogram, unsigned int per
 	return CLAMP(bucket_middle(histogram->first + cell), histogram->min, histogram->max);
 }
 
+/* Welford's update, for COUNT equal values after SEEN others. */
+static void add_moments(struct histogram_moments *moments, uint64_t seen, int64_t value,
+			uint64_t count)
+{
+	double deviation = (double) value - moments->sum / (double) MAX(seen, 1);
+
+	moments->squared_deviations += deviation * deviation * (double) seen * (double) count /
+				       (double) MAX(seen + count, 1);
+	moments->sum += (double) value * (double) count;
+}
+
+struct histogram_moments histogram_moments(const struct histogram *histogram)
+{
+	struct histogram_moments moments = { 0 };
+	const uint8_t *listed = histogram->cells;
+	uint64_t counts[MAX_BUCKETS], seen = 0;
+
+	if (histogram->buckets == 0) {
+		for (; seen < histogram->count; seen++)
+			add_moments(&moments, seen, (int64_t) next_listed(&listed), 1);
+		return moments;
+	}
+	unpack_counts(histogram, counts);
+	for (uint32_t i = 0; i < histogram->buckets; seen += counts[i++])
+		add_moments(&moments, seen, bucket_middle(histogram->first + i), counts[i]);
+	return moments;
+}
+
 void histogram_clear(struct histogram *histogram)
 {
 	g_free(histogram->cells);

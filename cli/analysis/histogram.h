@@ -30,6 +30,12 @@ void histogram_merge(struct histogram *into, const struct histogram *from);
 /* The least value that PERCENT of the values do not exceed. There must be a value. */
 int64_t histogram_percentile(const struct histogram *histogram, unsigned int percent);
 
+struct histogram_moments {
+	double sum, squared_deviations; /* the second from the mean */
+};
+
+struct histogram_moments histogram_moments(const struct histogram *histogram);
+
 /* For histogram_add(). */
 void histogram_add_slowly(struct histogram *histogram, int64_t value);
 

@@ -2,6 +2,7 @@
 /* Keeps one row for each function, or for each function and thread. */
 #include "cli/analysis/profile-rows.h"
 
+#include "cli/analysis/definitions.h"
 #include "cli/util/sum.h"
 
 static guint row_hash(const void *key)
@@ -18,20 +19,6 @@ static gboolean row_equal(const void *left, const void *right)
 	return a->function == b->function && a->thread == b->thread;
 }
 
-static guint definition_hash(const void *key)
-{
-	return g_direct_hash(((const struct function *) key)->name);
-}
-
-/* The model interns these strings. */
-static gboolean definition_equal(const void *left, const void *right)
-{
-	const struct function *a = left, *b = right;
-
-	return a == b || (a->file && a->file == b->file && a->line == b->line &&
-			  a->name == b->name && a->symbol == b->symbol);
-}
-
 static void row_destroy(void *data)
 {
 	struct profile_row *row = data;
@@ -45,7 +32,7 @@ void profile_rows_init(struct call_profile *profile)
 {
 	profile->rows = g_ptr_array_new_with_free_func(row_destroy);
 	profile->row_set = g_hash_table_new(row_hash, row_equal);
-	profile->definitions = g_hash_table_new(definition_hash, definition_equal);
+	profile->definitions = definitions_create();
 }
 
 void profile_rows_deinit(struct call_profile *profile)
@@ -58,11 +45,7 @@ void profile_rows_deinit(struct call_profile *profile)
 const struct function *profile_representative(struct call_profile *profile,
 					      const struct function *function)
 {
-	const struct function *first = g_hash_table_lookup(profile->definitions, function);
-
-	if (!first)
-		g_hash_table_add(profile->definitions, (void *) function);
-	return first ? first : function;
+	return definitions_find(profile->definitions, function);
 }
 
 struct profile_row *profile_row_of(struct call_profile *profile, const struct thread *thread,

@@ -24,6 +24,12 @@ struct profile_row {
 	const struct thread *thread; /* NULL over all threads */
 };
 
+/* ROW may be NULL. */
+static inline bool profile_row_was_called(const struct profile_row *row)
+{
+	return row && (row->calls || row->incomplete);
+}
+
 struct sample_totals {
 	uint64_t count;
 	uint64_t unrooted, overhead, in_kernel; /* among those */

@@ -181,7 +181,7 @@ void report_sort_by_samples(GArray *lines)
 	g_array_sort_with_data(lines, compare_lines, &(struct order){ .options = &options });
 }
 
-static void apply_limit(struct report *report, const struct report_options *options)
+void report_limit(struct report *report, const struct report_options *options)
 {
 	struct report_line *lines = (struct report_line *) report->lines->data;
 	guint kept = 0, of_table[2] = { 0 };
@@ -199,9 +199,57 @@ static void apply_limit(struct report *report, const struct report_options *opti
 	g_array_set_size(report->lines, kept);
 }
 
-static bool was_called(const struct profile_row *row)
+static void count_cpu_time_only(const struct profile_row *row, int64_t *values)
 {
-	return row && (row->calls || row->incomplete);
+	if (!profile_row_was_called(row) || values[METRIC_TOTAL] == TIME_UNKNOWN)
+		return;
+	values[METRIC_TOTAL] = values[METRIC_ON_CPU];
+	values[METRIC_SELF] = values[METRIC_SELF_ON_CPU];
+}
+
+/* In a recursion the durations overlap, so they are scaled down until they add up to the total. */
+static double variance_of_total(const struct profile_row *row)
+{
+	struct histogram_moments moments = histogram_moments(&row->durations);
+	double scale = MIN((double) row->total_ns / MAX(moments.sum, 1), 1);
+
+	return moments.squared_deviations * scale * scale;
+}
+
+static bool has_samples(const struct profile_row *row)
+{
+	return row && row->samples;
+}
+
+/* OTHER has room for the baseline's values. */
+static struct report_line line_of(const struct report *report, const struct pair *pair,
+				  int64_t *other)
+{
+	const struct profile_row *row = pair->own ? pair->own : pair->other;
+	bool called = profile_row_was_called(pair->own) || profile_row_was_called(pair->other);
+	struct report_line line = {
+		.function = row->function,
+		.thread = row->thread,
+		.other = other,
+		.row = pair->own,
+		.other_row = pair->other,
+		.only_sampled = report->measure == MEASURE_SAMPLES || (!called && row->samples),
+		.muted_calls = pair->own ? row->muted_calls : 0,
+	};
+
+	if (pair->own && pair->other && report->measure == MEASURE_WALL)
+		line.variance = variance_of_total(pair->own) + variance_of_total(pair->other);
+	measure(pair->own, report->own.model, line.values);
+	measure(pair->other, report->baseline.model, other);
+	if (report->measure == MEASURE_ON_CPU) {
+		count_cpu_time_only(pair->own, line.values);
+		count_cpu_time_only(pair->other, other);
+	}
+	if (line.only_sampled)
+		line.values[METRIC_TOTAL] = line.values[METRIC_SELF] = TIME_UNKNOWN;
+	if (line.only_sampled && report->baseline.model)
+		other[METRIC_TOTAL] = other[METRIC_SELF] = TIME_UNKNOWN;
+	return line;
 }
 
 static void add_lines(struct report *report, const GPtrArray *pairs)
@@ -214,28 +262,22 @@ static void add_lines(struct report *report, const GPtrArray *pairs)
 		g_new(int64_t, (size_t) METRIC_COUNT * (report->baseline.model ? pairs->len : 1));
 	for (guint i = 0; i < pairs->len; i++) {
 		const struct pair *pair = pairs->pdata[i];
-		const struct profile_row *row = pair->own ? pair->own : pair->other;
-		struct report_line line = { .function = row->function, .thread = row->thread };
+		size_t place = report->baseline.model ? i : 0;
 
-		line.other = report->other_values +
-			     (size_t) METRIC_COUNT * (report->baseline.model ? i : 0);
-		measure(pair->own, report->own.model, line.values);
-		measure(pair->other, report->baseline.model, line.other);
-		line.muted_calls = pair->own ? row->muted_calls : 0;
-		line.row = pair->own;
-		line.only_sampled =
-			!was_called(pair->own) && !was_called(pair->other) && row->samples;
-		if (line.only_sampled)
-			line.values[METRIC_TOTAL] = line.values[METRIC_SELF] = TIME_UNKNOWN;
-		if (line.only_sampled && report->baseline.model)
-			line.other[METRIC_TOTAL] = line.other[METRIC_SELF] = TIME_UNKNOWN;
+		if (report->measure == MEASURE_SAMPLES && !has_samples(pair->own) &&
+		    !has_samples(pair->other))
+			continue;
+
+		struct report_line line =
+			line_of(report, pair, report->other_values + METRIC_COUNT * place);
+
 		report->has_calls |= !line.only_sampled;
 		g_array_append_val(report->lines, line);
 		if (report->lines->len % LINES_PER_TRIM == 0)
 			malloc_trim(0);
 		report->calls += line.values[METRIC_CALLS];
 		if (pair->own && !line.only_sampled)
-			g_hash_table_add(functions, (void *) row->function);
+			g_hash_table_add(functions, (void *) line.function);
 	}
 	report->functions = g_hash_table_size(functions);
 }
@@ -248,8 +290,14 @@ void report_build(struct report *report, const struct selection *selection,
 	const GPtrArray *rows = report->own.profile->rows;
 	struct order order = { options, report->baseline.model != NULL };
 
-	for (guint i = 0; i < rows->len; i++)
-		sum_add(&report->self_ns, ((const struct profile_row *) rows->pdata[i])->self_ns);
+	for (guint i = 0; i < rows->len; i++) {
+		const struct profile_row *row = rows->pdata[i];
+
+		sum_add(&report->self_ns, report->measure == MEASURE_ON_CPU
+						  ? row->self_in_ns[CPU_RUNNING]
+						  : row->self_ns);
+	}
+	report->sort = options->sort;
 	if (options->callees)
 		selection = NULL;
 	pair_up(pairs, order.by_change ? index : NULL, report->own.profile, false, selection);
@@ -258,7 +306,6 @@ void report_build(struct report *report, const struct selection *selection,
 	add_lines(report, pairs);
 	rank_threads(report);
 	g_array_sort_with_data(report->lines, compare_lines, &order);
-	apply_limit(report, options);
 }
 
 void report_clear(struct report *report)

@@ -2,6 +2,7 @@
 /* A profile's rows as figures: chosen, compared with another trace's, and sorted. */
 #pragma once
 
+#include "cli/analysis/cpu-clocks.h"
 #include "cli/analysis/profile.h"
 #include "cli/model/selection.h"
 
@@ -42,10 +43,13 @@ struct report_line {
 	const struct thread *thread; /* NULL over all threads */
 	/* TIME_UNKNOWN where unknown. `other` is the baseline's, if there is one. */
 	int64_t values[METRIC_COUNT], *other;
-	const struct profile_row *row; /* NULL if only the baseline has the function */
-	bool only_sampled;             /* no call of it was traced */
-	uint64_t muted_calls;          /* among its own calls */
-	uint32_t rank;                 /* of its thread in the tree */
+	const struct profile_row *row;       /* NULL if only the baseline has the function */
+	const struct profile_row *other_row; /* NULL if the baseline has not */
+	/* Of the change in total wall time, judged by the scatter of the calls; else 0. */
+	double variance;
+	bool only_sampled;    /* no call of it was traced */
+	uint64_t muted_calls; /* among its own calls */
+	uint32_t rank;        /* of its thread in the tree */
 };
 
 struct report_options {
@@ -60,12 +64,15 @@ struct report_options {
 struct report_source {
 	struct model *model;
 	struct call_profile *profile;
+	bool many_threads; /* were selected */
 };
 
 struct report {
 	struct report_source own, baseline; /* the second is empty without a comparison */
-	GArray *lines;                      /* of struct report_line */
-	guint left_out;                     /* by the limit */
+	enum measure measure;               /* set before the build */
+	enum metric sort;
+	GArray *lines;  /* of struct report_line */
+	guint left_out; /* by the limit */
 	/* Over every line, whether or not the limit left it in. */
 	uint64_t calls, functions;
 	bool has_calls; /* some line is not `only_sampled` */
@@ -76,6 +83,8 @@ struct report {
 /* With a baseline, functions and threads are matched by name, and sorted by their change. */
 void report_build(struct report *report, const struct selection *selection,
 		  const struct report_options *options);
+/* Drops the lines past the limit. */
+void report_limit(struct report *report, const struct report_options *options);
 void report_clear(struct report *report);
 typedef struct report Report;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Report, report_clear)

@@ -269,7 +269,7 @@ struct model *input_read(struct input *input, struct sink *sink, GError **error)
 
 bool input_require_cpu(const struct input *input, const struct model *model, GError **error)
 {
-	return model->has_sched || model->samples > 0 ||
+	return model->has_sched || model->sampled ||
 	       fail(error,
 		    "--on-cpu needs scheduling data or samples, and %s has neither; record with "
 		    "--sched, --sample or --kernel",

@@ -4,6 +4,8 @@
 
 #include "cli/cmd/command.h"
 #include "cli/cmd/input.h"
+#include "cli/util/phrase.h"
+#include "cli/util/text.h"
 
 #include <limits.h>
 #include <string.h>
@@ -13,8 +15,9 @@
 #define SCREEN_LINES_PER_THREAD 10
 
 struct request {
-	gboolean by_thread, reverse, callees, advise, json, csv;
-	char *other, *sort;
+	gboolean by_thread, on_cpu, reverse, callees, advise, json, csv;
+	char *other, *sort, *fail_above;
+	double limit;
 	int top;
 };
 
@@ -22,6 +25,7 @@ static void request_clear(struct request *request)
 {
 	g_free(request->other);
 	g_free(request->sort);
+	g_free(request->fail_above);
 }
 
 typedef struct request Request;
@@ -51,14 +55,36 @@ static bool parse_sort(const char *word, enum metric *sort, GError **error)
 	       fail_usage(error, "--sort: '%s' is not one of %s", word, words);
 }
 
+static bool check_request(struct request *request, GError **error)
+{
+	if (request->top < 0 && request->top != INT_MIN)
+		return fail_usage(error, "--top: give a number of functions, or 0 for all");
+	if (request->json && request->csv)
+		return fail_usage(error, "choose one of --json and --csv");
+	if (request->advise &&
+	    (request->by_thread || request->other || request->csv || request->on_cpu ||
+	     request->sort || request->reverse || request->top > 0))
+		return fail_usage(error,
+				  "--advise goes only with --json and the selection options");
+	if (request->fail_above && !request->other)
+		return fail_usage(error,
+				  "--fail-above compares with another trace; add --diff OTHER");
+	return !request->fail_above ||
+	       parse_percentage("--fail-above", request->fail_above, &request->limit, error);
+}
+
 static bool parse_request(struct request *request, struct input *input, int argc, char **argv,
 			  GError **error)
 {
 	const GOptionEntry entries[] = {
 		{ "by-thread", 0, 0, G_OPTION_ARG_NONE, &request->by_thread,
 		  "One table for each thread", NULL },
+		{ "on-cpu", 0, 0, G_OPTION_ARG_NONE, &request->on_cpu,
+		  "Count only time on a CPU; needs scheduling data or samples", NULL },
 		{ "diff", 0, 0, G_OPTION_ARG_FILENAME, &request->other,
 		  "Show the change from the trace OTHER to TRACE", "OTHER" },
+		{ "fail-above", 0, 0, G_OPTION_ARG_FILENAME, &request->fail_above,
+		  "With --diff, exit with 3 if a function's total time grew by more", "P%" },
 		{ "sort", 's', 0, G_OPTION_ARG_FILENAME, &request->sort,
 		  "Put the largest KEY first (default: self)", "KEY" },
 		{ "reverse", 'r', 0, G_OPTION_ARG_NONE, &request->reverse, "Sort the other way",
@@ -86,17 +112,7 @@ static bool parse_request(struct request *request, struct input *input, int argc
 	g_option_context_set_description(context, description);
 	g_option_context_add_main_entries(context, entries, NULL);
 	request->top = INT_MIN;
-	if (!input_parse(input, context, argc, argv, error))
-		return false;
-	if (request->top < 0 && request->top != INT_MIN)
-		return fail_usage(error, "--top: give a number of functions, or 0 for all");
-	if (request->json && request->csv)
-		return fail_usage(error, "choose one of --json and --csv");
-	if (request->advise && (request->by_thread || request->other || request->csv ||
-				request->sort || request->reverse || request->top > 0))
-		return fail_usage(error,
-				  "--advise goes only with --json and the selection options");
-	return true;
+	return input_parse(input, context, argc, argv, error) && check_request(request, error);
 }
 
 static bool choose_options(const struct request *request, const struct terminal *terminal,
@@ -117,16 +133,83 @@ static bool choose_options(const struct request *request, const struct terminal 
 	return !request->sort || parse_sort(request->sort, &options->sort, error);
 }
 
-static bool read_source(struct report_source *source, struct input *input, bool by_thread,
-			GError **error)
+static bool has_many_threads(const struct model *model, const struct selection *selection)
 {
-	source->profile = profile_create(by_thread);
+	guint count = 0;
+
+	for (guint i = 0; i < model->threads->len && count < 2; i++)
+		count += selection_shows(selection, model->threads->pdata[i]);
+	return count > 1;
+}
+
+static bool read_source(struct report_source *source, struct input *input,
+			const struct request *request, GError **error)
+{
+	source->profile = profile_create(request->by_thread);
 	source->profile->sink.needs = NEEDS_SELECTED_CALLS;
 	source->model = input_read(input, &source->profile->sink, error);
 	profile_finish(source->profile);
-	if (source->model && source->profile->rows->len == 0)
+	if (!source->model)
+		return false;
+	if (source->profile->rows->len == 0)
 		input_explain_no_calls(input, source->model);
-	return source->model;
+	source->many_threads = has_many_threads(source->model, &input->selection);
+	return !request->on_cpu || input_require_cpu(input, source->model, error);
+}
+
+static bool has_scheduled_calls(const struct report_source *source)
+{
+	for (guint i = 0; i < source->profile->rows->len; i++)
+		if (((const struct profile_row *) source->profile->rows->pdata[i])->scheduled)
+			return true;
+	return !source->model->sampled;
+}
+
+/* Scheduling gives exact times, so it comes before samples. */
+static bool choose_cpu_measure(struct report *report, GError **error)
+{
+	const struct report_source *own = &report->own;
+	const struct report_source *other = report->baseline.model ? &report->baseline : own;
+
+	if (has_scheduled_calls(own) && has_scheduled_calls(other))
+		report->measure = MEASURE_ON_CPU;
+	else if (own->model->sampled && other->model->sampled)
+		report->measure = MEASURE_SAMPLES;
+	else
+		return fail(error, "--on-cpu cannot compare scheduling data with samples; record "
+				   "both traces with --sched, or both with --sample");
+	return true;
+}
+
+static bool read_sources(struct report *report, struct input *input, const struct request *request,
+			 GError **error)
+{
+	if (!read_source(&report->own, input, request, error))
+		return false;
+	if (request->other) {
+		input_set_directory(input, request->other);
+		if (!read_source(&report->baseline, input, request, error))
+			return false;
+	}
+	return !request->on_cpu || choose_cpu_measure(report, error);
+}
+
+/* A check that could not have failed must not pass. */
+static int conclude(const struct regressions *regressions, GError **error)
+{
+	fflush(stdout);
+	if (regressions->muted)
+		warning("--fail-above did not judge %s; record with --keep to time every call",
+			counted(regressions->muted, "muted function").text);
+	if (regressions->partial)
+		return fail(error,
+			    "--fail-above cannot judge by a trace that lacks a part of its run");
+	if (regressions->judged == 0)
+		return fail(
+			error,
+			"--fail-above has nothing to judge: no selected function has times in both traces");
+	regressions_tell(regressions);
+	return regressions->found->len ? STATUS_SLOWER : STATUS_DONE;
 }
 
 /* CSV has no place for these. */
@@ -152,19 +235,22 @@ static int run(int argc, char **argv, GError **error)
 	if (!parse_request(&request, input, argc, argv, error) ||
 	    !choose_options(&request, &terminal, &options, error))
 		return STATUS_USAGE;
-	if (!read_source(&report.own, input, request.by_thread, error))
+	if (!read_sources(&report, input, &request, error))
 		return STATUS_FAILED;
-	if (request.other) {
-		input_set_directory(input, request.other);
-		if (!read_source(&report.baseline, input, request.by_thread, error))
-			return STATUS_FAILED;
-	}
+	if (options.sort >= METRIC_ON_CPU && options.sort <= METRIC_SELF_BLOCKED &&
+	    !report.own.model->has_sched)
+		warning("--sort %s needs scheduling data; record with --sched", request.sort);
 	report_build(&report, &input->selection, &options);
+
+	g_autoptr(Regressions) regressions =
+		request.fail_above ? regressions_find(&report, request.limit) : NULL;
+
+	report_limit(&report, &options);
 
 	g_autoptr(Advice) advice = request.advise ? advice_create(&report) : NULL;
 
 	if (request.json) {
-		report_print_json(&report, advice, stdout);
+		report_print_json(&report, advice, regressions, stdout);
 	} else if (request.csv) {
 		tell_filters(report.own.model);
 		report_print_csv(&report, stdout);
@@ -173,7 +259,7 @@ static int run(int argc, char **argv, GError **error)
 	} else {
 		report_print_text(&report, &terminal);
 	}
-	return STATUS_DONE;
+	return regressions ? conclude(regressions, error) : STATUS_DONE;
 }
 
 const struct command cmd_report = { "report", "Show calls, total and self time for each function",

@@ -65,7 +65,7 @@ static char *trace_words(const struct input *input)
 
 static void explain_no_calls(const struct input *input, const struct model *model)
 {
-	if (model->samples > 0)
+	if (model->sampled)
 		notice("samples do not tell how long a call took; 'threadline graph' shows where "
 		       "they fell");
 	else

@@ -39,6 +39,24 @@ void print_caveats(const struct terminal *terminal, const struct model *model)
 			     losses + 1);
 }
 
+static const struct {
+	const char *label, *key;
+} measures[] = {
+	[MEASURE_WALL] = { "wall time", "wall" },
+	[MEASURE_ON_CPU] = { "time on a CPU", "on-cpu" },
+	[MEASURE_SAMPLES] = { "CPU time estimated from samples", "samples" },
+};
+
+const char *measure_label(enum measure measure)
+{
+	return measures[measure].label;
+}
+
+const char *measure_key(enum measure measure)
+{
+	return measures[measure].key;
+}
+
 const char *call_end_note(enum call_end how)
 {
 	static const char *const notes[] = {

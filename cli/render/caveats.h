@@ -2,6 +2,7 @@
 /* What a reader of figures must know of the trace behind them. */
 #pragma once
 
+#include "cli/analysis/cpu-clocks.h"
 #include "cli/model/model.h"
 #include "cli/render/terminal.h"
 
@@ -9,5 +10,8 @@
 void print_filters(const struct terminal *terminal, const char *lead, const struct model *model);
 /* A line each for its filters, its muted functions, its being cut short, and its losses. */
 void print_caveats(const struct terminal *terminal, const struct model *model);
+/* "wall time" for people, and "wall" in JSON. */
+const char *measure_label(enum measure measure);
+const char *measure_key(enum measure measure);
 /* What follows the name of a call: "  (unwound)", or nothing if it returned. */
 const char *call_end_note(enum call_end how);

@@ -93,7 +93,7 @@ struct printer {
 static void put_figures(struct printer *printer, enum style style,
 			const struct graph_figures *figures, const struct graph_figures *whole)
 {
-	bool sampled = printer->view->graph->of_samples;
+	bool sampled = printer->view->graph->measure == MEASURE_SAMPLES;
 	const char *about = sampled ? "~" : "";
 
 	styled_printf(printer->terminal, columns_next(printer->columns), style, "%s%s", about,
@@ -240,9 +240,7 @@ static void print_title(const struct graph_view *view, const struct terminal *te
 		     graph->options.callers
 			     ? "Callers, each with its part of the function's figures"
 			     : "The call tree",
-		     graph->of_samples       ? "CPU time estimated from samples"
-		     : graph->options.on_cpu ? "time on a CPU"
-					     : "wall time");
+		     measure_label(graph->measure));
 	print_caveats(terminal, view->model);
 }
 
@@ -260,7 +258,8 @@ void graph_print_text(const struct graph_view *view, const struct terminal *term
 	columns_add(columns, "TOTAL", ALIGN_RIGHT);
 	columns_add(columns, "", ALIGN_RIGHT);
 	columns_add(columns, "SELF", ALIGN_RIGHT);
-	columns_add(columns, view->graph->of_samples ? "SAMPLES" : "CALLS", ALIGN_RIGHT);
+	columns_add(columns, view->graph->measure == MEASURE_SAMPLES ? "SAMPLES" : "CALLS",
+		    ALIGN_RIGHT);
 	columns_add(columns, "FUNCTION", ALIGN_LEFT);
 	put_level(&printer, &level);
 	columns_print(columns);
@@ -282,7 +281,7 @@ void graph_print_text(const struct graph_view *view, const struct terminal *term
 static void json_figures(struct json *json, const struct graph_view *view,
 			 const struct graph_figures *figures, uint64_t muted_calls)
 {
-	if (!view->graph->of_samples) {
+	if (view->graph->measure != MEASURE_SAMPLES) {
 		json_uint(json, "calls", figures->calls + muted_calls);
 		json_int(json, "total_ns", figures->total_ns);
 		json_int(json, "self_ns", figures->self_ns);
@@ -293,8 +292,8 @@ static void json_figures(struct json *json, const struct graph_view *view,
 	json_null(json, "self_ns");
 	json_uint(json, "samples", figures->samples);
 	json_uint(json, "self_samples", figures->self_samples);
-	json_int(json, "sampled_ns", figures->total_ns);
-	json_int(json, "self_sampled_ns", figures->self_ns);
+	json_int(json, "sampled_cpu_ns", figures->total_ns);
+	json_int(json, "self_sampled_cpu_ns", figures->self_ns);
 }
 
 static void json_level(struct json *json, const char *key, const struct graph_view *view,
@@ -334,10 +333,7 @@ void graph_print_json(const struct graph_view *view, FILE *out)
 
 	json_begin_object(&json, NULL);
 	json_losses(&json, view->model);
-	json_string(&json, "measure",
-		    view->graph->of_samples       ? "samples"
-		    : view->graph->options.on_cpu ? "on-cpu"
-						  : "wall");
+	json_string(&json, "measure", measure_key(view->graph->measure));
 	json_muted(&json, view->model);
 	json_level(&json, "roots", view, &level);
 	json_end_object(&json);

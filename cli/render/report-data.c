@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* A report for programs and spreadsheets. */
+#include "cli/render/caveats.h"
 #include "cli/render/json.h"
 #include "cli/render/report.h"
 #include "cli/util/text.h"
@@ -137,12 +138,34 @@ static void put_advice(struct json *json, const struct advice *advice)
 	json_end_object(json);
 }
 
-void report_print_json(const struct report *report, const struct advice *advice, FILE *out)
+static void put_regressions(struct json *json, const struct regressions *regressions)
+{
+	json_begin_array(json, "regressions");
+	for (guint i = 0; i < regressions->found->len; i++) {
+		const struct regression *one =
+			&g_array_index(regressions->found, struct regression, i);
+
+		json_begin_object(json, NULL);
+		json_string(json, "name", one->function->name);
+		if (one->thread)
+			json_string(json, "thread_name", one->thread->name);
+		json_int(json, "total_ns", one->now_ns);
+		json_int(json, "other_total_ns", one->before_ns);
+		json_int(json, "noise_ns", one->noise_ns);
+		json_bool(json, "estimated", one->sampled);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+void report_print_json(const struct report *report, const struct advice *advice,
+		       const struct regressions *regressions, FILE *out)
 {
 	struct json json = { .out = out, .line_depth = 2 };
 
 	json_begin_object(&json, NULL);
 	json_losses(&json, report->own.model);
+	json_string(&json, "measure", measure_key(report->measure));
 	put_sample_totals(&json, &report->own);
 	put_filters(&json, report->own.model);
 	if (report->baseline.model) {
@@ -154,6 +177,8 @@ void report_print_json(const struct report *report, const struct advice *advice,
 	}
 	if (advice)
 		put_advice(&json, advice);
+	if (regressions)
+		put_regressions(&json, regressions);
 	json_begin_array(&json, "functions");
 	for (guint i = 0; i < report->lines->len; i++)
 		put_line(&json, report, &g_array_index(report->lines, struct report_line, i));

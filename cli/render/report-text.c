@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* A report, a comparison and advice, for people. */
+#include "cli/render/caveats.h"
 #include "cli/render/columns.h"
 #include "cli/render/labels.h"
 #include "cli/render/report-samples.h"
@@ -13,48 +14,25 @@
 /* Smaller changes between two runs are usually noise, and get no colour. */
 #define NOTABLE_CHANGE 0.05
 
-static void print_filters(const struct terminal *terminal, const char *lead,
-			  const struct model *model)
-{
-	g_autoptr(GString) line = g_string_new(lead);
-
-	for (guint i = 0; i < model->filters->len; i++) {
-		const struct trace_filter *filter =
-			&g_array_index(model->filters, struct trace_filter, i);
-		g_autofree char *value = shell_word(filter->value);
-
-		styled_printf(terminal, line, STYLE_ACCENT, " --%s", filter->name);
-		if (*filter->value)
-			styled_printf(terminal, line, STYLE_ACCENT, " %s", value);
-		if (!filter->matched)
-			styled_append(terminal, line, STYLE_CAUTION, " (matched nothing)");
-	}
-	if (model->filters->len > 0)
-		terminal_put_line(terminal, line);
-}
-
 static void print_title(const struct report *report, const struct terminal *terminal)
 {
 	const struct model *model = report->own.model;
-	g_autofree char *losses = model_describe_losses(model), *muted = muted_label(model);
+	/* A comparison joins the threads of one name. */
+	bool summed = report->own.many_threads && report->has_calls &&
+		      (!report->own.profile->by_thread || report->baseline.model);
+	g_autofree char *times = g_strconcat("; ", measure_label(report->measure),
+					     summed ? ", summed over threads" : "", NULL);
 
 	if (report->has_calls || !model->sampled)
-		terminal_say(terminal, STYLE_STRONG, "%s of %s",
+		terminal_say(terminal, STYLE_STRONG, "%s of %s%s",
 			     counted(report->calls, "call").text,
-			     counted(report->functions, "function").text);
+			     counted(report->functions, "function").text,
+			     summed || report->measure != MEASURE_WALL ? times : "");
 	if (model->sampled)
 		report_print_sample_title(report, terminal);
-	print_filters(terminal, "Recorded with the filters", model);
+	print_caveats(terminal, model);
 	if (report->baseline.model)
 		print_filters(terminal, "The other trace has the filters", report->baseline.model);
-	if (muted)
-		terminal_say(terminal, STYLE_FAINT, "%s", muted);
-	if (is_incomplete(model->completeness))
-		terminal_say(terminal, STYLE_CAUTION, "The recording %s",
-			     completeness_complaint(model->completeness));
-	if (model_has_losses(model))
-		terminal_say(terminal, STYLE_CAUTION, "%c%s", g_ascii_toupper(losses[0]),
-			     losses + 1);
 }
 
 static void put_time(struct columns *columns, enum style style, int64_t ns)
@@ -95,36 +73,70 @@ static void put_function(struct columns *columns, const struct terminal *termina
 			      format_count(line->values[METRIC_UNWOUND]).text);
 }
 
-static void print_profile(const struct terminal *terminal, const struct report_line *lines,
-			  guint count, int64_t self_ns)
+/* The metrics that a table has columns for, beside those that it always has. */
+struct metric_list {
+	enum metric metrics[METRIC_COUNT];
+	size_t count;
+};
+
+static bool is_time(enum metric metric)
 {
-	static const struct {
-		const char *heading;
-		enum metric metric;
-	} times[] = {
-		{ "ON CPU", METRIC_ON_CPU },   { "PREEMPTED", METRIC_PREEMPTED },
-		{ "BLOCKED", METRIC_BLOCKED }, { "P50", METRIC_P50 },
-		{ "P99", METRIC_P99 },         { "MAX", METRIC_MAX },
-	};
+	return g_str_has_suffix(metric_names[metric].key, "_ns");
+}
+
+/* What the lines are sorted by must be seen. */
+static void add_sort_metric(struct metric_list *list, enum metric sort)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (list->metrics[i] == sort)
+			return;
+	list->metrics[list->count++] = sort;
+}
+
+static void add_heading(struct columns *columns, enum metric metric)
+{
+	g_autofree char *heading = g_ascii_strup(metric_names[metric].word, -1);
+
+	columns_add(columns, g_strdelimit(heading, "-", ' '), ALIGN_RIGHT);
+}
+
+static struct metric_list further_times(const struct report *report)
+{
+	static const struct metric_list wall = { { METRIC_ON_CPU, METRIC_PREEMPTED, METRIC_BLOCKED,
+						   METRIC_P50, METRIC_P99, METRIC_MAX },
+						 6 };
+	/* Percentiles are of wall time, and would mislead beside the time on a CPU. */
+	struct metric_list list =
+		report->measure == MEASURE_WALL ? wall : (struct metric_list){ 0 };
+
+	if (report->sort > METRIC_SELF && report->sort < METRIC_NAME && is_time(report->sort))
+		add_sort_metric(&list, report->sort);
+	return list;
+}
+
+static void print_profile(const struct report *report, const struct terminal *terminal,
+			  const struct report_line *lines, guint count)
+{
+	const struct metric_list times = further_times(report);
 	g_autoptr(Columns) columns = columns_create(terminal);
 
-	columns_add(columns, "SELF", ALIGN_RIGHT);
+	add_heading(columns, METRIC_SELF);
 	columns_add(columns, "", ALIGN_RIGHT);
 	columns_add(columns, "", ALIGN_LEFT);
-	columns_add(columns, "CALLS", ALIGN_RIGHT);
-	columns_add(columns, "TOTAL", ALIGN_RIGHT);
-	for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
-		columns_add(columns, times[i].heading, ALIGN_RIGHT);
+	add_heading(columns, METRIC_CALLS);
+	add_heading(columns, METRIC_TOTAL);
+	for (size_t i = 0; i < times.count; i++)
+		add_heading(columns, times.metrics[i]);
 	columns_add(columns, "FUNCTION", ALIGN_LEFT);
 	for (const struct report_line *line = lines; line < lines + count; line++) {
 		if (line->only_sampled)
 			continue;
 		put_time(columns, STYLE_PLAIN, line->values[METRIC_SELF]);
-		put_share_of_time(columns, line->values[METRIC_SELF], self_ns);
+		put_share_of_time(columns, line->values[METRIC_SELF], report->self_ns);
 		columns_put(columns, STYLE_PLAIN, format_count(line->values[METRIC_CALLS]).text);
 		put_time(columns, STYLE_PLAIN, line->values[METRIC_TOTAL]);
-		for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
-			put_time(columns, STYLE_PLAIN, line->values[times[i].metric]);
+		for (size_t i = 0; i < times.count; i++)
+			put_time(columns, STYLE_PLAIN, line->values[times.metrics[i]]);
 		put_function(columns, terminal, line, true);
 	}
 	columns_print(columns);
@@ -135,7 +147,7 @@ static void put_change(struct columns *columns, const struct terminal *terminal,
 		       const struct report_line *line, enum metric metric)
 {
 	int64_t now = line->values[metric], before = line->other[metric], change = now - before;
-	bool is_count = metric == METRIC_CALLS || metric >= METRIC_SAMPLES;
+	bool is_count = !is_time(metric);
 	struct quantity value = is_count ? format_count(now) : format_duration(now);
 	struct quantity size = is_count ? format_count(ABS(change)) : format_duration(ABS(change));
 	double ratio = before ? (double) change / (double) before : 1;
@@ -157,23 +169,25 @@ static void put_change(struct columns *columns, const struct terminal *terminal,
 		styled_printf(terminal, columns_next(columns), style, "%+.0f%%", 100 * ratio);
 }
 
-static void print_comparison(const struct terminal *terminal, const struct report_line *lines,
-			     guint count)
+static void print_comparison(const struct report *report, const struct terminal *terminal,
+			     const struct report_line *lines, guint count)
 {
-	static const enum metric metrics[] = { METRIC_SELF, METRIC_TOTAL, METRIC_CALLS,
-					       METRIC_SELF_SAMPLES, METRIC_SAMPLES };
-	static const char *const headings[] = { "SELF", "TOTAL", "CALLS", "SELF SAMPLES",
-						"SAMPLES" };
+	struct metric_list list = {
+		{ METRIC_SELF, METRIC_TOTAL, METRIC_CALLS, METRIC_SELF_SAMPLES, METRIC_SAMPLES }, 5
+	};
+	const enum metric *metrics = list.metrics;
 	g_autoptr(Columns) columns = columns_create(terminal);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
-		columns_add(columns, headings[i], ALIGN_RIGHT);
+	if (report->sort != METRIC_NAME)
+		add_sort_metric(&list, report->sort);
+	for (size_t i = 0; i < list.count; i++) {
+		add_heading(columns, metrics[i]);
 		columns_add(columns, "CHANGE", ALIGN_RIGHT);
 		columns_add(columns, "", ALIGN_RIGHT);
 	}
 	columns_add(columns, "FUNCTION", ALIGN_LEFT);
 	for (const struct report_line *line = lines; line < lines + count; line++) {
-		for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
+		for (size_t i = 0; i < list.count; i++) {
 			if (report_change(line, metrics[i]) != TIME_UNKNOWN &&
 			    !(line->only_sampled && metrics[i] == METRIC_CALLS))
 				put_change(columns, terminal, line, metrics[i]);
@@ -197,12 +211,13 @@ static void print_section(const struct report *report, const struct terminal *te
 			     report->baseline.model ? thread_name(lines->thread) : label);
 	}
 	if (report->baseline.model) {
-		print_comparison(terminal, lines, count);
+		print_comparison(report, terminal, lines, count);
 		return;
 	}
 	if (report->has_calls)
-		print_profile(terminal, lines, count, report->self_ns);
-	report_print_self_parts(terminal, lines, count);
+		print_profile(report, terminal, lines, count);
+	if (report->measure != MEASURE_SAMPLES)
+		report_print_self_parts(terminal, lines, count);
 	report_print_samples(report, terminal, lines, count);
 }
 

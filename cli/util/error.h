@@ -14,6 +14,7 @@ enum exit_status {
 	STATUS_DONE = 0,
 	STATUS_FAILED = 1,
 	STATUS_USAGE = 2,
+	STATUS_SLOWER = 3, /* report --fail-above */
 	/* As env(1), for the commands that run a program. */
 	STATUS_OWN_FAILURE = 125,
 	STATUS_CANNOT_RUN = 126,

@@ -14,7 +14,7 @@ threadline-report - show calls, total and self time for each function
 
 Shows each function's calls, its total time, its self time (without the traced
 functions that it calls) and percentiles of its duration. Times are wall time,
-and a recursion counts once in the total. Where the trace has scheduling, the
+summed over threads, and a recursion counts once in the total. Where the trace has scheduling, the
 total is split into on-CPU, pre-empted and blocked.
 
 A call that began before the trace, outlasted it or lost its end counts in the
@@ -25,8 +25,19 @@ total and self times only, as far as it was seen.
 *--by-thread*
 	Print one table for each thread.
 
+*--on-cpu*
+	Count only the time on a CPU in the total and self times. This needs
+	scheduling data; with samples alone, only those are shown.
+
 *--diff* _OTHER_
 	Show the change from the trace _OTHER_ to _TRACE_, the largest first.
+
+*--fail-above* _P_%
+	With *--diff*, exit with 3 if the total time of a selected function grew by
+	more than _P_% and by more than noise. Noise is 5 ms, or twice the standard
+	error of the difference if that is more. Functions that only one trace has, or
+	that *--light* muted, are not judged. The status is 1 if none is left, or if
+	either trace lacks calls.
 
 *-s*, *--sort* _KEY_
 	Put the largest _KEY_ first: *self* (the default), *name*, *calls*, *total*,

@@ -80,8 +80,8 @@ or directory appears whole or not at all. Every command takes *-h* and *--help*.
 
 # EXIT STATUS
 
-0 when done, 1 after a failure, and 2 for wrong usage. *record* and *run* pass on
-the program's status.
+0 when done, 1 after a failure, 2 for wrong usage, and 3 if *report --fail-above*
+found a slower function. *record* and *run* pass on the program's status.
 
 # ENVIRONMENT
 
