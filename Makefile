@@ -39,8 +39,8 @@ CLI_VERSIONS = -DGLIB_VERSION_MIN_REQUIRED=$(OLDEST_GLIB) -DGLIB_VERSION_MAX_ALL
 	-DLTTNG_MINOR=$(call pkg_minor,lttng-ctl) -DBABELTRACE_MINOR=$(call pkg_minor,babeltrace2)
 CLI_CFLAGS = $(eval CLI_CFLAGS := $(BASE_CFLAGS) $(CLI_VERSIONS) \
 	$(call pkg_cflags,$(CLI_PACKAGES)))$(CLI_CFLAGS)
-CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(CLI_PACKAGES)) -lcsv -liberty -lm -pthread
-CLI_SOURCES := $(filter-out cli/collector/%,$(wildcard cli/*/*.c cli/*/*/*.c)) $(FORMAT_SOURCES)
+CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(CLI_PACKAGES)) -lcsv -liberty -lZydis -lm -pthread
+CLI_SOURCES := $(filter-out cli/collector/% cli/planner/%,$(wildcard cli/*/*.c cli/*/*/*.c)) $(FORMAT_SOURCES)
 CLI_OBJECTS := $(call objects,obj,$(CLI_SOURCES))
 CLI_ARCHIVE := $(O)/obj/libcli.a
 

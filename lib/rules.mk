@@ -28,6 +28,9 @@ $(O)/pic/%.o: %.c
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(LIB_CFLAGS) $(CPPFLAGS) $(LIB_USER_FLAGS) $(LIB_FORCED) -MMD -MP -c -o $@ $<
 
+# A patched call's fast path runs with the program's vector registers live.
+$(call objects,pic,lib/preload/entry/patched.c lib/format/batch.c): LIB_FORCED += -mgeneral-regs-only
+
 $(O)/pic/%.o: %.S
 	$(call say,AS,$<)
 	@mkdir -p $(@D)

@@ -17,7 +17,7 @@ MAN_PAGES := $(patsubst docs/man/%.scd,$(O)/man/%,$(wildcard docs/man/*.scd))
 # The files of each directory below PREFIX, apart from the libraries.
 FILES_bin := $(O)/bin/threadline
 FILES_lib/threadline := $(O)/lib/libthreadline-consumerd.so $(O)/lib/libthreadline-bare.so $(COLLECTOR) \
-	$(O)/lib/tsan.supp $(O)/lib/threadline-trial
+	$(PLANNER) $(O)/lib/tsan.supp $(O)/lib/threadline-trial
 FILES_share/bash-completion/completions := scripts/completion/threadline
 FILES_share/doc/threadline := $(wildcard README.md LICENSE)
 FILES_share/doc/threadline/docs := $(wildcard docs/*.md)

@@ -3,6 +3,7 @@
 #include "cli/cmd/closing.h"
 #include "cli/cmd/command.h"
 #include "cli/cmd/input.h"
+#include "cli/session/doctor/check-patching.h"
 #include "cli/session/doctor/check-patterns.h"
 #include "cli/session/lttng/target.h"
 #include "cli/session/plan/profiles.h"
@@ -144,6 +145,10 @@ static bool check_subject(const struct record_request *request, GError **error)
 		return fail_usage(error, "give either --pid or a program, not both");
 	if (request->argv)
 		return true;
+	if (settings_change_code(settings))
+		return fail_usage(
+			error, "functions are patched when a program starts; give that option to "
+			       "'threadline run', or use --sample on a running program");
 	if (settings_have_filters(settings))
 		return fail_usage(error, "filters are set when a program starts, so they cannot be "
 					 "given for a running one; give them to 'threadline run'");
@@ -242,7 +247,8 @@ static int act(struct options *options, GError **error)
 			return STATUS_FAILED;
 	if (options->list_profiles || options->list_profile)
 		return STATUS_DONE;
-	if (!complete_request(options, error))
+	if (!complete_request(options, error) ||
+	    (request->argv && !check_patching(&request->settings, request->argv[0], error)))
 		return STATUS_FAILED;
 	check_patterns(&request->settings, request->argv ? request->argv[0] : NULL, request->pid);
 	if ((options->dry_run || options->verbose) &&

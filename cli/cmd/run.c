@@ -2,6 +2,7 @@
 /* threadline run: becomes a program, with the library loaded and nothing recorded yet. */
 #include "cli/cmd/command.h"
 #include "cli/os/program.h"
+#include "cli/session/doctor/check-patching.h"
 #include "cli/session/doctor/check-patterns.h"
 #include "cli/session/lttng/isolation.h"
 #include "cli/session/plan/environment.h"
@@ -28,6 +29,8 @@ static int run(int argc, char **argv, GError **error)
 
 	if (!path)
 		return STATUS_NOT_FOUND;
+	if (!check_patching(&settings, argv[1], error))
+		return STATUS_OWN_FAILURE;
 	check_patterns(&settings, argv[1], 0);
 
 	g_auto(GStrv) additions = environment_additions(&settings, NULL, error);

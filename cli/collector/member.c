@@ -304,7 +304,7 @@ static bool pass_on_for_process(struct member *member, enum event_id id, union e
 	outlet_emit(id, fields);
 	if (id == EVENT_process_start)
 		g_ptr_array_add(member->facts, fact_create(EVENT_statedump_process, fields));
-	else if (id == EVENT_filter && member->facts->len < FACTS_MAX)
+	else if ((id == EVENT_filter || id == EVENT_patched) && member->facts->len < FACTS_MAX)
 		g_ptr_array_add(member->facts, fact_create(id, fields));
 	else if (id == EVENT_module_load)
 		g_hash_table_insert(member->modules, GSIZE_TO_POINTER(fields->module.start),

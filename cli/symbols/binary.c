@@ -2,6 +2,7 @@
 /* Finds a module's ELF file and its separate debug file, on local disks only, and reads symbols. */
 #include "cli/symbols/binary.h"
 
+#include "cli/symbols/imports.h"
 #include "cli/symbols/lines.h"
 #include "cli/util/error.h"
 #include "cli/util/text.h"
@@ -234,6 +235,11 @@ static bool add_symbols(struct binary *binary, Elf *elf, GElf_Word type)
 	return found;
 }
 
+static void add_import(uint64_t slot, const char *name, void *table)
+{
+	table_add(table, SYMBOL_FUNCTION, &(struct table_entry){ .start = slot, .name = name });
+}
+
 struct binary *binary_open(const struct module *module, const struct file_search *search,
 			   GError **error)
 {
@@ -248,6 +254,7 @@ struct binary *binary_open(const struct module *module, const struct file_search
 	binary->stripped = !add_symbols(binary, binary->debug, SHT_SYMTAB) &&
 			   !add_symbols(binary, binary->elf, SHT_SYMTAB);
 	add_symbols(binary, binary->elf, SHT_DYNSYM);
+	imports_walk(binary->elf, add_import, binary->table);
 	return binary;
 }
 
@@ -273,6 +280,16 @@ const struct table_entry *binary_find(struct binary *binary, enum symbol_kind ki
 		binary->lines = lines_open(binary->debug ? binary->debug : binary->elf);
 	entry->file = lines_find(binary->lines, entry->start, &entry->line);
 	return entry;
+}
+
+Elf *binary_elf(const struct binary *binary)
+{
+	return binary->elf;
+}
+
+Elf *binary_debug_elf(const struct binary *binary)
+{
+	return binary->debug;
 }
 
 bool binary_is_stripped(const struct binary *binary)

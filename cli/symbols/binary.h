@@ -4,6 +4,8 @@
 
 #include "cli/symbols/table.h"
 
+#include <libelf.h>
+
 struct binary;
 
 /* Where to look besides a module's own path. Either may be NULL. */
@@ -20,6 +22,9 @@ void binary_close(struct binary *binary);
 /* ADDRESS is as in the ELF file. A function comes with its source line, if DWARF has it. */
 const struct table_entry *binary_find(struct binary *binary, enum symbol_kind kind,
 				      uint64_t address);
+/* Its file, and its separate debug file. Either may be NULL. */
+Elf *binary_elf(const struct binary *binary);
+Elf *binary_debug_elf(const struct binary *binary);
 /* Whether only the exported symbols are left. */
 bool binary_is_stripped(const struct binary *binary);
 /* Whether it calls the hooks of -finstrument-functions. */

@@ -20,16 +20,23 @@ static void module_destroy(void *data)
 	g_free(module);
 }
 
-static void note_import(struct catalog_module *module, const char *name)
+bool catalog_is_launcher(const char *import)
 {
 	static const char *const launchers[] = { "exec", "fexecve", "posix_spawn", "system",
 						 "popen" };
 
+	for (size_t i = 0; i < G_N_ELEMENTS(launchers); i++)
+		if (g_str_has_prefix(import, launchers[i]))
+			return true;
+	return false;
+}
+
+static void note_import(struct catalog_module *module, const char *name)
+{
 	module->instrumented |= g_str_has_prefix(name, "__cyg_profile_func_enter");
 	module->opens_libraries |=
 		g_str_has_prefix(name, "dlopen") || g_str_has_prefix(name, "dlmopen");
-	for (size_t i = 0; i < G_N_ELEMENTS(launchers); i++)
-		module->runs_programs |= g_str_has_prefix(name, launchers[i]);
+	module->runs_programs |= catalog_is_launcher(name);
 }
 
 /* A provider has a weak symbol for each event, which outlasts `strip`; a user has a local one. */

@@ -25,3 +25,6 @@ struct catalog_module {
  */
 GPtrArray *catalog_of_program(const char *path, char *const *preloads);
 GPtrArray *catalog_of_process(pid_t pid);
+
+/* Whether a program runs others through the function of this name. */
+bool catalog_is_launcher(const char *import);

@@ -69,6 +69,15 @@ ignored, and the reading commands warn of it.
 *THREADLINE_KEEP*=_GLOB_;...
 	Exempt matching functions from that.
 
+*THREADLINE_PATCH*=_GLOB_[@_MODULE_];...
+	Trace the matching functions by changing their code in memory.
+
+*THREADLINE_LIBCALLS*=1
+	Trace the executable's calls into shared libraries.
+
+*THREADLINE_PLANNER*=_PATH_
+	The program that those two need, _PREFIX_/lib/threadline/threadline-planner.
+
 *THREADLINE_NAMES*=_LINES_
 	Each line has a symbol, a space and its demangled name, for the patterns of a
 	program that has no demangler. *threadline record* and *run* set it.

@@ -8,7 +8,7 @@ threadline-doctor - check this machine, and a program, for recording
 
 # SYNOPSIS
 
-*threadline doctor* [_PROGRAM_]
+*threadline doctor* [_OPTION_]... [_PROGRAM_]
 
 # DESCRIPTION
 
@@ -21,6 +21,15 @@ direct events, and reads them back.
 
 For _PROGRAM_, which is not run, it checks whether it is instrumented, stripped,
 statically linked, setuid or of another architecture, or has hooks of its own.
+
+# OPTIONS
+
+*--patch* _GLOB_[@_MODULE_]
+	Count the matching functions of _PROGRAM_ and its libraries that can be patched,
+	and give the reason for each of the others. May repeat.
+
+*--libcalls*
+	The same for the executable's calls into shared libraries.
 
 # EXIT STATUS
 

@@ -96,6 +96,14 @@ records every process that the session daemon knows, until Ctrl-C.
 *--keep* _GLOB_
 	With *--light*, time every call of matching functions. May repeat.
 
+*--patch* _GLOB_[@_MODULE_]
+	Trace the matching functions of a program that was built with no flag, by
+	changing its code in memory. _MODULE_ names a library, such as *libz*; without
+	it, the executable is meant. May repeat. On x86-64 only.
+
+*--libcalls*
+	Trace the executable's calls into shared libraries, in the same way.
+
 *--waits*
 	Also trace who waits for whom, for *threadline-waits*(1).
 

@@ -31,13 +31,14 @@
 	E(dropped, dropped)		E(filter, filter)		\
 	E(slow_call, slow_call)						\
 	E(wait, wait)			E(wait_pending, wait_pending)	\
-	E(tallies, tallies)		E(fault, fault)
+	E(tallies, tallies)		E(fault, fault)			\
+	E(patched, patched)
 
 #define THREADLINE_CLASSES(C)								\
 	C(process) C(module) C(thread) C(statedump_end) C(module_unload) C(thread_name)	\
 	C(thread_end) C(process_spawn) C(process_exec) C(process_exit) C(calls)		\
 	C(stack) C(restack) C(dropped) C(filter) C(slow_call) C(wait) C(wait_pending)	\
-	C(tallies) C(fault)
+	C(tallies) C(fault) C(patched)
 
 /* F(kind, name), with a kind from enum field_kind. Every class names its own process, and has
  * one more field at its end, `time`: when the event happened, which its timestamp may lag. */
@@ -73,6 +74,8 @@
 	F(U32, depth) F(U64, direct_events)
 #define FIELDS_dropped(F) F(ID, pid) F(U64, calls) F(U64, events) F(STRING, cause)
 #define FIELDS_filter(F) F(ID, pid) F(STRING, name) F(STRING, value) F(U32, matched)
+#define FIELDS_patched(F)								\
+	F(ID, pid) F(STRING, path) F(U32, traced) F(U32, left_alone) F(STRING, problem)
 #define FIELDS_slow_call(F) F(ID, pid) F(ID, tid) F(ADDRESS, function) F(U64, duration)
 #define FIELDS_OF_ANY_WAIT(F)								\
 	F(ID, pid) F(ID, tid) F(STRING, kind) F(ADDRESS, object) F(U64, start_time)	\

@@ -113,8 +113,7 @@ signals_are_exact() {
 		echo "seed $seed"
 		python3 "$ROOT/tests/e2e/random-program.py" "$seed" >random.c
 		read -ra build <<<"${BUILDS[seed % 4]}"
-		"${build[@]}" -w -g -D_GNU_SOURCE -pthread -finstrument-functions -I"$PROGRAMS" \
-			-o random random.c
+		build_traceable "${build[0]}" random "${build[@]:1}" -w -I"$PROGRAMS" random.c
 		exact ./random
 	done
 }

@@ -11,6 +11,14 @@ LIBRARY=$BUILD/lib/libthreadline.so
 PROGRAMS=$ROOT/tests/programs
 DATA=$ROOT/tests/data
 
+# How programs are built to be traced. With THREADLINE_TEST_PATCHED set, to any further flags or to
+# a blank, they get no hooks and are patched instead. They must then make each call of their source.
+TRACEABLE=(-finstrument-functions)
+if [[ ${THREADLINE_TEST_PATCHED-} ]]; then
+	read -ra TRACEABLE <<<"-DPATCHED -fno-inline $THREADLINE_TEST_PATCHED"
+	export THREADLINE_PATCH="*;*@$BATS_RUN_TMPDIR/*" THREADLINE_PLANNER=$BUILD/lib/threadline-planner
+fi
+
 # Call from setup(): the test runs in an empty directory of its own.
 enter_scratch() {
 	cd "$BATS_TEST_TMPDIR" || return
@@ -28,6 +36,19 @@ lttng() {
 	timeout --kill-after=5 30 lttng "$@"
 }
 
+# build_traceable COMPILER OUTPUT [ARG]...
+build_traceable() {
+	local untraced whole_functions=()
+	if [[ ${THREADLINE_TEST_PATCHED-} && $1 == g* ]]; then
+		whole_functions=(-fno-ipa-{sra,cp,icf,pure-const} -fno-partial-inlining)
+	fi
+	"$1" -g -D_GNU_SOURCE -pthread "${TRACEABLE[0]}" -o "${@:2}" "${TRACEABLE[@]:1}" \
+		"${whole_functions[@]}" || return
+	[[ ${THREADLINE_TEST_PATCHED-} ]] || return 0
+	mapfile -t untraced < <(objdump -t "$2" | awk '$3 == "F" && $4 == "untraced" { print "-N" $NF }')
+	objcopy "${untraced[@]}" "$2"
+}
+
 # compile NAME.c|NAME.cpp [FLAG]...: builds tests/programs/NAME, instrumented, as ./NAME.
 # COMPILER is gcc (the default) or clang.
 compile() {
@@ -37,8 +58,7 @@ compile() {
 	if [[ $source == *.cpp ]]; then
 		compiler=${compiler/gcc/g}++
 	fi
-	"$compiler" -g -D_GNU_SOURCE -Wall -Wextra -Werror -pthread -finstrument-functions \
-		-o "$name" "$PROGRAMS/$source" "$@"
+	build_traceable "$compiler" "$name" -Wall -Wextra -Werror "$PROGRAMS/$source" "$@"
 }
 
 # calls_of FUNCTION [TRACE]

@@ -7,7 +7,7 @@ $(O)/tests/test-match: $(call objects,obj,lib/preload/elf/match.c)
 # test-shadow runs these on a simulated machine, with their assertions on. Unlike the library's own
 # objects, they take the sanitizers.
 SIMULATED_SOURCES := $(wildcard lib/preload/calls/*.c) $(addprefix lib/preload/, \
-	base/debug.c base/sync.c base/side-stack.S elf/lsda.c encode/packed.c entry/hooks.c \
+	base/debug.c base/sync.c base/side-stack.S elf/lsda.c encode/packed.c entry/hooks.c entry/slow.c \
 	interpose/jumps.c session/muted.c threads/coroutines.c threads/thread.c \
 	$(addprefix state/,deferred.c extension.c registry.c shadow.c shield.c))
 

@@ -213,6 +213,7 @@ static GPtrArray *modules_of(const char *command, const struct settings *setting
 void check_patterns(struct settings *settings, const char *command, pid_t pid)
 {
 	char *const *events = settings->own_events;
+	bool patches = settings_change_code(settings);
 	g_autoptr(GArray) patterns = function_patterns(settings);
 
 	if ((patterns->len == 0 && !events) || (!command && !pid))
@@ -227,11 +228,12 @@ void check_patterns(struct settings *settings, const char *command, pid_t pid)
 		return;
 	sum_up(&subject);
 	/* Like sh, env or python, it is only there to run the code that is meant. */
-	if (subject.opens_more && !subject.instrumented && !subject.uses_lttng)
+	if (subject.opens_more && !subject.instrumented && !subject.uses_lttng && !patches)
 		return;
 	if (patterns->len > 0)
 		settings->names = try_patterns(&subject, patterns);
-	for (guint i = 0; i < patterns->len; i++)
+	/* Patches also reach imports, and the functions that only a debug file names. */
+	for (guint i = 0; i < patterns->len && !patches; i++)
 		if (!g_array_index(patterns, struct pattern, i).matched)
 			tell_of_function(&subject, &g_array_index(patterns, struct pattern, i));
 	for (; events && *events && !subject.hides_events; events++)

@@ -3,6 +3,7 @@
 #include "cli/session/plan/environment.h"
 
 #include "cli/os/files.h"
+#include "lib/format/patch.h"
 
 #include <string.h>
 
@@ -61,6 +62,16 @@ static void add_race_suppressions(char ***additions)
 	environment_add(additions, "TSAN_OPTIONS", option);
 }
 
+static bool add_for_patching(char ***additions, const struct settings *settings, GError **error)
+{
+	g_autofree char *planner = library_find("threadline-planner", error);
+
+	environment_add(additions, PLANNER_VARIABLE, planner);
+	add_list(additions, PATCH_VARIABLE, ";", settings->patch);
+	environment_add(additions, LIBCALLS_VARIABLE, settings->libcalls ? "1" : NULL);
+	return planner != NULL;
+}
+
 static void add_for_session(char ***additions, const struct settings *settings,
 			    const struct plan *plan)
 {
@@ -77,12 +88,14 @@ char **environment_additions(const struct settings *settings, const struct plan 
 			     GError **error)
 {
 	g_auto(GStrv) libraries = NULL;
-	char **additions = NULL;
+	g_auto(GStrv) additions = NULL;
 	bool needs_lttng = !plan || plan->has_applications;
 
 	if (!add_library(&libraries, needs_lttng ? "libthreadline.so" : "libthreadline-bare.so",
 			 error) ||
 	    (settings->waits && !add_library(&libraries, "libthreadline-waits.so", error)))
+		return NULL;
+	if (settings_change_code(settings) && !add_for_patching(&additions, settings, error))
 		return NULL;
 	list_add_all(&libraries, settings->preload);
 	add_list(&additions, "LD_PRELOAD", ":", libraries);
@@ -102,7 +115,7 @@ char **environment_additions(const struct settings *settings, const struct plan 
 	environment_add(&additions, "THREADLINE_NAMES", settings->names);
 	if (plan)
 		add_for_session(&additions, settings, plan);
-	return additions;
+	return g_steal_pointer(&additions);
 }
 
 bool environment_extends(const char *name)

@@ -4,6 +4,7 @@
 
 #include "cli/session/plan/contexts.h"
 #include "cli/util/text.h"
+#include "lib/format/patch.h"
 #include "lib/format/units.h"
 
 #include <lttng/constant.h>
@@ -48,6 +49,18 @@ static bool check_glob(const char *name, const char *value, GError **error)
 	if (!*value || strchr(value, ';'))
 		return fail_usage(error, "%s needs one pattern such as 'parse_*', not '%s'", name,
 				  value);
+	return true;
+}
+
+static bool check_patch(const char *name, const char *value, GError **error)
+{
+	const char *at = patch_glob_end(value);
+
+	if (at == value || strcmp(at, "@") == 0 || strpbrk(value, ";\n"))
+		return fail_usage(error,
+				  "%s needs GLOB or GLOB@MODULE, such as 'parse_*' or "
+				  "'deflate*@libz', not '%s'",
+				  name, value);
 	return true;
 }
 
@@ -111,6 +124,8 @@ const struct setting setting_table[] = {
 	{ "skip", SETTING_LIST, AT(skip), check_glob },
 	{ "light", SETTING_FLAG, AT(light), NULL },
 	{ "keep", SETTING_LIST, AT(keep), check_glob },
+	{ "patch", SETTING_LIST, AT(patch), check_patch },
+	{ "libcalls", SETTING_FLAG, AT(libcalls), NULL },
 	{ "flight", SETTING_TEXT, AT(flight), check_size },
 	{ "trigger-slow", SETTING_TEXT, AT(trigger_slow), check_trigger },
 	{ 0 },
@@ -127,6 +142,11 @@ const struct setting *setting_find(const char *key)
 void settings_add_library_options(struct settings *settings, GOptionContext *context)
 {
 	const GOptionEntry entries[] = {
+		{ "patch", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->patch,
+		  "Trace matching functions of an unmodified program or library (may repeat)",
+		  "GLOB[@MODULE]" },
+		{ "libcalls", 0, 0, G_OPTION_ARG_NONE, &settings->libcalls,
+		  "Trace the executable's calls into shared libraries", NULL },
 		{ "min-duration", 0, 0, G_OPTION_ARG_FILENAME, &settings->min_duration,
 		  "Keep only the calls that last T or longer, and their callers", "T" },
 		{ "max-depth", 0, 0, G_OPTION_ARG_FILENAME, &settings->max_depth,
@@ -175,6 +195,8 @@ bool settings_check(const struct settings *settings, GError **error)
 		return fail_usage(error,
 				  "--light counts every call, and --%s drops some; give only one",
 				  settings->min_duration ? "min-duration" : "max-depth");
+	if (settings->patch && g_strv_length(settings->patch) > PLAN_PATTERNS_MAX)
+		return fail_usage(error, "--patch takes at most %d patterns", PLAN_PATTERNS_MAX);
 	if (settings->keep && !settings->light)
 		return fail_usage(error, "--keep exempts functions from --light; add that");
 	if (settings->trigger_slow && !settings->flight)
@@ -196,6 +218,11 @@ void settings_fill_from(struct settings *settings, const struct settings *defaul
 		else if (!*(char **) to)
 			*(char **) to = g_strdup(*(char **) from);
 	}
+}
+
+bool settings_change_code(const struct settings *settings)
+{
+	return settings->patch || settings->libcalls;
 }
 
 bool settings_have_filters(const struct settings *settings)

@@ -9,9 +9,9 @@
 
 /* Quantities stay as they were typed, since the library parses them again. NULL is unset. */
 struct settings {
-	gboolean direct, lossy, light, waits, sched;
+	gboolean direct, lossy, light, waits, sched, libcalls;
 	char *min_duration, *max_depth;
-	char **only, **skip, **keep;
+	char **only, **skip, **keep, **patch;
 	char *flight, *trigger_slow;
 	char *buffer_size, *kernel_buffer_size;
 	char **ust, **kernel, **jul; /* event names */
@@ -53,6 +53,7 @@ void settings_add_library_options(struct settings *settings, GOptionContext *con
 bool settings_check(const struct settings *settings, GError **error);
 /* Adds the flags and lists of DEFAULTS, and its other values where SETTINGS has none. */
 void settings_fill_from(struct settings *settings, const struct settings *defaults);
+bool settings_change_code(const struct settings *settings);
 bool settings_have_filters(const struct settings *settings);
 /* The bytes in a size that was checked, or FALLBACK for NULL. */
 uint64_t settings_size(const char *text, uint64_t fallback);

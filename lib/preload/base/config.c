@@ -29,12 +29,14 @@ static char *keep(struct config *settings, const char *text, size_t length)
 static bool add_pattern(struct config *settings, const char *glob, size_t length,
 			enum verdict verdict)
 {
-	if (length == 0 || settings->pattern_count == CONFIG_PATTERNS_MAX)
+	struct pattern *list = verdict ? settings->patterns : settings->patches;
+	size_t *count = verdict ? &settings->pattern_count : &settings->patch_count;
+
+	if (length == 0 || *count == (verdict ? CONFIG_PATTERNS_MAX : PLAN_PATTERNS_MAX))
 		return false;
 	glob = keep(settings, glob, length);
 	if (glob)
-		settings->patterns[settings->pattern_count++] =
-			(struct pattern){ .glob = glob, .verdict = verdict };
+		list[(*count)++] = (struct pattern){ .glob = glob, .verdict = verdict };
 	settings->has_only |= glob && verdict == VERDICT_ONLY;
 	return glob;
 }
@@ -66,6 +68,23 @@ static bool read_only(struct config *settings, const char *value)
 static bool read_keep(struct config *settings, const char *value)
 {
 	return add_patterns(settings, value, VERDICT_KEEP);
+}
+
+static bool read_patch(struct config *settings, const char *value)
+{
+	return add_patterns(settings, value, VERDICT_NONE);
+}
+
+static bool read_libcalls(struct config *settings, const char *value)
+{
+	settings->libcalls = strcmp(value, "0") != 0;
+	return true;
+}
+
+static bool read_planner(struct config *settings, const char *value)
+{
+	settings->planner = keep(settings, value, strlen(value));
+	return settings->planner;
 }
 
 /* Those two filters drop calls that would have to be counted. */
@@ -162,6 +181,9 @@ void config_read(struct config *settings, char *(*lookup)(const char *name))
 	} variables[] = {
 		{ "THREADLINE_LOG", read_log },
 		{ SPOOL_VARIABLE, read_spool },
+		{ PLANNER_VARIABLE, read_planner },
+		{ PATCH_VARIABLE, read_patch },
+		{ LIBCALLS_VARIABLE, read_libcalls },
 		{ "THREADLINE_FLIGHT", read_flight },
 		{ "THREADLINE_CLOCK", read_clock },
 		{ "THREADLINE_BATCH_SIZE", read_batch_size },

@@ -2,6 +2,7 @@
 /* The THREADLINE_* variables, read once when the library starts. */
 #pragma once
 
+#include "lib/format/patch.h"
 #include "lib/preload/base/base.h"
 
 #define CONFIG_PATTERNS_MAX 256
@@ -9,6 +10,7 @@
 #define CONFIG_REJECTS_MAX 8
 
 enum verdict {
+	VERDICT_NONE = 0,
 	VERDICT_SKIP = 1 << 0,
 	VERDICT_ONLY = 1 << 1,
 	VERDICT_TRIGGER = 1 << 2,
@@ -29,6 +31,8 @@ struct config {
 	const char *min_duration_text, *max_depth_text; /* or NULL */
 	const char *log;                                /* or NULL */
 	const char *spool;                              /* or NULL */
+	const char *planner;                            /* or NULL */
+	bool libcalls;
 	bool flight;
 	bool light;
 	bool allow_counter;
@@ -36,6 +40,8 @@ struct config {
 
 	struct pattern patterns[CONFIG_PATTERNS_MAX];
 	size_t pattern_count;
+	struct pattern patches[PLAN_PATTERNS_MAX]; /* with no verdict */
+	size_t patch_count;
 	/* Names of variables whose values were not understood; they are told in the trace. */
 	const char *rejects[CONFIG_REJECTS_MAX];
 	size_t reject_count;

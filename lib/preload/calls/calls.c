@@ -47,7 +47,8 @@ static bool gate_is_open(const struct thread *thread, const struct op *op)
 {
 	return LOAD_ACQUIRE(thread->gate.mode) != MODE_CLOSED &&
 	       (!(thread->gate.encodings & ENCODING_PACKED) ||
-		packed_has_room(&thread->packer, op->kind == OP_EXIT, op->ticks));
+		packed_has_room(&thread->packer, op->kind == OP_EXIT || op->kind == OP_RETURN,
+				op->ticks));
 }
 
 /* A handler's frames on the signal stack sit on top of the frames that it interrupted. */
@@ -80,6 +81,13 @@ static bool find_stack(struct job *job)
 	return true;
 }
 
+static bool ends_tail_call(const struct shadow *shadow, const struct op *op)
+{
+	if (op->kind == OP_RETURN)
+		return shadow->top->sp == op->sp && shadow->top[-1].sp == op->sp;
+	return op->way_in == WAY_TAIL_CALL && shadow_is_full_of_tail_calls(shadow, op->sp);
+}
+
 /* False if it had to take a step, after which it must be asked again. */
 static bool prepare(struct thread *thread, struct op *op)
 {
@@ -96,6 +104,10 @@ static bool prepare(struct thread *thread, struct op *op)
 
 	if (unlikely(depth < shadow_depth(&thread->shadow))) {
 		frames_unwind(thread, depth, op->ticks);
+		return false;
+	}
+	if (unlikely(ends_tail_call(&thread->shadow, op))) {
+		frames_return(thread, op);
 		return false;
 	}
 	if (unlikely(op->kind == OP_ENTER && thread->shadow.top == thread->shadow.top_limit &&
@@ -115,6 +127,8 @@ static void apply(struct thread *thread, const struct op *op)
 		frames_enter(thread, op);
 	else if (op->kind == OP_EXIT)
 		frames_exit(thread, op);
+	else if (op->kind == OP_RETURN)
+		frames_return(thread, op);
 	else if (op->kind == OP_LANDING || op->kind == OP_CAUGHT)
 		frames_tag_unwinding(thread, op->kind == OP_LANDING);
 	if (config.light && (op->kind == OP_JUMP || op->kind == OP_SWITCH))

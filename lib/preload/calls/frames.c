@@ -95,6 +95,19 @@ void frames_exit(struct thread *thread, const struct op *op)
 		weigh(frame, op->ticks);
 }
 
+void frames_return(struct thread *thread, const struct op *op)
+{
+	struct frame *frame = thread->shadow.top;
+
+	if (frame->sp != op->sp && !thread->shadow.stack->excess)
+		return;
+	/* If an exception seemed to be leaving it, something inside has caught that. */
+	STORE(frame->function, frame_function(frame));
+	frames_exit(thread, &(struct op){ .function = frame->function,
+					  .call_site = frame->call_site,
+					  .ticks = op->ticks });
+}
+
 void frames_unwind(struct thread *thread, uint32_t depth, uint64_t ticks)
 {
 	struct frame *frames = thread->shadow.stack->frames;

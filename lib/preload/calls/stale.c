@@ -69,6 +69,16 @@ static uint32_t at_entry(const struct shadow *shadow, const struct op *op)
 	return depth_at(shadow, caller_sp(shadow, op));
 }
 
+static uint32_t at_patched_entry(const struct shadow *shadow, const struct op *op)
+{
+	uint32_t depth = depth_at(shadow, op->sp + (op->way_in == WAY_CALL));
+
+	while (!op->late && depth > floor_of(shadow) &&
+	       shadow_lost_stub(shadow, &shadow->stack->frames[depth], op->sp))
+		depth--;
+	return depth;
+}
+
 static uint32_t at_exit(const struct shadow *shadow, const struct op *op)
 {
 	const struct frame *frames = shadow->stack->frames;
@@ -99,7 +109,7 @@ uint32_t stale_surviving_depth(struct shadow *shadow, const struct op *op)
 		return shadow_depth(shadow);
 	switch (op->kind) {
 	case OP_ENTER:
-		return at_entry(shadow, op);
+		return op->way_in == WAY_HOOK ? at_entry(shadow, op) : at_patched_entry(shadow, op);
 	case OP_EXIT:
 		return at_exit(shadow, op);
 	case OP_JUMP:

@@ -7,6 +7,8 @@
 #include "lib/preload/elf/runtime.h"
 #include "lib/preload/process/caller.h"
 
+#define CALL_ALIGNMENT ((uintptr_t) 16)
+
 EXPORT void *__cxa_begin_catch(void *exception);
 
 EXPORT void _Unwind_SetIP(struct _Unwind_Context *context, uintptr_t landing_pad)
@@ -17,7 +19,8 @@ EXPORT void _Unwind_SetIP(struct _Unwind_Context *context, uintptr_t landing_pad
 	if (thread)
 		landing_arrive(thread,
 			       &(struct landing){
-				       .sp = real._Unwind_GetCFA(context),
+				       /* Next to a stub's frame it is 8 too high; see thunks.S. */
+				       .sp = real._Unwind_GetCFA(context) & -CALL_ALIGNMENT,
 				       .function = real._Unwind_GetRegionStart(context),
 				       .thrown_at = real._Unwind_GetIP(context),
 				       .table = real._Unwind_GetLanguageSpecificData(context),

@@ -4,6 +4,8 @@
 #include "lib/preload/output/output.h"
 #include "lib/preload/process/caller.h"
 #include "lib/preload/session/modules.h"
+#include "lib/preload/start/patch.h"
+#include "lib/preload/start/start.h"
 
 #include <dlfcn.h>
 
@@ -13,6 +15,12 @@ static void scan(void *unused)
 {
 	(void) unused;
 	modules_scan();
+}
+
+static void patch(void *unused)
+{
+	(void) unused;
+	patch_new_modules();
 }
 
 static void scan_if_started(void)
@@ -29,6 +37,8 @@ static void scan_if_started(void)
 void __gmon_start__(void)
 {
 	tracer_note_loading();
+	if (patch_is_wanted() && start_and_find_caller())
+		shielded_in_place(patch, NULL);
 	scan_if_started();
 }
 

@@ -5,6 +5,7 @@
 #include "lib/preload/base/pool.h"
 #include "lib/preload/elf/symtab.h"
 #include "lib/preload/output/output.h"
+#include "lib/preload/patch/outcomes.h"
 #include "lib/preload/state/process.h"
 
 #include <string.h>
@@ -93,14 +94,17 @@ static void find_demangler(const char *symbol, uintptr_t address, void *data)
 		learning->demangle = (demangler *) (learning->bias + address);
 }
 
-void filter_learn(const struct module_facts *module, demangler *demangle)
+void filter_learn(const struct module_facts *module, bool instrumented, demangler *demangle)
 {
 	struct learning learning = { module->bias, demangle };
 
 	/* A module with the C++ library linked in has one that it does not export. */
-	if (!demangle)
+	if (!demangle && (instrumented || outcomes_has_sites(module->start)))
 		symtab_walk_file(module->path, find_demangler, &learning);
-	symtab_walk_file(module->path, judge, &learning);
+	if (instrumented)
+		symtab_walk_file(module->path, judge, &learning);
+	learning.bias = 0;
+	outcomes_walk(module->start, judge, &learning);
 }
 
 /* The address stays, with no verdict, so that lookups still pass over its place. */

@@ -54,7 +54,7 @@ static inline unsigned int filter_verdict(uintptr_t function)
 }
 
 /* Call these with the module lock held. */
-void filter_learn(const struct module_facts *module, demangler *demangle);
+void filter_learn(const struct module_facts *module, bool instrumented, demangler *demangle);
 void filter_forget(struct range addresses);
 /* Tells the sessions which filters are in force. */
 void filter_dump(void);

@@ -6,6 +6,7 @@
 #include "lib/preload/elf/elf.h"
 #include "lib/preload/elf/runtime.h"
 #include "lib/preload/output/output.h"
+#include "lib/preload/patch/outcomes.h"
 #include "lib/preload/session/filter.h"
 #include "lib/preload/session/muted.h"
 #include "lib/preload/state/process.h"
@@ -129,6 +130,7 @@ static bool remove_missing(void)
 		EMIT(module_unload, .pid = process_facts()->pid, .start = module->facts.start);
 		filter_forget((struct range){ module->facts.start, module->facts.size });
 		muted_forget((struct range){ module->facts.start, module->facts.size });
+		outcomes_forget(module->facts.start);
 		runtime_forget();
 		*list_end = module->next;
 		pool_free(module, sizeof(*module));
@@ -157,8 +159,8 @@ static bool announce_new(struct module *first, demangler *demangle)
 			continue;
 		module->state = MODULE_PRESENT;
 		any = true;
-		if (module->instrumented)
-			filter_learn(&module->facts, demangle);
+		if (config.pattern_count)
+			filter_learn(&module->facts, module->instrumented, demangle);
 		debug_log("module %s", module->facts.path);
 		announce(&module->facts, EVENT_module_load);
 	}
@@ -188,6 +190,7 @@ void modules_dump(bool first)
 {
 	lock_acquire(&module_lock);
 	filter_dump();
+	outcomes_announce(true);
 	for (const struct module *module = modules; module; module = module->next)
 		announce(&module->facts, first ? EVENT_module_load : EVENT_statedump_module);
 	lock_release(&module_lock);

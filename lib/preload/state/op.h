@@ -8,6 +8,7 @@ enum op_kind {
 	OP_NONE,
 	OP_ENTER,
 	OP_EXIT,
+	OP_RETURN,  /* of the patched calls whose return address was at `sp` */
 	OP_JUMP,    /* execution goes on at `sp`, with `depth` frames if that is known */
 	OP_SWITCH,  /* the same, but if that is another stack, all its frames stay */
 	OP_LANDING, /* an exception stops in the function at `sp`, to clean up or to be caught */
@@ -16,8 +17,16 @@ enum op_kind {
 	OP_SYNC, /* nothing but to pass the gate */
 };
 
+/* How a function was entered. */
+enum way_in {
+	WAY_HOOK,
+	WAY_CALL, /* it is patched; `sp` is the address of its return address */
+	WAY_TAIL_CALL,
+};
+
 struct op {
 	uint8_t kind;
+	uint8_t way_in;
 	bool shown;   /* its direct event is out already */
 	bool late;    /* it was deferred, so the machine stack has changed since */
 	bool located; /* the stack in use was looked up for it */

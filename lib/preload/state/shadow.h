@@ -7,6 +7,8 @@
 /* The deepest stack that is followed. A million is more than an 8 MiB stack holds. */
 #define DEPTH_LIMIT (UINT32_C(1) << 20)
 #define DEPTH_UNKNOWN UINT32_MAX
+/* Tail calls nest as in the source up to this many. An interpreter may make a chain with no end. */
+#define TAIL_CALLS_MAX 32
 
 /* A tag on frame.function, so that the fast exit does not match: an exception is leaving it. */
 #define FRAME_UNWINDING ((uintptr_t) 1 << 63)
@@ -15,7 +17,7 @@ struct frame {
 	uintptr_t function;
 	uintptr_t sp;          /* the function's stack pointer when it called the hook */
 	uintptr_t call_site;   /* shared with the function that it was inlined into */
-	uintptr_t hook_return; /* where in the code it called the hook */
+	uintptr_t hook_return; /* where in the code it called the hook; or a patched call's stub */
 	/* Set only under a duration filter, a trigger or --light. */
 	uint64_t start;
 	/* The encoder's state before this entry, to take the entry back. */
@@ -84,6 +86,24 @@ static inline uint32_t shadow_depth(const struct shadow *shadow)
 static inline uint32_t visible_depth(const struct shadow *shadow)
 {
 	return (uint32_t) min_size(shadow_depth(shadow), config.max_depth);
+}
+
+/* Whether one more tail call at SP must take the place of the last. */
+static inline bool shadow_is_full_of_tail_calls(const struct shadow *shadow, uintptr_t sp)
+{
+	return shadow_depth(shadow) >= TAIL_CALLS_MAX && shadow->top[1 - TAIL_CALLS_MAX].sp == sp;
+}
+
+/*
+ * Whether FRAME is a patched call's, and its stub is gone from the machine stack: something has
+ * left it unseen. SP is the present stack pointer, so the stack is mapped from there up.
+ */
+static inline bool shadow_lost_stub(const struct shadow *shadow, const struct frame *frame,
+				    uintptr_t sp)
+{
+	return is_own_code(frame->hook_return) && range_holds(shadow->extent, sp) &&
+	       range_holds(shadow->extent, frame->sp) && !shadow->stack->guessed &&
+	       *(const uintptr_t *) frame->sp != frame->hook_return;
 }
 
 /*

@@ -10,7 +10,7 @@ static volatile int always = 1;
 struct Guard {
 	const at *owner;
 
-	UNTRACED ~Guard()
+	__attribute__((no_instrument_function)) ~Guard()
 	{
 		big_leaf(owner);
 	}

@@ -14,9 +14,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define UNTRACED __attribute__((no_instrument_function, unused))
 #define NOINLINE __attribute__((noinline))
+#ifdef PATCHED
+/* The build strips the symbols of this section. Only a function that is really called is seen. */
+#define UNTRACED __attribute__((section("untraced"), unused))
+#define INLINED NOINLINE
+#else
+#define UNTRACED __attribute__((no_instrument_function, unused))
 #define INLINED inline __attribute__((always_inline))
+#endif
 #define TRUTH_SIZE (256 << 20)
 
 struct at {

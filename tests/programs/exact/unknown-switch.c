@@ -29,6 +29,8 @@ __attribute__((noinline)) static void run_on(char *top)
 #else
 	__asm__ volatile("mov sp, %0; blr %1" : : "r"(top), "r"(visit) : "memory");
 #endif
+	/* Never reached, but only a call that it can see tells gcc that the jump may come. */
+	visit();
 }
 
 static long peak_kib(void)

@@ -231,8 +231,8 @@ static bool has_live_view(const struct direct *direct)
 bool direct_emit_nested(struct direct *direct, const struct op *op)
 {
 	/* Whole calls fit before or after the interrupted event; anything else needs the stack. */
-	if ((op->kind != OP_ENTER && op->kind != OP_EXIT) || config.has_only ||
-	    config.max_depth_text || !has_live_view(direct))
+	if ((op->kind != OP_ENTER && op->kind != OP_EXIT) || op->way_in != WAY_HOOK ||
+	    config.has_only || config.max_depth_text || !has_live_view(direct))
 		direct->defers = true;
 	if (direct->defers)
 		return false;

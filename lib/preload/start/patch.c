@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: MIT
+/* Finds the modules that are new and selected, has them planned, and notes what became of each. */
+#include "lib/preload/start/patch.h"
+
+#include "lib/preload/base/config.h"
+#include "lib/preload/base/pool.h"
+#include "lib/preload/patch/apply.h"
+#include "lib/preload/patch/outcomes.h"
+#include "lib/preload/patch/planner.h"
+#include "lib/preload/patch/sites.h"
+#include "lib/preload/session/modules.h"
+#include "lib/preload/state/process.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/single_threaded.h>
+
+/* Only the pages that are used become resident. Any more wait for the next library's start. */
+#define ROUND_MAX 2048
+
+struct round {
+	bool first;
+	size_t count;
+	struct patch_target targets[ROUND_MAX];
+	struct candidate {
+		struct elf_object object;
+		char build_id[2 * FACTS_BUILD_ID_MAX + 1];
+		char path[PATH_MAX];
+	} candidates[ROUND_MAX];
+};
+
+bool patch_is_wanted(void)
+{
+	if (process_is_initialised())
+		return config.patch_count || config.libcalls;
+	return secure_getenv(PATCH_VARIABLE) || secure_getenv(LIBCALLS_VARIABLE);
+}
+
+static bool is_selected(const struct patch_target *target)
+{
+	for (size_t i = 0; i < config.patch_count; i++)
+		if (patch_pattern_applies(config.patches[i].glob, target))
+			return true;
+	return false;
+}
+
+/*
+ * The first round takes every module: the planner then changes libc, and looks for the definitions
+ * of the executable's imports.
+ */
+static int consider(struct dl_phdr_info *info, size_t size, void *data)
+{
+	struct round *round = data;
+	struct candidate *candidate = &round->candidates[round->count];
+	struct patch_target *target = &round->targets[round->count];
+	struct elf_object *object = &candidate->object;
+
+	(void) size;
+	elf_object_init(object, info);
+	lock_acquire(&module_lock);
+
+	bool known = outcomes_have(object->extent.low);
+
+	lock_release(&module_lock);
+	/* The vDSO has a name but no file. */
+	if (known || (*object->name && !strchr(object->name, '/')))
+		return 0;
+	target->name = *object->name ? object->name : process_facts()->executable;
+	target->path = realpath(target->name, candidate->path) ? candidate->path : target->name;
+	target->role = *object->name ? patch_library_role(target->name) : ROLE_EXECUTABLE;
+	target->build_id = candidate->build_id;
+	elf_build_id(object, candidate->build_id);
+	round->count += round->first || is_selected(target);
+	return round->count == ROUND_MAX;
+}
+
+/* A library with no start code was not seen when it was loaded. */
+static bool may_be_running(const struct round *round, const struct elf_object *object)
+{
+	return !round->first && !__libc_single_threaded && !elf_imports(object, "__gmon_start__");
+}
+
+static void note_problem(struct outcome *outcome, const char *problem)
+{
+	memcpy(outcome->problem, problem, strnlen(problem, sizeof(outcome->problem) - 1));
+}
+
+static void carry_out(const struct round *round, const struct elf_object *object,
+		      const struct plan_header *plan, struct outcome *outcome)
+{
+	const char *problem = NULL;
+
+	for (size_t i = 0; i < config.patch_count; i++)
+		config.patches[i].matched |= plan->matched[i];
+	if (*plan->problem)
+		problem = plan->problem;
+	else if (plan->site_count && may_be_running(round, object))
+		problem = "it has no start code, so another thread may be running it already";
+	else if (plan->site_count)
+		problem = patch_apply(object, plan, &outcome->area);
+	outcome->traced = problem ? 0 : plan->traced;
+	outcome->left_alone = plan->left_alone + plan->traced - outcome->traced;
+	note_problem(outcome, problem ? problem : "");
+}
+
+static void patch_round(const struct round *round)
+{
+	struct range plans;
+	const char *problem = sites_would_be_refused()
+				      ? "the processor checks this process's return addresses"
+				      : planner_run(round->targets, round->count, &plans);
+	const struct plan_header *plan = problem ? NULL : (const struct plan_header *) plans.low;
+
+	lock_acquire(&module_lock);
+	for (size_t i = 0; i < round->count; i++, plan = plan ? plan_end(plan) : NULL) {
+		const struct elf_object *object = &round->candidates[i].object;
+		struct outcome *outcome = outcomes_add(object->extent.low, round->targets[i].path);
+
+		if (outcome && plan)
+			carry_out(round, object, plan, outcome);
+		else if (outcome &&
+			 (is_selected(&round->targets[i]) || (config.libcalls && !*object->name)))
+			note_problem(outcome, problem);
+	}
+	if (process_has_started())
+		outcomes_announce(false);
+	lock_release(&module_lock);
+	if (!problem)
+		munmap((void *) plans.low, plans.size);
+}
+
+static int read_loads(struct dl_phdr_info *info, size_t size, void *loads)
+{
+	(void) size;
+	*(unsigned long long *) loads = info->dlpi_adds;
+	return 1;
+}
+
+void patch_new_modules(void)
+{
+	static unsigned long long seen_loads;
+	unsigned long long loads = 0;
+
+	dl_iterate_phdr(read_loads, &loads);
+
+	struct round *round = loads != seen_loads ? pages_alloc(sizeof(*round)) : NULL;
+
+	if (!round)
+		return;
+	round->first = !seen_loads;
+	if (round->first)
+		planner_init();
+	dl_iterate_phdr(consider, round);
+	if (round->count < ROUND_MAX)
+		seen_loads = loads;
+	if (round->count)
+		patch_round(round);
+	pages_free(round, sizeof(*round));
+}
