@@ -4,6 +4,7 @@
 #include "cli/cmd/input.h"
 #include "cli/render/labels.h"
 #include "cli/util/output.h"
+#include "cli/util/phrase.h"
 #include "cli/util/text.h"
 #include "cli/write/compass/ctf-export.h"
 #include "cli/write/exporter.h"
@@ -11,6 +12,8 @@
 #include <stdlib.h>
 
 #define FORMATS "ctf, chrome, folded or callgrind"
+/* Trace Compass analyses about so many in a minute. */
+#define COMPASS_CALLS_PER_MINUTE 500000
 
 static const struct {
 	const char *name;
@@ -42,7 +45,25 @@ static bool choose_format(struct request *request, const char *name, GError **er
 	return fail_usage(error, "--format: '%s' is unknown; choose " FORMATS, name);
 }
 
-static bool check_options(struct request *request, const char *max_size, GError **error)
+static bool parse_limits(struct request *request, const char *max_size, const char *min_duration,
+			 GError **error)
+{
+	struct export_limits *limits = &request->options.limits;
+	bool chrome = request->exporter == &chrome_exporter;
+
+	if ((max_size || min_duration) && request->exporter && !chrome)
+		return fail_usage(error, "--%s is for --format chrome and ctf",
+				  max_size ? "max-size" : "min-duration");
+	if (min_duration &&
+	    !parse_duration("--min-duration", min_duration, &limits->min_duration_ns, error))
+		return false;
+	if (!max_size)
+		max_size = chrome ? CHROME_DEFAULT_SIZE : "none";
+	return g_str_equal(max_size, "none") ||
+	       parse_size("--max-size", max_size, &limits->max_size, error);
+}
+
+static bool check_options(const struct request *request, GError **error)
 {
 	if (!request->path)
 		return fail_usage(error,
@@ -51,28 +72,27 @@ static bool check_options(struct request *request, const char *max_size, GError 
 					  : "-o is missing; name a directory");
 	if (!request->exporter && g_str_equal(request->path, "-"))
 		return fail_usage(error, "CTF is a directory, and cannot go to standard output");
-	if (max_size && request->exporter != &chrome_exporter)
-		return fail_usage(error, "--max-size is for --format chrome");
 	if (request->options.by_thread && request->exporter != &folded_exporter)
 		return fail_usage(error, "--by-thread is for --format folded");
-	return g_strcmp0(max_size, "none") == 0 ||
-	       parse_size("--max-size", max_size ? max_size : CHROME_DEFAULT_SIZE,
-			  &request->options.max_size, error);
+	return true;
 }
 
 static bool parse_options(struct request *request, int argc, char **argv, GError **error)
 {
 	g_autofree char *format = NULL;
 	g_autofree char *max_size = NULL;
+	g_autofree char *min_duration = NULL;
 	gboolean by_thread = FALSE;
 	const GOptionEntry entries[] = {
 		{ "format", 'f', 0, G_OPTION_ARG_FILENAME, &format, "One of " FORMATS, "FORMAT" },
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &request->path,
 		  "A directory for ctf; else a file, or - for standard output", "OUT" },
 		{ "max-size", 0, 0, G_OPTION_ARG_FILENAME, &max_size,
-		  "chrome: drop the shortest calls to stay under SIZE (default: " CHROME_DEFAULT_SIZE
+		  "chrome, ctf: drop the shortest calls to stay under SIZE (default for chrome: " CHROME_DEFAULT_SIZE
 		  "); 'none' keeps all",
 		  "SIZE" },
+		{ "min-duration", 0, 0, G_OPTION_ARG_FILENAME, &min_duration,
+		  "chrome, ctf: drop the calls that are shorter than T", "T" },
 		{ "by-thread", 0, 0, G_OPTION_ARG_NONE, &by_thread,
 		  "folded: begin each stack with its thread", NULL },
 		{ 0 },
@@ -92,7 +112,8 @@ static bool parse_options(struct request *request, int argc, char **argv, GError
 		return false;
 	request->options.selection = &request->input->selection;
 	request->options.by_thread = by_thread;
-	return choose_format(request, format, error) && check_options(request, max_size, error);
+	return choose_format(request, format, error) && check_options(request, error) &&
+	       parse_limits(request, max_size, min_duration, error);
 }
 
 /* With a final slash, so that a prefix is a parent. It need not exist. */
@@ -141,6 +162,16 @@ static struct model *read_input(const struct request *request, struct sink *sink
 	return model;
 }
 
+static void warn_if_slow(uint64_t calls)
+{
+	if (calls >= COMPASS_CALLS_PER_MINUTE)
+		warning("Trace Compass will be slow to open this: it analyses %s for about %s; --max-size 20M or --min-duration T keeps only the longest, and --since and --until export a part",
+			counted(calls, "call").text,
+			counted((calls + COMPASS_CALLS_PER_MINUTE / 2) / COMPASS_CALLS_PER_MINUTE,
+				"minute")
+				.text);
+}
+
 static bool export_directory(const struct request *request, GError **error)
 {
 	if (!check_apart(request, error))
@@ -153,12 +184,14 @@ static bool export_directory(const struct request *request, GError **error)
 	if (!export)
 		return false;
 	ctf_export_select(export, &request->input->selection);
+	ctf_export_limit(export, request->options.limits);
 
 	g_autoptr(Model) model = read_input(request, ctf_export_sink(export), error);
 
 	if (!model || !ctf_export_finish(export, model, error) ||
 	    !output_directory_commit_as(directory, model->completeness, error))
 		return false;
+	warn_if_slow(ctf_export_calls(export));
 	notice("wrote %s; in Trace Compass, import that folder and open its traces as an experiment",
 	       request->path);
 	return true;

@@ -3,13 +3,13 @@
 #include "cli/write/chrome-cores.h"
 
 #include "cli/render/json.h"
+#include "cli/write/chrome-lane.h"
 
 #include <inttypes.h>
 
 struct core {
-	struct chrome_row row;
+	struct chrome_lane lane;
 	const struct thread *running;
-	int64_t since_ns;
 };
 
 struct chrome_cores {
@@ -19,6 +19,7 @@ struct chrome_cores {
 	int32_t *pids;        /* by host: of the made-up process that holds its CPUs */
 	GHashTable *cores;    /* by host and number */
 	struct core **places; /* by thread id */
+	GStringChunk *texts;
 };
 
 struct chrome_cores *chrome_cores_create(struct chrome_file *file, const struct model *model,
@@ -32,12 +33,18 @@ struct chrome_cores *chrome_cores_create(struct chrome_file *file, const struct 
 	self->pids = g_new0(int32_t, model->hosts->len);
 	self->cores = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
 	self->places = g_new0(struct core *, labels->count);
+	self->texts = g_string_chunk_new(1 << 10);
 	return self;
 }
 
 void chrome_cores_destroy(struct chrome_cores *self)
 {
+	g_autoptr(GList) cores = g_hash_table_get_values(self->cores);
+
+	for (const GList *link = cores; link; link = link->next)
+		chrome_lane_close(self->file, &((struct core *) link->data)->lane);
 	g_hash_table_unref(self->cores);
+	g_string_chunk_free(self->texts);
 	g_free(self->pids);
 	g_free(self->places);
 	g_free(self);
@@ -50,10 +57,13 @@ static void end_run(struct chrome_cores *self, struct core *core, int64_t time_n
 
 	const struct label *label = &self->labels->threads[core->running->id];
 	g_autofree char *name = json_quote(label->name);
-	g_autofree char *args = g_strdup_printf("{\"pid\":%" PRId32 ",\"tid\":%" PRId32 "}",
-						label->pid, label->tid);
+	g_autofree char *category =
+		g_strdup_printf("sched,pid %" PRId32 ",tid %" PRId32, label->pid, label->tid);
 
-	chrome_slice(self->file, core->row, "sched", name, core->since_ns, time_ns, args);
+	chrome_lane_end(self->file, &core->lane, time_ns,
+			(struct chrome_look){
+				.category = g_string_chunk_insert_const(self->texts, category),
+				.name = g_string_chunk_insert_const(self->texts, name) });
 	self->places[core->running->id] = NULL;
 	core->running = NULL;
 }
@@ -78,8 +88,8 @@ static struct core *core_of(struct chrome_cores *self, const struct host *host, 
 	g_autofree char *name = g_strdup_printf("CPU %d", cpu);
 
 	core = g_new0(struct core, 1);
-	core->row = (struct chrome_row){ *pid, labels_spare_number(self->labels) };
-	chrome_name_row(self->file, core->row, "thread", name, cpu);
+	core->lane.row = (struct chrome_row){ *pid, labels_spare_number(self->labels) };
+	chrome_name_row(self->file, core->lane.row, "thread", name, cpu);
 	g_hash_table_insert(self->cores, g_memdup2(&key, sizeof(key)), core);
 	return core;
 }
@@ -94,6 +104,7 @@ void chrome_cores_change(struct chrome_cores *self, const struct thread *thread,
 	struct core *core = core_of(self, thread->process->host, sched.cpu);
 
 	end_run(self, core, time_ns);
-	*core = (struct core){ core->row, thread, time_ns };
+	chrome_lane_begin(self->file, &core->lane, time_ns);
+	core->running = thread;
 	self->places[thread->id] = core;
 }

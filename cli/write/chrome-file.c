@@ -9,30 +9,13 @@
 #define FLUSH_SIZE (64u << 10)
 /* More than the text before and after the events. */
 #define FRAME_SIZE 256
+#define FS_PER_NS 1000000
 
-static unsigned int class_of(int64_t duration_ns)
-{
-	unsigned int decade = 0;
-
-	for (; duration_ns >= 100; duration_ns /= 10)
-		decade++;
-	return decade * 100 + duration_ns;
-}
-
-static int64_t shortest_of_class(unsigned int class)
-{
-	int64_t duration_ns = class % 100;
-
-	for (unsigned int decade = class / 100; decade > 0; decade--)
-		duration_ns *= 10;
-	return duration_ns;
-}
-
-void chrome_file_init(struct chrome_file *file)
+void chrome_file_init(struct chrome_file *file, int64_t min_duration_ns)
 {
 	*file = (struct chrome_file){ .text = g_string_new(NULL),
-				      .other_data = g_string_new(NULL),
-				      .kept_bytes = FRAME_SIZE };
+				      .threshold_ns = min_duration_ns,
+				      .other_data = g_string_new(NULL) };
 }
 
 void chrome_file_deinit(struct chrome_file *file)
@@ -41,27 +24,20 @@ void chrome_file_deinit(struct chrome_file *file)
 	g_string_free(file->other_data, TRUE);
 }
 
-bool chrome_file_fit(struct chrome_file *file, uint64_t max_size)
+void chrome_file_fit(struct chrome_file *file, uint64_t max_size)
 {
-	uint64_t size = file->kept_bytes + file->other_data->len;
+	budget_add(&file->budget, WEIGHT_KEEP, FRAME_SIZE + file->other_data->len);
 
-	for (unsigned int class = CHROME_CLASSES; class -- > 0;) {
-		size += file->bytes[class];
-		if (file->bytes[class] > 0 && size > max_size) {
-			int64_t step_ns = shortest_of_class(class / 100 * 100 + 1);
+	int64_t threshold_ns = budget_threshold(&file->budget, max_size);
 
-			file->threshold_ns =
-				MIN(shortest_of_class(class), CHROME_KEEP - step_ns) + step_ns;
-			break;
-		}
-	}
-	return file->kept_bytes + file->other_data->len <= max_size;
+	file->threshold_ns = MAX(file->threshold_ns, threshold_ns);
+	budget_warn(threshold_ns, max_size, file->budget.kept_bytes <= max_size);
 }
 
 void chrome_file_begin(struct chrome_file *file, FILE *out)
 {
 	file->out = out;
-	file->flows = 0;
+	file->flows = file->deepest = 0;
 	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
 }
 
@@ -99,19 +75,24 @@ static char *put_number(char *out, uint64_t number)
 }
 
 /* The format counts microseconds. */
-static char *put_time(char *out, uint64_t ns)
+static char *put_time(char *out, struct chrome_time time)
 {
+	uint64_t ns = time.ns - (time.fs < 0);
+	unsigned int fs = time.fs < 0 ? time.fs + FS_PER_NS : time.fs;
+
 	out = put_number(out, ns / 1000);
 	*out++ = '.';
 	for (unsigned int unit = 100; unit > 0; unit /= 10)
 		*out++ = '0' + ns / unit % 10;
+	for (unsigned int unit = FS_PER_NS / 10; fs > 0; fs %= unit, unit /= 10)
+		*out++ = '0' + fs / unit;
 	return out;
 }
 
 struct entry {
 	char phase;
 	struct chrome_row row;
-	int64_t time_ns, duration_ns;
+	struct chrome_time time, duration;
 	const char *more; /* members, each after a comma */
 	const char *category, *name, *args;
 };
@@ -127,9 +108,9 @@ static void add(struct chrome_file *file, const struct entry *entry, int64_t wei
 	*end++ = entry->phase;
 	end = put_number(stpcpy(end, "\",\"pid\":"), entry->row.pid);
 	end = put_number(stpcpy(end, ",\"tid\":"), entry->row.tid);
-	end = put_time(stpcpy(end, ",\"ts\":"), entry->time_ns);
+	end = put_time(stpcpy(end, ",\"ts\":"), entry->time);
 	if (entry->phase == 'X')
-		end = put_time(stpcpy(end, ",\"dur\":"), entry->duration_ns);
+		end = put_time(stpcpy(end, ",\"dur\":"), entry->duration);
 	g_string_append_len(file->text, head, end - head);
 	if (entry->more)
 		g_string_append(file->text, entry->more);
@@ -141,27 +122,35 @@ static void add(struct chrome_file *file, const struct entry *entry, int64_t wei
 	g_string_append_c(file->text, '}');
 
 	if (!file->out) {
-		*(weight == CHROME_KEEP ? &file->kept_bytes : &file->bytes[class_of(weight)]) +=
-			file->text->len;
+		budget_add(&file->budget, weight, file->text->len);
 		g_string_truncate(file->text, 0);
 	} else if (file->text->len >= FLUSH_SIZE) {
 		flush(file);
 	}
 }
 
-void chrome_slice(struct chrome_file *file, struct chrome_row row, const char *category,
-		  const char *name, int64_t start_ns, int64_t end_ns, const char *args)
+void chrome_slice(struct chrome_file *file, struct chrome_row row, const struct chrome_slice *slice)
 {
-	int64_t duration_ns = MAX(end_ns - start_ns, 0);
+	struct entry entry = { .phase = 'X',
+			       .row = row,
+			       .time = slice->start,
+			       .duration = { slice->end.ns - slice->start.ns,
+					     slice->end.fs - slice->start.fs },
+			       .category = slice->look.category,
+			       .name = slice->look.name };
+	int64_t weight = slice->look.always_kept ? WEIGHT_KEEP : entry.duration.ns;
 
-	add(file, &(struct entry){ 'X', row, start_ns, duration_ns, NULL, category, name, args },
-	    duration_ns);
+	if (weight >= file->threshold_ns)
+		file->deepest = MAX(file->deepest, slice->depth);
+	add(file, &entry, weight);
 }
 
 void chrome_instant(struct chrome_file *file, struct chrome_row row, const char *category,
 		    const char *name, int64_t time_ns, const char *args, int64_t weight)
 {
-	add(file, &(struct entry){ 'i', row, time_ns, 0, ",\"s\":\"t\"", category, name, args },
+	add(file,
+	    &(struct entry){
+		    'i', row, { time_ns, 0 }, { 0 }, ",\"s\":\"t\"", category, name, args },
 	    weight);
 }
 
@@ -175,9 +164,11 @@ void chrome_arrow(struct chrome_file *file, const char *category, const char *na
 
 	to_ns = MAX(to_ns, from_ns);
 	chrome_instant(file, from, category, name, from_ns, NULL, weight);
-	add(file, &(struct entry){ 's', from, from_ns, 0, start, category, name, NULL }, weight);
+	add(file, &(struct entry){ 's', from, { from_ns, 0 }, { 0 }, start, category, name, NULL },
+	    weight);
 	chrome_instant(file, to, category, name, to_ns, NULL, weight);
-	add(file, &(struct entry){ 'f', to, to_ns, 0, finish, category, name, NULL }, weight);
+	add(file, &(struct entry){ 'f', to, { to_ns, 0 }, { 0 }, finish, category, name, NULL },
+	    weight);
 }
 
 void chrome_name_row(struct chrome_file *file, struct chrome_row row, const char *kind,
@@ -190,8 +181,8 @@ void chrome_name_row(struct chrome_file *file, struct chrome_row row, const char
 	g_autofree char *order_args = g_strdup_printf("{\"sort_index\":%" PRId64 "}", sort_index);
 
 	add(file, &(struct entry){ .phase = 'M', .row = row, .name = name_key, .args = name_args },
-	    CHROME_KEEP);
+	    WEIGHT_KEEP);
 	add(file,
 	    &(struct entry){ .phase = 'M', .row = row, .name = order_key, .args = order_args },
-	    CHROME_KEEP);
+	    WEIGHT_KEEP);
 }

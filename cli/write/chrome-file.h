@@ -5,18 +5,34 @@
  */
 #pragma once
 
+#include "cli/write/budget.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
-/* The weight of an event that no budget drops. A slice's weight is its duration. */
-#define CHROME_KEEP INT64_MAX
-/* Durations are classed by two leading digits, so that a threshold is a round number. */
-#define CHROME_CLASSES (19 * 100)
-
 struct chrome_row {
 	int32_t pid, tid;
+};
+
+/* The femtoseconds only part times that would be equal, and may be negative. */
+struct chrome_time {
+	int64_t ns;
+	int32_t fs;
+};
+
+/* A slice has no `args`, as speedscope would show them as a part of its name. */
+struct chrome_look {
+	const char *category; /* or NULL */
+	const char *name;     /* a JSON string with its quotes */
+	bool always_kept;
+};
+
+struct chrome_slice {
+	struct chrome_look look;
+	struct chrome_time start, end;
+	unsigned int depth; /* from 1 */
 };
 
 struct chrome_file {
@@ -26,19 +42,20 @@ struct chrome_file {
 	int64_t threshold_ns;
 	GString *other_data; /* more members of that object, each after a comma */
 	uint64_t flows;
-	uint64_t kept_bytes, bytes[CHROME_CLASSES];
+	unsigned int deepest; /* of the slices written */
+	struct budget budget;
 };
 
-void chrome_file_init(struct chrome_file *file);
+void chrome_file_init(struct chrome_file *file, int64_t min_duration_ns);
 void chrome_file_deinit(struct chrome_file *file);
-/* After the measuring: sets the threshold. False if even with no slices it is larger. */
-bool chrome_file_fit(struct chrome_file *file, uint64_t max_size);
+/* After the measuring: raises the threshold if need be, with a warning. */
+void chrome_file_fit(struct chrome_file *file, uint64_t max_size);
 void chrome_file_begin(struct chrome_file *file, FILE *out);
 void chrome_file_end(struct chrome_file *file, uint64_t lost_events);
 
+void chrome_slice(struct chrome_file *file, struct chrome_row row,
+		  const struct chrome_slice *slice);
 /* NAME is a JSON string with its quotes. ARGS is a JSON object, or NULL. */
-void chrome_slice(struct chrome_file *file, struct chrome_row row, const char *category,
-		  const char *name, int64_t start_ns, int64_t end_ns, const char *args);
 void chrome_instant(struct chrome_file *file, struct chrome_row row, const char *category,
 		    const char *name, int64_t time_ns, const char *args, int64_t weight);
 /* Each end gets an instant too, as viewers attach an arrow only to an event. */

@@ -8,24 +8,9 @@
 #include "cli/model/order.h"
 #include "cli/render/json.h"
 #include "cli/write/chrome-cores.h"
+#include "cli/write/chrome-lane.h"
 
 #include <inttypes.h>
-
-struct slice {
-	const char *category, *name, *args;
-	int64_t start_ns, end_ns;
-};
-
-/* What is kept for each stack. */
-struct lane {
-	struct chrome_row row; /* all zeros until it is named */
-	int64_t busy_until_ns; /* no slice may begin before this, and end after it */
-	/*
-	 * Slices that began with their caller, and wait for it to end: of two that begin at once,
-	 * viewers take the first for the outer one.
-	 */
-	GArray *waiting;
-};
 
 struct member {
 	bool shown;
@@ -39,9 +24,10 @@ struct run {
 	const struct model *model;
 	struct labels labels;
 	int64_t begin_ns;
-	struct lane *lanes;     /* by stack id */
-	struct member *members; /* by thread id */
-	char **function_names;  /* in JSON, by id */
+	struct chrome_lane *lanes; /* by stack id; a row is all zeros until it is named */
+	struct member *members;    /* by thread id */
+	char **function_names;     /* in JSON, by id */
+	GStringChunk *wait_names;  /* in JSON */
 	struct chrome_cores *cores;
 };
 
@@ -57,9 +43,9 @@ static struct chrome_row row_of(const struct run *run, const struct thread *thre
 	return (struct chrome_row){ label->pid, label->tid };
 }
 
-static struct lane *lane_of(struct run *run, const struct thread *thread)
+static struct chrome_lane *lane_of(struct run *run, const struct thread *thread)
 {
-	struct lane *lane = &run->lanes[thread->stack->id];
+	struct chrome_lane *lane = &run->lanes[thread->stack->id];
 
 	if (G_LIKELY(lane->row.pid))
 		return lane;
@@ -75,39 +61,10 @@ static struct lane *lane_of(struct run *run, const struct thread *thread)
 	return lane;
 }
 
-static void write_slice(struct run *run, const struct lane *lane, const struct slice *slice)
-{
-	chrome_slice(run->file, lane->row, slice->category, slice->name, slice->start_ns,
-		     slice->end_ns, slice->args);
-}
-
-/* CALLER is the frame that it lies in, or NULL. The slice's texts must last. */
-static void add_call(struct run *run, struct lane *lane, const struct frame *caller,
-		     const struct slice *slice)
-{
-	lane->busy_until_ns = slice->end_ns;
-	if (caller && caller->start_ns == slice->start_ns && slice->end_ns > slice->start_ns) {
-		if (!lane->waiting)
-			lane->waiting = g_array_new(FALSE, FALSE, sizeof(*slice));
-		g_array_append_vals(lane->waiting, slice, 1);
-		return;
-	}
-	write_slice(run, lane, slice);
-	while (lane->waiting && lane->waiting->len > 0 && slice->end_ns > slice->start_ns) {
-		const struct slice *inner =
-			&g_array_index(lane->waiting, struct slice, lane->waiting->len - 1);
-
-		if (inner->start_ns != slice->start_ns)
-			break;
-		write_slice(run, lane, inner);
-		g_array_set_size(lane->waiting, lane->waiting->len - 1);
-	}
-}
-
 static void write_wait(struct run *run, const struct thread *thread, const struct wait_event *wait,
 		       int64_t end_ns)
 {
-	struct lane *lane = lane_of(run, thread);
+	struct chrome_lane *lane = lane_of(run, thread);
 	const struct call_stack *stack = thread->stack;
 	g_autofree char *title = wait->name ? g_strdup_printf("wait: %s %s", wait->kind, wait->name)
 					    : g_strdup_printf("wait: %s", wait->kind);
@@ -122,13 +79,18 @@ static void write_wait(struct run *run, const struct thread *thread, const struc
 	 * Times of calls come from the CPU's counter and differ slightly from those of waits. The
 	 * wait must still lie inside the innermost call.
 	 */
-	int64_t start_ns = MAX(MAX(wait->start_ns, lane->busy_until_ns),
+	int64_t start_ns = MAX(MAX(wait->start_ns, lane->now_ns),
 			       stack->depth > 0 ? stack->frames[stack->depth - 1].start_ns + 1
 						: run->begin_ns);
 
 	start_ns = MIN(start_ns, end_ns);
-	write_slice(run, lane, &(struct slice){ "wait", name, args, start_ns, end_ns });
-	lane->busy_until_ns = end_ns;
+	chrome_instant(run->file, lane->row, "wait", name, start_ns, args,
+		       wait->ongoing ? WEIGHT_KEEP : end_ns - start_ns);
+	chrome_lane_begin(run->file, lane, start_ns);
+	chrome_lane_end(run->file, lane, end_ns,
+			(struct chrome_look){ "wait",
+					      g_string_chunk_insert_const(run->wait_names, name),
+					      wait->ongoing });
 	if (wait->by && !wait->ongoing && wait->by_ns >= run->begin_ns &&
 	    run->members[wait->by->id].shown)
 		chrome_arrow(run->file, "wakeup", "\"wake\"", row_of(run, wait->by),
@@ -147,21 +109,22 @@ static void end_ongoing_wait(struct run *run, const struct thread *thread, int64
 
 static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
 {
+	struct run *run = run_of(sink);
+
 	if (!frame->inherited)
-		run_of(sink)->members[thread->id].ongoing.kind = NULL;
+		run->members[thread->id].ongoing.kind = NULL;
+	chrome_lane_begin(run->file, lane_of(run, thread), frame->start_ns);
 }
 
 static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
 		     int64_t end_ns, enum call_end how)
 {
-	static const char *const notes[2][CALL_GAP + 1] = {
-		{ [CALL_UNWOUND] = "{\"end\":\"unwound\"}",
-		  [CALL_OPEN] = "{\"end\":\"open\"}",
-		  [CALL_GAP] = "{\"end\":\"gap\"}" },
-		{ [CALL_RETURNED] = "{\"inherited\":true}",
-		  [CALL_UNWOUND] = "{\"inherited\":true,\"end\":\"unwound\"}",
-		  [CALL_OPEN] = "{\"inherited\":true,\"end\":\"open\"}",
-		  [CALL_GAP] = "{\"inherited\":true,\"end\":\"gap\"}" },
+	static const char *const categories[2][CALL_GAP + 1] = {
+		{ [CALL_UNWOUND] = "unwound", [CALL_OPEN] = "open", [CALL_GAP] = "gap" },
+		{ [CALL_RETURNED] = "inherited",
+		  [CALL_UNWOUND] = "inherited,unwound",
+		  [CALL_OPEN] = "inherited,open",
+		  [CALL_GAP] = "inherited,gap" },
 	};
 	struct run *run = run_of(sink);
 	char **name = &run->function_names[frame->function->id];
@@ -171,9 +134,10 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 	run->members[thread->id].ongoing.kind = NULL;
 	if (!*name)
 		*name = json_quote(frame->function->name);
-	add_call(run, lane_of(run, thread), thread->stack->depth > 1 ? frame - 1 : NULL,
-		 &(struct slice){ NULL, *name, notes[frame->inherited][how], frame->start_ns,
-				  end_ns });
+	chrome_lane_end(
+		run->file, lane_of(run, thread), end_ns,
+		(struct chrome_look){ categories[frame->inherited][how], *name,
+				      frame->inherited || how == CALL_OPEN || how == CALL_GAP });
 	run->sink.done = run->file->out && ferror_unlocked(run->file->out);
 }
 
@@ -187,9 +151,11 @@ static void on_gap(struct sink *sink, struct thread *thread, int64_t from_ns, in
 {
 	struct run *run = run_of(sink);
 
-	if (to_ns != TIME_UNKNOWN)
-		add_call(run, lane_of(run, thread), NULL,
-			 &(struct slice){ "gap", "\"(calls lost)\"", NULL, from_ns, to_ns });
+	if (to_ns == TIME_UNKNOWN)
+		chrome_lane_begin(run->file, lane_of(run, thread), from_ns);
+	else
+		chrome_lane_end(run->file, lane_of(run, thread), to_ns,
+				(struct chrome_look){ "gap", "\"(calls lost)\"", true });
 }
 
 static void on_thread_ended(struct sink *sink, struct thread *thread)
@@ -214,7 +180,7 @@ static void write_link(struct run *run, const struct thread *thread, int64_t tim
 	if (run->members[link->to->id].shown)
 		chrome_arrow(run->file, message ? "message" : "wakeup", name, row_of(run, thread),
 			     time_ns, row_of(run, link->to), link->received_ns,
-			     message ? CHROME_KEEP : 0);
+			     message ? WEIGHT_KEEP : 0);
 }
 
 static void write_mark(struct run *run, const struct thread *thread, int64_t time_ns,
@@ -231,7 +197,7 @@ static void write_mark(struct run *run, const struct thread *thread, int64_t tim
 		g_strchomp(args);
 	}
 	chrome_instant(run->file, lane_of(run, thread)->row, "event", name, time_ns, args,
-		       CHROME_KEEP);
+		       WEIGHT_KEEP);
 	free(args);
 }
 
@@ -286,7 +252,7 @@ static void describe_threads(struct run *run, const GArray *rows)
 		    thread->start_ns >= run->begin_ns && thread->start_ns <= run->model->end_ns)
 			chrome_arrow(run->file, "create", "\"create thread\"", row_of(run, creator),
 				     thread->start_ns, row_of(run, thread), thread->start_ns,
-				     CHROME_KEEP);
+				     WEIGHT_KEEP);
 	}
 }
 
@@ -300,16 +266,18 @@ bool chrome_put_events(struct chrome_file *file, struct sorter *sorter, const st
 					     .gap = on_gap,
 					     .point = on_point };
 	g_autoptr(GArray) rows = threads_in_tree_order(model, selection);
-	g_autofree struct lane *lanes = g_new0(struct lane, model->stacks->len);
+	g_autofree struct chrome_lane *lanes = g_new0(struct chrome_lane, model->stacks->len);
 	g_autofree struct member *members = g_new0(struct member, model->threads->len + 1);
 	g_autofree char **names = g_new0(char *, model->functions->len);
+	g_autoptr(GStringChunk) wait_names = g_string_chunk_new(1 << 10);
 	struct run run = { .sink.ops = &ops,
 			   .file = file,
 			   .model = model,
 			   .begin_ns = selection ? MAX(selection->since_ns, 0) : 0,
 			   .lanes = lanes,
 			   .members = members,
-			   .function_names = names };
+			   .function_names = names,
+			   .wait_names = wait_names };
 
 	labels_init(&run.labels, model, LABELS_UNIQUE);
 	run.cores = chrome_cores_create(file, model, &run.labels);
@@ -324,7 +292,7 @@ bool chrome_put_events(struct chrome_file *file, struct sorter *sorter, const st
 		on_thread_ended(&run.sink, thread);
 	}
 	for (guint i = 0; i < model->stacks->len; i++)
-		g_clear_pointer(&lanes[i].waiting, g_array_unref);
+		chrome_lane_close(file, &lanes[i]);
 	for (guint i = 0; i < model->functions->len; i++)
 		g_free(names[i]);
 	chrome_cores_destroy(run.cores);

@@ -2,26 +2,15 @@
 /* The Chrome export, for Perfetto and speedscope: sorts the events, and fits them to a size. */
 #include "cli/render/json.h"
 #include "cli/util/error.h"
-#include "cli/util/text.h"
 #include "cli/write/chrome-threads.h"
 #include "cli/write/exporter.h"
+
+#define PERFETTO_MAX_DEPTH 512
 
 struct chrome {
 	struct sorter sorter;
 	const struct export_options *options;
 };
-
-static void fit(struct chrome_file *file, uint64_t max_size)
-{
-	bool fits = chrome_file_fit(file, max_size);
-
-	if (file->threshold_ns > 0)
-		warning("calls shorter than %s are left out, to keep the file under %s; --max-size none keeps all, and --since and --until export a part",
-			format_duration(file->threshold_ns).text, format_size(max_size).text);
-	if (!fits)
-		warning("the file is larger than %s even so, as names, messages and events are always kept",
-			format_size(max_size).text);
-}
 
 static void describe_muted(struct chrome_file *file, const struct model *model)
 {
@@ -44,17 +33,20 @@ static bool write_chrome(struct sink *sink, const struct model *model, FILE *out
 	const struct selection *selection = self->options->selection;
 	__attribute__((cleanup(chrome_file_deinit))) struct chrome_file file;
 
-	chrome_file_init(&file);
+	chrome_file_init(&file, self->options->limits.min_duration_ns);
 	describe_muted(&file, model);
-	if (self->options->max_size > 0) {
+	if (self->options->limits.max_size > 0) {
 		if (!chrome_put_events(&file, &self->sorter, model, selection, error))
 			return false;
-		fit(&file, self->options->max_size);
+		chrome_file_fit(&file, self->options->limits.max_size);
 	}
 	chrome_file_begin(&file, out);
 	if (!chrome_put_events(&file, &self->sorter, model, selection, error))
 		return false;
 	chrome_file_end(&file, model->lost_events);
+	if (file.deepest > PERFETTO_MAX_DEPTH)
+		warning("calls nest %u deep, and Perfetto leaves out those deeper than %d; speedscope and 'threadline view' show them",
+			file.deepest, PERFETTO_MAX_DEPTH);
 	return true;
 }
 

@@ -5,11 +5,6 @@
 #include "cli/ctf/packet.h"
 #include "cli/write/ctf-writer.h"
 
-struct ctf_event_header {
-	uint32_t id;
-	uint64_t timestamp;
-} __attribute__((packed));
-
 /* The TSDL text, in the parts that grow separately. */
 struct ctf_metadata {
 	GString *head, *environment, *body;

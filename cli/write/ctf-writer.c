@@ -249,6 +249,11 @@ void ctf_write(struct ctf_stream *stream, uint32_t class_id, uint64_t clock,
 		put_field(stream, &class->fields[i], &values[i]);
 }
 
+uint64_t ctf_stream_clock(const struct ctf_stream *stream)
+{
+	return stream->start.timestamp_end;
+}
+
 GBytes *ctf_writer_lay_out_context(const struct ctf_writer *writer, const union ctf_value *values)
 {
 	struct ctf_stream scratch = { 0 };

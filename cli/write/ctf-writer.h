@@ -18,6 +18,11 @@ struct ctf_clock {
 	int64_t offset_ns; /* from the Unix epoch to the clock's zero */
 };
 
+struct ctf_event_header {
+	uint32_t id;
+	uint64_t timestamp;
+} __attribute__((packed));
+
 struct ctf_writer;
 struct ctf_stream;
 
@@ -51,6 +56,8 @@ void ctf_write(struct ctf_stream *stream, uint32_t class_id, uint64_t clock,
 	       const union ctf_value *values);
 /* The same for the busiest events: the caller puts SIZE bytes of fields at the place returned. */
 char *ctf_write_raw(struct ctf_stream *stream, uint32_t class_id, uint64_t clock, size_t size);
+/* That of its latest event, or 0. */
+uint64_t ctf_stream_clock(const struct ctf_stream *stream);
 /* The fields of the context as they are laid out, for copying there. */
 GBytes *ctf_writer_lay_out_context(const struct ctf_writer *writer, const union ctf_value *values);
 /* Events were lost between the stream's latest event and CLOCK. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/model/selection.h"
+#include "cli/write/budget.h"
 
 #include <stdio.h>
 
@@ -11,7 +12,7 @@
 
 struct export_options {
 	const struct selection *selection; /* or NULL */
-	uint64_t max_size;                 /* for chrome; 0 for no limit */
+	struct export_limits limits;       /* for chrome */
 	bool by_thread;                    /* for folded */
 };
 

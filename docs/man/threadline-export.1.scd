@@ -36,8 +36,13 @@ Writes any trace that Threadline can read in one of these formats:
 	A directory for *ctf*; otherwise a file, or *-* for standard output.
 
 *--max-size* _SIZE_
-	For *chrome*: drop the shortest calls to stay under _SIZE_, by default 200M,
-	and say which threshold that took. *none* keeps all.
+	For *chrome* and *ctf*: drop the shortest calls to stay under _SIZE_, and say
+	which threshold that took. *none* keeps all. The default is 200M for *chrome*,
+	and *none* for *ctf*.
+
+*--min-duration* _T_
+	For *chrome* and *ctf*: drop the calls that are shorter than _T_. Trace
+	Compass analyses a million calls in about two minutes.
 
 *--by-thread*
 	For *folded*: begin each stack with its thread.

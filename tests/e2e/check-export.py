@@ -69,8 +69,8 @@ def flame_chart(directory):
 
 
 def control_flow(directory):
-    """Each row's name, parent's row, CPUs and wakers, by the rules of the Control Flow view."""
-    rows, alive, running = [], {}, {}
+    """Each row's name, parent's row, span, CPUs and wakers, by the rules of the Control Flow view."""
+    rows, alive, running, clock = [], {}, {}, 0
     for clock, name, event in events_of(directory + "/kernel"):
         if name in ("lttng_statedump_process_state", "sched_process_fork"):
             forked = name == "sched_process_fork"
@@ -79,19 +79,23 @@ def control_flow(directory):
             require(tid not in alive, "tid", tid, "begins twice")
             parents = [row for row in rows if row["tid"] == int(ptid)]
             alive[tid] = {"tid": int(tid), "name": comm, "ptid": int(ptid), "cpus": [], "wakers": [],
-                          "parent": parents[-1]["tid"] if parents else None}
+                          "parent": parents[-1]["tid"] if parents else None, "from": clock}
             rows.append(alive[tid])
         elif name == "sched_process_free":
-            alive.pop(event["tid"], None)
+            alive.pop(event["tid"], {})["to"] = clock
         elif name == "sched_switch":
             previous = running.get(event["cpu_id"], event["prev_tid"])
             require(previous == event["prev_tid"], previous, "never left its CPU before", clock)
             running[event["cpu_id"]] = event["next_tid"]
+            require(event["next_tid"] == "0" or list(running.values()).count(event["next_tid"]) == 1,
+                    event["next_tid"], "is on two CPUs at", clock)
             if row := alive.get(event["next_tid"]):
                 row["name"] = event["next_comm"]
                 row["cpus"] = sorted({*row["cpus"], int(event["cpu_id"])})
         elif name == "sched_waking" and (row := alive.get(event["tid"])):
             row["wakers"] = sorted({*row["wakers"], int(running.get(event["cpu_id"], 0))})
+    for row in alive.values():
+        row["to"] = clock
     return rows
 
 

@@ -208,6 +208,9 @@ family() {
 	same "$(family out | grep -c '^idle<server$')" 3
 	contains "$(family out)" "job<pool"
 	same "$(check flame-chart out | jq '[.[]."idle_main;wait_for_work"] | add')" 3
+	local first last
+	read -r first last < <(babeltrace2 --clock-cycles out/ust | sed -n 's/^\[0*\([0-9]*\).*func_e.*/\1/p' | sed -n '1p;$p' | xargs)
+	check control-flow out | holds "map(select(.name == \"idle\")) | all(.to - .from > ($last - $first) / 2)"
 }
 
 @test "chrome: rows in tree order, creation arrows and nesting" {

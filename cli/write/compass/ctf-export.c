@@ -65,13 +65,18 @@ void ctf_export_select(struct ctf_export *export, const struct selection *select
 	export->until_ns = selection->until_ns;
 }
 
+void ctf_export_limit(struct ctf_export *export, struct export_limits limits)
+{
+	export->limits = limits;
+}
+
 struct sink *ctf_export_sink(struct ctf_export *export)
 {
 	return &export->events.sink;
 }
 
 /* The first host's traces are "ust" and "kernel"; another's are "ust-2-NAME" and so on. */
-static char *trace_path(const struct ctf_export *export, const struct host *host,
+char *export_trace_path(const struct ctf_export *export, const struct host *host,
 			const char *domain)
 {
 	if (host->id == 0)
@@ -97,7 +102,7 @@ struct ctf_writer *export_create_trace(const struct ctf_export *export, const st
 				       const char *domain, const struct ctf_field *context,
 				       GError **error)
 {
-	g_autofree char *path = trace_path(export, host, domain);
+	g_autofree char *path = export_trace_path(export, host, domain);
 	g_autofree char *uuid =
 		host->clock_uuid ? g_strdup(host->clock_uuid) : made_up_uuid(export, host);
 	struct ctf_writer *writer = ctf_writer_create(
@@ -132,13 +137,23 @@ bool ctf_export_finish(struct ctf_export *export, const struct model *model, GEr
 		return fail(error, "%s", export->failure->message);
 	export->model = model;
 	labels_init(&export->labels, model, LABELS_AS_A_KERNEL);
+	if (!export_write_names(export, error))
+		return false;
+	if (export->limits.max_size > 0)
+		return export_write_kernel_traces(export, error) &&
+		       export_fit_user_traces(export, error);
 
 	/* The two halves share only what neither changes. */
 	GThread *thread = g_thread_try_new("kernel trace", write_kernel_traces, export, NULL);
-	bool ok = export_write_user_traces(export, error) && export_write_names(export, error);
+	bool ok = export_fit_user_traces(export, error);
 	g_autoptr(GError) failure = thread ? g_thread_join(thread) : write_kernel_traces(export);
 
 	return ok && (!failure || fail(error, "%s", failure->message));
+}
+
+uint64_t ctf_export_calls(const struct ctf_export *export)
+{
+	return export->calls;
 }
 
 void ctf_export_destroy(struct ctf_export *export)

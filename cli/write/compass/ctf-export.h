@@ -10,6 +10,7 @@
 #pragma once
 
 #include "cli/model/selection.h"
+#include "cli/write/budget.h"
 
 /* At the top of every export. */
 #define SYMBOLS_ELF "symbols.elf"
@@ -24,10 +25,13 @@ struct ctf_export;
 struct ctf_export *ctf_export_create(const char *directory, const char *final_path, GError **error);
 /* If the sink is behind a selection's filter; before the first event. */
 void ctf_export_select(struct ctf_export *export, const struct selection *selection);
+void ctf_export_limit(struct ctf_export *export, struct export_limits limits);
 /* For model_create(). It sets `done` after a write error, which ctf_export_finish() reports. */
 struct sink *ctf_export_sink(struct ctf_export *export);
 /* After model_finish(). */
 bool ctf_export_finish(struct ctf_export *export, const struct model *model, GError **error);
+/* After that: how many calls Trace Compass has to analyse. */
+uint64_t ctf_export_calls(const struct ctf_export *export);
 void ctf_export_destroy(struct ctf_export *export);
 typedef struct ctf_export CtfExport;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CtfExport, ctf_export_destroy)

@@ -78,6 +78,7 @@ static void emit(struct derived *self, struct ctf_stream *stream, enum kernel_ev
 	const struct host_output *output = (tasks[0] ? tasks[0] : tasks[1])->output;
 
 	time_ns = after_latest(tasks[0], stream, after_latest(tasks[1], stream, time_ns));
+	time_ns = MAX(time_ns, (int64_t) ctf_stream_clock(stream) - output->host->origin_ns);
 	for (int i = 0; i < 2; i++) {
 		if (tasks[i]) {
 			tasks[i]->written_ns = time_ns;
@@ -89,21 +90,37 @@ static void emit(struct derived *self, struct ctf_stream *stream, enum kernel_ev
 	self->sink.done |= ctf_writer_failed(output->trace->writer);
 }
 
+static void write_switch(struct derived *self, struct core *core, struct task *coming)
+{
+	const struct label *prev = core->leaving ? core->leaving->label : &nobody;
+	const struct label *next = coming ? coming->label : &nobody;
+
+	if (core->leaving != coming)
+		emit(self, core->stream, KERNEL_SWITCH, self->now_ns,
+		     (struct task *[]){ core->leaving, coming },
+		     (union ctf_value[]){ { .text = prev->name },
+					  { .s = prev->tid },
+					  { .s = core->leaving_state },
+					  { .text = next->name },
+					  { .s = next->tid } });
+	core->leaving = coming;
+	core->leaving_state = STATE_RUNNABLE;
+}
+
 static void write_switches(struct derived *self)
 {
+	/* A switch-out sets a task's state wherever it is by then, so one that moves leaves first.
+	 */
 	for (guint i = 0; i < self->switching->len; i++) {
 		struct core *core = self->switching->pdata[i];
-		const struct label *prev = core->leaving ? core->leaving->label : &nobody;
-		const struct label *next = core->running ? core->running->label : &nobody;
 
-		if (core->leaving != core->running)
-			emit(self, core->stream, KERNEL_SWITCH, self->now_ns,
-			     (struct task *[]){ core->leaving, core->running },
-			     (union ctf_value[]){ { .text = prev->name },
-						  { .s = prev->tid },
-						  { .s = core->leaving_state },
-						  { .text = next->name },
-						  { .s = next->tid } });
+		if (core->leaving && core->leaving->core != core)
+			write_switch(self, core, NULL);
+	}
+	for (guint i = 0; i < self->switching->len; i++) {
+		struct core *core = self->switching->pdata[i];
+
+		write_switch(self, core, core->running);
 		core->switching = false;
 	}
 	g_ptr_array_set_size(self->switching, 0);
@@ -326,6 +343,16 @@ static bool open_output(struct ctf_export *export, struct host_output *output,
 	return true;
 }
 
+static bool close_output(const struct ctf_export *export, const struct host_output *output,
+			 GError **error)
+{
+	struct ctf_writer *writer = output->trace->writer;
+
+	ctf_write(output->lives, ctf_writer_declare(writer, KERNEL_END_EVENT, NULL),
+		  export_clock(export, output->host, export->model->end_ns), NULL);
+	return ctf_writer_flush(writer, error);
+}
+
 bool export_write_kernel_traces(struct ctf_export *export, GError **error)
 {
 	static const struct sink_ops ops = { .point = on_point };
@@ -348,7 +375,7 @@ bool export_write_kernel_traces(struct ctf_export *export, GError **error)
 		move_to(&self, INT64_MAX);
 	}
 	for (guint i = 0; i < hosts->len; i++) {
-		ok = ok && ctf_writer_flush(outputs[i].trace->writer, error);
+		ok = ok && close_output(export, &outputs[i], error);
 		g_clear_pointer(&outputs[i].cores, g_hash_table_unref);
 	}
 	return ok;

@@ -20,6 +20,9 @@ void variant_write(struct variant_writer *self, struct ctf_stream *stream, uint6
 		   const union ctf_value *context, size_t context_count,
 		   const struct mark_event *event);
 
+/* The last event of a kernel trace, which Trace Compass draws every row up to. */
+#define KERNEL_END_EVENT EXPORT_PROVIDER ":end"
+
 /* Values of `status` in a kernel's dump of processes. */
 #define DUMP_STATUS_UNKNOWN 0
 #define DUMP_STATUS_WAIT 5
@@ -43,13 +46,19 @@ struct ctf_export {
 	char *names_path;                  /* of SYMBOLS_ELF, once the directory is in its place */
 	const struct selection *selection; /* or NULL */
 	int64_t begin_ns, until_ns;
+	struct export_limits limits;
+	int64_t threshold_ns;      /* shorter calls are left out */
+	uint64_t calls;            /* that were written */
 	const struct model *model; /* once it is finished, as are the labels */
 	struct labels labels;
 	GHashTable *kernels; /* by host */
 	GError *failure;
 };
 
-/* The trace in the host's directory DOMAIN, "ust" or "kernel", with its environment. */
+/* DOMAIN is "ust" or "kernel". */
+char *export_trace_path(const struct ctf_export *export, const struct host *host,
+			const char *domain);
+/* The trace there, with its environment. */
 struct ctf_writer *export_create_trace(const struct ctf_export *export, const struct host *host,
 				       const char *domain, const struct ctf_field *context,
 				       GError **error);
@@ -74,7 +83,10 @@ static inline struct ctf_field text_field(const char *name, bool is_ascii, size_
 bool export_write_names(const struct ctf_export *export, GError **error);
 
 /* user.c */
-bool export_write_user_traces(struct ctf_export *export, GError **error);
+bool export_write_user_traces(struct ctf_export *export, struct sorter *events, GError **error);
+
+/* fit.c: the same within the limits. With a max_size, all else must have been written. */
+bool export_fit_user_traces(struct ctf_export *export, GError **error);
 
 /* recorded-kernel.c */
 struct kernel_trace *export_kernel_trace(struct ctf_export *export, const struct host *host);

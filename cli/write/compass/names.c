@@ -3,6 +3,7 @@
  * Function names for Trace Compass, which takes them only from files: an ELF file with nothing but
  * symbols, which it finds by itself, and the same as a mapping file, which a user can load.
  */
+#include "cli/render/labels.h"
 #include "cli/util/error.h"
 #include "cli/util/text.h"
 #include "cli/write/compass/export.h"
@@ -120,9 +121,11 @@ bool export_write_names(const struct ctf_export *export, GError **error)
 	struct names names = { symbols, strings, text };
 
 	add_function(&names, EXPORT_GAP_ADDRESS, GAP_NAME);
-	for (guint id = 0; id < functions->len; id++)
-		add_function(&names, EXPORT_ADDRESS(id),
-			     ((struct function *) functions->pdata[id])->name);
+	for (guint id = 0; id < functions->len; id++) {
+		g_autofree char *name = function_label(functions->pdata[id]);
+
+		add_function(&names, EXPORT_ADDRESS(id), name);
+	}
 
 	g_autoptr(GString) elf =
 		build_elf(&names, EXPORT_ADDRESS(functions->len) - EXPORT_GAP_ADDRESS);

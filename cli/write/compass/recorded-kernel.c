@@ -88,7 +88,8 @@ void export_copy_kernel_event(struct ctf_export *export, const struct host *host
 		export->events.sink.done = true;
 		return;
 	}
-	if (time_ns < export->begin_ns || time_ns > export->until_ns)
+	if (time_ns < export->begin_ns || time_ns > export->until_ns ||
+	    g_str_equal(event->name, KERNEL_END_EVENT))
 		return;
 	if (g_str_equal(event->name, "lttng_statedump_process_state")) {
 		note_dumped_task(trace, event);

@@ -2,6 +2,16 @@
 /* Declares the events of the exported user-space trace. */
 #include "cli/write/compass/user-events.h"
 
+size_t user_call_size(const struct ctf_export *export, const struct label *thread)
+{
+	size_t name = export->labels.all_ascii ? strlen(thread->name) : export->labels.longest_name;
+	/* The vtid, the vpid and the thread's id. */
+	size_t numbers = 3 * sizeof(int32_t);
+
+	return 2 * (sizeof(struct ctf_event_header) + numbers + name + 1 +
+		    sizeof(struct user_call_tail));
+}
+
 struct ctf_writer *user_trace_create(const struct ctf_export *export, const struct host *host,
 				     GError **error)
 {

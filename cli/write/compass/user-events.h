@@ -17,6 +17,9 @@ struct user_call_tail {
 	EXPORT_FIELDS_func_entry(CTF_DECLARE_MEMBER)
 } __attribute__((packed));
 
+/* The bytes of one entry and its exit. */
+size_t user_call_size(const struct ctf_export *export, const struct label *thread);
+
 /* A host's user-space trace, in which enum export_event_id gives the ids of the classes. */
 struct ctf_writer *user_trace_create(const struct ctf_export *export, const struct host *host,
 				     GError **error);

@@ -5,6 +5,8 @@
  */
 #include "cli/write/compass/user-events.h"
 
+#include <inttypes.h>
+
 struct user_trace {
 	struct ctf_writer *writer;
 	struct ctf_stream *stream;
@@ -25,6 +27,7 @@ struct user {
 	const struct ctf_export *export;
 	struct user_trace *traces; /* by host */
 	struct row *rows;          /* by thread */
+	uint64_t calls;
 	GStringChunk *contexts;
 	GArray *addresses[2]; /* for the paths of one event */
 	struct ctf_class classes[EXPORT_EVENT_COUNT];
@@ -102,8 +105,10 @@ static inline void emit_frame(struct user *user, const struct thread *thread,
 		ctf_write_raw(row->trace->stream, event, clock, row->context_size + sizeof(tail));
 
 	memcpy(mempcpy(out, row->context, row->context_size), &tail, sizeof(tail));
-	if (event == EXPORT_EVENT_func_exit)
+	if (event == EXPORT_EVENT_func_exit) {
+		user->calls++;
 		user->sink.done |= ctf_writer_failed(row->trace->writer);
+	}
 }
 
 static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
@@ -187,10 +192,23 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 			      USER_CONTEXT_FIELDS, &point->mark);
 }
 
+/* As a user would write it in an option. */
+static char *exact_duration(int64_t time_ns)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	size_t unit = 0;
+
+	for (; unit + 1 < G_N_ELEMENTS(units) && time_ns % 1000 == 0; unit++)
+		time_ns /= 1000;
+	return g_strdup_printf("%" PRId64 "%s", time_ns, units[unit]);
+}
+
 /* Events about the whole trace. Every event needs a context, so they use that of SPEAKER. */
 static void describe_trace(struct user *user, const struct thread *speaker, bool first_host)
 {
 	const struct model *model = user->export->model;
+	g_autofree char *threshold =
+		user->export->threshold_ns > 0 ? exact_duration(user->export->threshold_ns) : NULL;
 
 	EMIT(user, speaker, start, 0, .end_ns = moment(user, model->end_ns),
 	     .lost_events = first_host ? model->lost_events : 0,
@@ -205,6 +223,9 @@ static void describe_trace(struct user *user, const struct thread *speaker, bool
 		EMIT(user, speaker, filter, 0, .name = filter->name, .value = filter->value,
 		     .matched = filter->matched);
 	}
+	if (threshold)
+		EMIT(user, speaker, filter, 0, .name = "min-duration", .value = threshold,
+		     .matched = true);
 	for (guint id = 0; id < model->functions->len; id++) {
 		const struct function *function = model->functions->pdata[id];
 
@@ -323,7 +344,7 @@ static void describe_threads(struct user *user)
 	}
 }
 
-bool export_write_user_traces(struct ctf_export *export, GError **error)
+bool export_write_user_traces(struct ctf_export *export, struct sorter *events, GError **error)
 {
 	static const struct sink_ops ops = { .thread_ended = on_thread_ended,
 					     .enter = on_enter,
@@ -354,12 +375,13 @@ bool export_write_user_traces(struct ctf_export *export, GError **error)
 	if (ok) {
 		describe_threads(&user);
 		describe_muted(&user);
-		ok = sorter_replay(&export->events, &user.sink, true, error);
+		ok = sorter_replay(events, &user.sink, true, error);
 	}
 	for (guint i = 0; i < hosts->len; i++) {
 		ok = ok && ctf_writer_flush(traces[i].writer, error);
 		variant_writer_deinit(&traces[i].variants);
 		ctf_writer_destroy(traces[i].writer);
 	}
+	export->calls = user.calls;
 	return ok;
 }
