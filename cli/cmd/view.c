@@ -93,7 +93,8 @@ static bool write_page(struct input *input, const char *path, const char *title,
 		       GError **error)
 {
 	g_autoptr(Output) output = output_open(path, error);
-	g_autoptr(Digest) digest = digest_create(max_calls);
+	const struct time_span range = { input->selection.since_ns, input->selection.until_ns };
+	g_autoptr(Digest) digest = digest_create(max_calls, range, &input->model);
 	g_autoptr(Model) model = output ? input_read(input, &digest->sink, error) : NULL;
 
 	if (!model)

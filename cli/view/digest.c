@@ -2,18 +2,19 @@
 /* Sorts the model's events into the tally, the rows of spans and the samples of links. */
 #include "cli/view/digest.h"
 
+#include "cli/analysis/definitions.h"
+
 /*
  * Budgets, as divisors of the one for calls: what costs more bytes, or says less, gets less room.
  */
 static const unsigned int span_divisors[SPAN_KINDS] = {
 	[SPANS_CALLS] = 1,  [SPANS_STATES] = 2, [SPANS_WAITS] = 10,
-	[SPANS_MARKS] = 10, [SPANS_GAPS] = 10,
+	[SPANS_MARKS] = 10, [SPANS_GAPS] = 10,  [SPANS_SAMPLES] = 2,
 };
 #define LINK_DIVISOR 10
 /* However few calls are asked for, the totals should say something of paths and times. */
 #define NODE_BUDGET 500000
 #define SLICE_BUDGET 400000
-#define CAUSE_BUDGET 50000
 
 static struct digest *digest_of(struct sink *sink)
 {
@@ -29,9 +30,9 @@ static void on_thread_seen(struct sink *sink, struct thread *thread)
 	digest_thread(digest, thread)->sched.state = CPU_UNKNOWN;
 }
 
-static struct digest_stack *stack_of(struct digest *digest, const struct thread *thread)
+static struct digest_stack *stack_of(struct digest *digest, const struct call_stack *call_stack)
 {
-	uint32_t id = thread->stack->id;
+	uint32_t id = call_stack->id;
 
 	if (id >= digest->stacks->len)
 		g_ptr_array_set_size(digest->stacks, id + 1);
@@ -48,9 +49,10 @@ static struct digest_stack *stack_of(struct digest *digest, const struct thread 
 static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
 {
 	struct digest *digest = digest_of(sink);
-	struct digest_stack *stack = stack_of(digest, thread);
+	struct digest_stack *stack = stack_of(digest, thread->stack);
 	uint32_t depth = stack->tally.depth;
 
+	tally_advance(&stack->tally, frame->start_ns);
 	if (depth == stack->rows->len && depth < TALLY_MAX_DEPTH)
 		g_ptr_array_add(stack->rows,
 				spans_row(&digest->spans[SPANS_CALLS], thread->stack->id, depth));
@@ -59,12 +61,40 @@ static void on_enter(struct sink *sink, struct thread *thread, const struct fram
 		digest_thread(digest, thread)->last_call_ns = frame->start_ns;
 }
 
+static int64_t length_of(const struct span *span)
+{
+	return span->end_ns - span->start_ns;
+}
+
+static void rank_call(struct digest *digest, const struct function *function,
+		      const struct span *call)
+{
+	if (function->id >= digest->slowest->len)
+		g_ptr_array_set_size(digest->slowest, function->id + 1);
+	if (!digest->slowest->pdata[function->id])
+		digest->slowest->pdata[function->id] = g_new0(struct slowest, 1);
+
+	struct slowest *slowest = digest->slowest->pdata[function->id];
+	unsigned int at = slowest->count;
+
+	if (at < DIGEST_SLOWEST)
+		slowest->count++;
+	else if (length_of(call) <= length_of(&slowest->calls[--at]))
+		return;
+	for (; at > 0 && length_of(&slowest->calls[at - 1]) < length_of(call); at--)
+		slowest->calls[at] = slowest->calls[at - 1];
+	slowest->calls[at] = *call;
+}
+
 static void on_call_merged(void *context, const struct span *span)
 {
-	struct tally *tally = context;
+	struct digest *digest = context;
+	struct node *node = digest->tally.nodes->pdata[span->key];
 
-	tally_add_to_slice(tally, tally->nodes->pdata[span->key], span->start_ns,
-			   span->end_ns - span->start_ns, span->flags & CALL_FLAG_INHERITED);
+	tally_add_to_slice(&digest->tally, node, span->start_ns, length_of(span),
+			   span->flags & SPAN_INHERITED);
+	if (span->flags == CALL_RETURNED || span->flags == CALL_UNWOUND)
+		rank_call(digest, node->function, span);
 }
 
 static void add_span(struct digest *digest, enum span_kind kind, const struct thread *thread,
@@ -109,115 +139,48 @@ static void change_state(struct digest *digest, const struct thread *thread,
 	end_state(digest, thread, time_ns);
 	known->sched = sched;
 	known->sched_ns = time_ns;
+	tally_set_running(&stack_of(digest, thread->stack)->tally, sched.state == CPU_RUNNING,
+			  time_ns);
 }
 
-static guint cause_hash(const void *data)
+static void on_stack_switched(struct sink *sink, struct thread *thread, struct call_stack *from,
+			      int64_t time_ns)
 {
-	const struct wait_event *wait = &((const struct wait_cause *) data)->event;
-	guint hash = (guint) wait->address;
+	struct digest *digest = digest_of(sink);
+	bool running = digest_thread(digest, thread)->sched.state == CPU_RUNNING;
 
-	hash = hash * 31 + g_direct_hash(wait->stack);
-	hash = hash * 31 + g_direct_hash(wait->by);
-	return hash * 31 + g_direct_hash(wait->by_stack);
-}
-
-static gboolean cause_equal(const void *left, const void *right)
-{
-	const struct wait_event *a = &((const struct wait_cause *) left)->event;
-	const struct wait_event *b = &((const struct wait_cause *) right)->event;
-
-	return g_str_equal(a->kind, b->kind) && a->address == b->address && a->name == b->name &&
-	       a->stack == b->stack && a->by == b->by && a->by_stack == b->by_stack &&
-	       a->ongoing == b->ongoing && a->timed_out == b->timed_out;
-}
-
-static uint32_t cause_id(struct digest *digest, const struct wait_event *wait)
-{
-	struct wait_cause wanted = { digest->causes->len, *wait };
-	struct wait_cause *cause = g_hash_table_lookup(digest->cause_set, &wanted);
-
-	/* Heap addresses never run out. Without them, the program's text bounds the causes. */
-	if (!cause && digest->causes->len >= CAUSE_BUDGET) {
-		wanted.event.address = 0;
-		cause = g_hash_table_lookup(digest->cause_set, &wanted);
-	}
-	if (!cause) {
-		cause = g_memdup2(&wanted, sizeof(wanted));
-		g_ptr_array_add(digest->causes, cause);
-		g_hash_table_add(digest->cause_set, cause);
-	}
-	return cause->id;
-}
-
-static void add_wait(struct digest *digest, const struct thread *thread,
-		     const struct wait_event *wait, int64_t end_ns)
-{
-	bool woken = wait->by && !wait->ongoing && wait->by_ns >= 0 && wait->by_ns <= end_ns;
-
-	add_span(digest, SPANS_WAITS, thread, 0,
-		 (struct span){ .start_ns = MAX(wait->start_ns, 0),
-				.end_ns = end_ns,
-				.value_ns = woken ? end_ns - wait->by_ns : -1,
-				.key = cause_id(digest, wait),
-				.pinned = wait->ongoing });
-}
-
-/* The end of the wait that was held back is not in the trace: it lasted at least until its dump. */
-static void give_up_wait(struct digest *digest, const struct thread *thread)
-{
-	struct point *held = &digest_thread(digest, thread)->ongoing_wait;
-
-	add_wait(digest, thread, &held->wait, held->time_ns);
-	held->wait.ongoing = false;
-}
-
-/* A wait that a state dump found is held back, as its end may yet come and report it again. */
-static void on_wait(struct digest *digest, const struct thread *thread, const struct point *point)
-{
-	struct point *held = &digest_thread(digest, thread)->ongoing_wait;
-
-	if (held->wait.ongoing && point->wait.start_ns > held->time_ns)
-		give_up_wait(digest, thread);
-	*held = *point;
-	if (!point->wait.ongoing)
-		add_wait(digest, thread, &point->wait, point->time_ns);
-}
-
-static inline void note_return(struct digest *digest, const struct thread *thread,
-			       const struct frame *frame, int64_t end_ns)
-{
-	struct digest_thread *known = digest_thread(digest, thread);
-	const struct wait_event *wait = &known->ongoing_wait.wait;
-
-	known->last_call_ns = end_ns;
-	/* A frame that is later than the wait may be a signal handler's. */
-	if (G_UNLIKELY(wait->ongoing) && (frame->inherited || frame->start_ns <= wait->start_ns))
-		give_up_wait(digest, thread);
+	tally_set_running(&stack_of(digest, from)->tally, false, time_ns);
+	tally_set_running(&stack_of(digest, thread->stack)->tally, running, time_ns);
 }
 
 static void on_leave(struct sink *sink, struct thread *thread, const struct frame *frame,
 		     int64_t end_ns, enum call_end how)
 {
 	struct digest *digest = digest_of(sink);
-	struct digest_stack *stack = stack_of(digest, thread);
+	struct digest_stack *stack = stack_of(digest, thread->stack);
+
+	tally_advance(&stack->tally, end_ns);
+
 	const struct span span = {
 		.start_ns = frame->start_ns,
 		.end_ns = end_ns,
 		.value_ns = end_ns - frame->start_ns - frame->child_ns,
 		.key = tally_leave(&stack->tally, frame, end_ns, how)->id,
-		.flags = how | (frame->inherited ? CALL_FLAG_INHERITED : 0),
+		.flags = how | (frame->inherited ? SPAN_INHERITED : 0),
 		/* However short, these show where a program crashed or hung. */
 		.pinned = how == CALL_OPEN,
 	};
 	uint32_t depth = stack->tally.depth;
 
 	if (how == CALL_RETURNED)
-		note_return(digest, thread, frame, end_ns);
+		digest_thread(digest, thread)->last_call_ns = end_ns;
+	if (digest->waits.started)
+		wait_log_leave(&digest->waits, thread, frame, end_ns, how);
 	if (depth < TALLY_MAX_DEPTH) {
 		spans_add(&digest->spans[SPANS_CALLS], stack->rows->pdata[depth], &span);
 	} else {
 		digest->deep_calls += !frame->inherited;
-		on_call_merged(&digest->tally, &span);
+		on_call_merged(digest, &span);
 	}
 }
 
@@ -265,7 +228,7 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 		add_link(digest, thread, point);
 		break;
 	case POINT_WAIT:
-		on_wait(digest, thread, point);
+		wait_log_add(&digest->waits, thread, point);
 		break;
 	case POINT_MARK:
 		add_span(digest, SPANS_MARKS, thread, 0,
@@ -278,12 +241,22 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 	}
 }
 
+static void on_sample(struct sink *sink, struct thread *thread, const struct point *point)
+{
+	struct digest *digest = digest_of(sink);
+
+	sample_log_add(&digest->samples, thread, point,
+		       point->sample.rooted ? NULL : model_unknown_callers(*digest->model));
+}
+
 static const struct sink_ops digest_ops = {
 	.thread_seen = on_thread_seen,
 	.enter = on_enter,
 	.leave = on_leave,
+	.stack_switched = on_stack_switched,
 	.gap = on_gap,
 	.point = on_point,
+	.sample = on_sample,
 };
 
 static void stack_destroy(void *data)
@@ -297,16 +270,20 @@ static void stack_destroy(void *data)
 	g_free(stack);
 }
 
-struct digest *digest_create(size_t max_calls)
+struct digest *digest_create(size_t max_calls, struct time_span range, struct model *const *model)
 {
 	struct digest *digest = g_new0(struct digest, 1);
 
 	digest->sink.ops = &digest_ops;
-	tally_init(&digest->tally, NODE_BUDGET, SLICE_BUDGET);
+	digest->definitions = definitions_create();
+	tally_init(&digest->tally, digest->definitions, NODE_BUDGET, SLICE_BUDGET);
 	for (int kind = 0; kind < SPAN_KINDS; kind++)
 		spans_init(&digest->spans[kind], max_calls / span_divisors[kind]);
 	digest->spans[SPANS_CALLS].on_merge = on_call_merged;
-	digest->spans[SPANS_CALLS].context = &digest->tally;
+	digest->spans[SPANS_CALLS].context = digest;
+	wait_log_init(&digest->waits, &digest->spans[SPANS_WAITS], range);
+	sample_log_init(&digest->samples, &digest->spans[SPANS_SAMPLES], digest->definitions,
+			range.from_ns);
 	for (size_t kind = 0; kind < G_N_ELEMENTS(digest->links); kind++) {
 		digest->links[kind].links = g_array_new(FALSE, FALSE, sizeof(struct link));
 		digest->links[kind].stride = 1;
@@ -314,8 +291,8 @@ struct digest *digest_create(size_t max_calls)
 	digest->link_budget = max_calls / LINK_DIVISOR;
 	digest->stacks = g_ptr_array_new_with_free_func(stack_destroy);
 	digest->threads = g_array_new(FALSE, TRUE, sizeof(struct digest_thread));
-	digest->causes = g_ptr_array_new_with_free_func(g_free);
-	digest->cause_set = g_hash_table_new(cause_hash, cause_equal);
+	digest->slowest = g_ptr_array_new_with_free_func(g_free);
+	digest->model = model;
 	digest->labels = g_ptr_array_new();
 	digest->label_ids = g_hash_table_new(NULL, NULL);
 	return digest;
@@ -325,13 +302,12 @@ void digest_finish(struct digest *digest, const struct model *model)
 {
 	for (guint i = 0; i < model->threads->len; i++) {
 		const struct thread *thread = model->threads->pdata[i];
-		const struct wait_event *wait = &digest_thread(digest, thread)->ongoing_wait.wait;
 		int64_t end_ns = thread->ended ? MIN(thread->end_ns, model->end_ns) : model->end_ns;
 
 		end_state(digest, thread, end_ns);
-		if (wait->ongoing)
-			add_wait(digest, thread, wait, end_ns);
 	}
+	wait_log_finish(&digest->waits, model);
+	sample_log_finish(&digest->samples);
 }
 
 void digest_destroy(struct digest *digest)
@@ -345,9 +321,11 @@ void digest_destroy(struct digest *digest)
 		g_array_unref(digest->links[kind].links);
 	g_ptr_array_unref(digest->stacks);
 	g_array_unref(digest->threads);
-	g_hash_table_unref(digest->cause_set);
-	g_ptr_array_unref(digest->causes);
+	wait_log_deinit(&digest->waits);
+	sample_log_deinit(&digest->samples);
+	g_ptr_array_unref(digest->slowest);
 	g_hash_table_unref(digest->label_ids);
 	g_ptr_array_unref(digest->labels);
+	g_hash_table_unref(digest->definitions);
 	g_free(digest);
 }

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "cli/model/model.h"
-#include "cli/view/spans.h"
-#include "cli/view/tally.h"
+#include "cli/view/samples.h"
+#include "cli/view/wait-log.h"
 
 /* A page of under 10 MB, which a slow machine opens in a second or two. Other budgets follow it. */
 #define DIGEST_DEFAULT_CALLS 500000
@@ -19,6 +19,7 @@
  * waits   thread                             wait_cause  from the wake-up to the end, or -1
  * marks   thread                             label
  * gaps    thread
+ * samples thread  depth                      node        number of samples
  */
 enum span_kind {
 	SPANS_CALLS,
@@ -26,11 +27,9 @@ enum span_kind {
 	SPANS_WAITS,
 	SPANS_MARKS,
 	SPANS_GAPS,
+	SPANS_SAMPLES,
 	SPAN_KINDS,
 };
-
-/* A call's flags are its enum call_end, and this. */
-#define CALL_FLAG_INHERITED 4
 
 struct digest_stack {
 	struct tally_stack tally;
@@ -41,13 +40,14 @@ struct digest_thread {
 	int64_t last_call_ns; /* its latest entry or exit, or TIME_UNKNOWN */
 	struct sched_event sched;
 	int64_t sched_ns;
-	struct point ongoing_wait; /* if .wait.ongoing */
 };
 
-/* What waits may have in common. */
-struct wait_cause {
-	uint32_t id;
-	struct wait_event event; /* but for its times */
+/* So many of each function's merged calls are kept all the same, for the list of its slowest. */
+#define DIGEST_SLOWEST 10
+
+struct slowest {
+	unsigned int count;
+	struct span calls[DIGEST_SLOWEST]; /* the longest first */
 };
 
 struct link {
@@ -66,18 +66,22 @@ struct digest {
 	struct sink sink;
 	struct tally tally;
 	struct span_store spans[SPAN_KINDS];
+	struct wait_log waits;
+	struct sample_log samples;
 	struct link_sample links[LINK_MESSAGE + 1];
 	size_t link_budget;
 	uint64_t deep_calls; /* beyond TALLY_MAX_DEPTH */
 
-	GPtrArray *stacks; /* of struct digest_stack, by id; NULL for one without calls */
-	GArray *threads;   /* of struct digest_thread, by id, for every thread */
-	GPtrArray *causes, *labels;
-	GHashTable *cause_set, *label_ids;
+	GPtrArray *stacks;  /* of struct digest_stack, by id; NULL for one without calls */
+	GArray *threads;    /* of struct digest_thread, by id, for every thread */
+	GPtrArray *slowest; /* by function id; NULL for one without merged calls */
+	GPtrArray *labels;
+	GHashTable *label_ids, *definitions;
+	struct model *const *model; /* holds the model during the pass */
 };
 
-/* Up to MAX_CALLS calls are kept one by one. */
-struct digest *digest_create(size_t max_calls);
+/* Up to MAX_CALLS calls are kept one by one. RANGE is the selected time. */
+struct digest *digest_create(size_t max_calls, struct time_span range, struct model *const *model);
 /* After the pass: ends the states and waits that are still going on. */
 void digest_finish(struct digest *digest, const struct model *model);
 void digest_destroy(struct digest *digest);

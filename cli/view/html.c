@@ -8,6 +8,8 @@
 #include <string.h>
 
 #define SHA256_BYTES 32
+/* The one script that is not a module. */
+#define START_SCRIPT "start.js"
 
 static const char *file_text(const char *name)
 {
@@ -18,21 +20,26 @@ static const char *file_text(const char *name)
 	return file->text;
 }
 
-/*
- * Each module becomes a data: URL, so the browser links them and the build needs no bundler.
- * Such a URL has no directory for "./name.js" to be relative to, hence the "page/" prefix.
- */
+/* A data: URL has no directory for "./name.js" to be relative to, hence the "page/" prefix. */
+static GString *script_text(const char *name)
+{
+	GString *source = g_string_new(file_text(name));
+
+	g_string_replace(source, "\"./", "\"page/", 0);
+	return source;
+}
+
+/* Each module becomes a data: URL, so the browser links them and the build needs no bundler. */
 static char *import_map(void)
 {
 	GString *map = g_string_new("{\"imports\":{");
 
 	for (const struct page_file *file = page_files; file->name; file++) {
-		if (!g_str_has_suffix(file->name, ".js"))
+		if (!g_str_has_suffix(file->name, ".js") || g_str_equal(file->name, START_SCRIPT))
 			continue;
 
-		g_autoptr(GString) source = g_string_new(file->text);
+		g_autoptr(GString) source = script_text(file->name);
 
-		g_string_replace(source, " from \"./", " from \"page/", 0);
 		g_string_append_printf(source, "//# sourceURL=%s\n", file->name);
 
 		g_autofree char *code = g_base64_encode((const guchar *) source->str, source->len);
@@ -70,19 +77,19 @@ static char *script_hash(const char *script)
 
 void html_write(FILE *out, GBytes *tables)
 {
-	static const char start[] = "import \"page/main.js\";";
+	g_autoptr(GString) start = script_text(START_SCRIPT);
 	g_autoptr(GString) page = g_string_new(file_text("index.html"));
 	g_autofree char *style = style_sheet();
 	g_autofree char *map = import_map();
 	g_autofree char *map_hash = script_hash(map);
-	g_autofree char *start_hash = script_hash(start);
+	g_autofree char *start_hash = script_hash(start->str);
 	g_autofree char *data =
 		g_base64_encode(g_bytes_get_data(tables, NULL), g_bytes_get_size(tables));
 
 	g_string_replace(page, "{{style}}", style, 1);
 	g_string_replace(page, "{{map}}", map, 1);
 	g_string_replace(page, "{{map-hash}}", map_hash, 1);
-	g_string_replace(page, "{{start}}", start, 1);
+	g_string_replace(page, "{{start}}", start->str, 1);
 	g_string_replace(page, "{{start-hash}}", start_hash, 1);
 	g_string_replace(page, "{{tables}}", data, 1);
 	fwrite(page->str, 1, page->len, out);

@@ -9,6 +9,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The flags of a call or a wait are an enum call_end, and this if its start was not seen. */
+#define SPAN_INHERITED 4
+
 struct span {
 	int64_t start_ns, end_ns;
 	uint64_t merged;    /* how many spans this run stands for; 0 if it is not a run */

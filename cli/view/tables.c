@@ -3,16 +3,17 @@
 #include "cli/view/tables.h"
 
 #include "cli/render/labels.h"
-#include "cli/view/pack.h"
+#include "cli/util/shell.h"
+#include "cli/view/wait-tables.h"
 
 #include <inttypes.h>
 
 struct tables {
 	struct pack *pack;
+	struct refs refs;
 	const struct digest *digest;
 	const struct model *model;
 	const struct selection *selection;
-	GHashTable *path_ids; /* of the call paths that some row refers to */
 };
 
 static int64_t known_id(int64_t id)
@@ -20,25 +21,44 @@ static int64_t known_id(int64_t id)
 	return id == ID_UNKNOWN ? PACK_UNKNOWN : id;
 }
 
-static int64_t thread_row(const struct thread *thread)
+static void append_ids(GString *options, const char *option, const GArray *ids)
 {
-	return thread ? (int64_t) thread->id - 1 : PACK_UNKNOWN;
+	for (guint i = 0; i < ids->len; i++)
+		g_string_append_printf(options, "%s%" PRId64, i ? "," : option,
+				       g_array_index(ids, int64_t, i));
 }
 
-static int64_t path_id(struct tables *tables, const struct call_path *path)
+static void append_globs(GString *options, const char *option, char **globs)
 {
-	if (!path || path->depth == 0)
-		return PACK_UNKNOWN;
-	if (!g_hash_table_contains(tables->path_ids, path))
-		g_hash_table_insert(tables->path_ids, (void *) path,
-				    GUINT_TO_POINTER(g_hash_table_size(tables->path_ids)));
-	return GPOINTER_TO_UINT(g_hash_table_lookup(tables->path_ids, path));
+	for (; globs && *globs; globs++) {
+		g_autofree char *word = shell_word(*globs);
+
+		g_string_append_printf(options, "%s%s", option, word);
+	}
+}
+
+static void pack_selection(struct pack *pack, const struct selection *selection)
+{
+	g_autoptr(GString) options = g_string_new(NULL);
+
+	append_ids(options, " --pid ", selection->pids);
+	append_ids(options, " --tid ", selection->tids);
+	append_globs(options, " --thread ", selection->thread_globs);
+	append_globs(options, " --function ", selection->function_globs);
+	pack_table(pack, "selection");
+	pack_text(pack, "options", options->str);
+	pack_number(pack, "since", selection->since_ns);
+	pack_number(pack, "until",
+		    selection->until_ns == INT64_MAX ? PACK_UNKNOWN : selection->until_ns);
+	pack_number(pack, "byFunction", selection->function_globs != NULL);
+	pack_end_row(pack);
 }
 
 static void pack_trace(struct tables *tables, const char *title)
 {
 	const struct model *model = tables->model;
 	struct pack *pack = tables->pack;
+	const struct sample_log *samples = &tables->digest->samples;
 	g_autofree char *losses = model_describe_losses(model), *muted = muted_label(model);
 
 	pack_table(pack, "trace");
@@ -53,6 +73,10 @@ static void pack_trace(struct tables *tables, const char *title)
 	pack_number(pack, "deepCalls", tables->digest->deep_calls);
 	pack_number(pack, "maxDepth", TALLY_MAX_DEPTH);
 	pack_number(pack, "sliceWidth", INT64_C(1) << tables->digest->tally.slice_shift);
+	pack_number(pack, "scheduled", model->has_sched);
+	pack_number(pack, "samples", samples->count);
+	pack_number(pack, "sampledTime", samples->cpu_ns);
+	pack_number(pack, "sampleSliceWidth", INT64_C(1) << samples->tally.slice_shift);
 	pack_end_row(pack);
 
 	pack_table(pack, "filters");
@@ -95,19 +119,18 @@ static void pack_threads(struct tables *tables)
 	pack_table(pack, "threads");
 	for (guint i = 0; i < model->threads->len; i++) {
 		const struct thread *thread = model->threads->pdata[i];
-		const struct function *routine = thread->start_routine;
 
 		pack_number(pack, "process", thread->process->id);
 		pack_number(pack, "tid", known_id(thread->tid));
 		pack_text(pack, "name", thread->name);
-		pack_number(pack, "parent", thread_row(thread->parent));
+		refs_thread(&tables->refs, "parent", thread->parent);
 		pack_number(pack, "ptid", known_id(thread->ptid));
 		pack_number(pack, "start", thread->start_ns);
 		pack_number(pack, "end", thread->end_ns);
 		pack_number(pack, "first", thread->first_ns);
 		pack_number(pack, "lastCall", digest_thread(tables->digest, thread)->last_call_ns);
-		pack_number(pack, "routine", routine ? (int64_t) routine->id : PACK_UNKNOWN);
-		pack_number(pack, "createdAt", path_id(tables, thread->created_at));
+		refs_function(&tables->refs, "routine", thread->start_routine);
+		refs_path(&tables->refs, "createdAt", thread->created_at);
 		pack_number(pack, "selected", selection_shows(tables->selection, thread));
 		pack_end_row(pack);
 	}
@@ -116,28 +139,48 @@ static void pack_threads(struct tables *tables)
 	for (guint i = 0; i < model->stacks->len; i++) {
 		const struct call_stack *stack = model->stacks->pdata[i];
 
-		pack_number(pack, "thread", thread_row(stack->thread));
+		refs_thread(&tables->refs, "thread", stack->thread);
 		pack_number(pack, "number", stack->number);
 		pack_end_row(pack);
 	}
 }
 
+static int by_thread_and_function(const void *left, const void *right)
+{
+	const struct muted_calls *a = left, *b = right;
+
+	if (a->thread != b->thread)
+		return a->thread->id < b->thread->id ? -1 : 1;
+	return a->function->id < b->function->id ? -1 : 1;
+}
+
+static void pack_muted(struct tables *tables)
+{
+	GHashTable *set = tables->model->muted;
+	g_autoptr(GList) all =
+		set ? g_list_sort(g_hash_table_get_keys(set), by_thread_and_function) : NULL;
+
+	pack_table(tables->pack, "muted");
+	for (const GList *link = all; link; link = link->next) {
+		const struct muted_calls *muted = link->data;
+
+		refs_thread(&tables->refs, "thread", muted->thread);
+		refs_function(&tables->refs, "fn", muted->function);
+		pack_number(tables->pack, "calls", muted->calls);
+		pack_end_row(tables->pack);
+	}
+}
+
 static void pack_functions(struct pack *pack, const struct model *model)
 {
-	g_autoptr(GArray) muted = model_muted_functions(model);
-
-	pack_table(pack, "muted");
-	for (guint i = 0; i < muted->len; i++) {
-		pack_number(pack, "fn", g_array_index(muted, struct muted_calls, i).function->id);
-		pack_number(pack, "calls", g_array_index(muted, struct muted_calls, i).calls);
-		pack_end_row(pack);
-	}
-
 	pack_table(pack, "functions");
 	for (guint i = 0; i < model->functions->len; i++) {
 		const struct function *function = model->functions->pdata[i];
+		g_autofree char *label = function_label(function);
 
-		pack_text(pack, "name", function->name);
+		pack_text(pack, "name", label);
+		pack_text(pack, "fullName",
+			  g_str_equal(label, function->name) ? NULL : function->name);
 		pack_text(pack, "file", function->file);
 		pack_number(pack, "line", function->line);
 		pack_text(pack, "module", function->module ? function->module->path : NULL);
@@ -145,9 +188,12 @@ static void pack_functions(struct pack *pack, const struct model *model)
 	}
 }
 
-static void pack_nodes(struct pack *pack, const GPtrArray *nodes)
+static void pack_tally(struct pack *pack, const struct tally *tally, const char *node_table,
+		       const char *slice_table)
 {
-	pack_table(pack, "nodes");
+	const GPtrArray *nodes = tally->nodes;
+
+	pack_table(pack, node_table);
 	for (guint i = 0; i < nodes->len; i++) {
 		const struct node *node = nodes->pdata[i];
 
@@ -160,6 +206,8 @@ static void pack_nodes(struct pack *pack, const GPtrArray *nodes)
 		pack_number(pack, "calls", node->calls);
 		pack_number(pack, "total", node->total_ns);
 		pack_number(pack, "self", node->self_ns);
+		pack_number(pack, "cpu", node->cpu_ns);
+		pack_number(pack, "selfCpu", node->self_cpu_ns);
 		pack_number(pack, "max", node->max_ns < 0 ? PACK_UNKNOWN : node->max_ns);
 		pack_delta(pack, "maxStart", node->max_start_ns);
 		pack_number(pack, "maxSelf", node->max_self_ns);
@@ -167,7 +215,7 @@ static void pack_nodes(struct pack *pack, const GPtrArray *nodes)
 		pack_end_row(pack);
 	}
 
-	pack_table(pack, "slices");
+	pack_table(pack, slice_table);
 	for (guint i = 0; i < nodes->len; i++) {
 		const GArray *slices = ((const struct node *) nodes->pdata[i])->slices;
 
@@ -227,28 +275,27 @@ static void pack_spans(struct pack *pack, const struct span_store *store)
 	}
 }
 
-static void pack_span_keys(struct tables *tables)
+static void pack_slowest(struct pack *pack, const GPtrArray *functions)
 {
-	const struct digest *digest = tables->digest;
-	struct pack *pack = tables->pack;
+	pack_table(pack, "slowest");
+	for (guint i = 0; i < functions->len; i++) {
+		const struct slowest *slowest = functions->pdata[i];
 
-	pack_table(pack, "causes");
-	for (guint i = 0; i < digest->causes->len; i++) {
-		const struct wait_cause *cause = digest->causes->pdata[i];
-		const struct wait_event *wait = &cause->event;
-		g_autofree char *address =
-			wait->address ? g_strdup_printf("%#" PRIx64, wait->address) : NULL;
+		for (unsigned int j = 0; slowest && j < slowest->count; j++) {
+			const struct span *call = &slowest->calls[j];
 
-		pack_text(pack, "kind", wait->kind);
-		pack_text(pack, "name", wait->name ? wait->name : address);
-		pack_number(pack, "by", thread_row(wait->by));
-		pack_number(pack, "stack", path_id(tables, wait->stack));
-		pack_number(pack, "byStack", path_id(tables, wait->by_stack));
-		pack_number(pack, "timedOut", wait->timed_out);
-		pack_number(pack, "ongoing", wait->ongoing);
-		pack_end_row(pack);
+			pack_delta(pack, "node", call->key);
+			pack_delta(pack, "start", call->start_ns);
+			pack_number(pack, "duration", call->end_ns - call->start_ns);
+			pack_number(pack, "self", call->value_ns);
+			pack_number(pack, "flags", call->flags);
+			pack_end_row(pack);
+		}
 	}
+}
 
+static void pack_labels(struct pack *pack, const struct digest *digest)
+{
 	pack_table(pack, "labels");
 	for (guint i = 0; i < digest->labels->len; i++) {
 		pack_text(pack, "text", digest->labels->pdata[i]);
@@ -256,9 +303,12 @@ static void pack_span_keys(struct tables *tables)
 	}
 }
 
-static void pack_links(struct pack *pack, const struct digest *digest)
+static void pack_links(struct tables *tables)
 {
-	pack_table(pack, "samples");
+	const struct digest *digest = tables->digest;
+	struct pack *pack = tables->pack;
+
+	pack_table(pack, "strides");
 	for (size_t kind = 0; kind < G_N_ELEMENTS(digest->links); kind++) {
 		pack_number(pack, "seen", digest->links[kind].seen);
 		pack_number(pack, "stride", digest->links[kind].stride);
@@ -275,8 +325,8 @@ static void pack_links(struct pack *pack, const struct digest *digest)
 			int64_t received_ns = link->event.received_ns;
 
 			pack_number(pack, "kind", link->event.kind);
-			pack_number(pack, "from", thread_row(link->from));
-			pack_number(pack, "to", thread_row(link->event.to));
+			refs_thread(&tables->refs, "from", link->from);
+			refs_thread(&tables->refs, "to", link->event.to);
 			pack_delta(pack, "sent", link->sent_ns);
 			pack_number(pack, "delay",
 				    received_ns < link->sent_ns ? PACK_UNKNOWN
@@ -289,47 +339,31 @@ static void pack_links(struct pack *pack, const struct digest *digest)
 	}
 }
 
-static void pack_paths(struct tables *tables)
-{
-	struct pack *pack = tables->pack;
-	guint count = g_hash_table_size(tables->path_ids);
-	g_autofree const struct call_path **paths = g_new0(const struct call_path *, count);
-	GHashTableIter iterator;
-	void *path, *id;
-
-	/* In order of id, so that one trace always gives the same bytes. */
-	g_hash_table_iter_init(&iterator, tables->path_ids);
-	while (g_hash_table_iter_next(&iterator, &path, &id))
-		paths[GPOINTER_TO_UINT(id)] = path;
-
-	pack_table(pack, "frames");
-	for (guint i = 0; i < count; i++) {
-		for (uint32_t depth = 0; paths[i] && depth < paths[i]->depth; depth++) {
-			pack_delta(pack, "path", i);
-			pack_number(pack, "fn", paths[i]->functions[depth]->id);
-			pack_end_row(pack);
-		}
-	}
-}
-
-GBytes *tables_pack(const struct digest *digest, const struct model *model,
+GBytes *tables_pack(struct digest *digest, const struct model *model,
 		    const struct selection *selection, const char *title)
 {
-	g_autoptr(GHashTable) path_ids = g_hash_table_new(NULL, NULL);
 	struct pack *pack = pack_create();
-	struct tables tables = { pack, digest, model, selection, path_ids };
+	struct tables tables = {
+		.pack = pack, .digest = digest, .model = model, .selection = selection
+	};
 
+	refs_init(&tables.refs, pack, digest->definitions);
 	pack_trace(&tables, title);
+	pack_selection(pack, selection);
 	pack_processes(pack, model);
 	pack_threads(&tables);
 	pack_functions(pack, model);
-	pack_nodes(pack, digest->tally.nodes);
+	pack_muted(&tables);
+	pack_tally(pack, &digest->tally, "nodes", "slices");
+	pack_tally(pack, &digest->samples.tally, "sampleNodes", "sampleSlices");
+	pack_slowest(pack, digest->slowest);
 	pack_rows(pack, digest->spans);
 	pack_table(pack, "spans");
 	for (int kind = 0; kind < SPAN_KINDS; kind++)
 		pack_spans(pack, &digest->spans[kind]);
-	pack_span_keys(&tables);
-	pack_links(pack, digest);
-	pack_paths(&tables);
+	pack_labels(pack, digest);
+	pack_links(&tables);
+	wait_tables_pack(&tables.refs, &digest->waits, model);
+	refs_finish(&tables.refs);
 	return pack_finish(pack);
 }

@@ -5,5 +5,5 @@
 #include "cli/model/selection.h"
 #include "cli/view/digest.h"
 
-GBytes *tables_pack(const struct digest *digest, const struct model *model,
+GBytes *tables_pack(struct digest *digest, const struct model *model,
 		    const struct selection *selection, const char *title);

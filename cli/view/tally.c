@@ -2,6 +2,7 @@
 /* Exact totals by stack and call path, and by slice of time. */
 #include "cli/view/tally.h"
 
+#include "cli/analysis/definitions.h"
 #include "cli/util/sum.h"
 
 /* Finer than a screen can show of the whole trace, and keeps an insertion cheap. */
@@ -34,11 +35,13 @@ static void node_destroy(void *data)
 	g_free(node);
 }
 
-void tally_init(struct tally *tally, size_t node_budget, size_t slice_budget)
+void tally_init(struct tally *tally, GHashTable *definitions, size_t node_budget,
+		size_t slice_budget)
 {
 	*tally = (struct tally){
 		.nodes = g_ptr_array_new_with_free_func(node_destroy),
 		.node_set = g_hash_table_new(node_hash, node_equal),
+		.definitions = definitions,
 		.node_budget = node_budget,
 		.slice_budget = slice_budget,
 	};
@@ -105,20 +108,32 @@ static struct node *loose_node(struct tally *tally, struct tally_stack *stack,
 static struct node *child_node(struct tally *tally, struct tally_stack *stack, struct node *parent,
 			       const struct function *function)
 {
-	if (parent->loose)
-		return loose_node(tally, stack, function);
-
 	struct node wanted = { .parent = parent, .function = function };
-	struct node *node = g_hash_table_lookup(tally->node_set, &wanted);
+	struct node *node = parent->loose ? NULL : g_hash_table_lookup(tally->node_set, &wanted);
 
-	if (!node && !tree_has_room(tally, stack->depth))
-		return loose_node(tally, stack, function);
+	if (!node)
+		wanted.function = definitions_find(tally->definitions, function);
+	if (wanted.function != function && !parent->loose)
+		node = g_hash_table_lookup(tally->node_set, &wanted);
+	if (!node && (parent->loose || !tree_has_room(tally, stack->depth)))
+		return loose_node(tally, stack, wanted.function);
 	if (!node) {
-		wanted.recursive = is_in_tree_frames(stack, function);
+		wanted.recursive = is_in_tree_frames(stack, wanted.function);
 		node = add_node(tally, &wanted);
 	}
 	parent->last_child = node;
 	return node;
+}
+
+void tally_set_running(struct tally_stack *stack, bool running, int64_t time_ns)
+{
+	int64_t ran_ns = stack->running ? MAX(time_ns - stack->now_ns, 0) : 0;
+
+	stack->cpu_ns += ran_ns;
+	if (stack->depth > 0)
+		stack->frames[stack->depth - 1]->self_cpu_ns += ran_ns;
+	stack->now_ns = MAX(stack->now_ns, time_ns);
+	stack->running = running;
 }
 
 void tally_enter(struct tally *tally, struct tally_stack *stack, const struct function *function)
@@ -134,6 +149,7 @@ void tally_enter(struct tally *tally, struct tally_stack *stack, const struct fu
 	}
 	stack->frames[stack->depth++] = node;
 	node->open++;
+	sum_add(&node->cpu_ns, -stack->cpu_ns);
 }
 
 struct node *tally_leave(struct tally_stack *stack, const struct frame *frame, int64_t end_ns,
@@ -144,6 +160,7 @@ struct node *tally_leave(struct tally_stack *stack, const struct frame *frame, i
 	bool whole = !frame->inherited && (how == CALL_RETURNED || how == CALL_UNWOUND);
 
 	node->open--;
+	sum_add(&node->cpu_ns, stack->cpu_ns);
 	node->calls += !frame->inherited;
 	sum_add(&node->total_ns, duration_ns);
 	sum_add(&node->self_ns, duration_ns - frame->child_ns);

@@ -31,6 +31,7 @@ struct node {
 
 	uint64_t calls;
 	int64_t total_ns, self_ns;
+	int64_t cpu_ns, self_cpu_ns; /* the parts of those in which its stack was running */
 	int64_t max_ns, max_start_ns, max_self_ns; /* its longest whole call, or max_ns is -1 */
 	GArray *slices;                            /* in order of time, or NULL */
 };
@@ -40,6 +41,8 @@ struct tally_stack {
 	struct node root, loose_root;
 	struct node **frames;
 	uint32_t depth, capacity;
+	bool running;           /* on a CPU, as far as the trace tells */
+	int64_t now_ns, cpu_ns; /* how long it had been running by that time */
 };
 
 struct tally {
@@ -47,14 +50,25 @@ struct tally {
 	unsigned int slice_shift;
 
 	GHashTable *node_set;
+	GHashTable *definitions; /* not owned; the copies of a function share its nodes */
 	size_t node_budget, slice_budget;
 	size_t slices_held; /* the first slice of each node is not counted */
 };
 
-void tally_init(struct tally *tally, size_t node_budget, size_t slice_budget);
+void tally_init(struct tally *tally, GHashTable *definitions, size_t node_budget,
+		size_t slice_budget);
 void tally_deinit(struct tally *tally);
 void tally_stack_init(struct tally_stack *stack, uint32_t id);
 void tally_stack_deinit(struct tally_stack *stack);
+
+void tally_set_running(struct tally_stack *stack, bool running, int64_t time_ns);
+
+/* Comes before each entry and exit, with its time. */
+static inline void tally_advance(struct tally_stack *stack, int64_t time_ns)
+{
+	if (stack->running)
+		tally_set_running(stack, true, time_ns);
+}
 
 void tally_enter(struct tally *tally, struct tally_stack *stack, const struct function *function);
 /* Returns the node of the frame that was left. */

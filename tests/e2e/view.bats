@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: MIT
-# threadline view: the command, and its page in headless Chromium (tests/view/*.test.js).
+# threadline view: the command, and its page in headless Chromium and Firefox (tests/view/*.test.js).
 
 load helpers
 
@@ -37,8 +37,19 @@ small_trace() {
 @test "view: real recordings" {
 	compile thumbnails.c
 	compile steps.c
-	compile hot-and-cold.c
+	compile waits-deadlock.c
 	in_browser recorded
+}
+
+@test "view: the page's numbers are the commands'" {
+	compile thumbnails.c
+	compile exact/coroutines.c
+	compile hot-and-cold.c
+	in_browser commands
+}
+
+@test "view: opening, zooming and searching in Firefox" {
+	in_browser firefox
 }
 
 @test "view: without -o, names the page after the trace and opens it" {

@@ -31,7 +31,7 @@ static int set_up(void **state)
 {
 	struct fixture *f = g_new0(struct fixture, 1);
 
-	f->digest = digest_create(BUDGET);
+	f->digest = digest_create(BUDGET, (struct time_span){ INT64_MIN, INT64_MAX }, &f->model);
 	f->model = model_create(&f->digest->sink, NULL);
 
 	struct host *host = model_host(f->model, "host", NULL);

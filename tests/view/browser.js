@@ -1,21 +1,47 @@
 // SPDX-License-Identifier: MIT
-// Opens a page from disk in headless Chromium, and notes all that it should not do.
+// Opens a page from disk in a headless browser, and notes all that it should not do.
 
 import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import playwright from "playwright-core";
 
 const TIME_LIMIT_MS = 40000;
 
-// $CHROMIUM, or the one on the PATH. Playwright turns off its background networking.
+const onPath = (command) => execFileSync("sh", ["-c", command], { encoding: "utf8" }).trim();
+
+// $CHROMIUM, or the one on the PATH.
 export function launch() {
-  const executablePath =
-    process.env.CHROMIUM ??
-    execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-  return chromium.launch({
-    executablePath,
+  return playwright.chromium.launch({
+    executablePath: process.env.CHROMIUM ?? onPath("command -v chromium"),
     chromiumSandbox: false,
-    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+      "--no-first-run",
+    ],
+  });
+}
+
+// $FIREFOX, or the one on the PATH. Only Playwright's WebDriver BiDi driver takes a stock Firefox.
+export function launchFirefox() {
+  return playwright._bidiFirefox.launch({
+    executablePath: process.env.FIREFOX ?? onPath("command -v firefox-esr || command -v firefox"),
+    // Playwright turns off updates and Safe Browsing; these do so for all else that goes online.
+    firefoxUserPrefs: {
+      "network.dns.disabled": true,
+      "network.trr.mode": 5,
+      "network.captive-portal-service.enabled": false,
+      "network.connectivity-service.enabled": false,
+      "dom.push.connection.enabled": false,
+      "browser.region.update.enabled": false,
+      "browser.region.network.url": "",
+      "datareporting.healthreport.uploadEnabled": false,
+      "services.settings.server": "data:,#remote-settings-dummy/v1",
+    },
+    env: { ...process.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: "1" },
   });
 }
 

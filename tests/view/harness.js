@@ -22,6 +22,8 @@ export function threadline(...args) {
   });
 }
 
+export const json = (...args) => JSON.parse(threadline(...args, "--json"));
+
 // Makes the trace NAME and the page NAME.html from rows with the columns of `threadline import`.
 export function importRows(name, rows, ...viewOptions) {
   writeFileSync(`${name}.jsonl`, rows.map((row) => JSON.stringify(row)).join("\n"));
@@ -31,9 +33,9 @@ export function importRows(name, rows, ...viewOptions) {
 
 // `define` gets a function check(title, file, body, options), which runs the body on a fresh page.
 // Every check also fails on a console message, an uncaught error, a dialog or a request.
-export function suite(title, define) {
+export function suite(title, define, start = launch) {
   test(title, async (context) => {
-    const browser = await launch();
+    const browser = await start();
     // One tab serves them all: a new one costs more than most checks.
     const { page, complaints, load } = await newTab(browser);
     const check = (name, file, body, { fragment, height = 900, colorScheme = "light" } = {}) =>
@@ -59,8 +61,8 @@ export function suite(title, define) {
 // The function table in its order, with the exact nanoseconds that the cells' titles have.
 export async function table(page) {
   await settle(page);
-  return page.$$eval("#functions tr", (rows) => {
-    const number = (text) => (text ? parseInt(text.replaceAll(",", "")) : null);
+  return page.$$eval("#rows tr", (rows) => {
+    const number = (cell) => (cell ? parseInt(cell.replaceAll(",", "")) : null);
     return rows.map(({ cells: [name, calls, total, self, max] }) => ({
       name: name.querySelector("button").textContent,
       calls: number(calls.textContent),
@@ -70,6 +72,28 @@ export async function table(page) {
     }));
   });
 }
+
+// The same for the table's other lists: a name, and then the numbers.
+export async function plainTable(page) {
+  await settle(page);
+  return page.$$eval("#rows tr", (rows) =>
+    rows.map(({ cells: [name, ...cells] }) => [
+      name.querySelector("button").textContent,
+      ...cells.map((cell) => {
+        const exact = cell.querySelector("button")?.title || cell.title || cell.textContent;
+        return parseInt(exact.replaceAll(",", ""));
+      }),
+    ]),
+  );
+}
+
+export async function text(page, selector) {
+  await settle(page);
+  return (await page.textContent(selector)).trim();
+}
+
+export const press = (page, name) =>
+  page.getByRole("button", { name, exact: true }).first().click();
 
 export async function tree(page) {
   await settle(page);
@@ -82,6 +106,12 @@ export async function description(page, selector = "#details") {
   await settle(page);
   return page.$eval(selector, (box) => {
     if (box.hidden) return null;
+    const lines = (list) =>
+      [...list.children].map((line) => ({
+        name: line.querySelector(".name").textContent,
+        note: line.querySelector(".note").textContent,
+        value: parseInt(line.title.replaceAll(",", "")),
+      }));
     const texts = (query, root = box) =>
       [...root.querySelectorAll(query)].map((e) => e.textContent);
     const values = texts("dd");
@@ -90,6 +120,12 @@ export async function description(page, selector = "#details") {
       subtitle: texts("p")[0],
       ...Object.fromEntries(texts("dt").map((name, at) => [name, values[at]])),
       stacks: [...box.querySelectorAll("ol")].map((list) => texts(".name", list)),
+      ...Object.fromEntries(
+        [...box.querySelectorAll("ul")].map((list) => [
+          list.previousSibling.textContent,
+          lines(list),
+        ]),
+      ),
     };
   });
 }

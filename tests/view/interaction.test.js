@@ -2,6 +2,9 @@
 // Pointer, keys and fragment, on an imported log of one millisecond whose every time is known.
 
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import { settle } from "./browser.js";
 import {
   LIFELINE,
   depthY,
@@ -16,6 +19,7 @@ import {
   spot,
   suite,
   table,
+  text,
   tree,
 } from "./harness.js";
 
@@ -42,6 +46,13 @@ importRows("small", [
   call(child, "exec", 700, 950),
   { ...boss, time: 150 * US, event: "message", to: 11, function: "hello" },
 ]);
+
+importRows("coreless", [call({ tid: 1 }, "main", 0, 10)]);
+importRows(
+  "idle",
+  [call(boss, "main", 0, 10), call({ tid: 5, name: "idler" }, "nap", 0, 10)],
+  "--thread=idler",
+);
 
 const WHOLE = [
   { name: "main", calls: 1, total: 1000 * US, self: 1000 * US, max: 1000 * US },
@@ -158,6 +169,42 @@ suite("the page answers its user", async (check) => {
     }
   });
 
+  await check("search finds a message by its label", FILE, async (page) => {
+    await page.keyboard.type("/hell\n");
+    assert.equal(await text(page, "#found"), "1 message");
+    assert.equal((await description(page)).subtitle, "hello");
+  });
+
+  await check("the keyboard's focus is visible, and never lost", FILE, async (page) => {
+    const after = async (...keys) => {
+      for (const key of keys) await page.keyboard.press(key).then(() => settle(page));
+      return page.evaluate(() => {
+        const focused = document.activeElement;
+        const { outlineStyle, boxShadow } = getComputedStyle(
+          focused.closest(".search") ?? focused.querySelector(".current") ?? focused,
+        );
+        if (outlineStyle === "none" && boxShadow === "none") return `unmarked ${focused.id}`;
+        return focused.tagName === "BUTTON" ? focused.textContent.trim() : focused.id;
+      });
+    };
+    const stops = [];
+    while (stops.at(-1) !== "main" && stops.length < 30) stops.push(await after("Tab"));
+    assert.deepEqual(
+      stops.filter((stop) => stop.startsWith("unmarked")),
+      [],
+    );
+    // Choosing a name redraws the table, and opens the details.
+    assert.equal(await after("ArrowDown", "Enter"), "parse");
+    assert.equal(await after("Tab", "Tab"), "×");
+    assert.equal(await after("Tab", "Enter"), "×");
+    assert.equal((await description(page)).title, "run");
+    assert.equal(await after("Enter"), "parse");
+    assert.equal(await after("Shift+Tab", "Enter"), "Max");
+    assert.equal(await after("/", "Escape"), "chart");
+    assert.match(await after("w", "r", "Tab", "Tab"), / to /);
+    assert.equal(await after("Enter"), "chart");
+  });
+
   await check("a time range and ticked threads limit the totals", FILE, async (page) => {
     const axis = await page.locator("#axis").boundingBox();
     const at = (fraction) => [axis.x + axis.width * fraction, axis.y + 10];
@@ -204,6 +251,17 @@ suite("the page answers its user", async (check) => {
     assert.deepEqual([title, Thread, Duration], ["Running on CPU 2", "beta (12)", "200 µs"]);
   });
 
+  for (const [file, reason] of [
+    ["coreless.html", /does not say when threads ran.* a cpu column/],
+    ["idle.html", /No thread is seen running within the selection --thread idler/],
+  ]) {
+    await check(`${file} says why it has no cores`, file, async (page) => {
+      await page.getByRole("button", { name: "Cores" }).press("Enter");
+      assert.match((await description(page, "#tooltip")).subtitle, reason);
+      assert.notDeepEqual(await tree(page), []);
+    });
+  }
+
   await check(
     "a reload shows the same view",
     FILE,
@@ -243,6 +301,20 @@ suite("the page answers its user", async (check) => {
     },
     { fragment: `#${nonsense}` },
   );
+
+  await check("a file that was cut short says so", FILE, async (page) => {
+    const whole = readFileSync(FILE, "latin1");
+    const places = ["<style>", "<main>", 'id="tables"', '"importmap"'].map(
+      (tag) => whole.indexOf(tag) + 200,
+    );
+    for (const length of places) {
+      writeFileSync(`cut-${length}.html`, whole.slice(0, length), "latin1");
+      const tab = await page.context().browser().newPage();
+      await tab.goto(pathToFileURL(`cut-${length}.html`).href);
+      assert.match(await tab.getByRole("alert").textContent(), /This file was cut short/);
+      await tab.close();
+    }
+  });
 
   // Last, as the script stays with the tab.
   await check("a browser without Uint8Array.fromBase64() opens it", FILE, async (page) => {

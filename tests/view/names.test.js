@@ -11,6 +11,8 @@ import {
   spot,
   suite,
   table,
+  text,
+  threadline,
   tree,
 } from "./harness.js";
 
@@ -32,6 +34,10 @@ importRows(
   ],
   `--title=${MARKUP}`,
 );
+
+const VECTOR = "std::vector<std::pair<long, double>, std::allocator<std::pair<long, double> > >";
+const LONG = `void store::Table<${VECTOR}>::put(int)`;
+importRows("templates", [{ tid: 1, function: LONG, start: 0, end: 100 }]);
 
 suite("names are shown as text", async (check) => {
   await check(
@@ -62,6 +68,20 @@ suite("names are shown as text", async (check) => {
         [NAMES[3]],
       );
       assert.equal(await page.locator("img").count(), 0);
+    },
+  );
+
+  await check(
+    "a long C++ name is shortened, but for the details",
+    "templates.html",
+    async (page) => {
+      const short = "store::Table::put(...)";
+      assert.ok(threadline("report", "templates").includes(short));
+      await page.getByRole("button", { name: short }).click();
+      const { title, "Full name": full } = await description(page);
+      assert.deepEqual([title, full], [short, LONG]);
+      await page.getByRole("searchbox").fill("allocator");
+      assert.equal(await text(page, "#found"), "1 call");
     },
   );
 });

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// Real recordings of tests/programs/thumbnails.c, steps.c and hot-and-cold.c, which view.bats has
+// Real recordings of tests/programs/thumbnails.c, steps.c and others, which view.bats has
 // compiled; and a stored one with a kernel trace.
 
 import assert from "node:assert/strict";
@@ -13,12 +13,13 @@ import {
   spot,
   suite,
   table,
+  text,
   threadline,
   tree,
 } from "./harness.js";
 
 const SOURCE = readFileSync(new URL("../programs/thumbnails.c", import.meta.url), "utf8");
-const lineOf = (text) => SOURCE.split("\n").findIndex((line) => line.includes(text)) + 1;
+const lineOf = (code) => SOURCE.split("\n").findIndex((line) => line.includes(code)) + 1;
 
 threadline("record", "--waits", "-o", "whole", "./thumbnails");
 threadline("view", "-o", "whole.html", "whole");
@@ -38,8 +39,8 @@ threadline("view", "-o", "crash.html", "crash");
 threadline("record", "--lossy", "--direct", "--buffer-size=8K", "-o", "lossy", "./steps", "200000");
 threadline("view", "-o", "lossy.html", "lossy");
 
-threadline("record", "--light", "-o", "light", "./hot-and-cold");
-threadline("view", "-o", "light.html", "light");
+threadline("record", "--waits", "-o", "deadlock", "./waits-deadlock", "ring", "exit");
+threadline("view", "-o", "deadlock.html", "deadlock");
 
 cpSync("whole", "cut", { recursive: true });
 renameSync("cut/.threadline-complete", "cut/.threadline-unfinished");
@@ -116,6 +117,10 @@ suite("recordings", async (check) => {
   await check("the selection options apply", "workers.html", async (page) => {
     assert.deepEqual(await tree(page), ["thumbnails", "  worker-1", "  worker-2"]);
     assert.deepEqual(await calls(page), { render: 6, decode: 6, decode_block: 24, resize: 6 });
+    assert.equal(
+      await text(page, "#scope"),
+      "the selection --thread 'worker-[12]' --function render",
+    );
   });
 
   await check(
@@ -132,18 +137,29 @@ suite("recordings", async (check) => {
 
   await check("a program without calls has its tree", "plain.html", async (page) => {
     assert.deepEqual((await tree(page)).sort(), ["  cat", "  sh", "sh"]);
-    assert.match(await page.textContent("#no-calls"), /-finstrument-functions/);
+    assert.match(await page.textContent("#no-rows"), /-finstrument-functions/);
   });
 
   await check("a recording that was cut short says so", "cut.html", async (page) => {
     assert.match(await page.textContent("#notices"), /The recording was cut short/);
   });
 
-  await check("muted functions are named and marked", "light.html", async (page) => {
-    assert.match(await page.textContent("#notices"), /4 muted functions, .*tiny/);
-    const text = (name) => page.locator("#functions tr", { hasText: name }).textContent();
-    assert.match(await text("tiny"), /muted: [\d,]+ more calls/);
-    assert.doesNotMatch(await text("slow"), /muted/);
+  await check("a deadlock is announced with its cycle", "deadlock.html", async (page) => {
+    assert.equal(
+      (await text(page, "#notices")).replaceAll(/ \(\d+\)/g, ""),
+      "Deadlock of 3 threads: eater-0 waits on mutex fork_1, held by eater-1, " +
+        "which waits on mutex fork_2, held by eater-2, which waits on mutex fork_0, held by eater-0.",
+    );
+    await page.locator("#notices button").first().click();
+    const { title, End, stacks } = await description(page);
+    assert.deepEqual([title, End, stacks[0][1]], ["Wait: mutex fork_1", "still waiting", "eat"]);
+  });
+
+  await check("search finds a lock", "deadlock.html", async (page) => {
+    await page.keyboard.type("/fork_0\n");
+    assert.equal(await text(page, "#found"), "2 waits");
+    assert.equal((await description(page)).title, "Wait: mutex fork_0");
+    assert.ok((await pixels(page, "chart", "found")) > 100);
   });
 
   await check("lost events are counted and marked", "lossy.html", async (page) => {

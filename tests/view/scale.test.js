@@ -11,6 +11,7 @@ import {
   importRows,
   near,
   pixels,
+  row,
   spot,
   suite,
   table,
@@ -42,6 +43,18 @@ importRows(
     };
   }),
 );
+
+const CHAIN = Array.from({ length: 40 }, (_, at) => {
+  return {
+    tid: at + 1,
+    ptid: at || undefined,
+    name: `generation-${at}`,
+    function: "f",
+    start: at,
+    end: 100,
+  };
+});
+importRows("chain", CHAIN);
 
 const awk = [
   "-v",
@@ -108,6 +121,9 @@ suite("large traces", async (check) => {
       near(step.total, 5000000, 25000);
       near(tick.calls, 2000, 10);
       assert.match(await page.textContent("#scope"), /≈/);
+      assert.doesNotMatch(await page.textContent("#notices"), /exact/);
+      await page.keyboard.press("Escape");
+      await page.getByText("Totals are exact.").waitFor();
     },
     { fragment: "#range=30000500,40000500" },
   );
@@ -129,6 +145,13 @@ suite("large traces", async (check) => {
       assert.equal((await description(page)).title, "bottom");
     },
   );
+
+  await check("the names of a long chain of creators stay in sight", "chain.html", async (page) => {
+    await page.getByRole("tree").press("End");
+    const name = row(page, "generation-39").locator(".name");
+    assert.ok(await name.evaluate(({ scrollWidth, clientWidth }) => scrollWidth <= clientWidth));
+    assert.equal(await row(page, "generation-39").locator(".tag").textContent(), "39");
+  });
 
   await check("5,000 processes on 64 cores", "cluster.html", async (page) => {
     assert.match(await page.textContent("#summary"), /5,000 processes .* 64 cores · 40,000 calls/);

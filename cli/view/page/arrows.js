@@ -138,23 +138,31 @@ export function drawArrows(page, context, scale, height) {
   const item = parseItem(page.trace, page.store.state.item);
   /** @type {(line: Line) => boolean} */
   const isPicked = ({ id }) => item?.type === "arrow" && item.id === id;
+  const found = page.matches.arrows;
   /** @type {Line[]} */
   const lines = [];
+  let inSight = 0;
   context.save();
   for (const kind of Object.values(LinkKind)) {
-    const ofKind = all.filter((line) => line.kind === kind);
+    // While a search finds some messages, the others make way.
+    const ofKind = all.filter(
+      (line) =>
+        line.kind === kind &&
+        (kind !== LinkKind.MESSAGE || !found.size || found.has(line.id) || isPicked(line)),
+    );
+    inSight += ofKind.length;
     const crowded = ofKind.length > MAX_LONG_LINES;
     for (const whole of new Set([...thinOut(ofKind), ...ofKind.filter(isPicked)])) {
       const picked = isPicked(whole);
       const line = clipSides(crowded && !picked ? cutShort(whole, height) : whole, scale.width);
       context.globalAlpha = crowded && !picked ? 0.75 : 1;
-      context.lineWidth = picked ? 2.5 : crowded ? 1 : 1.25;
+      context.lineWidth = picked || (found.has(whole.id) && !crowded) ? 2.5 : crowded ? 1 : 1.25;
       drawLine(context, line, page.colors);
       lines.push(line);
     }
   }
   context.restore();
-  return { lines, inSight: all.length };
+  return { lines, inSight };
 }
 
 /**

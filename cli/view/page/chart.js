@@ -5,10 +5,11 @@ import { drawArrows, lineAt } from "./arrows.js";
 import { fillBox, hasRoomForLabel, hatchBox, labelBox } from "./boxes.js";
 import { LOUD, css } from "./colors.js";
 import { byId, freshCanvas } from "./dom.js";
-import { counted, formatCount, formatDuration } from "./format.js";
-import { parseItem, placeOf } from "./items.js";
+import { counted, formatCount } from "./format.js";
+import { callOf, parseItem, placeOf } from "./items.js";
+import { formatLength, waitName } from "./names.js";
 import { Painter, alphaFor } from "./painter.js";
-import { CALL_END_MASK, CALL_INHERITED, CallEnd } from "./tables.js";
+import { SPAN_INHERITED } from "./tables.js";
 import { CALL_HEIGHT, CALL_PITCH, LIFE_Y } from "./tracks.js";
 import { Scale } from "./viewport.js";
 
@@ -27,7 +28,7 @@ const RUN_NOUNS = { calls: "call", states: "switch", waits: "wait", marks: "even
  */
 function waitLabel(trace, cause) {
   const { kind, name } = trace.tables.causes;
-  return kind[cause] !== "join" && /^\D/.test(name[cause]) ? name[cause] : trace.waitName(cause);
+  return kind[cause] !== "join" && name[cause] ? name[cause] : waitName(trace, cause);
 }
 
 export class Chart {
@@ -141,14 +142,17 @@ export class Chart {
    * @returns {(span: number) => number}
    */
   #colorer({ kind }) {
-    const { trace, colors } = this.page;
+    const { trace, colors, matches } = this.page;
     const { key } = trace.tables.spans;
     const { fn } = trace.tables.nodes;
     const { owner } = trace.tables.rows;
     if (kind === "calls") return (span) => colors.functions[fn[key[span]]];
     if (kind === "states") return (span) => colors.states[key[span]];
     if (kind === "core") return (span) => colors.threads[owner[trace.spanRow[span]]];
-    return () => (kind === "waits" ? colors.wait : colors.text + LOUD);
+    if (kind === "samples") return (span) => colors.sampled[trace.tables.sampleNodes.fn[key[span]]];
+    if (kind === "waits")
+      return (span) => (matches.causes.has(key[span]) ? colors.found : colors.wait);
+    return (span) => (matches.labels.has(key[span]) ? colors.found : colors.text + LOUD);
   }
 
   /**
@@ -182,7 +186,7 @@ export class Chart {
     if (merged[span] === 1) {
       this.#drawSpan({ kind }, span, box, color);
     } else if (hasRoomForLabel(box)) {
-      const label = counted(merged[span], RUN_NOUNS[kind]);
+      const label = kind === "samples" ? "samples" : counted(merged[span], RUN_NOUNS[kind]);
       const labelled = box.width > 8 * label.length;
       const teeth = labelled ? Math.max(box.x, 0) + context.measureText(label).width + 8 : box.x;
       context.globalAlpha = alpha * 0.4;
@@ -206,9 +210,8 @@ export class Chart {
    */
   #drawSpan({ kind }, span, box, color) {
     const { trace, colors } = this.page;
-    const { spans, nodes, functions } = trace.tables;
-    const inherited = spans.flags[span] & CALL_INHERITED;
-    const unfinished = (spans.flags[span] & CALL_END_MASK) >= CallEnd.OPEN;
+    const { spans, nodes, sampleNodes, functions } = trace.tables;
+    const inherited = spans.flags[span] & SPAN_INHERITED;
     fillBox(this.context, box, color);
     if (inherited) hatchBox(this.context, box, colors.surface, 0.45);
     if (!hasRoomForLabel(box)) return;
@@ -216,7 +219,9 @@ export class Chart {
     let name = trace.threadOf(span).name;
     if (kind === "calls") name = functions.name[nodes.fn[key]];
     else if (kind === "waits") name = waitLabel(trace, key);
-    const note = `${inherited || unfinished ? "≥ " : ""}${formatDuration(spans.duration[span])}`;
+    else if (kind === "samples") name = functions.name[sampleNodes.fn[key]];
+    let note = formatLength(spans.duration[span], spans.flags[span]);
+    if (kind === "samples") note = spans.merged[span] ? "" : counted(spans.value[span], "sample");
     labelBox(this.context, box, colors.inkOn(color), name, note);
   }
 
@@ -276,18 +281,18 @@ export class Chart {
     const { trace, store, colors } = this.page;
     const { type, id = 0 } = parseItem(trace, store.state.item) ?? {};
     const place = placeOf(trace, store.state.item);
-    if (!place || (type !== "span" && type !== "max")) return;
+    const call = callOf(trace, store.state.item);
+    if (!place || (type !== "span" && type !== "object" && !call)) return;
+    const home = call ? place.stack?.depths[place.depth ?? -1] : place.thread.waits;
     for (const track of tracks) {
       const lane = track.lanes.find(({ band }) =>
-        type === "span"
-          ? band.between(place.from, place.from).includes(id)
-          : band === place.stack?.depths[place.depth ?? -1],
+        type === "span" ? band.between(place.from, place.from).includes(id) : band === home,
       );
       if (!lane) continue;
       const box = this.#box(place.from, place.to, track.top + lane.y - scroll, lane.height);
-      if (type === "max") {
-        // This call was merged into a run, and is known only as its node's longest.
-        const fn = trace.tables.nodes.fn[id];
+      if (call && type !== "span") {
+        // This call was merged into a run, and is known only as one of the longest.
+        const fn = trace.tables.nodes.fn[call.node];
         const color = colors.functions[fn];
         fillBox(this.context, box, color);
         labelBox(this.context, box, colors.inkOn(color), trace.tables.functions.name[fn]);

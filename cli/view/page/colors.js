@@ -4,6 +4,8 @@
 /** Added to a colour that must show even where its span is far narrower than a pixel. */
 export const LOUD = 0x1000000;
 const HUES = 8;
+// How much of the background shows through a sampled frame, which must not pass for a call.
+const SAMPLE_PALLOR = 0.55;
 const HASHED_LETTERS = 64;
 
 /**
@@ -20,9 +22,10 @@ export function css(color) {
  * @param {import("./tables.js").Tables} tables
  * @returns {number[]} By function.
  */
-export function chooseHues({ functions, nodes }) {
+export function chooseHues({ functions, nodes, sampleNodes }) {
   const time = new Float64Array(functions.length);
-  for (let node = 0; node < nodes.length; node++) time[nodes.fn[node]] += nodes.total[node];
+  for (const { length, fn, total } of [nodes, sampleNodes])
+    for (let node = 0; node < length; node++) time[fn[node]] += total[node];
   const hues = new Array(functions.length);
   const taken = new Set();
   for (const fn of [...time.keys()].sort((a, b) => time[b] - time[a])) {
@@ -35,6 +38,19 @@ export function chooseHues({ functions, nodes }) {
     taken.add((hues[fn] = hue));
   }
   return hues;
+}
+
+/**
+ * @param {number} color
+ * @param {number} other
+ * @param {number} share Of the other.
+ * @returns {number}
+ */
+function mix(color, other, share) {
+  return [16, 8, 0].reduce((sum, shift) => {
+    const [own, others] = [color, other].map((value) => (value >> shift) & 255);
+    return sum + (Math.round(own + (others - own) * share) << shift);
+  }, 0);
 }
 
 export class Colors {
@@ -71,6 +87,9 @@ export class Colors {
     /** Whatever the search. */
     this.plainFunctions = functionHues.map((hue) => hues[hue]);
     this.functions = this.plainFunctions.map((color, id) => searched(color, id, matches.functions));
+    const pale = hues.map((hue) => mix(hue, this.surface, SAMPLE_PALLOR));
+    this.sampled = functionHues.map((hue, id) => searched(pale[hue], id, matches.functions));
+    this.found = found;
     this.threads = trace.threads.map(({ id }) => searched(hues[id % HUES], id, matches.threads));
   }
 

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
-// The frame around the charts: heading, switches, legend, scope and the divider.
+// The frame around the charts: heading, switches, legend and the divider.
 
-import { ARROW_NAMES, STATE_NAMES } from "./describe.js";
-import { button, byId, make, onDrag } from "./dom.js";
-import { counted, formatDuration, formatTime } from "./format.js";
-import { CALL_INHERITED, Kind } from "./tables.js";
+import { hideTooltip, showTooltip } from "./details.js";
+import { byId, make, onDrag } from "./dom.js";
+import { counted, formatDuration } from "./format.js";
+import { ARROW_NAMES, STATE_NAMES } from "./names.js";
+import { SPAN_INHERITED, Kind } from "./tables.js";
 
 /** @typedef {import("./main.js").Page} Page */
 /** @typedef {import("./trace.js").Trace} Trace */
@@ -16,13 +17,17 @@ const DIVIDER_STEP = 30;
 function showHeading({ tables, threads, cores, start, end }) {
   const shown = threads.filter(({ selected }) => selected);
   const processes = new Set(shown.map(({ process }) => process)).size;
-  const calls = tables.nodes.length && tables.nodes.calls.reduce((sum, count) => sum + count);
+  const [timed, muted] = [tables.nodes, tables.muted].map(
+    (table) => table.length && table.calls.reduce((sum, count) => sum + count),
+  );
+  const samples = tables.trace.samples[0];
   const facts = [
     formatDuration(end - start),
     processes > 1 && counted(processes, "process"),
     counted(shown.length, "thread"),
     cores.size > 0 && counted(cores.size, "core"),
-    counted(calls, "call"),
+    (timed + muted > 0 || !samples) && counted(timed + muted, "call"),
+    samples > 0 && counted(samples, "sample"),
   ];
   document.title = `${tables.trace.name[0]} · Threadline`;
   byId("title").textContent = tables.trace.name[0];
@@ -41,10 +46,11 @@ function showLegend({ tables: { stores, spans }, arrows, threads }) {
     for (const span of band?.ids ?? []) states.add(spans.key[span]);
   const names = [
     ...STATE_NAMES.filter((_, state) => states.has(state)),
+    stores.added[Kind.SAMPLES] > 0 && "Sampled",
     stores.added[Kind.WAITS] > 0 && "Wait",
     stores.added[Kind.MARKS] > 0 && "Event",
     ...ARROW_NAMES.filter((_, kind) => kinds.has(kind)),
-    spans.length > 0 && spans.flags.some((flags) => flags & CALL_INHERITED) && "Inherited",
+    spans.length > 0 && spans.flags.some((flags) => flags & SPAN_INHERITED) && "Inherited",
     stores.merged.some(Boolean) && "Merged",
     stores.added[Kind.GAPS] > 0 && "Lost",
   ];
@@ -55,24 +61,40 @@ function showLegend({ tables: { stores, spans }, arrows, threads }) {
   }
 }
 
-/** @param {Page} page */
-function showScope({ trace, store, totals }) {
-  const { range, threads } = store.state;
-  /** @type {(text: string, change: Partial<import("./state.js").State>) => HTMLElement} */
-  const chip = (text, change) =>
-    button(text, () => store.set(change), { class: "chip", title: "Remove this limit" });
-  const times = range.map((time) => formatTime(time, (range[1] - range[0]) / 100, range[1]));
-  const names =
-    threads.length === 1 ? trace.threads[threads[0]].name : counted(threads.length, "thread");
-  const grain = Math.max(
-    trace.tables.trace.sliceWidth[0],
-    trace.tables.stores.threshold[Kind.CALLS],
-  );
-  byId("scope").replaceChildren(
-    range.length ? chip(times.join(" to "), { range: [] }) : make("span", {}, "whole trace,"),
-    threads.length ? chip(names, { threads: [] }) : make("span", {}, "all threads"),
-    totals.estimated ? `· ≈ merged calls are placed to within ${formatDuration(grain)}` : "",
-  );
+/**
+ * @param {Trace} trace
+ * @returns {string} Why there are no cores to show.
+ */
+function explainNoCores({ tables, threads, selection }) {
+  if (threads.some(({ active }) => active))
+    return "This trace says when threads ran, but not on which core.";
+  if (!tables.trace.scheduled[0]) {
+    return (
+      "This trace does not say when threads ran. A recording needs --sched or --kernel for " +
+      "that, and an imported file a cpu column."
+    );
+  }
+  return selection
+    ? `No thread is seen running within the selection ${selection}.`
+    : "This trace has scheduling, but none of these threads is seen running.";
+}
+
+/**
+ * The button stays within reach of the keyboard, so that it can give the reason.
+ * @param {Page} page
+ */
+function disableCores(page) {
+  const control = byId("by-cores");
+  const subtitle = explainNoCores(page.trace);
+  const explain = () => {
+    const { left: clientX, bottom: clientY } = control.getBoundingClientRect();
+    const description = { title: "No cores to show", color: page.colors.life, subtitle, facts: [] };
+    showTooltip(page, description, { clientX, clientY });
+  };
+  control.ariaDisabled = "true";
+  control.setAttribute("aria-description", subtitle);
+  for (const type of ["pointerenter", "focus", "click"]) control.addEventListener(type, explain);
+  for (const type of ["pointerleave", "blur"]) control.addEventListener(type, hideTooltip);
 }
 
 function startDivider() {
@@ -103,7 +125,7 @@ export function startControls(page) {
   /** @type {Record<string, () => void>} */
   const actions = {
     "by-threads": () => store.set({ group: "threads", scroll: 0 }),
-    "by-cores": () => store.set({ group: "cores", scroll: 0 }),
+    "by-cores": () => trace.cores.size && store.set({ group: "cores", scroll: 0 }),
     fold: () => store.set({ closed: store.state.closed.length ? [] : parents.map(({ id }) => id) }),
     arrows: () => store.set({ arrows: !store.state.arrows }),
     whole: () => store.set({ view: [trace.start, trace.end] }),
@@ -115,10 +137,7 @@ export function startControls(page) {
   addEventListener("keydown", ({ key, target }) => {
     if (key === "?" && !(target instanceof HTMLInputElement)) help.showModal();
   });
-  if (!trace.cores.size) {
-    const title = "This trace has no scheduling; record with --sched";
-    Object.assign(byId("by-cores"), { disabled: true, title });
-  }
+  if (!trace.cores.size) disableCores(page);
   store.watch(["group", "arrows", "closed"], () => {
     const { group, arrows, closed } = store.state;
     byId("by-threads").ariaPressed = String(group === "threads");
@@ -127,7 +146,6 @@ export function startControls(page) {
     byId("fold").textContent = closed.length ? "Expand all" : "Collapse all";
     byId("fold").hidden = group === "cores" || !parents.length;
   });
-  store.watch(["range", "threads"], () => showScope(page));
   showHeading(trace);
   showLegend(trace);
   startDivider();

@@ -1,136 +1,101 @@
 // SPDX-License-Identifier: MIT
 // What there is to say about an item, for the tooltip and the details alike.
 
+import { describeFunction, functionHeading } from "./describe-function.js";
+import { describeObject, describeWait, threadLink, waitFacts, wakerOf } from "./describe-wait.js";
 import { counted, formatDuration, formatShare, formatTime } from "./format.js";
-import { parseItem, placeOf } from "./items.js";
-import { CALL_END_MASK, CALL_INHERITED, CpuState, Kind, LinkKind } from "./tables.js";
+import { callOf, parseItem, pathOf, placeOf } from "./items.js";
+import { ARROW_NAMES, SPAN_NOUNS, STATE_NAMES } from "./names.js";
+import { formatLength, threadTitle, waitName } from "./names.js";
+import { CALL_END_MASK, CpuState, Kind, LinkKind, SPAN_INHERITED } from "./tables.js";
 
 /** @typedef {import("./main.js").Page} Page */
-/** @typedef {import("./trace.js").Trace} Trace */
-/** @typedef {import("./trace.js").Thread} Thread */
-/** @typedef {[name: string, value: string | false | undefined]} Fact Left out without a value. */
+/** @typedef {import("./items.js").Place} Place */
+/** @typedef {string | {text: string, item: string}} Phrase Plain, or a link to another item. */
+/** @typedef {[name: string, value: Phrase | false | undefined]} Fact Left out without a value. */
+/** @typedef {{name: Phrase, note: string, color?: number, title?: string}} Line */
 
 /**
  * @typedef {object} Description
- * @property {string} title
+ * @property {Phrase} title
  * @property {number} color
  * @property {string} [subtitle]
+ * @property {string} [fullName] If the title is short for it.
  * @property {Fact[]} facts
- * @property {[title: string, functions: number[] | undefined][]} [stacks] Outermost first.
+ * @property {[title: Phrase, functions: number[] | undefined][]} [stacks] Outermost first.
+ * @property {[title: string, lines: Line[]][]} [lists]
  */
 
 /** By CallEnd. */
 const ENDINGS = ["", "unwound, without returning", "still running", "lost in a gap"];
-/** By CpuState. */
-export const STATE_NAMES = ["Running", "Pre-empted", "Blocked"];
-/** By LinkKind. */
-export const ARROW_NAMES = ["Wake-up", "Message", "Creation"];
-/** By Kind. */
-export const SPAN_NOUNS = ["call", "scheduling state", "wait", "event", "gap"];
 
 /**
- * @param {Trace} trace
- * @param {number} fn
- * @returns {string} Its source line, else its module, else "".
+ * @param {import("./tables.js").Nodes} nodes
+ * @param {number} node
+ * @returns {Description["stacks"]}
  */
-export function sourceOf({ tables: { functions } }, fn) {
-  if (!functions.file[fn]) return functions.module[fn];
-  return functions.line[fn] ? `${functions.file[fn]}:${functions.line[fn]}` : functions.file[fn];
-}
-
-/**
- * @param {Trace} trace
- * @param {Thread | undefined} thread
- * @returns {string | undefined}
- */
-export function threadTitle({ tables: { threads } }, thread) {
-  if (!thread) return undefined;
-  const tid = threads.tid[thread.id];
-  return threads.name[thread.id] && !isNaN(tid) ? `${thread.name} (${tid})` : thread.name;
-}
-
-/**
- * @param {Trace} trace
- * @param {Thread} thread
- * @param {number} from
- * @param {number} to
- * @returns {Fact[]} On the longest time within these that the thread waited or was blocked.
- */
-function wakerFacts(trace, thread, from, to) {
-  const { spans, causes } = trace.tables;
-  for (const band of [thread.waits, thread.blocked]) {
-    let longest = -1;
-    for (const span of band?.between(from, to) ?? []) {
-      const inside = spans.start[span] >= from && spans.start[span] + spans.duration[span] <= to;
-      if (inside && !spans.merged[span] && !(spans.duration[span] <= spans.duration[longest]))
-        longest = span;
-    }
-    if (longest < 0) continue;
-    const length = formatDuration(spans.duration[longest]);
-    const cause = spans.key[longest];
-    if (band === thread.blocked)
-      return [
-        ["Longest block", length],
-        ["Woken by", threadTitle(trace, wakerOf(trace, longest))],
-      ];
-    return [
-      ["Longest wait", `${length}, ${trace.waitName(cause)}`],
-      [
-        causes.ongoing[cause] ? "Held by" : "Woken by",
-        threadTitle(trace, trace.threads[causes.by[cause]]),
-      ],
-    ];
-  }
-  return [];
-}
-
-/**
- * @param {Trace} trace
- * @param {number} span A time of being blocked.
- * @returns {Thread | undefined}
- */
-function wakerOf(trace, span) {
-  const { start, duration } = trace.tables.spans;
-  const thread = trace.threadOf(span);
-  return trace.arrows.find(
-    ({ kind, to, sent }) =>
-      to === thread &&
-      kind === LinkKind.WAKEUP &&
-      sent >= start[span] &&
-      sent <= start[span] + duration[span],
-  )?.from;
+function stackOfNode(nodes, node) {
+  return [[nodes.loose[node] ? "Stack (callers not kept)" : "Stack", pathOf(nodes, node)]];
 }
 
 /**
  * @param {Page} page
- * @param {import("./items.js").Place} place
- * @param {{node: number, self: number, flags: number}} call
+ * @param {Place} place
+ * @param {import("./items.js").Call} call
  * @returns {Description}
  */
-function describeCall({ trace, colors }, { thread, from, to }, { node, self, flags }) {
-  const { nodes, functions } = trace.tables;
-  const fn = nodes.fn[node];
+function describeCall(page, { thread, from, to }, { node, duration, self, flags }) {
+  const { trace } = page;
+  const { nodes } = trace.tables;
+  /** @type {(ns: number) => string} */
+  const part = (ns) => `${formatDuration(ns)} (${formatShare(ns, duration)})`;
+  const clock = trace.clockOf(thread);
   return {
-    title: functions.name[fn],
-    color: colors.plainFunctions[fn],
-    subtitle: sourceOf(trace, fn),
+    ...functionHeading(page, nodes.fn[node]),
     facts: [
-      ["Duration", formatDuration(to - from)],
-      ["Self time", self >= 0 && `${formatDuration(self)} (${formatShare(self, to - from)})`],
+      ["Duration", formatLength(duration, flags)],
+      ["Self time", self >= 0 && part(self)],
+      ["On CPU", thread.active && clock.exact && part(clock.between(from, to))],
       ["Start", formatTime(from)],
-      ["Inherited", (flags & CALL_INHERITED) !== 0 && "its entry is not in the trace"],
+      ["Inherited", (flags & SPAN_INHERITED) !== 0 && "its entry is not in the trace"],
       ["End", ENDINGS[flags & CALL_END_MASK]],
       ["Thread", threadTitle(trace, thread)],
-      ...wakerFacts(trace, thread, from, to),
+      ...waitFacts(trace, thread, from, to),
     ],
-    stacks: [[nodes.loose[node] ? "Stack (callers not kept)" : "Stack", trace.pathOf(node)]],
+    stacks: stackOfNode(nodes, node),
   };
+}
+
+/**
+ * Samples tell neither when a function began nor how long it ran, so this gives no duration.
+ * @param {Page} page
+ * @param {Place} place
+ * @param {number} span
+ * @returns {Description}
+ */
+function describeSamples(page, { thread, from }, span) {
+  const { trace } = page;
+  const { spans, sampleNodes } = trace.tables;
+  const node = spans.key[span];
+  const heading = functionHeading(page, sampleNodes.fn[node]);
+  /** @type {Fact[]} */
+  const facts = [
+    ["Near", formatTime(from, 1e6)],
+    ["Thread", threadTitle(trace, thread)],
+  ];
+  if (spans.merged[span] > 1) {
+    facts.unshift(["Longest in", heading.title]);
+    return { title: "Merged samples", color: heading.color, facts };
+  }
+  const count = spans.merged[span] ? "samples" : counted(spans.value[span], "sample");
+  facts.unshift(["Sampled", `${count} in a row, of any number of calls`]);
+  return { ...heading, facts, stacks: stackOfNode(sampleNodes, node) };
 }
 
 /**
  * @param {Page} page
  * @param {number} span
- * @returns {Pick<Description, "title" | "color">} For a run, those of its longest span.
+ * @returns {{title: string, color: number}} For a run, those of its longest span.
  */
 function nameSpan({ trace, colors }, span) {
   const { spans, rows, nodes, functions, labels } = trace.tables;
@@ -144,7 +109,7 @@ function nameSpan({ trace, colors }, span) {
       return { title: STATE_NAMES[key] + cpu, color: colors.states[key] };
     }
     case Kind.WAITS:
-      return { title: `Wait: ${trace.waitName(key)}`, color: colors.wait };
+      return { title: `Wait: ${waitName(trace, key)}`, color: colors.wait };
     case Kind.MARKS:
       return { title: labels.text[key], color: colors.text };
     default:
@@ -154,15 +119,18 @@ function nameSpan({ trace, colors }, span) {
 
 /**
  * @param {Page} page
- * @param {import("./items.js").Place} place
- * @param {number} span
+ * @param {Place} place
+ * @param {number} span Not one call.
  * @returns {Description}
  */
 function describeSpan(page, place, span) {
   const { trace } = page;
-  const { spans, rows, causes, stores } = trace.tables;
-  const kind = rows.kind[trace.spanRow[span]];
+  const { spans, stores } = trace.tables;
+  const kind = trace.kindOf(span);
   const key = spans.key[span];
+  if (kind === Kind.SAMPLES) return describeSamples(page, place, span);
+  if (kind === Kind.WAITS && spans.merged[span] <= 1)
+    return describeWait(page, place, key, spans.flags[span]);
   const { title, color } = nameSpan(page, span);
   /** @type {Fact[]} */
   const facts = [
@@ -178,27 +146,9 @@ function describeSpan(page, place, span) {
     const subtitle = `Merged: each is shorter than ${formatDuration(stores.threshold[kind])}`;
     return { title: counted(spans.merged[span], SPAN_NOUNS[kind]), subtitle, color, facts };
   }
-  if (kind === Kind.CALLS) {
-    const self = spans.merged[span] ? NaN : spans.value[span];
-    return describeCall(page, place, { node: key, self, flags: spans.flags[span] });
-  }
   if (kind === Kind.STATES && key === CpuState.BLOCKED)
-    facts.push(["Woken by", threadTitle(trace, wakerOf(trace, span))]);
-  if (kind !== Kind.WAITS) return { title, color, facts };
-  const role = causes.ongoing[key] ? "Held by" : "Woken by";
-  facts.push(
-    [
-      role,
-      threadTitle(trace, trace.threads[causes.by[key]]) ?? (!causes.timedOut[key] && "unknown"),
-    ],
-    ["End", causes.ongoing[key] ? "still waiting" : causes.timedOut[key] === 1 && "timed out"],
-  );
-  /** @type {Description["stacks"]} */
-  const stacks = [
-    ["Stack", trace.paths.get(causes.stack[key])],
-    [role, trace.paths.get(causes.byStack[key])],
-  ];
-  return { title, color, facts, stacks };
+    facts.push(["Woken by", threadLink(trace, wakerOf(trace, span))]);
+  return { title, color, facts };
 }
 
 /**
@@ -226,14 +176,14 @@ function describeArrow({ trace, colors }, { kind, from, to, sent, received, labe
 
 /**
  * @param {Page} page
- * @param {Thread} thread
+ * @param {import("./trace.js").Thread} thread
  * @returns {Description}
  */
 function describeThread({ trace, colors }, { id, name, process }) {
   const { threads, processes, functions } = trace.tables;
   /** @type {(value: number, format: (value: number) => string) => string | undefined} */
   const known = (value, format) => (isNaN(value) ? undefined : format(value));
-  const creator = threadTitle(trace, trace.threads[threads.parent[id]]);
+  const creator = threadLink(trace, trace.threads[threads.parent[id]]);
   const early = threads.start[id] < 0 ? "before the trace" : undefined;
   return {
     title: name,
@@ -262,10 +212,13 @@ function describeThread({ trace, colors }, { id, name, process }) {
 export function describe(page, item) {
   const { trace } = page;
   const { type, id = 0 } = parseItem(trace, item) ?? {};
+  if (type === "fn") return describeFunction(page, id);
   const place = placeOf(trace, item);
   if (!place) return undefined;
+  const call = callOf(trace, item);
+  if (call) return describeCall(page, place, call);
   if (type === "span") return describeSpan(page, place, id);
   if (type === "arrow") return describeArrow(page, trace.arrows[id]);
-  if (type === "thread") return describeThread(page, place.thread);
-  return describeCall(page, place, { node: id, self: trace.tables.nodes.maxSelf[id], flags: 0 });
+  if (type === "object") return describeObject(page, place, id);
+  return describeThread(page, place.thread);
 }

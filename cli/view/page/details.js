@@ -2,12 +2,16 @@
 // Shows descriptions: briefly beside the pointer, and in full for the chosen item.
 
 import { css } from "./colors.js";
-import { describe, sourceOf } from "./describe.js";
-import { byId, make } from "./dom.js";
+import { describe } from "./describe.js";
+import { button, byId, make } from "./dom.js";
 import { baseName } from "./format.js";
+import { fullName, sourceOf } from "./names.js";
+import { reveal } from "./reveal.js";
 
 /** @typedef {import("./main.js").Page} Page */
 /** @typedef {import("./describe.js").Description} Description */
+/** @typedef {import("./describe.js").Line} Line */
+/** @typedef {import("./describe.js").Phrase} Phrase */
 
 const TOOLTIP_FRAMES = 4;
 const TOOLTIP_OFFSET = 14;
@@ -24,43 +28,71 @@ export function swatch(color) {
  * @param {Page} page
  * @param {number[]} path Outermost first.
  * @param {number} limit
- * @returns {HTMLElement} Innermost first, as a debugger has it.
+ * @returns {Line[]} Innermost first, as in a debugger.
  */
-function stackList({ trace, colors }, path, limit) {
-  const frames = path
+function stackLines({ trace, colors }, path, limit) {
+  const lines = path
     .slice(-limit)
     .reverse()
-    .map((fn) =>
-      make(
-        "li",
-        {},
-        swatch(colors.plainFunctions[fn]),
-        make("span", { class: "name" }, trace.tables.functions.name[fn]),
-        make("span", { class: "note" }, baseName(sourceOf(trace, fn))),
-      ),
-    );
-  if (path.length > limit)
-    frames.push(make("li", { class: "note" }, `${path.length - limit} more`));
-  return make("ol", { class: "stack" }, ...frames);
+    .map((fn) => ({
+      name: { text: trace.tables.functions.name[fn], item: `fn${fn}` },
+      title: fullName(trace, fn),
+      note: baseName(sourceOf(trace, fn)),
+      color: colors.plainFunctions[fn],
+    }));
+  return path.length > limit
+    ? [...lines, { name: "", note: `${path.length - limit} more` }]
+    : lines;
 }
 
 /**
  * @param {Page} page
  * @param {Description} description
- * @param {number} frames How many of each stack to show.
+ * @param {boolean} brief For the tooltip: short stacks, and no links.
  * @returns {HTMLElement[]}
  */
-function render(page, { title, color, subtitle = "", facts, stacks = [] }, frames) {
-  const pairs = facts.flatMap(([name, value]) =>
-    value ? [make("dt", {}, name), make("dd", {}, value)] : [],
-  );
+function render(page, description, brief) {
+  const { title, color, subtitle = "", facts, stacks = [], lists = [] } = description;
+  let links = 0;
+  /** @type {(phrase: Phrase) => Node | string} */
+  const say = (phrase) => {
+    if (typeof phrase === "string") return phrase;
+    if (brief) return phrase.text;
+    const id = `link-${links++}-${phrase.item}`;
+    return button(phrase.text, () => reveal(page, phrase.item), { id, class: "link" });
+  };
+  /** @type {(heading: Phrase, lines: Line[], tag: "ol" | "ul") => HTMLElement[]} */
+  const section = (heading, lines, tag) => {
+    const items = lines.map((line) =>
+      make(
+        "li",
+        { title: line.title ?? "" },
+        line.color === undefined ? "" : swatch(line.color),
+        make("span", { class: "name" }, say(line.name)),
+        make("span", { class: "note" }, line.note),
+      ),
+    );
+    return items.length
+      ? [make("h4", {}, say(heading)), make(tag, { class: "stack" }, ...items)]
+      : [];
+  };
+  /** @type {import("./describe.js").Fact[]} */
+  const all = [...facts, ["Full name", !brief && description.fullName]];
+  const frames = brief ? TOOLTIP_FRAMES : Infinity;
   return [
-    make("h3", {}, swatch(color), title),
+    make("h3", {}, swatch(color), say(title)),
     make("p", { class: "note" }, subtitle),
-    make("dl", {}, ...pairs),
-    ...stacks.flatMap(([heading, path]) =>
-      path ? [make("h4", {}, heading), stackList(page, path, frames)] : [],
+    make(
+      "dl",
+      {},
+      ...all.flatMap(([name, value]) =>
+        value ? [make("dt", {}, name), make("dd", {}, say(value))] : [],
+      ),
     ),
+    ...stacks.flatMap(([heading, path = []]) =>
+      section(heading, stackLines(page, path, frames), "ol"),
+    ),
+    ...lists.flatMap(([heading, lines]) => section(heading, lines, "ul")),
   ];
 }
 
@@ -71,13 +103,13 @@ export function hideTooltip() {
 /**
  * @param {Page} page
  * @param {Description | undefined} description
- * @param {MouseEvent} pointer
+ * @param {{clientX: number, clientY: number}} pointer
  */
 export function showTooltip(page, description, { clientX, clientY }) {
   const tooltip = byId("tooltip");
   tooltip.hidden = !description;
   if (!description) return;
-  tooltip.replaceChildren(...render(page, description, TOOLTIP_FRAMES));
+  tooltip.replaceChildren(...render(page, description, true));
   /** @type {(at: number, size: number, room: number) => string} */
   const beside = (at, size, room) => {
     const after = at + TOOLTIP_OFFSET;
@@ -90,10 +122,17 @@ export function showTooltip(page, description, { clientX, clientY }) {
 /** @param {Page} page */
 export function startDetails(page) {
   const { store } = page;
-  store.watch(["item", "theme"], () => {
+  const details = byId("details");
+  store.watch(["item"], () => {
+    // When the details close, the focus returns to what opened them.
+    const opener = document.activeElement;
+    if (opener?.id && !details.contains(opener)) details.dataset.fallback = opener.id;
+    byId("described").scrollTop = 0;
+  });
+  store.watch(["item", "theme", "range", "threads", "measure"], () => {
     const description = describe(page, store.state.item);
-    byId("details").hidden = !description;
-    byId("described").replaceChildren(...(description ? render(page, description, Infinity) : []));
+    details.hidden = !description;
+    byId("described").replaceChildren(...(description ? render(page, description, false) : []));
   });
   byId("close-details").addEventListener("click", () => store.set({ item: "" }));
 }

@@ -2,10 +2,11 @@
 // The flame graph: the call paths of all chosen threads merged, callers above their callees.
 
 import { fillBox, labelBox } from "./boxes.js";
-import { sourceOf } from "./describe.js";
+import { functionHeading } from "./describe-function.js";
 import { hideTooltip, showTooltip } from "./details.js";
 import { byId, freshCanvas } from "./dom.js";
-import { formatCount, formatDuration, formatShare } from "./format.js";
+import { formatCount, formatShare } from "./format.js";
+import { formatAmount } from "./totals.js";
 import { CALL_HEIGHT, CALL_PITCH } from "./tracks.js";
 
 /** @typedef {import("./boxes.js").Box} Box */
@@ -21,8 +22,12 @@ class Paths {
   firstChild = [-1];
   nextSibling = [-1];
 
-  /** @param {import("./tables.js").Tables} tables */
-  constructor({ nodes, functions }) {
+  /**
+   * @param {import("./tables.js").Nodes} nodes
+   * @param {number} functions How many there are.
+   */
+  constructor(nodes, functions) {
+    this.nodes = nodes;
     /** -1 for a loose node. */
     this.ofNode = new Int32Array(nodes.length).fill(-1);
     /** @type {Map<number, number>} */
@@ -30,7 +35,7 @@ class Paths {
     for (let node = 0; node < nodes.length; node++) {
       if (nodes.loose[node]) continue;
       const parent = nodes.parent[node] >= 0 ? this.ofNode[nodes.parent[node]] : ROOT;
-      const key = parent * functions.length + nodes.fn[node];
+      const key = parent * functions + nodes.fn[node];
       let path = known.get(key);
       if (path === undefined) {
         known.set(key, (path = this.fn.length));
@@ -87,10 +92,10 @@ export class FlameGraph {
   constructor(page) {
     const { store } = page;
     this.page = page;
-    this.paths = new Paths(page.trace.tables);
+    this.paths = new Paths(page.totals.nodes, page.trace.tables.functions.length);
     this.canvas = byId("flame");
-    store.watch(["range", "threads"], () => this.#sum());
-    store.watch(["range", "threads", "focus", "search", "theme"], () => this.#draw());
+    store.watch(["range", "threads", "measure"], () => this.#sum());
+    store.watch(["range", "threads", "measure", "focus", "search", "theme"], () => this.#draw());
     new ResizeObserver(() => store.touch("focus")).observe(byId("flame-scroller"));
     this.canvas.addEventListener("pointermove", (event) => {
       const path = this.#pathAt(event);
@@ -100,12 +105,15 @@ export class FlameGraph {
     this.canvas.addEventListener("pointerleave", hideTooltip);
     this.canvas.addEventListener("click", (event) => {
       const path = this.#pathAt(event);
-      if (path !== undefined) store.set({ focus: path === ROOT ? -1 : path });
+      if (path === ROOT) store.set({ focus: -1 });
+      else if (path !== undefined) store.set({ focus: path, item: `fn${this.paths.fn[path]}` });
     });
   }
 
   #sum() {
-    const { totals } = this.page;
+    const { trace, totals } = this.page;
+    if (this.paths.nodes !== totals.nodes)
+      this.paths = new Paths(totals.nodes, trace.tables.functions.length);
     const [calls, total, self] = [totals.calls, totals.total, totals.self].map((values) =>
       this.paths.sum(values),
     );
@@ -130,7 +138,7 @@ export class FlameGraph {
   }
 
   #draw() {
-    const { store, colors, trace } = this.page;
+    const { store, colors, trace, totals } = this.page;
     const { total } = this.#sums;
     const focus = total[store.state.focus] > 0 ? store.state.focus : ROOT;
     const full = { x: 0, width: this.canvas.clientWidth, height: CALL_HEIGHT };
@@ -147,7 +155,7 @@ export class FlameGraph {
       const color = path === ROOT || index < callers.length ? colors.faded : colors.functions[fn];
       const name = path === ROOT ? "all" : trace.tables.functions.name[fn];
       const note =
-        path === ROOT ? formatDuration(total[path]) : formatShare(total[path], total[ROOT]);
+        path === ROOT ? formatAmount(totals, total[path]) : formatShare(total[path], total[ROOT]);
       fillBox(context, box, color);
       labelBox(context, box, colors.inkOn(color), name, note);
     });
@@ -168,23 +176,21 @@ export class FlameGraph {
    * @returns {import("./describe.js").Description}
    */
   #describe(path) {
-    const { trace, colors, totals } = this.page;
+    const { colors, totals } = this.page;
     const { calls, total, self } = this.#sums;
-    const fn = this.paths.fn[path];
-    const about = totals.estimated ? "≈ " : "";
-    /** @type {(ns: number) => string} */
-    const time = (ns) => `${about}${formatDuration(ns)} (${formatShare(ns, total[ROOT])})`;
+    const sampled = totals.measure === "samples";
+    const where = totals.measure === "cpu" ? " on CPU" : "";
+    /** @type {(amount: number) => string} */
+    const part = (amount) =>
+      `${formatAmount(totals, amount)} (${formatShare(amount, total[ROOT])})`;
+    /** @type {import("./describe.js").Fact[]} */
+    const facts = [[`Total${where}`, part(total[path])]];
     if (path === ROOT)
-      return { title: "All calls", color: colors.faded, facts: [["Total", time(total[path])]] };
-    return {
-      title: trace.tables.functions.name[fn],
-      color: colors.plainFunctions[fn],
-      subtitle: sourceOf(trace, fn),
-      facts: [
-        ["Total", time(total[path])],
-        ["Self time", time(self[path])],
-        ["Calls", about + formatCount(calls[path])],
-      ],
-    };
+      return { title: sampled ? "All samples" : "All calls", color: colors.faded, facts };
+    facts.push(
+      [`Self${where}`, part(self[path])],
+      ["Calls", !sampled && `${totals.estimated ? "≈ " : ""}${formatCount(calls[path])}`],
+    );
+    return { ...functionHeading(this.page, this.paths.fn[path]), facts };
   }
 }

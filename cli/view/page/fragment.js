@@ -18,7 +18,8 @@ const OPENING_MARGIN = 0.01;
  */
 function openingView(trace) {
   let [from, to] = [Infinity, -Infinity];
-  const outermost = trace.stacks.flatMap(({ depths }) => depths.slice(0, 1));
+  const stacks = [...trace.stacks, ...trace.threads.flatMap(({ samples }) => samples ?? [])];
+  const outermost = stacks.flatMap(({ depths }) => depths.slice(0, 1));
   const gaps = trace.threads.flatMap((thread) => thread.gaps ?? []);
   for (const { ids, reach } of [...outermost, ...gaps]) {
     from = Math.min(from, trace.tables.spans.start[ids[0]]);
@@ -44,6 +45,8 @@ function defaultState(trace) {
     search: "",
     range: [],
     threads: [],
+    measure: trace.measures[0],
+    list: "functions",
     item: "",
     focus: -1,
     sort: "self",
@@ -78,6 +81,8 @@ export function readFragment(trace) {
     search: given.get("search") ?? "",
     range: interval("range") ?? [],
     threads: numbers("threads").filter((id) => trace.threads[id]),
+    measure: trace.measures.find((measure) => measure === given.get("measure")) ?? usual.measure,
+    list: trace.lists.find((list) => list === given.get("list")) ?? usual.list,
     item: given.get("item") ?? "",
     focus: numbers("focus")[0] ?? usual.focus,
     sort: given.get("sort") ?? usual.sort,

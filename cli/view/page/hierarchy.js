@@ -51,6 +51,17 @@ function threadBranch(trace, thread) {
     if (stack.number === 0) branch.stack = stack;
     else attach(branch, { id: `s${stack.id}`, label, note: "", children: [], threads: [], stack });
   }
+  const { samples: stack } = thread;
+  if (stack && thread.stacks.length)
+    attach(branch, {
+      id: `m${thread.id}`,
+      label: "samples",
+      note: "",
+      children: [],
+      threads: [],
+      stack,
+    });
+  else if (stack) branch.stack = stack;
   return branch;
 }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 // The things that can be pointed at, and their places on the timeline. An item is a word that
-// fits in the URL: "span12", "max7" (the longest call of a node), "arrow3" or "thread0".
+// fits in the URL, made of a type and a row: "span12", "arrow3", "thread0", "fn5", "object2" (one
+// that was waited on). Two types are calls that were merged: "max7" is the longest of a node, and
+// "slow4" is one of the slowest of a function.
 
 import { CALL_END_MASK, CallEnd, Kind } from "./tables.js";
 import { fitView } from "./viewport.js";
@@ -12,8 +14,17 @@ import { fitView } from "./viewport.js";
  * @property {import("./trace.js").Thread} thread
  * @property {number} from
  * @property {number} to
- * @property {import("./trace.js").Stack} [stack] Of a call.
- * @property {number} [depth] Of a call, if known.
+ * @property {import("./trace.js").Stack} [stack] Of a call, or of samples.
+ * @property {number} [depth] Within that, if known.
+ */
+
+/**
+ * @typedef {object} Call
+ * @property {number} node
+ * @property {number} start
+ * @property {number} duration
+ * @property {number} self Or NaN.
+ * @property {number} flags
  */
 
 /**
@@ -22,12 +33,36 @@ import { fitView } from "./viewport.js";
  * @returns {{type: string, id: number} | undefined} Nothing if the trace has no such item.
  */
 export function parseItem({ tables, arrows, threads }, item) {
-  const [, type, digits] = /^(span|max|arrow|thread)(\d+)$/.exec(item) ?? [];
+  const [, type, digits] = /^(span|max|slow|arrow|thread|fn|object)(\d+)$/.exec(item) ?? [];
   const id = Number(digits);
-  const list = { span: tables.spans, max: tables.nodes, arrow: arrows, thread: threads }[type];
+  const { spans: span, nodes: max, slowest: slow, functions: fn, objects: object } = tables;
+  const list = { span, max, slow, arrow: arrows, thread: threads, fn, object }[type];
   if (!list || id >= list.length || (type === "max" && isNaN(tables.nodes.max[id])))
     return undefined;
   return { type, id };
+}
+
+/**
+ * @param {Trace} trace
+ * @param {string} item
+ * @returns {Call | undefined} Nothing unless the item is one call.
+ */
+export function callOf(trace, item) {
+  const { spans, nodes, slowest } = trace.tables;
+  const { type, id = 0 } = parseItem(trace, item) ?? {};
+  if (type === "max") {
+    const [start, duration] = [nodes.maxStart[id], nodes.max[id]];
+    return { node: id, start, duration, self: nodes.maxSelf[id], flags: 0 };
+  }
+  if (type === "slow") {
+    const [start, duration] = [slowest.start[id], slowest.duration[id]];
+    const [self, flags] = [slowest.self[id], slowest.flags[id]];
+    return { node: slowest.node[id], start, duration, self, flags };
+  }
+  if (type !== "span" || trace.kindOf(id) !== Kind.CALLS || spans.merged[id] > 1) return undefined;
+  const [start, duration] = [spans.start[id], spans.duration[id]];
+  const self = spans.merged[id] ? NaN : spans.value[id];
+  return { node: spans.key[id], start, duration, self, flags: spans.flags[id] };
 }
 
 /**
@@ -49,6 +84,20 @@ export function longestCall(trace, node) {
 
 /**
  * @param {Trace} trace
+ * @param {number} object
+ * @returns {string} Its longest wait: the span, unless that was merged.
+ */
+export function longestWait(trace, object) {
+  const { objects, spans } = trace.tables;
+  const start = objects.start[object];
+  const span = trace.threads[objects.waiter[object]].waits
+    ?.between(start, start)
+    .find((id) => spans.start[id] === start && !spans.merged[id]);
+  return span === undefined ? `object${object}` : `span${span}`;
+}
+
+/**
+ * @param {Trace} trace
  * @param {import("./trace.js").Thread} thread
  * @returns {number | undefined} The innermost call that was still running at its end.
  */
@@ -66,28 +115,42 @@ export function innermostOpenCall(trace, thread) {
  * @returns {Place | undefined}
  */
 export function placeOf(trace, item) {
-  const { spans, rows, nodes } = trace.tables;
+  const { spans, rows, nodes, objects } = trace.tables;
   const { type, id = 0 } = parseItem(trace, item) ?? {};
   if (type === "span") {
-    const row = trace.spanRow[id];
     const from = spans.start[id];
     const place = { thread: trace.threadOf(id), from, to: from + spans.duration[id] };
-    if (rows.kind[row] !== Kind.CALLS) return place;
-    return { ...place, stack: trace.stacks[rows.owner[row]], depth: rows.slot[row] };
+    const stack = trace.stackOf(id);
+    return stack ? { ...place, stack, depth: rows.slot[trace.spanRow[id]] } : place;
   }
-  if (type === "max") {
-    const stack = trace.stacks[nodes.stack[id]];
-    const from = nodes.maxStart[id];
-    const depth = nodes.loose[id] ? undefined : trace.pathOf(id).length - 1;
-    return { thread: stack.thread, from, to: from + nodes.max[id], stack, depth };
+  const call = callOf(trace, item);
+  if (call) {
+    const stack = trace.stacks[nodes.stack[call.node]];
+    const depth = nodes.loose[call.node] ? undefined : pathOf(nodes, call.node).length - 1;
+    return { thread: stack.thread, from: call.start, to: call.start + call.duration, stack, depth };
   }
   if (type === "arrow") {
     const { to, sent, received } = trace.arrows[id];
     return { thread: to, from: sent, to: received || sent };
   }
+  if (type === "object") {
+    const thread = trace.threads[objects.waiter[id]];
+    return { thread, from: objects.start[id], to: objects.end[id] };
+  }
   if (type !== "thread") return undefined;
   const thread = trace.threads[id];
   return { thread, from: thread.from, to: thread.to };
+}
+
+/**
+ * @param {import("./tables.js").Nodes} nodes
+ * @param {number} node
+ * @returns {number[]} Its functions, outermost first; only the last if the node is loose.
+ */
+export function pathOf({ parent, fn }, node) {
+  const path = [];
+  for (let at = node; at >= 0; at = parent[at]) path.push(fn[at]);
+  return path.reverse();
 }
 
 /**

@@ -9,9 +9,10 @@ import { FlameGraph } from "./flame.js";
 import { keepInFragment, readFragment } from "./fragment.js";
 import { startNotices } from "./notices.js";
 import { startRuler } from "./ruler.js";
+import { startScope } from "./scope.js";
 import { findMatches, startSearch } from "./search.js";
 import { Store } from "./state.js";
-import { FunctionTable } from "./table.js";
+import { Table } from "./table.js";
 import { startTimeline } from "./timeline.js";
 import { computeTotals } from "./totals.js";
 import { Trace } from "./trace.js";
@@ -42,7 +43,7 @@ export class Page {
     systemDark.addEventListener("change", () => store.touch("theme"));
     this.#matches = store.derive(["search"], () => findMatches(trace, store.state.search));
     this.#colors = store.derive(["search", "theme"], () => new Colors(trace, hues, this.matches));
-    this.#totals = store.derive(["range", "threads"], () => computeTotals(trace, store.state));
+    this.#totals = store.derive(["range", "threads"], () => new Map());
   }
 
   /** @returns {import("./search.js").Matches} */
@@ -57,15 +58,27 @@ export class Page {
 
   /** @returns {import("./totals.js").Totals} */
   get totals() {
-    return this.#totals();
+    return this.totalsOf(this.store.state.measure);
+  }
+
+  /**
+   * @param {import("./totals.js").Measure} measure
+   * @returns {import("./totals.js").Totals}
+   */
+  totalsOf(measure) {
+    const known = this.#totals();
+    if (!known.has(measure))
+      known.set(measure, computeTotals(this.trace, this.store.state, measure));
+    return known.get(measure);
   }
 }
 
-async function start() {
+export async function start() {
   const source = byId("tables");
   const page = new Page(new Trace(await unpack(source.textContent ?? "")));
   source.remove();
   startControls(page);
+  startScope(page);
   startNotices(page);
   startDetails(page);
   startSearch(page);
@@ -73,12 +86,7 @@ async function start() {
   startRuler(page);
   new Tree(page);
   new FlameGraph(page);
-  new FunctionTable(page);
+  new Table(page);
   keepInFragment(page.trace, page.store);
   byId("loading").remove();
 }
-
-start().catch((/** @type {unknown} */ error) => {
-  byId("loading").textContent = `This file is damaged, or the browser is too old for it: ${error}`;
-  throw error;
-});

@@ -1,17 +1,21 @@
 // SPDX-License-Identifier: MIT
-// Says what a reader must know before trusting the picture: crashes, losses, and what was merged.
+// Says what a reader must know before trusting the picture: crashes, deadlocks, losses,
+// and what was merged.
 
-import { SPAN_NOUNS, threadTitle } from "./describe.js";
 import { button, byId, make } from "./dom.js";
 import { counted, formatCount, formatDuration, formatOption, formatTime } from "./format.js";
 import { innermostOpenCall } from "./items.js";
+import { SPAN_NOUNS, threadTitle } from "./names.js";
 import { reveal } from "./reveal.js";
+import { sumWaits } from "./table-waits.js";
 import { Kind } from "./tables.js";
+import { addToGroup } from "./trace.js";
 
 /** @typedef {import("./main.js").Page} Page */
 /** @typedef {import("./trace.js").Trace} Trace */
 
 const MAX_CRASHES = 3;
+const MAX_DEADLOCKS = 3;
 // Finding the window takes several passes over the spans, so it waits for the view to rest.
 const REST_MS = 200;
 
@@ -42,6 +46,41 @@ function reportCrashes(page) {
   }
   if (crashed.length > MAX_CRASHES)
     notice("danger", `Signals killed ${counted(crashed.length - MAX_CRASHES, "more process")}.`);
+}
+
+/** @param {Page} page */
+function reportDeadlocks(page) {
+  const { trace } = page;
+  const { deadlocks } = trace.tables;
+  /** @type {Map<number, number[]>} */
+  const cycles = new Map();
+  for (let row = 0; row < deadlocks.length; row++) addToGroup(cycles, deadlocks.cycle[row], row);
+  /** @type {(row: number) => HTMLElement} */
+  const link = (row) => {
+    const thread = trace.threads[deadlocks.thread[row]];
+    const wait = thread.waits?.ids.at(-1);
+    const item = wait === undefined ? `thread${thread.id}` : `span${wait}`;
+    return button(threadTitle(trace, thread), () => reveal(page, item), { class: "link" });
+  };
+  for (const rows of [...cycles.values()].slice(0, MAX_DEADLOCKS)) {
+    const steps = rows.flatMap((row, at) => {
+      const [kind, name] = [deadlocks.kind[row], deadlocks.name[row]];
+      return [
+        at ? ", which" : "",
+        kind === "join" ? " waits to join " : ` waits on ${kind} ${name}, held by `,
+        rows.length > 1 ? link(rows[(at + 1) % rows.length]) : "itself",
+      ];
+    });
+    notice(
+      "danger",
+      `Deadlock of ${counted(rows.length, "thread")}: `,
+      link(rows[0]),
+      ...steps,
+      ".",
+    );
+  }
+  if (cycles.size > MAX_DEADLOCKS)
+    notice("danger", `And ${counted(cycles.size - MAX_DEADLOCKS, "more deadlock")}.`);
 }
 
 /** @param {Trace} trace */
@@ -80,21 +119,21 @@ function reportLosses({ tables: { trace, filters, nodes } }) {
  * @returns {number} At most 1 if a page of only this time would merge nothing.
  */
 function load(trace, from, to) {
-  const { spans, rows, stores, links, samples } = trace.tables;
+  const { spans, rows, stores, links, strides } = trace.tables;
   const counts = new Float64Array(stores.length);
   for (let span = 0; span < spans.length; span++) {
     if (spans.start[span] <= to && spans.start[span] + spans.duration[span] >= from)
       counts[rows.kind[trace.spanRow[span]]] += spans.merged[span] || 1;
   }
   // A sample may miss a stride of links at either end.
-  const sent = samples.stride.map((stride) => 2 * (stride - 1));
+  const sent = strides.stride.map((stride) => 2 * (stride - 1));
   for (let link = 0; link < links.length; link++) {
     const kind = links.kind[link];
-    if (links.sent[link] >= from && links.sent[link] <= to) sent[kind] += samples.stride[kind];
+    if (links.sent[link] >= from && links.sent[link] <= to) sent[kind] += strides.stride[kind];
   }
   return Math.max(
     ...counts.map((count, kind) => (stores.merged[kind] ? count / stores.budget[kind] : 0)),
-    ...sent.map((count, kind) => (samples.stride[kind] > 1 ? count / samples.budget[kind] : 0)),
+    ...sent.map((count, kind) => (strides.stride[kind] > 1 ? count / strides.budget[kind] : 0)),
   );
 }
 
@@ -117,8 +156,9 @@ function unmergedWindow(trace, [from, to]) {
 }
 
 /** @param {Page} page */
-function reportMerging({ trace, store }) {
-  const { stores, samples } = trace.tables;
+function reportMerging(page) {
+  const { trace, store } = page;
+  const { stores, strides } = trace.tables;
   const parts = Object.values(Kind)
     .filter((kind) => stores.merged[kind])
     .map((kind) => {
@@ -126,19 +166,18 @@ function reportMerging({ trace, store }) {
       return `${part} are shorter than ${formatDuration(stores.threshold[kind])} and drawn as density`;
     });
   ["wake-ups", "messages"].forEach((noun, kind) => {
-    const [stride, seen] = [samples.stride[kind], samples.seen[kind]].map(formatCount);
-    if (samples.stride[kind] > 1) parts.push(`1 in ${stride} of ${seen} ${noun} is kept`);
+    const [stride, seen] = [strides.stride[kind], strides.seen[kind]].map(formatCount);
+    if (strides.stride[kind] > 1) parts.push(`1 in ${stride} of ${seen} ${noun} is kept`);
   });
   if (!parts.length) return;
 
-  const [extent, options] = [make("span"), make("code", { id: "window" })];
-  notice(
-    "info",
-    `${parts.join("; ")}. Totals are exact. To see all of `,
-    extent,
-    ", add ",
-    options,
-  );
+  const [claim, extent, options] = [make("span"), make("span"), make("code", { id: "window" })];
+  notice("info", `${parts.join("; ")}. `, claim, " To see all of ", extent, ", add ", options);
+  store.watch(["range", "threads", "measure", "list"], () => {
+    const partial = store.state.list === "waits" && sumWaits(trace, store.state).partial;
+    claim.textContent =
+      page.totals.estimated || partial ? "The totals below are estimates." : "Totals are exact.";
+  });
   const suggest = () => {
     const { since, until, whole } = unmergedWindow(trace, store.state.view);
     extent.textContent = whole ? "this view" : "this view’s middle";
@@ -155,6 +194,7 @@ function reportMerging({ trace, store }) {
 /** @param {Page} page */
 export function startNotices(page) {
   reportCrashes(page);
+  reportDeadlocks(page);
   reportLosses(page.trace);
   reportMerging(page);
 }

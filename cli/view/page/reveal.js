@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-// Brings an item into sight: opens the tracks above it, scrolls and zooms.
+// Brings an item into sight: opens the tracks above it, scrolls and zooms. One that has no place
+// there, such as a function, is only described.
 
 import { byId } from "./dom.js";
 import { placeOf, viewAround } from "./items.js";
@@ -14,7 +15,10 @@ export function reveal({ trace, store, layout }, item) {
   const branch = layout.threadBranches.find(({ stack, thread }) =>
     place?.stack ? stack === place.stack : place && thread === place.thread,
   );
-  if (!place || !branch) return;
+  if (!place || !branch) {
+    store.set({ item });
+    return;
+  }
 
   const ancestors = new Set();
   for (let above = branch.parent; above; above = above.parent) ancestors.add(above.id);

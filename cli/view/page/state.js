@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 // What the user has chosen to see. Parts of the page watch it for changes.
 
+import { keepingFocus } from "./focus.js";
+
 /**
  * Values are replaced, never changed in place.
  * @typedef {object} State
@@ -13,6 +15,8 @@
  * @property {string} search
  * @property {number[]} range The times that the totals cover; empty for all.
  * @property {number[]} threads The threads that the totals cover; empty for all.
+ * @property {import("./totals.js").Measure} measure
+ * @property {"functions" | "waits"} list What the table lists.
  * @property {string} item What the details describe: see items.js.
  * @property {number} focus The path that fills the flame graph, or -1.
  * @property {string} sort A column of the table, after "-" for the reverse of its usual order.
@@ -73,7 +77,10 @@ export class Store {
   #notify() {
     const changed = this.#changed;
     this.#changed = new Set();
-    for (const { keys, react } of this.#watchers) if (keys.some((key) => changed.has(key))) react();
+    keepingFocus(() => {
+      for (const { keys, react } of this.#watchers)
+        if (keys.some((key) => changed.has(key))) react();
+    });
   }
 }
 

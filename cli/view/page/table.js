@@ -1,152 +1,125 @@
 // SPDX-License-Identifier: MIT
-// The sortable table of functions.
+// The sortable table, which lists either the functions or the objects that were waited on.
 
-import { sourceOf } from "./describe.js";
-import { swatch } from "./details.js";
 import { button, byId, make } from "./dom.js";
-import { baseName, counted, formatCount, formatDuration, formatShare } from "./format.js";
-import { longestCall } from "./items.js";
-import { reveal } from "./reveal.js";
-
-/** @typedef {import("./main.js").Page} Page */
+import { counted } from "./format.js";
+import { functionSheet } from "./table-functions.js";
+import { waitSheet } from "./table-waits.js";
 
 /**
  * @typedef {object} Entry
- * @property {number} fn
  * @property {string} name
- * @property {number} calls
- * @property {number} total With a recursive function's time counted once.
- * @property {number} self
- * @property {number} max Or -1.
- * @property {number} maxNode
+ * @property {Record<string, number>} values By column.
+ * @property {(matches: import("./search.js").Matches) => boolean} fits
+ * @property {() => HTMLElement[]} cells
  */
 
-const COLUMNS = /** @type {const} */ (["name", "calls", "total", "self", "max"]);
+/**
+ * @typedef {object} Sheet
+ * @property {Record<string, string>} columns Their headings. The first is "name".
+ * @property {Entry[]} entries In the order that they have when no column is chosen.
+ * @property {string} noun
+ * @property {string} empty What to say in place of no entries.
+ */
+
 // Rows are added this many at a time: ten thousand at once would take seconds.
 const BATCH = 100;
 
-/**
- * @param {Page} page
- * @returns {Entry[]}
- */
-function sumByFunction({ trace, totals }) {
-  const { nodes, functions } = trace.tables;
-  /** @type {Entry[]} */
-  const entries = Array.from({ length: functions.length }, (_, fn) => {
-    return { fn, name: functions.name[fn], calls: 0, total: 0, self: 0, max: -1, maxNode: -1 };
-  });
-  for (let node = 0; node < nodes.length; node++) {
-    const entry = entries[nodes.fn[node]];
-    entry.calls += totals.calls[node];
-    entry.total += nodes.recursive[node] ? 0 : totals.total[node];
-    entry.self += totals.self[node];
-    if (totals.max[node] > entry.max)
-      Object.assign(entry, { max: totals.max[node], maxNode: node });
-  }
-  return entries.filter(({ calls, total }) => calls >= 0.5 || total >= 0.5);
-}
-
-export class FunctionTable {
-  /** @type {Entry[]} */
-  #entries = [];
+export class Table {
   /** @type {Entry[]} Those that the search leaves, in order. */
   #listed = [];
-  #allTime = 0;
+  #shown = BATCH;
+  #sheet;
 
-  /** @param {Page} page */
+  /** @param {import("./main.js").Page} page */
   constructor(page) {
     const { store } = page;
+    const body = byId("rows");
     this.page = page;
-    for (const column of COLUMNS) {
-      byId(`sort-${column}`).addEventListener("click", () =>
-        store.set({ sort: store.state.sort === column ? `-${column}` : column }),
-      );
-    }
-    if (!page.trace.tables.nodes.length)
-      byId("no-calls").append(
-        " A program’s calls are recorded if it is built with -finstrument-functions.",
-      );
-    byId("more").addEventListener("click", () => this.#addRows());
-    store.watch(["range", "threads"], () => {
-      this.#entries = sumByFunction(page);
-      this.#allTime = this.#entries.reduce((sum, { self }) => sum + self, 0);
+    this.#sheet = store.derive(["range", "threads", "measure", "list"], () => {
+      this.#shown = BATCH;
+      return store.state.list === "waits" ? waitSheet(page) : functionSheet(page);
     });
-    store.watch(["range", "threads", "sort", "search", "theme"], () => this.#render());
+    store.watch(["range", "threads", "measure", "list", "sort", "search", "theme"], () =>
+      this.#render(),
+    );
+    byId("more").addEventListener("click", () => {
+      const first = body.children.length;
+      this.#shown = first + BATCH;
+      this.#addRows();
+      body.children[first].querySelector("button")?.focus();
+    });
+    body.addEventListener("focusin", ({ target }) =>
+      this.#openToTab(/** @type {HTMLElement} */ (target).closest("tr")),
+    );
+    body.addEventListener("keydown", (event) => {
+      if (this.#moveFocus(/** @type {HTMLElement} */ (event.target), event.key))
+        event.preventDefault();
+    });
   }
 
   #render() {
     const { store, matches } = this.page;
+    const { columns, entries } = this.#sheet();
     const reversed = store.state.sort.startsWith("-");
-    const column = COLUMNS.find((name) => store.state.sort.endsWith(name)) ?? "self";
-    this.#listed = this.#entries
-      .filter(({ fn }) => !matches.functions.size || matches.functions.has(fn))
-      .sort((a, b) => (column === "name" ? a.name.localeCompare(b.name) : b[column] - a[column]));
-    if (reversed) this.#listed.reverse();
-    for (const name of COLUMNS) {
-      const order = (name === "name") === reversed ? "descending" : "ascending";
-      byId(`sort-${name}`).parentElement?.setAttribute(
-        "aria-sort",
-        name === column ? order : "none",
+    const sorted = Object.keys(columns).find((key) => store.state.sort.endsWith(key));
+    const found = entries.filter((entry) => entry.fits(matches));
+    // A search for something of another kind, such as a thread, leaves the whole list.
+    const searched = store.state.list === "waits" ? matches.objects : matches.functions;
+    this.#listed = searched.size ? found : [...entries];
+    if (sorted === "name") this.#listed.sort((a, b) => a.name.localeCompare(b.name));
+    else if (sorted) this.#listed.sort((a, b) => b.values[sorted] - a.values[sorted]);
+    if (sorted && reversed) this.#listed.reverse();
+
+    const headings = Object.entries(columns).map(([key, text]) => {
+      const order = (key === "name") === reversed ? "descending" : "ascending";
+      const sort = () => store.set({ sort: store.state.sort === key ? `-${key}` : key });
+      return make(
+        "th",
+        { scope: "col", "aria-sort": key === sorted ? order : "none" },
+        button(text, sort, { id: `sort-${key}` }),
       );
-    }
-    byId("functions").replaceChildren();
+    });
+    byId("columns").replaceChildren(...headings);
+    byId("rows").replaceChildren();
     this.#addRows();
+    this.#openToTab(byId("rows").firstElementChild);
   }
 
   #addRows() {
-    const body = byId("functions");
-    const next = this.#listed.slice(body.children.length, body.children.length + BATCH);
-    body.append(...next.map((entry) => this.#row(entry)));
+    const { noun, empty } = this.#sheet();
+    const body = byId("rows");
+    const next = this.#listed.slice(body.children.length, this.#shown);
+    body.append(...next.map((entry) => make("tr", {}, ...entry.cells())));
     const left = this.#listed.length - body.children.length;
     byId("more").hidden = left === 0;
-    byId("more").textContent = `Show more (${counted(left, "function")} left)`;
-    byId("no-calls").hidden = this.#listed.length > 0;
+    byId("more").textContent = `Show more (${counted(left, noun)} left)`;
+    byId("no-rows").hidden = this.#listed.length > 0;
+    byId("no-rows").textContent = empty;
   }
 
   /**
-   * @param {Entry} entry
-   * @returns {HTMLElement}
+   * Tab stops in one row only, or what lies after the table would be out of reach.
+   * @param {Element | null} row
    */
-  #row({ fn, name, calls, total, self, max, maxNode }) {
-    const { trace, store, colors, totals } = this.page;
-    const source = sourceOf(trace, fn);
-    /** @type {(ns: number) => HTMLElement} */
-    const timeCell = (ns) => {
-      const share = formatShare(ns, this.#allTime);
-      const title = `${formatCount(ns)} ns, ${share}`;
-      return make("td", { class: "bar", style: `--share: ${share}`, title }, formatDuration(ns));
-    };
-    const query = `"${name}"`;
-    const find = () => store.set({ search: store.state.search === query ? "" : query });
-    const jump = () => {
-      const span = totals.maxSpan.get(maxNode);
-      reveal(this.page, span === undefined ? longestCall(trace, maxNode) : `span${span}`);
-    };
-    const label = make(
-      "div",
-      { class: "line" },
-      swatch(colors.plainFunctions[fn]),
-      button(name, find, { class: "name", title: name }),
-      make("span", { class: "note", title: source }, baseName(source)),
-    );
-    const muted = trace.tables.muted.length ? trace.tables.muted.fn.indexOf(fn) : -1;
-    if (muted >= 0) {
-      const more = counted(trace.tables.muted.calls[muted], "more call");
-      label.append(make("span", { class: "note" }, `muted: ${more} in the trace, not timed`));
-    }
-    const jumpTitle = `${formatCount(max)} ns; go to this call`;
-    return make(
-      "tr",
-      {},
-      make("th", { scope: "row" }, label),
-      make("td", {}, formatCount(calls)),
-      timeCell(total),
-      timeCell(self),
-      make(
-        "td",
-        {},
-        max < 0 ? "–" : button(formatDuration(max), jump, { class: "link", title: jumpTitle }),
-      ),
-    );
+  #openToTab(row) {
+    for (const control of byId("rows").querySelectorAll("button"))
+      control.tabIndex = row?.contains(control) ? 0 : -1;
+  }
+
+  /**
+   * @param {HTMLElement} control
+   * @param {string} key
+   * @returns {boolean} Whether the key is one that moves between rows.
+   */
+  #moveFocus(control, key) {
+    const { rows } = /** @type {HTMLTableSectionElement} */ (byId("rows"));
+    const at = control.closest("tr")?.sectionRowIndex ?? 0;
+    const index = { ArrowUp: at - 1, ArrowDown: at + 1, Home: 0, End: rows.length - 1 }[key];
+    if (index === undefined) return false;
+    const row = rows[index];
+    const column = control.closest("td")?.cellIndex ?? 0;
+    (row?.cells[column].querySelector("button") ?? row?.querySelector("button"))?.focus();
+    return true;
   }
 }

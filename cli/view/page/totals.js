@@ -1,19 +1,33 @@
 // SPDX-License-Identifier: MIT
-// Sums the calls of the chosen time range and threads, for the flame graph and the table.
+// Sums the calls or samples of the chosen time range and threads, for the flame graph and the table.
 
-import { CALL_END_MASK, CALL_INHERITED, CallEnd } from "./tables.js";
+import { counted, formatDuration } from "./format.js";
+import { CALL_END_MASK, SPAN_INHERITED, CallEnd } from "./tables.js";
 
 /** @typedef {import("./trace.js").Trace} Trace */
+/** @typedef {"time" | "cpu" | "samples"} Measure */
+/** @typedef {Pick<import("./state.js").State, "range" | "threads">} Scope */
 
 /**
  * The columns are indexed by node.
  * @typedef {object} Totals
+ * @property {Measure} measure What `total` and `self` are of.
+ * @property {import("./tables.js").Nodes} nodes
  * @property {Float64Array} calls
  * @property {Float64Array} total
  * @property {Float64Array} self
  * @property {Float64Array} max NaN where no call is known to lie wholly within the range.
  * @property {Map<number, number>} maxSpan The span of that call, if not the node's own longest.
- * @property {boolean} estimated Merged calls had to be shared out at the edges of the range.
+ * @property {boolean} estimated Something had to be shared out at the edges of the range.
+ */
+
+/**
+ * @typedef {object} Sum The totals of one function.
+ * @property {number} calls
+ * @property {number} total With a recursive function's time counted once.
+ * @property {number} self
+ * @property {number} max Or -1.
+ * @property {number} maxNode
  */
 
 /**
@@ -41,7 +55,7 @@ function addKeptCalls({ tables: { spans, nodes } }, totals, stacks, [from, to]) 
         known.self[node] += spans.value[span];
         known.callees[node] += end - start - spans.value[span];
       }
-      if (start < from || spans.flags[span] & CALL_INHERITED) continue;
+      if (start < from || spans.flags[span] & SPAN_INHERITED) continue;
       totals.calls[node]++;
       const whole = end <= to && (spans.flags[span] & CALL_END_MASK) < CallEnd.OPEN;
       if (whole && !(end - start <= totals.max[node])) {
@@ -121,39 +135,124 @@ function addMergedCalls(trace, totals, known, merged) {
 }
 
 /**
+ * Turns elapsed total times into times on a CPU. A call that was kept is laid over its thread's
+ * states. Merged calls are taken to run as much of their time as their path does on the whole.
+ * @param {Trace} trace
+ * @param {Totals} totals
+ * @param {import("./trace.js").Stack[]} stacks
+ * @param {number[]} range
+ */
+function keepTimeOnCpu(trace, totals, stacks, [from, to]) {
+  const { spans, nodes } = trace.tables;
+  const ran = new Float64Array(nodes.length);
+  for (const { thread, depths } of stacks) {
+    const clock = trace.clockOf(thread);
+    totals.estimated ||= !clock.exact;
+    // The thread's states do not tell which of its stacks ran.
+    if (thread.stacks.some(({ number }) => number > 0)) continue;
+    for (const span of depths.flatMap((band) => [...band.between(from, to)])) {
+      const start = Math.max(spans.start[span], from);
+      const end = Math.min(spans.start[span] + spans.duration[span], to);
+      if (spans.merged[span] || end < start) continue;
+      totals.total[spans.key[span]] -= end - start;
+      ran[spans.key[span]] += clock.between(start, end);
+    }
+  }
+  for (let node = 0; node < nodes.length; node++)
+    totals.total[node] =
+      ran[node] + totals.total[node] * (nodes.cpu[node] / nodes.total[node] || 0);
+}
+
+/**
+ * @param {Totals} totals
+ * @returns {Float64Array[]} The total and self columns of its measure, for the whole page.
+ */
+function wholeColumns({ nodes, measure }) {
+  return measure === "cpu" ? [nodes.cpu, nodes.selfCpu] : [nodes.total, nodes.self];
+}
+
+/**
  * @param {Trace} trace
  * @param {Totals} totals With the total times in it.
  */
-function deriveSelfTimes(trace, { total, self }) {
-  const { nodes } = trace.tables;
+function deriveSelfTimes(trace, totals) {
+  const { total, self } = totals;
+  const [everTotal, everSelf] = wholeColumns(totals);
   const below = sumOfChildren(trace, total);
-  const everBelow = sumOfChildren(trace, nodes.total);
-  for (let node = 0; node < nodes.length; node++) {
+  const everBelow = sumOfChildren(trace, everTotal);
+  for (let node = 0; node < total.length; node++) {
     if (!total[node]) continue;
     // The time in callees that the tree had no room for is known only for the whole trace.
-    const inLooseNodes = nodes.total[node] - nodes.self[node] - everBelow[node];
-    const share = total[node] / nodes.total[node];
+    const inLooseNodes = everTotal[node] - everSelf[node] - everBelow[node];
+    const share = total[node] / everTotal[node] || 0;
     self[node] = Math.max(0, total[node] - below[node] - inLooseNodes * share);
   }
 }
 
 /**
  * @param {Trace} trace
- * @param {Pick<import("./state.js").State, "range" | "threads">} scope
+ * @param {Totals} totals
+ * @param {(node: number) => boolean} wanted
+ * @param {number[]} range
+ */
+function addSamples({ tables }, totals, wanted, [from, to]) {
+  const { sampleNodes: nodes, sampleSlices: slices } = tables;
+  const width = tables.trace.sampleSliceWidth[0];
+  for (let node = 0, first = 0; node < nodes.length; first += nodes.slices[node++]) {
+    for (let slice = first; wanted(node) && slice < first + nodes.slices[node]; slice++) {
+      const start = slices.index[slice] * width;
+      const part = Math.max(0, Math.min(start + width, to + 1) - Math.max(start, from)) / width;
+      totals.self[node] += slices.calls[slice] * part;
+      // The callers of a loose node are not known, and so do not get its samples.
+      totals.estimated ||= part > 0 && (part < 1 || nodes.loose[node] === 1);
+    }
+  }
+  for (let node = nodes.length - 1; node >= 0; node--) {
+    totals.total[node] += totals.self[node];
+    if (nodes.parent[node] >= 0) totals.total[nodes.parent[node]] += totals.total[node];
+  }
+}
+
+/**
+ * @param {Trace} trace
+ * @param {number[]} range
+ * @returns {boolean}
+ */
+export function isWhole(trace, range) {
+  return !range.length || (range[0] <= trace.start && range[1] >= trace.end);
+}
+
+/**
+ * @param {Scope} scope
+ * @returns {(thread: number) => boolean}
+ */
+export function threadFilter({ threads }) {
+  const ticked = new Set(threads);
+  return (thread) => !ticked.size || ticked.has(thread);
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Scope} scope
+ * @param {Measure} measure
  * @returns {Totals}
  */
-export function computeTotals(trace, { range, threads }) {
-  const { nodes } = trace.tables;
-  const ticked = new Set(threads);
-  const included = trace.stacks.map(({ thread }) => !ticked.size || ticked.has(thread.id));
+export function computeTotals(trace, scope, measure) {
+  const { range } = scope;
+  const sampled = measure === "samples";
+  const nodes = sampled ? trace.tables.sampleNodes : trace.tables.nodes;
+  const isTicked = threadFilter(scope);
+  const owners = sampled ? trace.threads : trace.stacks.map(({ thread }) => thread);
+  const included = owners.map(({ id }) => isTicked(id));
   /** @type {(node: number) => boolean} */
   const wanted = (node) => included[nodes.stack[node]];
-  const whole = !range.length || (range[0] <= trace.start && range[1] >= trace.end);
+  const whole = isWhole(trace, range);
   const [calls, total, self, max] = [0, 0, 0, NaN].map((x) =>
     new Float64Array(nodes.length).fill(x),
   );
   /** @type {Totals} */
-  const totals = { calls, total, self, max, maxSpan: new Map(), estimated: false };
+  const totals = { measure, nodes, calls, total, self, max, maxSpan: new Map(), estimated: false };
+  const [everTotal, everSelf] = wholeColumns(totals);
 
   for (let node = 0; node < nodes.length; node++) {
     if (!wanted(node)) continue;
@@ -162,13 +261,64 @@ export function computeTotals(trace, { range, threads }) {
       max[node] = nodes.max[node];
     if (!whole) continue;
     calls[node] = nodes.calls[node];
-    total[node] = nodes.total[node];
-    self[node] = nodes.self[node];
+    total[node] = everTotal[node];
+    self[node] = everSelf[node];
   }
-  if (whole) return totals;
-  const stacks = trace.stacks.filter(({ id }) => included[id]);
+  if (!whole && sampled) addSamples(trace, totals, wanted, range);
+  if (whole || sampled) return totals;
+  const stacks = trace.stacks.filter(({ id, depths }) => included[id] && depths.length);
   const known = addKeptCalls(trace, totals, stacks, range);
   addMergedCalls(trace, totals, known, sumSlices(trace, wanted, range));
+  if (measure === "cpu") keepTimeOnCpu(trace, totals, stacks, range);
   deriveSelfTimes(trace, totals);
   return totals;
+}
+
+/** @returns {Sum} */
+export function emptySum() {
+  return { calls: 0, total: 0, self: 0, max: -1, maxNode: -1 };
+}
+
+/**
+ * @param {Totals} totals
+ * @returns {Map<number, Sum>} By function, for those that have any.
+ */
+export function sumByFunction({ nodes, calls, total, self, max }) {
+  /** @type {Map<number, Sum>} */
+  const sums = new Map();
+  for (let node = 0; node < nodes.length; node++) {
+    if (!calls[node] && !total[node] && !(max[node] >= 0)) continue;
+    let sum = sums.get(nodes.fn[node]);
+    if (!sum) sums.set(nodes.fn[node], (sum = emptySum()));
+    sum.calls += calls[node];
+    sum.total += nodes.recursive[node] ? 0 : total[node];
+    sum.self += self[node];
+    if (max[node] > sum.max) Object.assign(sum, { max: max[node], maxNode: node });
+  }
+  return new Map([...sums].filter(([, sum]) => sum.calls >= 0.5 || sum.total >= 0.5));
+}
+
+/**
+ * @param {Trace} trace
+ * @param {Scope} scope Its range does not apply: when these calls were made is not known.
+ * @returns {Map<number, number>} By function, the calls that --light only counted.
+ */
+export function mutedCalls({ tables: { muted } }, scope) {
+  const included = threadFilter(scope);
+  const counts = new Map();
+  for (let row = 0; row < muted.length; row++) {
+    if (included(muted.thread[row]))
+      counts.set(muted.fn[row], (counts.get(muted.fn[row]) ?? 0) + muted.calls[row]);
+  }
+  return counts;
+}
+
+/**
+ * @param {Totals} totals
+ * @param {number} amount One of their total or self values.
+ * @returns {string} "1.25 ms", "≈ 12 samples"
+ */
+export function formatAmount({ measure, estimated }, amount) {
+  const text = measure === "samples" ? counted(amount, "sample") : formatDuration(amount);
+  return `${estimated ? "≈ " : ""}${text}`;
 }

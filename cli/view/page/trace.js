@@ -2,6 +2,9 @@
 // The tables of a trace, linked up into threads, stacks, cores and arrows.
 
 import { Band } from "./band.js";
+import { formatOption } from "./format.js";
+import { waitName } from "./names.js";
+import { CpuClock } from "./on-cpu.js";
 import { CpuState, Kind, LinkKind } from "./tables.js";
 
 /**
@@ -16,6 +19,8 @@ import { CpuState, Kind, LinkKind } from "./tables.js";
  * @property {boolean} lastActive Of a killed process. The trace does not say which thread took the
  *   signal, only which was the last to enter or leave a call.
  * @property {Stack[]} stacks Those with calls: its own, and the coroutines that it ran last.
+ * @property {Stack} [samples]
+ * @property {CpuClock} [clock] See clockOf().
  * @property {Band} [active] When it was running or pre-empted.
  * @property {Band} [blocked]
  * @property {Band} [waits]
@@ -23,7 +28,15 @@ import { CpuState, Kind, LinkKind } from "./tables.js";
  * @property {Band} [gaps]
  */
 
-/** @typedef {{id: number, number: number, thread: Thread, depths: Band[]}} Stack */
+/**
+ * @typedef {object} Stack
+ * @property {number} id For samples, that of the thread.
+ * @property {number} number Of a coroutine, else 0.
+ * @property {Thread} thread
+ * @property {Band[]} depths
+ * @property {boolean} [sampled] It holds stretches of samples, not calls.
+ */
+
 /** @typedef {{host: number, cpu: number, running?: Band}} Core */
 
 /**
@@ -50,12 +63,59 @@ export function addToGroup(groups, key, value) {
   else groups.set(key, [value]);
 }
 
+/**
+ * @param {import("./tables.js").Tables} tables
+ * @returns {string} The options that chose what the page holds; empty if it holds all.
+ */
+function selectionOf({ selection: { options, since, until } }) {
+  /** @type {(option: string, time: number) => string} */
+  const limit = (option, time) => (isNaN(time) ? "" : ` ${option} ${formatOption(time)}`);
+  return (options[0] + limit("--since", since[0]) + limit("--until", until[0])).trim();
+}
+
+/**
+ * @param {import("./tables.js").Tables} tables
+ * @returns {import("./totals.js").Measure[]} Those that the page has data for; at least one.
+ */
+function measuresOf({ nodes, muted, sampleNodes }) {
+  /** @type {import("./totals.js").Measure[]} */
+  const measures = nodes.length || muted.length || !sampleNodes.length ? ["time"] : [];
+  if (nodes.length && nodes.cpu.some(Boolean)) measures.push("cpu");
+  if (sampleNodes.length) measures.push("samples");
+  return measures;
+}
+
+/**
+ * @param {import("./tables.js").Tables} tables
+ * @returns {number[]} By cause, the object that was waited on; -1 if that is not listed.
+ */
+function objectsOf({ causes, objects }) {
+  // A thread's name may change between two joins.
+  /** @type {(cause: number) => string} */
+  const key = (cause) => {
+    const { process, kind, address, name } = causes;
+    return [
+      process[cause],
+      kind[cause],
+      address[cause],
+      kind[cause] !== "join" && name[cause],
+    ].join();
+  };
+  const rows = new Map(Array.from(objects, (_, object) => [key(objects.cause[object]), object]));
+  return Array.from(causes, (_, cause) => rows.get(key(cause)) ?? -1);
+}
+
 export class Trace {
   /** @param {import("./tables.js").Tables} tables */
   constructor(tables) {
     this.tables = tables;
     this.start = tables.trace.start[0];
     this.end = Math.max(tables.trace.end[0], this.start + 1);
+    this.selection = selectionOf(tables);
+    this.measures = measuresOf(tables);
+    /** @type {("functions" | "waits")[]} What the table can list. */
+    this.lists = tables.objects.length ? ["functions", "waits"] : ["functions"];
+    this.objectOf = objectsOf(tables);
     this.threads = Array.from({ length: tables.threads.length }, (_, id) => this.#thread(id));
     /** @type {Stack[]} */
     this.stacks = Array.from({ length: tables.stacks.length }, (_, id) => ({
@@ -94,14 +154,29 @@ export class Trace {
   }
 
   /**
-   * @param {number} node
-   * @returns {number[]} Its functions, outermost first; only the last if the node is loose.
+   * @param {number} span
+   * @returns {number} A Kind.
    */
-  pathOf(node) {
-    const { parent, fn } = this.tables.nodes;
-    const path = [];
-    for (let at = node; at >= 0; at = parent[at]) path.push(fn[at]);
-    return path.reverse();
+  kindOf(span) {
+    return this.tables.rows.kind[this.spanRow[span]];
+  }
+
+  /**
+   * @param {number} span
+   * @returns {Stack | undefined} Of a call, or of samples.
+   */
+  stackOf(span) {
+    const kind = this.kindOf(span);
+    if (kind === Kind.CALLS) return this.stacks[this.tables.rows.owner[this.spanRow[span]]];
+    return kind === Kind.SAMPLES ? this.threadOf(span).samples : undefined;
+  }
+
+  /**
+   * @param {Thread} thread
+   * @returns {CpuClock}
+   */
+  clockOf(thread) {
+    return (thread.clock ??= new CpuClock(this.tables.spans, thread));
   }
 
   /**
@@ -185,7 +260,10 @@ export class Trace {
       const thread = this.threadOf(first);
       const kind = rows.kind[row];
       if (kind === Kind.CALLS) this.stacks[rows.owner[row]].depths[rows.slot[row]] = band;
-      else if (kind === Kind.WAITS) thread.waits = band;
+      else if (kind === Kind.SAMPLES) {
+        thread.samples ??= { id: thread.id, number: 0, thread, depths: [], sampled: true };
+        thread.samples.depths[rows.slot[row]] = band;
+      } else if (kind === Kind.WAITS) thread.waits = band;
       else if (kind === Kind.MARKS) thread.marks = band;
       else if (kind === Kind.GAPS) thread.gaps = band;
       else if (spans.key[first] === CpuState.BLOCKED) thread.blocked = band;
@@ -241,18 +319,9 @@ export class Trace {
           to,
           sent: received - spans.value[span],
           received,
-          label: this.waitName(cause),
+          label: waitName(this, cause),
         };
       }
     }
-  }
-
-  /**
-   * @param {number} cause
-   * @returns {string}
-   */
-  waitName(cause) {
-    const { kind, name } = this.tables.causes;
-    return `${kind[cause]} ${name[cause]}`.trim();
   }
 }

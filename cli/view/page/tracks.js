@@ -9,7 +9,7 @@ import { coreHierarchy, threadHierarchy, walk } from "./hierarchy.js";
 
 /**
  * @typedef {object} Lane
- * @property {"calls" | "states" | "waits" | "marks" | "core"} kind
+ * @property {"calls" | "samples" | "states" | "waits" | "marks" | "core"} kind
  * @property {Band} band
  * @property {number} y From the top of its track.
  * @property {number} height
@@ -50,19 +50,19 @@ export function isSketched(depths, labelled) {
 }
 
 /**
- * @param {Band[]} depths
+ * @param {import("./trace.js").Stack} stack
  * @param {number} labelled
  * @param {number} top
  * @returns {Lane[]}
  */
-function callLanes(depths, labelled, top) {
+function callLanes({ depths, sampled }, labelled, top) {
   const full = isSketched(depths.length, labelled) ? labelled : depths.length;
   const rest = depths.length - full;
   const thin = Math.min(rest, SKETCH_LANES);
   return Array.from({ length: full + thin }, (_, at) => {
     const below = Math.max(0, at - full);
     return {
-      kind: "calls",
+      kind: sampled ? "samples" : "calls",
       band: depths[at < full ? at : at + Math.floor((rest - thin) * (below / thin) ** 3)],
       y: top + Math.min(at, full) * CALL_PITCH + below * SKETCH_HEIGHT,
       height: at < full ? CALL_HEIGHT : SKETCH_HEIGHT,
@@ -91,7 +91,7 @@ function layOutLanes({ thread, stack, core }, labelled) {
   stackUp("core", core?.running, CALL_HEIGHT);
   stackUp("marks", thread?.marks, 6);
   stackUp("waits", thread?.waits, 14);
-  lanes.push(...callLanes(stack?.depths ?? [], labelled, y));
+  if (stack) lanes.push(...callLanes(stack, labelled, y));
   const bottom = Math.max(0, ...lanes.map((lane) => lane.y + lane.height));
   const below = core ? 4 : thread?.lastActive ? CALL_PITCH + 5 : 6;
   return { lanes, callsY: y, height: Math.max(MIN_TRACK_HEIGHT, bottom + below) };

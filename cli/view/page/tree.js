@@ -8,8 +8,10 @@ import { MIN_TRACK_HEIGHT, isSketched } from "./tracks.js";
 /** @typedef {import("./tracks.js").Track} Track */
 /** @typedef {import("./hierarchy.js").Branch} Branch */
 
-// Deeper rows are indented no further, or their names would leave the column.
-const MAX_INDENT = 9;
+// In pixels. Levels move closer together in a deep tree, so that names keep their room. Rows that
+// would still lie further in are indented no more, and give their depth as a number.
+const MAX_INDENT = 60;
+const [NARROWEST_STEP, WIDEST_STEP] = [5, 12];
 const PAGE_ROWS = 10;
 
 export class Tree {
@@ -17,6 +19,7 @@ export class Tree {
   #rows = new Map();
   /** @type {Branch | undefined} The one that the keys act on. */
   #current;
+  #step = WIDEST_STEP;
 
   /** @param {import("./main.js").Page} page */
   constructor(page) {
@@ -24,6 +27,18 @@ export class Tree {
     this.element = byId("tree");
     this.element.addEventListener("keydown", (event) => {
       if (this.#press(event.key)) event.preventDefault();
+    });
+    this.element.addEventListener(
+      "focus",
+      () => this.element.matches(":focus-visible") && this.#render(),
+    );
+    page.store.watch(["group", "closed"], () => {
+      const deepest = page.layout.tracks.reduce((most, { level }) => Math.max(most, level - 1), 1);
+      this.#step = Math.max(
+        NARROWEST_STEP,
+        Math.min(Math.floor(MAX_INDENT / deepest), WIDEST_STEP),
+      );
+      this.element.style.setProperty("--step", `${this.#step}px`);
     });
     page.store.watch(["scroll", "group", "closed", "deep", "threads", "search"], () =>
       this.#render(),
@@ -33,6 +48,7 @@ export class Tree {
   #render() {
     const { store, layout, matches } = this.page;
     const { scroll, threads } = store.state;
+    if (document.activeElement === this.element) this.#followScrolling();
     const current = this.#currentTrack();
     const tracks = new Set(layout.between(scroll, scroll + byId("tracks").clientHeight));
     if (current) tracks.add(current);
@@ -58,6 +74,14 @@ export class Tree {
     this.element.setAttribute("aria-activedescendant", current ? `row-${current.branch.id}` : "");
   }
 
+  /** The row that shows the focus must be one of those in sight. */
+  #followScrolling() {
+    const { store, layout } = this.page;
+    const { scroll } = store.state;
+    const inSight = layout.between(scroll, scroll + byId("tracks").clientHeight - 1);
+    if (!inSight.some(({ branch }) => branch === this.#current)) this.#current = inSight[0]?.branch;
+  }
+
   /** @returns {Track | undefined} */
   #currentTrack() {
     const { tracks } = this.page.layout;
@@ -80,10 +104,14 @@ export class Tree {
       });
       return element;
     };
+    const indent = Math.min(level - 1, Math.floor(MAX_INDENT / this.#step));
     const line = make(
       "div",
       { class: "line" },
       control("twisty", "", "Show or hide what it created", () => this.#toggleOpen(branch)),
+      indent < level - 1
+        ? make("span", { class: "tag", title: "Depth in the tree" }, `${level - 1}`)
+        : "",
       make("span", { class: "name", title: branch.label }, branch.label),
       " ",
       make("span", { class: "note" }, branch.note),
@@ -92,7 +120,7 @@ export class Tree {
       id: `row-${branch.id}`,
       role: "treeitem",
       class: branch.process === undefined ? "row" : "row process",
-      style: `top: ${top}px; height: ${height}px; --indent: ${Math.min(level - 1, MAX_INDENT)}`,
+      style: `top: ${top}px; height: ${height}px; --indent: ${indent}`,
       "aria-level": String(level),
       "aria-posinset": String(position),
       "aria-setsize": String(siblings),

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: MIT
+// How functions, threads, waits and lengths of time are put in words, wherever they appear.
+
+import { formatDuration } from "./format.js";
+import { CALL_END_MASK, CallEnd, SPAN_INHERITED } from "./tables.js";
+
+/** @typedef {import("./trace.js").Trace} Trace */
+
+/** By CpuState. */
+export const STATE_NAMES = ["Running", "Pre-empted", "Blocked"];
+/** By LinkKind. */
+export const ARROW_NAMES = ["Wake-up", "Message", "Creation"];
+/** By Kind. */
+export const SPAN_NOUNS = ["call", "scheduling state", "wait", "event", "gap", "sampled stretch"];
+
+/**
+ * @param {Trace} trace
+ * @param {number} fn
+ * @returns {string} With all its template arguments and parameters.
+ */
+export function fullName({ tables: { functions } }, fn) {
+  return functions.fullName[fn] || functions.name[fn];
+}
+
+/**
+ * @param {Trace} trace
+ * @param {number} fn
+ * @returns {string} Its source line, else its module, else "".
+ */
+export function sourceOf({ tables: { functions } }, fn) {
+  if (!functions.file[fn]) return functions.module[fn];
+  return functions.line[fn] ? `${functions.file[fn]}:${functions.line[fn]}` : functions.file[fn];
+}
+
+/**
+ * @param {Trace} trace
+ * @param {import("./trace.js").Thread} thread
+ * @returns {string}
+ */
+export function threadTitle({ tables: { threads } }, thread) {
+  const tid = threads.tid[thread.id];
+  return threads.name[thread.id] && !isNaN(tid) ? `${thread.name} (${tid})` : thread.name;
+}
+
+/**
+ * @param {Trace} trace
+ * @param {number} cause
+ * @returns {string} "mutex big_lock"
+ */
+export function waitName({ tables: { causes } }, cause) {
+  return `${causes.kind[cause]} ${causes.name[cause] || causes.address[cause]}`.trim();
+}
+
+/**
+ * @param {number} ns
+ * @param {number} flags Of a call or a wait.
+ * @returns {string} After "≥" if its start or its end was not seen.
+ */
+export function formatLength(ns, flags) {
+  const cut = flags & SPAN_INHERITED || (flags & CALL_END_MASK) >= CallEnd.OPEN;
+  return `${cut ? "≥ " : ""}${formatDuration(ns)}`;
+}
