@@ -26,7 +26,6 @@ static void on_thread_seen(struct sink *sink, struct thread *thread)
 	struct digest *digest = digest_of(sink);
 
 	g_array_set_size(digest->threads, MAX(digest->threads->len, thread->id + 1));
-	digest_thread(digest, thread)->last_call_ns = TIME_UNKNOWN;
 	digest_thread(digest, thread)->sched.state = CPU_UNKNOWN;
 }
 
@@ -57,13 +56,6 @@ static void on_enter(struct sink *sink, struct thread *thread, const struct fram
 		g_ptr_array_add(stack->rows,
 				spans_row(&digest->spans[SPANS_CALLS], thread->stack->id, depth));
 	tally_enter(&digest->tally, &stack->tally, frame->function);
-	if (!frame->inherited)
-		digest_thread(digest, thread)->last_call_ns = frame->start_ns;
-}
-
-static int64_t length_of(const struct span *span)
-{
-	return span->end_ns - span->start_ns;
 }
 
 static void rank_call(struct digest *digest, const struct function *function,
@@ -72,18 +64,31 @@ static void rank_call(struct digest *digest, const struct function *function,
 	if (function->id >= digest->slowest->len)
 		g_ptr_array_set_size(digest->slowest, function->id + 1);
 	if (!digest->slowest->pdata[function->id])
-		digest->slowest->pdata[function->id] = g_new0(struct slowest, 1);
+		digest->slowest->pdata[function->id] = g_new0(struct slowest_calls, 1);
 
-	struct slowest *slowest = digest->slowest->pdata[function->id];
+	struct slowest_calls *slowest = digest->slowest->pdata[function->id];
 	unsigned int at = slowest->count;
 
 	if (at < DIGEST_SLOWEST)
 		slowest->count++;
-	else if (length_of(call) <= length_of(&slowest->calls[--at]))
+	else if (span_length(call) > span_length(&slowest->calls[--at]))
+		g_bytes_unref(slowest->calls[at].details);
+	else
 		return;
-	for (; at > 0 && length_of(&slowest->calls[at - 1]) < length_of(call); at--)
+	for (; at > 0 && span_length(&slowest->calls[at - 1]) < span_length(call); at--)
 		slowest->calls[at] = slowest->calls[at - 1];
 	slowest->calls[at] = *call;
+	if (call->details)
+		g_bytes_ref(call->details);
+}
+
+static void slowest_calls_destroy(void *data)
+{
+	struct slowest_calls *slowest = data;
+
+	for (unsigned int i = 0; slowest && i < slowest->count; i++)
+		g_bytes_unref(slowest->calls[i].details);
+	g_free(slowest);
 }
 
 static void on_call_merged(void *context, const struct span *span)
@@ -91,7 +96,7 @@ static void on_call_merged(void *context, const struct span *span)
 	struct digest *digest = context;
 	struct node *node = digest->tally.nodes->pdata[span->key];
 
-	tally_add_to_slice(&digest->tally, node, span->start_ns, length_of(span),
+	tally_add_to_slice(&digest->tally, node, span->start_ns, span_length(span),
 			   span->flags & SPAN_INHERITED);
 	if (span->flags == CALL_RETURNED || span->flags == CALL_UNWOUND)
 		rank_call(digest, node->function, span);
@@ -165,6 +170,7 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 		.start_ns = frame->start_ns,
 		.end_ns = end_ns,
 		.value_ns = end_ns - frame->start_ns - frame->child_ns,
+		.details = frame->values ? g_bytes_ref(frame->values) : NULL,
 		.key = tally_leave(&stack->tally, frame, end_ns, how)->id,
 		.flags = how | (frame->inherited ? SPAN_INHERITED : 0),
 		/* However short, these show where a program crashed or hung. */
@@ -172,8 +178,6 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 	};
 	uint32_t depth = stack->tally.depth;
 
-	if (how == CALL_RETURNED)
-		digest_thread(digest, thread)->last_call_ns = end_ns;
 	if (digest->waits.started)
 		wait_log_leave(&digest->waits, thread, frame, end_ns, how);
 	if (depth < TALLY_MAX_DEPTH) {
@@ -181,6 +185,7 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 	} else {
 		digest->deep_calls += !frame->inherited;
 		on_call_merged(digest, &span);
+		g_bytes_unref(span.details);
 	}
 }
 
@@ -275,6 +280,7 @@ struct digest *digest_create(size_t max_calls, struct time_span range, struct mo
 	struct digest *digest = g_new0(struct digest, 1);
 
 	digest->sink.ops = &digest_ops;
+	digest->sink.wants_values = true;
 	digest->definitions = definitions_create();
 	tally_init(&digest->tally, digest->definitions, NODE_BUDGET, SLICE_BUDGET);
 	for (int kind = 0; kind < SPAN_KINDS; kind++)
@@ -291,7 +297,7 @@ struct digest *digest_create(size_t max_calls, struct time_span range, struct mo
 	digest->link_budget = max_calls / LINK_DIVISOR;
 	digest->stacks = g_ptr_array_new_with_free_func(stack_destroy);
 	digest->threads = g_array_new(FALSE, TRUE, sizeof(struct digest_thread));
-	digest->slowest = g_ptr_array_new_with_free_func(g_free);
+	digest->slowest = g_ptr_array_new_with_free_func(slowest_calls_destroy);
 	digest->model = model;
 	digest->labels = g_ptr_array_new();
 	digest->label_ids = g_hash_table_new(NULL, NULL);

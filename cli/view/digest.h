@@ -13,9 +13,8 @@
 #define DIGEST_DEFAULT_CALLS 500000
 
 /*
- * Kind    Owner   Slot                       Key         Value
- * calls   stack   depth                      node        self time
- * states  thread  CPU, or below -1 if none   cpu_state
+ * Kind    Owner   Slot                       Key         Value Details calls   stack   depth node
+ * self time                           its values states  thread  CPU, or below -1 if none cpu_state
  * waits   thread                             wait_cause  from the wake-up to the end, or -1
  * marks   thread                             label
  * gaps    thread
@@ -37,7 +36,6 @@ struct digest_stack {
 };
 
 struct digest_thread {
-	int64_t last_call_ns; /* its latest entry or exit, or TIME_UNKNOWN */
 	struct sched_event sched;
 	int64_t sched_ns;
 };
@@ -45,7 +43,7 @@ struct digest_thread {
 /* So many of each function's merged calls are kept all the same, for the list of its slowest. */
 #define DIGEST_SLOWEST 10
 
-struct slowest {
+struct slowest_calls {
 	unsigned int count;
 	struct span calls[DIGEST_SLOWEST]; /* the longest first */
 };

@@ -27,6 +27,9 @@ static void row_destroy(void *data)
 {
 	struct span_row *row = data;
 
+	for (guint i = 0; i < row->spans->len; i++)
+		if (!g_array_index(row->spans, struct span, i).merged)
+			g_bytes_unref(g_array_index(row->spans, struct span, i).details);
 	g_array_unref(row->spans);
 	g_free(row);
 }
@@ -70,6 +73,8 @@ static inline void merge_if_short(struct span_store *store, struct span *span)
 		return;
 	if (store->on_merge)
 		store->on_merge(store->context, span);
+	if (span->details)
+		g_bytes_unref(span->details);
 	store->merged++;
 	span->merged = 1;
 	span->value_ns = span->longest_ns = duration_ns;

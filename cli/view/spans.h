@@ -14,13 +14,21 @@
 
 struct span {
 	int64_t start_ns, end_ns;
-	uint64_t merged;    /* how many spans this run stands for; 0 if it is not a run */
-	int64_t value_ns;   /* of a run: the sum of their durations; else the caller's */
-	int64_t longest_ns; /* of a run: the longest of them */
-	uint32_t key;       /* the caller's; a run has that of its longest span */
-	uint8_t flags;      /* the caller's; 0 in a run */
-	bool pinned;        /* never merged */
+	uint64_t merged;  /* how many spans this run stands for; 0 if it is not a run */
+	int64_t value_ns; /* of a run: the sum of their durations; else the caller's */
+	union {
+		int64_t longest_ns; /* of a run: the longest of them */
+		GBytes *details;    /* else the caller's, or NULL; the store owns the reference */
+	};
+	uint32_t key;  /* the caller's; a run has that of its longest span */
+	uint8_t flags; /* the caller's; 0 in a run */
+	bool pinned;   /* never merged */
 };
+
+static inline int64_t span_length(const struct span *span)
+{
+	return span->end_ns - span->start_ns;
+}
 
 struct span_row {
 	uint32_t owner;

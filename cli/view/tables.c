@@ -2,8 +2,10 @@
 /* Writes each of the page's tables. */
 #include "cli/view/tables.h"
 
+#include "cli/render/faults.h"
 #include "cli/render/labels.h"
 #include "cli/util/shell.h"
+#include "cli/view/value-table.h"
 #include "cli/view/wait-tables.h"
 
 #include <inttypes.h>
@@ -88,6 +90,18 @@ static void pack_trace(struct tables *tables, const char *title)
 	}
 }
 
+static char *command_line(const struct process *process)
+{
+	GString *line = g_string_new(NULL);
+
+	for (const char *const *argument = process->command; argument && *argument; argument++) {
+		g_autofree char *word = shell_word(*argument);
+
+		g_string_append_printf(line, "%s%s", line->len ? " " : "", word);
+	}
+	return g_string_free(g_string_append(line, process->command_cut ? " ..." : ""), FALSE);
+}
+
 static void pack_processes(struct pack *pack, const struct model *model)
 {
 	pack_table(pack, "hosts");
@@ -100,6 +114,9 @@ static void pack_processes(struct pack *pack, const struct model *model)
 	for (guint i = 0; i < model->processes->len; i++) {
 		const struct process *process = model->processes->pdata[i];
 		g_autofree char *signal = process->signal ? signal_label(process->signal) : NULL;
+		g_autofree char *fault =
+			process_fault(process) ? fault_label(process_fault(process)) : NULL;
+		g_autofree char *command = command_line(process);
 
 		pack_number(pack, "host", process->host->id);
 		pack_number(pack, "pid", known_id(process->pid));
@@ -107,6 +124,8 @@ static void pack_processes(struct pack *pack, const struct model *model)
 		pack_number(pack, "end", process->end_ns);
 		pack_number(pack, "exitCode", known_id(process->exit_code));
 		pack_text(pack, "signal", signal);
+		pack_text(pack, "fault", fault);
+		pack_text(pack, "command", command);
 		pack_end_row(pack);
 	}
 }
@@ -128,7 +147,8 @@ static void pack_threads(struct tables *tables)
 		pack_number(pack, "start", thread->start_ns);
 		pack_number(pack, "end", thread->end_ns);
 		pack_number(pack, "first", thread->first_ns);
-		pack_number(pack, "lastCall", digest_thread(tables->digest, thread)->last_call_ns);
+		pack_number(pack, "faulted", thread_faulted(thread));
+		refs_function(&tables->refs, "runs", thread->runs);
 		refs_function(&tables->refs, "routine", thread->start_routine);
 		refs_path(&tables->refs, "createdAt", thread->created_at);
 		pack_number(pack, "selected", selection_shows(tables->selection, thread));
@@ -264,10 +284,10 @@ static void pack_spans(struct pack *pack, const struct span_store *store)
 			const struct span *span = &g_array_index(spans, struct span, j);
 
 			pack_delta(pack, "start", span->start_ns);
-			pack_number(pack, "duration", span->end_ns - span->start_ns);
+			pack_number(pack, "duration", span_length(span));
 			pack_number(pack, "merged", span->merged);
 			pack_number(pack, "value", span->value_ns);
-			pack_number(pack, "longest", span->longest_ns);
+			pack_number(pack, "longest", span->merged ? span->longest_ns : 0);
 			pack_delta(pack, "key", span->key);
 			pack_number(pack, "flags", span->flags);
 			pack_end_row(pack);
@@ -279,14 +299,14 @@ static void pack_slowest(struct pack *pack, const GPtrArray *functions)
 {
 	pack_table(pack, "slowest");
 	for (guint i = 0; i < functions->len; i++) {
-		const struct slowest *slowest = functions->pdata[i];
+		const struct slowest_calls *slowest = functions->pdata[i];
 
 		for (unsigned int j = 0; slowest && j < slowest->count; j++) {
 			const struct span *call = &slowest->calls[j];
 
 			pack_delta(pack, "node", call->key);
 			pack_delta(pack, "start", call->start_ns);
-			pack_number(pack, "duration", call->end_ns - call->start_ns);
+			pack_number(pack, "duration", span_length(call));
 			pack_number(pack, "self", call->value_ns);
 			pack_number(pack, "flags", call->flags);
 			pack_end_row(pack);
@@ -361,6 +381,7 @@ GBytes *tables_pack(struct digest *digest, const struct model *model,
 	pack_table(pack, "spans");
 	for (int kind = 0; kind < SPAN_KINDS; kind++)
 		pack_spans(pack, &digest->spans[kind]);
+	value_table_pack(pack, digest);
 	pack_labels(pack, digest);
 	pack_links(&tables);
 	wait_tables_pack(&tables.refs, &digest->waits, model);

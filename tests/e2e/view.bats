@@ -38,6 +38,7 @@ small_trace() {
 	compile thumbnails.c
 	compile steps.c
 	compile waits-deadlock.c
+	compile crashes.c
 	in_browser recorded
 }
 

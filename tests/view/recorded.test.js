@@ -9,6 +9,7 @@ import {
   LIFELINE,
   description,
   pixels,
+  press,
   row,
   spot,
   suite,
@@ -33,8 +34,21 @@ threadline(
   "render",
   "whole",
 );
-assert.throws(() => threadline("record", "-o", "crash", "./thumbnails", "crash"), { status: 134 });
-threadline("view", "-o", "crash.html", "crash");
+assert.throws(() => threadline("record", "-o", "crash", "./crashes", "null"), { status: 139 });
+const { start_ns: decodeStart } = JSON.parse(
+  threadline("replay", "--json", "--function", "decode", "crash"),
+);
+for (const [name, ...selection] of [
+  ["crash"],
+  ["crash-busy", "--thread", "busy"],
+  ["crash-culprit", "--function", "step", "--function", "decode"],
+  ["crash-early", "--until", `${decodeStart}ns`],
+])
+  threadline("view", "-o", `${name}.html`, "--max-calls=1000", ...selection, "crash");
+assert.throws(() => threadline("record", "-o", "killed", "sh", "-c", "kill -KILL $$"), {
+  status: 137,
+});
+threadline("view", "-o", "killed.html", "killed");
 
 threadline("record", "--lossy", "--direct", "--buffer-size=8K", "-o", "lossy", "./steps", "200000");
 threadline("view", "-o", "lossy.html", "lossy");
@@ -79,7 +93,7 @@ suite("recordings", async (check) => {
       await row(page, "worker-2").locator(".name").click();
       const worker = await description(page);
       assert.match(worker["Created by"], /^loader /);
-      assert.deepEqual([worker.Routine, worker.stacks], ["worker", [["loader"]]]);
+      assert.deepEqual([worker.Runs ?? worker.Routine, worker.stacks], ["worker", [["loader"]]]);
 
       await page
         .getByRole("row", { name: /^evict/ })
@@ -123,17 +137,41 @@ suite("recordings", async (check) => {
     );
   });
 
-  await check(
-    "a crash is marked where it happened",
-    "crash.html",
-    async (page) => {
-      assert.match(await page.textContent("#notices"), /killed by SIGABRT/);
-      assert.ok((await pixels(page, "chart", "danger")) > 500);
-      await page.locator("#notices button").click();
-      assert.equal((await description(page)).End, "still running");
-    },
-    TALL,
-  );
+  const FAULT = /killed by SIGSEGV .* culprit \(\d+\) faulted: SIGSEGV at address 0x40 in decode\./;
+  const banner = (page) => text(page, "#notices .danger");
+  const flagged = async (page, name) => {
+    const { height } = await row(page, name).boundingBox();
+    const [x, y] = await spot(page, name, 1, height - 7);
+    return pixels(page, "chart", "danger", [x - 20, y]);
+  };
+
+  await check("a crash is blamed on the thread that faulted", "crash.html", async (page) => {
+    assert.match(await banner(page), FAULT);
+    assert.deepEqual([await flagged(page, "culprit"), await flagged(page, "busy")], [1, 0]);
+    await press(page, "culprit › decode");
+    const { End, stacks } = await description(page);
+    assert.deepEqual([End, stacks], ["still running", [["decode", "culprit"]]]);
+  });
+
+  await check("also when only a bystander is selected", "crash-busy.html", async (page) => {
+    assert.match(await banner(page), FAULT);
+    assert.match(await banner(page), /That thread is outside the selection\.$/);
+    assert.equal(await flagged(page, "busy"), 0);
+  });
+
+  await check("--function gives it no false stack", "crash-culprit.html", async (page) => {
+    assert.match(await banner(page), /in decode\.$/);
+  });
+
+  await check("a page that ends before the crash has none", "crash-early.html", async (page) => {
+    assert.equal(await page.locator("#notices .danger").count(), 0);
+    assert.equal(await pixels(page, "chart", "danger"), 0);
+  });
+
+  await check("after SIGKILL nobody is blamed", "killed.html", async (page) => {
+    assert.match(await banner(page), /by SIGKILL .* Which thread faulted, if any, is unknown\.$/);
+    assert.equal(await flagged(page, "sh"), 0);
+  });
 
   await check("a program without calls has its tree", "plain.html", async (page) => {
     assert.deepEqual((await tree(page)).sort(), ["  cat", "  sh", "sh"]);

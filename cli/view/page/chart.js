@@ -31,6 +31,17 @@ function waitLabel(trace, cause) {
   return kind[cause] !== "join" && name[cause] ? name[cause] : waitName(trace, cause);
 }
 
+/**
+ * @param {import("./trace.js").Trace} trace
+ * @param {number} span
+ * @returns {string} What follows a call's name, as in `replay`.
+ */
+function valuesLabel({ tables: { values }, valuesOf }, span) {
+  const row = valuesOf.get(`span${span}`);
+  if (row === undefined) return "";
+  return `(${values.arguments[row]})${values.result[row] && ` = ${values.result[row]}`}`;
+}
+
 export class Chart {
   #painter = new Painter();
   /** @type {import("./arrows.js").Line[]} */
@@ -217,7 +228,7 @@ export class Chart {
     if (!hasRoomForLabel(box)) return;
     const key = spans.key[span];
     let name = trace.threadOf(span).name;
-    if (kind === "calls") name = functions.name[nodes.fn[key]];
+    if (kind === "calls") name = functions.name[nodes.fn[key]] + valuesLabel(trace, span);
     else if (kind === "waits") name = waitLabel(trace, key);
     else if (kind === "samples") name = functions.name[sampleNodes.fn[key]];
     let note = formatLength(spans.duration[span], spans.flags[span]);
@@ -250,7 +261,7 @@ export class Chart {
   }
 
   /**
-   * A line where a signal ended the thread, and a flag under the thread that was last active.
+   * A line where a signal ended the thread, and a flag under the thread that faulted.
    * @param {Track} track
    * @param {number} top
    */
@@ -260,7 +271,7 @@ export class Chart {
     if (!thread?.killedBy || thread.to < scale.from || thread.to > scale.to + 1) return;
     const x = scale.x(thread.to);
     fillBox(context, { x: x - 2, y: top, width: 2, height }, colors.danger);
-    if (!thread.lastActive) return;
+    if (!thread.faulted) return;
     const label = `✕ ${thread.killedBy}`;
     const width = context.measureText(label).width + 10;
     const flag = {

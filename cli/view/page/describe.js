@@ -44,7 +44,7 @@ function stackOfNode(nodes, node) {
  * @param {import("./items.js").Call} call
  * @returns {Description}
  */
-function describeCall(page, { thread, from, to }, { node, duration, self, flags }) {
+function describeCall(page, { thread, from, to }, { node, duration, self, flags, values = -1 }) {
   const { trace } = page;
   const { nodes } = trace.tables;
   /** @type {(ns: number) => string} */
@@ -53,6 +53,8 @@ function describeCall(page, { thread, from, to }, { node, duration, self, flags 
   return {
     ...functionHeading(page, nodes.fn[node]),
     facts: [
+      ["Arguments", trace.tables.values.arguments?.[values]],
+      ["Result", trace.tables.values.result?.[values]],
       ["Duration", formatLength(duration, flags)],
       ["Self time", self >= 0 && part(self)],
       ["On CPU", thread.active && clock.exact && part(clock.between(from, to))],
@@ -179,7 +181,7 @@ function describeArrow({ trace, colors }, { kind, from, to, sent, received, labe
  * @param {import("./trace.js").Thread} thread
  * @returns {Description}
  */
-function describeThread({ trace, colors }, { id, name, process }) {
+function describeThread({ trace, colors }, { id, name, process, faulted }) {
   const { threads, processes, functions } = trace.tables;
   /** @type {(value: number, format: (value: number) => string) => string | undefined} */
   const known = (value, format) => (isNaN(value) ? undefined : format(value));
@@ -193,12 +195,19 @@ function describeThread({ trace, colors }, { id, name, process }) {
       ["Tid", known(threads.tid[id], String)],
       ["Pid", known(processes.pid[process], String)],
       ["Created by", creator ?? known(threads.ptid[id], (tid) => `thread ${tid}`) ?? "unknown"],
-      ["Routine", known(threads.routine[id], (fn) => functions.name[fn])],
+      ["Command", processes.command[process]],
+      ["Runs", known(threads.runs[id], (fn) => functions.name[fn])],
+      [
+        "Routine",
+        threads.routine[id] !== threads.runs[id] &&
+          known(threads.routine[id], (fn) => functions.name[fn]),
+      ],
       ["Start", early ?? known(threads.start[id], formatTime) ?? "unknown"],
       ["End", known(threads.end[id], formatTime) ?? "not in the trace"],
       ["Lifetime", known(threads.end[id] - threads.start[id], formatDuration)],
       ["Exit status", known(processes.exitCode[process], String)],
       ["Killed by", processes.signal[process]],
+      ["Faulted", faulted && processes.fault[process]],
     ],
     stacks: [["Created in", trace.paths.get(threads.createdAt[id])]],
   };

@@ -12,6 +12,7 @@ import { addToGroup } from "./trace.js";
  * @property {string} id The same whenever the page is opened.
  * @property {string} label
  * @property {string} note
+ * @property {string} [hint] What tells it from others of its name.
  * @property {Branch[]} children
  * @property {Branch} [parent]
  * @property {Thread[]} threads Those that ticking it selects.
@@ -42,6 +43,7 @@ function threadBranch(trace, thread) {
     id: `t${thread.id}`,
     label: thread.name,
     note: isNaN(tid) || /\d*$/.exec(thread.name)?.[0] === String(tid) ? "" : String(tid),
+    hint: trace.tables.functions.name?.[trace.tables.threads.runs[thread.id]],
     children: [],
     threads: [thread],
     thread,
@@ -68,6 +70,15 @@ function threadBranch(trace, thread) {
 /**
  * @param {Trace} trace
  * @param {number} process
+ * @returns {string} Its command line, without the program.
+ */
+function argumentsOf({ tables: { processes } }, process) {
+  return processes.command[process].replace(/^('[^']*'|\\.|\S)+ ?/, "");
+}
+
+/**
+ * @param {Trace} trace
+ * @param {number} process
  * @param {Thread[]} threads
  * @returns {Branch}
  */
@@ -80,6 +91,7 @@ function processBranch(trace, process, threads) {
     id: `p${process}`,
     label: baseName(processes.executable[process]) || leader?.name || "process",
     note: `${host}pid ${pid} · ${counted(threads.length, "thread")}`,
+    hint: argumentsOf(trace, process),
     children: [],
     threads,
     process,
@@ -140,7 +152,8 @@ export function threadHierarchy(trace) {
     const heading = headings.get(process);
     let top = branch;
     if (isNaN(processes.pid[process]) || siblings.length === 1) {
-      if (!isNaN(processes.pid[process])) branch.process = process;
+      if (!isNaN(processes.pid[process]))
+        Object.assign(branch, { process, hint: argumentsOf(trace, process) });
     } else if (!heading && creator?.thread?.process !== process) {
       top = processBranch(trace, process, siblings);
       headings.set(process, top);

@@ -25,6 +25,7 @@ import { fitView } from "./viewport.js";
  * @property {number} duration
  * @property {number} self Or NaN.
  * @property {number} flags
+ * @property {number} [values] Its row in that table.
  */
 
 /**
@@ -50,6 +51,7 @@ export function parseItem({ tables, arrows, threads }, item) {
 export function callOf(trace, item) {
   const { spans, nodes, slowest } = trace.tables;
   const { type, id = 0 } = parseItem(trace, item) ?? {};
+  const values = trace.valuesOf.get(item);
   if (type === "max") {
     const [start, duration] = [nodes.maxStart[id], nodes.max[id]];
     return { node: id, start, duration, self: nodes.maxSelf[id], flags: 0 };
@@ -57,12 +59,12 @@ export function callOf(trace, item) {
   if (type === "slow") {
     const [start, duration] = [slowest.start[id], slowest.duration[id]];
     const [self, flags] = [slowest.self[id], slowest.flags[id]];
-    return { node: slowest.node[id], start, duration, self, flags };
+    return { node: slowest.node[id], start, duration, self, flags, values };
   }
   if (type !== "span" || trace.kindOf(id) !== Kind.CALLS || spans.merged[id] > 1) return undefined;
   const [start, duration] = [spans.start[id], spans.duration[id]];
   const self = spans.merged[id] ? NaN : spans.value[id];
-  return { node: spans.key[id], start, duration, self, flags: spans.flags[id] };
+  return { node: spans.key[id], start, duration, self, flags: spans.flags[id], values };
 }
 
 /**
@@ -71,7 +73,7 @@ export function callOf(trace, item) {
  * @returns {string} Its longest call: the span, unless that was merged.
  */
 export function longestCall(trace, node) {
-  const { nodes, spans } = trace.tables;
+  const { nodes, spans, slowest } = trace.tables;
   const start = nodes.maxStart[node];
   for (const band of trace.stacks[nodes.stack[node]].depths) {
     for (const span of band.between(start, start)) {
@@ -79,6 +81,9 @@ export function longestCall(trace, node) {
       if (same && spans.key[span] === node && !spans.merged[span]) return `span${span}`;
     }
   }
+  // Only this way to it has its values.
+  for (let row = 0; row < slowest.length; row++)
+    if (slowest.node[row] === node && slowest.start[row] === start) return `slow${row}`;
   return `max${node}`;
 }
 

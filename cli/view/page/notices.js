@@ -4,7 +4,7 @@
 
 import { button, byId, make } from "./dom.js";
 import { counted, formatCount, formatDuration, formatOption, formatTime } from "./format.js";
-import { innermostOpenCall } from "./items.js";
+import { innermostOpenCall, pathOf } from "./items.js";
 import { SPAN_NOUNS, threadTitle } from "./names.js";
 import { reveal } from "./reveal.js";
 import { sumWaits } from "./table-waits.js";
@@ -15,6 +15,7 @@ import { addToGroup } from "./trace.js";
 /** @typedef {import("./trace.js").Trace} Trace */
 
 const MAX_CRASHES = 3;
+const CRASH_FRAMES = 6;
 const MAX_DEADLOCKS = 3;
 // Finding the window takes several passes over the spans, so it waits for the view to rest.
 const REST_MS = 200;
@@ -27,25 +28,51 @@ function notice(tone, ...parts) {
   byId("notices").append(make("p", { class: tone }, ...parts));
 }
 
-/** @param {Page} page */
+/**
+ * @param {Page} page
+ * @param {import("./trace.js").Thread} thread
+ * @returns {(Node | string)[]} Where it was when it faulted, if the page holds that.
+ */
+function placeOfFault(page, thread) {
+  const { trace } = page;
+  const { spans, nodes, functions, selection } = trace.tables;
+  if (!thread.selected) return [" That thread is outside the selection."];
+  // With --function, the calls that are left need not be the ones that it was in.
+  const span = selection.byFunction[0] ? undefined : innermostOpenCall(trace, thread);
+  if (span === undefined) return [];
+  const path = pathOf(nodes, spans.key[span]).map((fn) => functions.name[fn]);
+  if (path.length === trace.tables.trace.maxDepth[0]) path.push("…");
+  const text = (path.length > CRASH_FRAMES ? ["…", ...path.slice(-CRASH_FRAMES)] : path).join(
+    " › ",
+  );
+  return [" Its stack: ", button(text, () => reveal(page, `span${span}`), { class: "link" })];
+}
+
+/**
+ * Only the deaths within the page's time, of processes that it shows.
+ * @param {Page} page
+ */
 function reportCrashes(page) {
   const { trace } = page;
-  const { processes, spans, nodes, functions } = trace.tables;
-  const crashed = trace.threads.filter(({ lastActive }) => lastActive);
-  for (const thread of crashed.slice(0, MAX_CRASHES)) {
-    const { process } = thread;
-    const span = innermostOpenCall(trace, thread);
-    const text = `Process ${processes.pid[process]} was killed by ${thread.killedBy}`;
-    const parts = [];
-    if (span !== undefined) {
-      const name = functions.name[nodes.fn[spans.key[span]]];
-      const link = button(name, () => reveal(page, `span${span}`), { class: "link" });
-      parts.push(` Its last active thread, ${threadTitle(trace, thread)}, was in `, link, ".");
-    }
-    notice("danger", `${text} at ${formatTime(processes.end[process], 1000)}.`, ...parts);
+  const { processes } = trace.tables;
+  const killed = trace.threads.filter(({ selected, killedBy }) => selected && killedBy);
+  const culprits = new Map(
+    trace.threads.filter(({ faulted }) => faulted).map((one) => [one.process, one]),
+  );
+  const dead = [...new Set(killed.map(({ process }) => process))];
+  // A fault says more than the deaths that it may have led to.
+  dead.sort((a, b) => Number(culprits.has(b)) - Number(culprits.has(a)));
+  for (const process of dead.slice(0, MAX_CRASHES)) {
+    const culprit = culprits.get(process);
+    const time = formatTime(processes.end[process], 1000);
+    const death = `Process ${processes.pid[process]} was killed by ${processes.signal[process]} at ${time}.`;
+    if (culprit) {
+      const blame = `${threadTitle(trace, culprit)} faulted: ${processes.fault[process]}.`;
+      notice("danger", `${death} ${blame}`, ...placeOfFault(page, culprit));
+    } else notice("danger", `${death} Which thread faulted, if any, is unknown.`);
   }
-  if (crashed.length > MAX_CRASHES)
-    notice("danger", `Signals killed ${counted(crashed.length - MAX_CRASHES, "more process")}.`);
+  if (dead.length > MAX_CRASHES)
+    notice("danger", `Signals killed ${counted(dead.length - MAX_CRASHES, "more process")}.`);
 }
 
 /** @param {Page} page */
@@ -84,7 +111,7 @@ function reportDeadlocks(page) {
 }
 
 /** @param {Trace} trace */
-function reportLosses({ tables: { trace, filters, nodes } }) {
+function reportLosses({ tables: { trace, filters, nodes, valuesLeftOut } }) {
   const [incomplete, losses, deep] = [trace.incomplete[0], trace.losses[0], trace.deepCalls[0]];
   if (incomplete) notice("danger", `The recording ${incomplete}.`);
   if (losses) {
@@ -103,6 +130,13 @@ function reportLosses({ tables: { trace, filters, nodes } }) {
     notice(
       "info",
       `There are too many call paths: the flame graph leaves ${calls} in their callers.`,
+    );
+  }
+  if (valuesLeftOut.calls[0]) {
+    const calls = counted(valuesLeftOut.calls[0], "shorter call");
+    notice(
+      "info",
+      `There is no room for the arguments of ${calls}; a narrower selection has them.`,
     );
   }
   if (trace.muted[0]) notice("info", `${trace.muted[0]}.`);

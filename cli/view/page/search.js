@@ -21,7 +21,7 @@ import { LinkKind } from "./tables.js";
  * @returns {Matches}
  */
 export function findMatches(trace, query) {
-  const { functions, threads, objects, causes, labels } = trace.tables;
+  const { functions, threads, processes, objects, causes, labels } = trace.tables;
   const whole = /^"(.*)"$/s.exec(query)?.[1];
   const part = query.trim().toLowerCase();
   /** @type {(name: string) => boolean} */
@@ -40,8 +40,14 @@ export function findMatches(trace, query) {
   return {
     functions: rows(functions, (fn) => fits(functions.name[fn]) || fits(fullName(trace, fn))),
     threads: rows(threads, (id) => {
-      const { name, selected } = trace.threads[id];
-      return selected && (fits(name) || String(threads.tid[id]) === part);
+      const { name, selected, process } = trace.threads[id];
+      const leads = threads.tid[id] === processes.pid[process];
+      return (
+        selected &&
+        (fits(name) ||
+          String(threads.tid[id]) === part ||
+          (leads && fits(processes.command[process])))
+      );
     }),
     objects: objectRows,
     causes: rows(causes, (cause) => objectRows.has(trace.objectOf[cause])),

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// The tables that cli/view/tables.c and wait-tables.c write, and the numbers that stand for its enums.
+// The tables that cli/view/tables.c writes, and the numbers that stand for its enums.
 // Times are nanoseconds, NaN is unknown, and one table refers to another by row number.
 
 /**
@@ -24,9 +24,10 @@
  * @property {Table<"since"|"until"|"byFunction", "options">} selection One row.
  * @property {Table<never, "name"|"value">} filters
  * @property {Table<never, "name">} hosts
- * @property {Table<"host"|"pid"|"end"|"exitCode", "executable"|"signal">} processes
- * @property {Table<"process"|"tid"|"parent"|"ptid"|"start"|"end"|"first"|"lastCall"|"routine"|
- *   "createdAt"|"selected", "name">} threads
+ * @property {Table<"host"|"pid"|"end"|"exitCode", "executable"|"signal"|"fault"|"command">}
+ *   processes `fault` is the signal with what else is known of it.
+ * @property {Table<"process"|"tid"|"parent"|"ptid"|"start"|"end"|"first"|"faulted"|"runs"|
+ *   "routine"|"createdAt"|"selected", "name">} threads
  * @property {Table<"thread"|"fn"|"calls">} muted The calls that were only counted.
  * @property {Table<"line", "name"|"fullName"|"file"|"module">} functions `fullName` is empty unless
  *   `name` was shortened.
@@ -40,6 +41,9 @@
  * @property {Table<"kind"|"owner"|"slot"|"spans">} rows
  * @property {Table<"start"|"duration"|"merged"|"value"|"longest"|"key"|"flags">} spans Those of
  *   each row in turn.
+ * @property {Table<"slowest"|"row", "arguments"|"result">} values Of a row of `spans`, or else of
+ *   `slowest`.
+ * @property {Table<"calls">} valuesLeftOut One row: the calls whose values found no room.
  * @property {Table<never, "text">} labels
  * @property {Table<"seen"|"stride"|"budget">} strides Of wake-ups, then of messages.
  * @property {Table<"kind"|"from"|"to"|"sent"|"delay"|"cpu"|"toCpu", "label">} links

@@ -16,8 +16,7 @@ import { CpuState, Kind, LinkKind } from "./tables.js";
  * @property {number} to
  * @property {boolean} selected By the command's options; the page shows no other.
  * @property {string} killedBy The signal that ended its process while it ran, or "".
- * @property {boolean} lastActive Of a killed process. The trace does not say which thread took the
- *   signal, only which was the last to enter or leave a call.
+ * @property {boolean} faulted It brought that signal on itself.
  * @property {Stack[]} stacks Those with calls: its own, and the coroutines that it ran last.
  * @property {Stack} [samples]
  * @property {CpuClock} [clock] See clockOf().
@@ -129,7 +128,12 @@ export class Trace {
     /** The row of each span. */
     this.spanRow = new Uint32Array(tables.spans.length);
     this.#linkRows();
-    this.#findLastActive();
+    /** By item, the row of a call's values. */
+    this.valuesOf = new Map(
+      Array.from(tables.values, (_, row) => {
+        return [(tables.values.slowest[row] ? "slow" : "span") + tables.values.row[row], row];
+      }),
+    );
     for (const stack of this.stacks) if (stack.depths.length) stack.thread.stacks.push(stack);
     this.arrows = [...this.#creations(), ...this.#links(), ...this.#waitEnds()]
       .filter(
@@ -197,7 +201,7 @@ export class Trace {
       to: until,
       selected: threads.selected[id] === 1,
       killedBy: until >= processes.end[process] ? processes.signal[process] : "",
-      lastActive: false,
+      faulted: threads.faulted[id] === 1,
       stacks: [],
     };
   }
@@ -235,14 +239,6 @@ export class Trace {
     fromCore ??= this.#coreAt(from, sent, sent);
     toCore ??= this.#coreAt(to, received || sent, Infinity);
     return { kind, from, to, sent, received, fromCore, toCore, label };
-  }
-
-  #findLastActive() {
-    const { lastCall } = this.tables.threads;
-    const killed = this.threads.filter(({ killedBy }) => killedBy);
-    killed.sort((a, b) => (lastCall[a.id] || 0) - (lastCall[b.id] || 0));
-    for (const thread of new Map(killed.map((one) => [one.process, one])).values())
-      thread.lastActive = true;
   }
 
   #linkRows() {

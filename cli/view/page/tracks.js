@@ -93,7 +93,7 @@ function layOutLanes({ thread, stack, core }, labelled) {
   stackUp("waits", thread?.waits, 14);
   if (stack) lanes.push(...callLanes(stack, labelled, y));
   const bottom = Math.max(0, ...lanes.map((lane) => lane.y + lane.height));
-  const below = core ? 4 : thread?.lastActive ? CALL_PITCH + 5 : 6;
+  const below = core ? 4 : thread?.faulted ? CALL_PITCH + 5 : 6;
   return { lanes, callsY: y, height: Math.max(MIN_TRACK_HEIGHT, bottom + below) };
 }
 

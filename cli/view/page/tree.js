@@ -104,6 +104,9 @@ export class Tree {
       });
       return element;
     };
+    // The hint comes first, as the end is cut off, and the details have the ids.
+    const hint = branch.label.startsWith(branch.hint ?? "") ? "" : branch.hint;
+    const note = [hint, branch.note].filter(Boolean).join(" · ");
     const indent = Math.min(level - 1, Math.floor(MAX_INDENT / this.#step));
     const line = make(
       "div",
@@ -114,7 +117,7 @@ export class Tree {
         : "",
       make("span", { class: "name", title: branch.label }, branch.label),
       " ",
-      make("span", { class: "note" }, branch.note),
+      make("span", { class: "note", title: note }, note),
     );
     const row = make("div", {
       id: `row-${branch.id}`,
