@@ -63,6 +63,15 @@ struct profile_row *profile_row_of(struct call_profile *profile, const struct th
 	return row;
 }
 
+struct profile_row *profile_find_row(const struct call_profile *profile,
+				     const struct thread *thread, const struct function *function)
+{
+	struct profile_row key = { .function = g_hash_table_lookup(profile->definitions, function),
+				   .thread = thread };
+
+	return key.function ? g_hash_table_lookup(profile->row_set, &key) : NULL;
+}
+
 void profile_row_merge(struct profile_row *into, const struct profile_row *from)
 {
 	into->calls += from->calls;

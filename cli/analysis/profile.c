@@ -291,6 +291,12 @@ static struct thread_state *state_of(struct call_profile *profile, const struct 
 	return &g_array_index(profile->threads, struct thread_state, thread->id);
 }
 
+bool profile_is_scheduled(const struct call_profile *profile, const struct thread *thread)
+{
+	return thread->id < profile->threads->len &&
+	       g_array_index(profile->threads, struct thread_state, thread->id).scheduled;
+}
+
 static void on_stack_switched(struct sink *sink, struct thread *thread, struct call_stack *from,
 			      int64_t time_ns)
 {
@@ -342,6 +348,7 @@ struct call_profile *profile_create(bool by_thread)
 		.enter = on_enter,
 		.leave = on_leave,
 		.run = on_run,
+		.shares = &profile_share_ops,
 		.stack_switched = on_stack_switched,
 		.point = on_point,
 		.sample = profile_take_sample,

@@ -439,6 +439,7 @@ struct filter *filter_attach(struct selection *selection, struct model *model)
 		filter->ops.enter = on_enter;
 		filter->ops.leave = on_leave;
 		filter->ops.run = on_run;
+		filter->ops.shares = NULL;
 		filter->ops.may_skip = may_skip;
 		filter->ops.skipped = on_skipped;
 		filter->ops.stack_switched = on_stack_switched;

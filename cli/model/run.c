@@ -18,6 +18,19 @@ enum batch_item_kind run_peek_long(const struct call_run *run, struct batch_curs
 	return kind == BATCH_ENTER || kind == BATCH_EXIT ? kind : BATCH_END;
 }
 
+const struct function *run_function_at(const struct call_run *run, uint64_t address)
+{
+	struct process *process = run->thread->process;
+	const struct cached_function *entry = function_cache_entry(run->functions, address);
+
+	if (entry->address == address && entry->space == function_cache_space(process))
+		return entry->function;
+	if (run->read_only &&
+	    !g_hash_table_contains(process->space->functions, GSIZE_TO_POINTER(address)))
+		return NULL;
+	return function_cache_find(run->functions, run->model, process, address);
+}
+
 static inline void *begin_any(void *data G_GNUC_UNUSED, const struct function *function)
 {
 	return (void *) function;
@@ -28,16 +41,29 @@ void run_count(struct call_run *run)
 	run_walk(run, NULL, begin_any, run_ignore_end);
 }
 
+void model_end_run(struct model *model, struct thread *thread, int64_t now_ns, int64_t child_ns,
+		   const struct run_frame *open, uint32_t depth)
+{
+	struct call_stack *stack = thread->stack;
+
+	if (stack->depth > 0)
+		stack->frames[stack->depth - 1].child_ns += child_ns;
+	for (uint32_t i = 0; i < depth; i++)
+		calls_resume(model, thread, open[i].function, open[i].start_ns, open[i].child_ns);
+	thread->now_ns = MAX(thread->now_ns, now_ns);
+	model_note_time(model, now_ns);
+}
+
 uint64_t model_run(struct model *model, struct thread *thread, struct call_run *run)
 {
 	const struct sink_ops *ops = model->sink->ops;
-	struct call_stack *stack = thread->stack;
 
-	if (stack->depth > MODEL_MAX_DEPTH - RUN_MAX_DEPTH || thread->now_ns < 0 ||
+	if (thread->stack->depth > MODEL_MAX_DEPTH - RUN_MAX_DEPTH || thread->now_ns < 0 ||
 	    thread->due_ns <= thread->now_ns)
 		return 0;
 	run->model = model;
 	run->thread = thread;
+	run->read_only = false;
 	run->now_ns = thread->now_ns;
 	/* A point that is held back must come between the calls around it. */
 	run->limit_ns = MIN(run->limit_ns, thread->due_ns - 1);
@@ -49,13 +75,7 @@ uint64_t model_run(struct model *model, struct thread *thread, struct call_run *
 		run_count(run);
 	if (run->calls == 0 && run->depth == 0)
 		return 0;
-
-	if (stack->depth > 0)
-		stack->frames[stack->depth - 1].child_ns += run->frames[0].child_ns;
-	for (const struct run_frame *open = run->frames + 1; open <= run->frames + run->depth;
-	     open++)
-		calls_resume(model, thread, open->function, open->start_ns, open->child_ns);
-	thread->now_ns = run->now_ns;
-	model_note_time(model, run->now_ns);
+	model_end_run(model, thread, run->now_ns, run->frames[0].child_ns, run->frames + 1,
+		      run->depth);
 	return run->calls + run->depth;
 }

@@ -57,6 +57,7 @@ struct call_run {
 	int64_t begin_ns; /* the time of the batch's first anchor */
 	int64_t limit_ns; /* the run ends before any later record; the model and a filter lower it
 			   */
+	bool read_only;   /* for a worker: the run ends before a function that the model lacks */
 
 	/* Set by model_run(), and moved on by a walk. */
 	struct model *model;
@@ -73,6 +74,11 @@ struct call_run {
  * Returns the number of entries taken.
  */
 uint64_t model_run(struct model *model, struct thread *thread, struct call_run *run);
+/* The second half of that, for a run that a worker has walked. OPEN has DEPTH frames. */
+void model_end_run(struct model *model, struct thread *thread, int64_t now_ns, int64_t child_ns,
+		   const struct run_frame *open, uint32_t depth);
+/* Through the run's cache. NULL only if it is `read_only`. */
+const struct function *run_function_at(const struct call_run *run, uint64_t address);
 /* The walk for those who need only `calls`. */
 void run_count(struct call_run *run);
 
@@ -134,9 +140,9 @@ G_ALWAYS_INLINE static inline void run_walk(struct call_run *run, void *data,
 
 			if (G_UNLIKELY(top == run->frames + RUN_MAX_DEPTH))
 				break;
-			if (G_UNLIKELY(known->address != after.address || known->space != space))
-				function = function_cache_find(run->functions, run->model,
-							       run->thread->process, after.address);
+			if (G_UNLIKELY(known->address != after.address || known->space != space) &&
+			    !(function = run_function_at(run, after.address)))
+				break;
 
 			void *account = begin(data, function);
 

@@ -115,6 +115,7 @@ enum sink_needs {
 
 struct sink;
 struct call_run;
+struct share_ops;
 
 /* Any of these may be NULL. */
 struct sink_ops {
@@ -131,6 +132,7 @@ struct sink_ops {
 		      int64_t end_ns, enum call_end how);
 	/* May take calls in bulk, with run_walk() or run_count(). Those get no enter and leave. */
 	void (*run)(struct sink *sink, struct thread *thread, struct call_run *run);
+	const struct share_ops *shares; /* to take them on all cores; see share.h */
 	/* So many calls began within SPAN, and were not read. */
 	void (*skipped)(struct sink *sink, struct thread *thread, struct time_span span,
 			uint64_t calls);

@@ -36,8 +36,10 @@ largest_stream() {
 }
 
 # fetched ARG...: how many batches the command itself, and not its parser, takes from the files.
+# On one core, it starts no thread to do that.
 fetched() {
-	timeout 60 strace -y -e trace=pread64 -o system-calls "$THREADLINE" "$@" >/dev/null 2>&1
+	timeout 60 taskset -c "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" \
+		strace -y -e trace=pread64 -o system-calls "$THREADLINE" "$@" >/dev/null 2>&1
 	grep -c '/threadline_[0-9]*>' system-calls || true
 }
 
@@ -88,6 +90,16 @@ fetched() {
 @test "batches come straight from the files, unless the plain way is asked for" {
 	(($(fetched report "$MADE/threads") > 100))
 	same "$(THREADLINE_TEST_PLAIN_READING=1 fetched report "$MADE/threads")" 0
+}
+
+@test "report shares the batches of a single thread among the cores" {
+	(($(nproc) > 1)) || skip "there is only one core"
+	compile tiny-calls.c
+	threadline record ./tiny-calls 1000000
+	timeout 60 strace -f -y -e trace=pread64 -o system-calls "$THREADLINE" report >/dev/null
+	# Who reads whole batches, by the size of the read. The parser reads only their heads.
+	(($(grep -E ', 1[56][0-9]{3}, ' system-calls | grep -v ', 16384, ' | cut -d' ' -f1 | sort -u | wc -l) > 1))
+	agree report --json
 }
 
 @test "tree, stacks and narrow selections leave most batches unread" {

@@ -62,14 +62,18 @@ static int descriptor_of(struct store *store, const struct stored_batch *batch)
 	return file->fd;
 }
 
-const uint64_t *store_fetch(struct store *store, const struct stored_batch *batch)
+bool store_fetch_into(struct store *store, const struct stored_batch *batch, GArray *words)
 {
 	int fd = descriptor_of(store, batch);
 	ssize_t size = (ssize_t) (batch->words * sizeof(uint64_t));
 
-	g_array_set_size(store->words, batch->words);
-	if (fd < 0 ||
-	    TEMP_FAILURE_RETRY(pread(fd, store->words->data, size, (off_t) batch->offset)) != size)
-		return NULL;
-	return (const uint64_t *) store->words->data;
+	g_array_set_size(words, batch->words);
+	return fd >= 0 &&
+	       TEMP_FAILURE_RETRY(pread(fd, words->data, size, (off_t) batch->offset)) == size;
+}
+
+const uint64_t *store_fetch(struct store *store, const struct stored_batch *batch)
+{
+	return store_fetch_into(store, batch, store->words) ? (const uint64_t *) store->words->data
+							    : NULL;
 }

@@ -21,3 +21,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_destroy)
 
 /* Its words, good until the next call. NULL if its file has changed or gone. */
 const uint64_t *store_fetch(struct store *store, const struct stored_batch *batch);
+/* The same into an array of uint64_t. */
+bool store_fetch_into(struct store *store, const struct stored_batch *batch, GArray *words);

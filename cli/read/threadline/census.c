@@ -3,12 +3,10 @@
 #include "cli/read/threadline/census.h"
 
 #include "cli/model/run.h"
+#include "cli/util/crew.h"
 
 /* A few milliseconds of work, against some tens of microseconds to start a thread. */
 #define JOBS_PER_ROUND 512
-#define MIN_JOBS_PER_WORKER 32
-/* Beyond this, the parsing process cannot keep up. */
-#define MAX_WORKERS 8
 #define SEEN_SIZE 16384
 
 struct job {
@@ -23,7 +21,6 @@ struct finding {
 };
 
 struct worker {
-	struct census *census;
 	struct store *store;
 	GArray *findings;
 	bool met_damage;
@@ -35,9 +32,8 @@ struct worker {
 struct census {
 	struct model *model;
 	struct job jobs[JOBS_PER_ROUND];
-	int job_count, next_job; /* workers take the next atomically */
-	int cores;
-	struct worker *workers[MAX_WORKERS]; /* made on first use */
+	int job_count;
+	struct worker *workers[CREW_MAX]; /* made on first use */
 };
 
 struct census *census_create(struct model *model)
@@ -45,13 +41,12 @@ struct census *census_create(struct model *model)
 	struct census *census = g_new0(struct census, 1);
 
 	census->model = model;
-	census->cores = MIN((int) g_get_num_processors(), MAX_WORKERS);
 	return census;
 }
 
 void census_destroy(struct census *census)
 {
-	for (int i = 0; i < MAX_WORKERS && census->workers[i]; i++) {
+	for (int i = 0; i < CREW_MAX && census->workers[i]; i++) {
 		store_destroy(census->workers[i]->store);
 		g_array_unref(census->workers[i]->findings);
 		g_free(census->workers[i]);
@@ -115,26 +110,21 @@ static bool scan(struct worker *worker, const struct job *job)
 	}
 }
 
-static void *work(void *data)
+static void work(void *data, int worker, int job)
 {
-	struct worker *worker = data;
-	struct census *census = worker->census;
+	struct census *census = data;
 
-	for (int i; (i = g_atomic_int_add(&census->next_job, 1)) < census->job_count;)
-		worker->met_damage |= !scan(worker, &census->jobs[i]);
-	return NULL;
+	if (!scan(census->workers[worker], &census->jobs[job]))
+		census->workers[worker]->met_damage = true;
 }
 
-static struct worker *worker_at(struct census *census, int index)
+static struct worker *worker_create(void)
 {
-	if (!census->workers[index]) {
-		struct worker *worker = census->workers[index] = g_new0(struct worker, 1);
+	struct worker *worker = g_new0(struct worker, 1);
 
-		worker->census = census;
-		worker->store = store_create();
-		worker->findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
-	}
-	return census->workers[index];
+	worker->store = store_create();
+	worker->findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
+	return worker;
 }
 
 static void take_findings(struct model *model, struct worker *worker)
@@ -150,21 +140,17 @@ static void take_findings(struct model *model, struct worker *worker)
 
 void census_settle(struct census *census)
 {
-	int count = CLAMP(census->job_count / MIN_JOBS_PER_WORKER, 1, census->cores);
-	GThread *threads[MAX_WORKERS] = { 0 };
+	int count = crew_size(census->job_count);
 
 	if (census->job_count == 0)
 		return;
-	/* If a thread cannot be started, the others do its share. */
-	for (int i = 1; i < count; i++)
-		threads[i] = g_thread_try_new("census", work, worker_at(census, i), NULL);
-	work(worker_at(census, 0));
-	for (int i = 1; i < count; i++)
-		if (threads[i])
-			g_thread_join(threads[i]);
+	for (int i = 0; i < count; i++)
+		if (!census->workers[i])
+			census->workers[i] = worker_create();
+	crew_run(count, census->job_count, work, census);
 	for (int i = 0; i < count; i++)
 		take_findings(census->model, census->workers[i]);
-	census->job_count = census->next_job = 0;
+	census->job_count = 0;
 }
 
 void census_add(struct census *census, struct process *process, const struct stored_batch *batch,

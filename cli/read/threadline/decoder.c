@@ -60,8 +60,15 @@ static void destroy(void *state)
 	g_array_unref(self->scratch);
 	g_ptr_array_unref(self->putting_off);
 	census_destroy(self->census);
+	g_clear_pointer(&self->rounds, rounds_finish);
 	g_hash_table_unref(self->data_names);
 	g_free(self);
+}
+
+static void catch_up(void *state)
+{
+	rounds_catch_up(state);
+	skipping_catch_up(state);
 }
 
 static void lost(void *state, const struct loss *loss)
@@ -161,6 +168,6 @@ const struct decoder threadline_decoder = {
 	.create = create,
 	.destroy = destroy,
 	.lost = lost,
-	.catch_up = skipping_catch_up,
+	.catch_up = catch_up,
 	.finish = finish,
 };

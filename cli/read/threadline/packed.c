@@ -14,6 +14,7 @@ struct batch {
 	const struct calls_fields *fields;
 	uint64_t latest; /* no record is later than this, unless it is damaged */
 	struct batch_reader reader;
+	struct foresight *foresight; /* or NULL */
 };
 
 void packed_expect(struct threadline *self, struct traced_thread *thread, uint64_t next_batch,
@@ -130,6 +131,9 @@ static bool play(struct batch *batch)
 			stack_assert(self, batch->traced, &stack, time_ns);
 		else if (kind != BATCH_RESET)
 			return kind == BATCH_END;
+		if (batch->foresight && foresight_take(batch->foresight, self->model, reader,
+						       &batch->traced->packed.calls))
+			continue;
 		if (takes_runs && (kind == BATCH_EXIT || kind == BATCH_ENTER))
 			offer_run(batch);
 	}
@@ -220,36 +224,53 @@ static bool read_batch(struct batch *batch)
 	return (begin_ns >= 0 || skip_to_start_of_trace(batch)) && play(batch);
 }
 
-/* Returns NULL, or what is wrong. */
-static const char *open_batch(struct batch *batch, const struct stored_batch *stored)
+uint64_t packed_latest(const struct batch_header *header, uint64_t clock,
+		       const struct calls_fields *fields)
 {
-	struct words words = batch->fields->words;
+	if (!fields->time)
+		return UINT64_MAX;
+	/* The collector reads the last anchor of a batch that it takes while the thread goes on. */
+	return header->flags & BATCH_SKIPPABLE ? MIN(header->end.ns, clock + CLOCK_ERROR_NS)
+					       : clock + CLOCK_ERROR_NS;
+}
 
-	if (stored)
-		words = (struct words){ store_fetch(batch->trace->store, stored), stored->words };
-	if (stored && !words.at)
-		return "its file changed while it was read";
-	return batch_reader_init(&batch->reader, words.at, words.count);
+/* The address of WORDS is NULL if they could not be fetched. */
+static void read_words(struct batch *batch, uint64_t clock, struct words words)
+{
+	const char *problem = words.count && !words.at
+				      ? "its file changed while it was read"
+				      : batch_reader_init(&batch->reader, words.at, words.count);
+	struct thread *thread = batch->traced->thread;
+
+	batch->latest = packed_latest(&batch->reader.header, clock, batch->fields);
+	if (!problem && !read_batch(batch))
+		problem = "a record in it is damaged";
+	if (problem) {
+		reader_warning("%s: calls of thread %" PRId64 " are left out of a batch: %s",
+			       batch->trace->path, thread->tid, problem);
+		stack_gap(batch->self, batch->traced, thread->now_ns);
+	}
 }
 
 void packed_read(struct threadline *self, struct traced_thread *thread, const struct trace *trace,
 		 uint64_t clock, const struct calls_fields *fields,
 		 const struct stored_batch *stored)
 {
-	struct batch batch = { .self = self,
-			       .traced = thread,
-			       .trace = trace,
-			       .fields = fields,
-			       .latest = fields->time ? clock + CLOCK_ERROR_NS : UINT64_MAX };
-	const char *problem = open_batch(&batch, stored);
+	struct batch batch = { .self = self, .traced = thread, .trace = trace, .fields = fields };
 
-	if (!problem && !read_batch(&batch))
-		problem = "a record in it is damaged";
-	if (problem) {
-		reader_warning("%s: calls of thread %" PRId64 " are left out of a batch: %s",
-			       trace->path, thread->thread->tid, problem);
-		stack_gap(self, thread, thread->thread->now_ns);
-	}
+	read_words(&batch, clock,
+		   stored ? (struct words){ store_fetch(trace->store, stored), stored->words }
+			  : fields->words);
+}
+
+void packed_read_foreseen(struct threadline *self, struct traced_thread *thread, uint64_t clock,
+			  const struct calls_fields *fields, struct foresight *foresight)
+{
+	struct batch batch = { self, thread, foresight->trace, fields, .foresight = foresight };
+
+	read_words(
+		&batch, clock,
+		(struct words){ (const uint64_t *) foresight->words->data, foresight->words->len });
 }
 
 bool on_calls(struct threadline *self, const struct event *event, const struct calls_fields *fields)
@@ -263,7 +284,8 @@ bool on_calls(struct threadline *self, const struct event *event, const struct c
 	if (traced->thread->ended)
 		return true;
 	traced->thread->batched = true;
-	if (!skipping_put_off(self, traced, event, fields))
+	if (!rounds_put_off(self, traced, event, fields) &&
+	    !skipping_put_off(self, traced, event, fields))
 		packed_read(self, traced, event->trace, event->clock, fields, event->trace->stored);
 	return true;
 }

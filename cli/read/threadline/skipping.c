@@ -135,10 +135,8 @@ bool skipping_put_off(struct threadline *self, struct traced_thread *traced,
 	return true;
 }
 
-void skipping_catch_up(void *state)
+void skipping_catch_up(struct threadline *self)
 {
-	struct threadline *self = state;
-
 	for (guint i = 0; i < self->putting_off->len; i++) {
 		struct traced_thread *traced = self->putting_off->pdata[i];
 

@@ -6,6 +6,7 @@
 #include "cli/read/ctf/stored.h"
 #include "cli/read/decoder/decoder.h"
 #include "cli/read/threadline/census.h"
+#include "cli/read/threadline/foresight.h"
 #include "lib/format/events.h"
 #include "lib/format/facts.h"
 
@@ -54,6 +55,13 @@ struct put_off_batch {
 	bool listed; /* the thread is in `putting_off` */
 };
 
+/* Of a thread's batches that wait for a round of the workers. */
+struct waiting_batches {
+	bool any;
+	uint64_t sequence; /* of the last */
+	int64_t until_ns;  /* they will not take the thread past this */
+};
+
 struct direct_stream {
 	struct traced_thread *speaker; /* a vfork child whose events carry this thread's context */
 	bool counted;                  /* `events` is known */
@@ -89,6 +97,7 @@ struct traced_thread {
 	bool tallies_count; /* what they gain from now on was called within the trace */
 	struct packed_stream packed;
 	struct put_off_batch put_off;
+	struct waiting_batches waiting;
 	struct direct_stream direct;
 };
 
@@ -104,6 +113,7 @@ struct threadline {
 	GArray *traces;
 	GArray *scratch;
 	struct census *census;
+	struct rounds *rounds;  /* made on first use */
 	GPtrArray *putting_off; /* of struct traced_thread */
 	GHashTable *data_names; /* of the objects that threads wait on */
 	uint32_t newest_version;
@@ -191,6 +201,12 @@ bool on_calls(struct threadline *self, const struct event *event,
 void packed_read(struct threadline *self, struct traced_thread *thread, const struct trace *trace,
 		 uint64_t clock, const struct calls_fields *fields,
 		 const struct stored_batch *stored);
+/* The same for one that a worker has fetched, and found runs in. */
+void packed_read_foreseen(struct threadline *self, struct traced_thread *thread, uint64_t clock,
+			  const struct calls_fields *fields, struct foresight *foresight);
+/* No record of a batch counts as later than this clock value. */
+uint64_t packed_latest(const struct batch_header *header, uint64_t clock,
+		       const struct calls_fields *fields);
 /* NEXT_BATCH should come next; if another was expected, the thread has a gap. */
 void packed_expect(struct threadline *self, struct traced_thread *thread, uint64_t next_batch,
 		   int64_t time_ns);
@@ -208,7 +224,16 @@ void packed_expect_calls(struct threadline *self, struct traced_thread *thread, 
 /* Deals with the thread's batch before. False if the event's own is to be read now. */
 bool skipping_put_off(struct threadline *self, struct traced_thread *thread,
 		      const struct event *event, const struct calls_fields *fields);
-void skipping_catch_up(void *state);
+void skipping_catch_up(struct threadline *self);
+
+/* rounds.c */
+/* False if the event's batch cannot wait for a round. Those that were waiting have then been read.
+ */
+bool rounds_put_off(struct threadline *self, struct traced_thread *thread,
+		    const struct event *event, const struct calls_fields *fields);
+void rounds_catch_up(struct threadline *self);
+/* Gives the sink the workers' sums. */
+void rounds_finish(struct rounds *rounds);
 
 /* direct.c */
 /* Of LTTng's func_entry and func_exit, which the library emits too. */
