@@ -155,6 +155,30 @@ fetched() {
 	grep -q damaged quick.err
 }
 
+@test "streams with discarded events or missing packets take the quick way too" {
+	local seed stream
+	threadline record -o small --buffer-size 256K "$MADE/busy-threads"
+	for seed in 1 2 3 4; do
+		rm -rf trace
+		cp -r small trace
+		stream=$(largest_stream trace)
+		rm -r "${stream%/*}/index"
+		python3 "$BATS_TEST_DIRNAME/lose-packets.py" "$stream" $seed
+		agree report --json trace
+		holds '.lost_events > 0' <quick.out
+		agree replay --function rare trace
+		fetched report trace >/dev/null
+		grep -qF "/${stream##*/}>" system-calls
+	done
+}
+
+@test "a flight recording takes the quick way too" {
+	threadline record -o trace --flight 1M "$MADE/busy-threads"
+	agree report --json trace
+	fetched report trace >/dev/null
+	grep -q '/calls_[0-9]*>' system-calls
+}
+
 @test "damaged records read the same either way" {
 	local seed
 	for seed in 1 2 3 4 5 6; do

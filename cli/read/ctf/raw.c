@@ -24,6 +24,8 @@ struct place {
 	uint64_t packets;
 	uint64_t timestamp, clock;
 	struct packet_start packet;
+	struct raw_packet told;
+	bool in_packet;
 };
 
 struct raw {
@@ -42,12 +44,6 @@ struct raw {
 	struct raw_class *class;
 	GByteArray *record;
 	struct wire_stored stored; /* if it has any words */
-};
-
-enum step {
-	STEP_EVENT,
-	STEP_END,
-	STEP_REFUSED,
 };
 
 /* The next SIZE bytes, good until the next call; NULL if the packet's content ends before. */
@@ -122,7 +118,8 @@ static bool index_agrees(const struct raw *raw, const struct packet_start *packe
 static bool follows(const struct packet_start *packet, const struct packet_start *previous)
 {
 	return memcmp(packet, previous, PACKET_CONTEXT_OFFSET) == 0 &&
-	       packet->packet_seq_num == previous->packet_seq_num + 1 &&
+	       packet->packet_seq_num > previous->packet_seq_num &&
+	       packet->events_discarded >= previous->events_discarded &&
 	       packet->timestamp_begin >= previous->timestamp_end;
 }
 
@@ -140,8 +137,7 @@ static bool begin_packet(struct raw *raw)
 	if (!bytes)
 		return false;
 	memcpy(&packet, bytes, sizeof(packet));
-	if (packet.magic != PACKET_MAGIC || packet.events_discarded != 0 ||
-	    (packet.content_size | packet.packet_size) % 8 != 0 ||
+	if (packet.magic != PACKET_MAGIC || (packet.content_size | packet.packet_size) % 8 != 0 ||
 	    packet.content_size / 8 < sizeof(packet) || packet.content_size > packet.packet_size ||
 	    packet.packet_size / 8 > raw->size - start ||
 	    packet.timestamp_begin > packet.timestamp_end ||
@@ -149,7 +145,11 @@ static bool begin_packet(struct raw *raw)
 	    (at->packets > 0 && !follows(&packet, &at->packet)) || !index_agrees(raw, &packet) ||
 	    !raw_classes_header(raw->classes, packet.stream_id, &raw->large_header))
 		return false;
+	at->told = (struct raw_packet){ packet.timestamp_begin, packet.timestamp_end,
+					packet.events_discarded - at->packet.events_discarded,
+					packet.packet_seq_num != at->packet.packet_seq_num + 1 };
 	at->packet = packet;
+	at->in_packet = true;
 	at->packets++;
 	at->timestamp = packet.timestamp_begin;
 	at->content_end = start + packet.content_size / 8;
@@ -251,18 +251,20 @@ static struct wire_event *event_of(const struct raw *raw)
 	return (struct wire_event *) raw->record->data;
 }
 
-static enum step next_event(struct raw *raw)
+static enum raw_step take_step(struct raw *raw)
 {
 	struct place *at = &raw->at;
 
-	while (at->offset == at->content_end) {
-		if (at->packet_end == raw->size)
-			return STEP_END;
-		if (!begin_packet(raw))
-			return STEP_REFUSED;
+	if (!at->in_packet && at->packet_end == raw->size)
+		return RAW_END;
+	if (!at->in_packet)
+		return begin_packet(raw) ? RAW_PACKET_BEGIN : RAW_REFUSED;
+	if (at->offset == at->content_end) {
+		at->in_packet = false;
+		return RAW_PACKET_END;
 	}
 	if (!take_header(raw))
-		return STEP_REFUSED;
+		return RAW_REFUSED;
 
 	const GArray *fields = raw->class->fields;
 	uint64_t slot = 0, clock = at->timestamp;
@@ -273,14 +275,14 @@ static enum step next_event(struct raw *raw)
 		const struct raw_field *field = &g_array_index(fields, struct raw_field, i);
 
 		if (!take_field(raw, field, &slot))
-			return STEP_REFUSED;
+			return RAW_REFUSED;
 		event_of(raw)->slots[i] = slot;
 		/* As time_of_event() in stream.c. */
 		if (field->is_time)
 			clock = MIN(MAX(slot, at->clock), at->timestamp);
 	}
 	at->clock = clock;
-	return STEP_EVENT;
+	return RAW_EVENT;
 }
 
 static GBytes *read_index(const char *path)
@@ -301,17 +303,26 @@ static bool is_sound(struct raw *raw)
 {
 	g_autoptr(GBytes) index = read_index(raw->path);
 	struct index_entry surplus;
-	enum step step;
+	enum raw_step step;
 
 	raw->index = index;
-	while ((step = next_event(raw)) == STEP_EVENT)
+	while ((step = take_step(raw)) < RAW_END)
 		;
 
-	bool sound = step == STEP_END && !(index && index_entry(raw, raw->at.packets, &surplus));
+	bool sound = step == RAW_END && !(index && index_entry(raw, raw->at.packets, &surplus));
 
 	raw->index = NULL;
 	raw->at = (struct place){ 0 };
 	return sound;
+}
+
+static bool find_first_event(struct raw *raw)
+{
+	enum raw_step step;
+
+	while ((step = take_step(raw)) == RAW_PACKET_BEGIN || step == RAW_PACKET_END)
+		;
+	return step == RAW_EVENT;
 }
 
 struct raw *raw_open(struct raw_classes *classes, const char *path)
@@ -328,7 +339,7 @@ struct raw *raw_open(struct raw_classes *classes, const char *path)
 		raw->size = status.st_size;
 		raw->stored.device = status.st_dev;
 		raw->stored.inode = status.st_ino;
-		if (is_sound(raw) && next_event(raw) == STEP_EVENT)
+		if (is_sound(raw) && find_first_event(raw))
 			return raw;
 	}
 	raw_close(raw);
@@ -344,6 +355,11 @@ void raw_close(struct raw *raw)
 	g_byte_array_unref(raw->record);
 	g_free(raw->path);
 	g_free(raw);
+}
+
+uint64_t raw_timestamp(const struct raw *raw)
+{
+	return raw->at.timestamp;
 }
 
 uint64_t raw_clock(const struct raw *raw)
@@ -384,11 +400,16 @@ void raw_send(struct raw *raw, uint32_t trace)
 	send_record(WIRE_EVENT, event, raw->record->len, "", 0);
 }
 
-bool raw_advance(struct raw *raw)
+const struct raw_packet *raw_packet(const struct raw *raw)
 {
-	enum step step = next_event(raw);
+	return &raw->at.told;
+}
 
-	if (step == STEP_REFUSED)
+enum raw_step raw_advance(struct raw *raw)
+{
+	enum raw_step step = take_step(raw);
+
+	if (step == RAW_REFUSED)
 		send_damage("%s changed while it was read; its last events are missing", raw->path);
-	return step == STEP_EVENT;
+	return MIN(step, RAW_END);
 }

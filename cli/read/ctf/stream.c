@@ -114,6 +114,13 @@ static const bt_stream_class *class_of(const struct stream *stream)
 	return bt_stream_borrow_class_const(stream->description);
 }
 
+static void begin_packet_at(struct stream *stream, uint64_t clock)
+{
+	stream->packet_begin_clock = clock;
+	if (stream->discarded && stream->packet_begin_clock != stream->packet_end_clock)
+		stream->gap_before_next = true;
+}
+
 static void begin_packet(struct stream *stream, const bt_message *message)
 {
 	const bt_field *context = bt_packet_borrow_context_field_const(
@@ -125,12 +132,12 @@ static void begin_packet(struct stream *stream, const bt_message *message)
 	if (cpu && bt_field_class_type_is(bt_field_get_class_type(cpu),
 					  BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER))
 		stream->cpu = MIN(bt_field_integer_unsigned_get_value(cpu), INT32_MAX);
-	if (!bt_stream_class_packets_have_beginning_default_clock_snapshot(class_of(stream)))
-		return;
-	stream->packet_begin_clock = clock_of(
-		stream, bt_message_packet_beginning_borrow_default_clock_snapshot_const(message));
-	if (stream->discarded && stream->packet_begin_clock != stream->packet_end_clock)
-		stream->gap_before_next = true;
+	if (bt_stream_class_packets_have_beginning_default_clock_snapshot(class_of(stream)))
+		begin_packet_at(
+			stream,
+			clock_of(stream,
+				 bt_message_packet_beginning_borrow_default_clock_snapshot_const(
+					 message)));
 }
 
 static bool deliver_loss(struct stream *stream, uint64_t to_clock, uint64_t count)
@@ -139,6 +146,7 @@ static bool deliver_loss(struct stream *stream, uint64_t to_clock, uint64_t coun
 	if (stream->clock == 0)
 		stream->clock = MIN(stream->packet_begin_clock, to_clock);
 	stream->event = NULL;
+	stream->raw_event = false;
 	stream->gap_before_next = false;
 	stream->loss = (struct wire_loss){ .cpu = stream->cpu,
 					   .from_clock = stream->clock,
@@ -148,16 +156,14 @@ static bool deliver_loss(struct stream *stream, uint64_t to_clock, uint64_t coun
 }
 
 /* True if there is a loss to deliver. */
-static bool end_packet(struct stream *stream, const bt_message *message)
+static bool end_packet_at(struct stream *stream, uint64_t clock)
 {
 	uint64_t count = stream->discarded, previous_end = stream->packet_end_clock;
 
 	stream->packets++;
 	stream->in_packet = false;
 	stream->discarded = 0;
-	if (bt_stream_class_packets_have_end_default_clock_snapshot(class_of(stream)))
-		stream->packet_end_clock = clock_of(
-			stream, bt_message_packet_end_borrow_default_clock_snapshot_const(message));
+	stream->packet_end_clock = clock;
 	if (count == 0)
 		return false;
 	/* After a kill the counter may hold anything. No CPU makes an event every nanosecond. */
@@ -165,6 +171,15 @@ static bool end_packet(struct stream *stream, const bt_message *message)
 	    count > stream->packet_end_clock - previous_end)
 		count = 1;
 	return deliver_loss(stream, stream->packet_end_clock, count);
+}
+
+static bool end_packet(struct stream *stream, const bt_message *message)
+{
+	if (!bt_stream_class_packets_have_end_default_clock_snapshot(class_of(stream)))
+		return end_packet_at(stream, stream->packet_end_clock);
+	return end_packet_at(
+		stream, clock_of(stream, bt_message_packet_end_borrow_default_clock_snapshot_const(
+						 message)));
 }
 
 static void note_discarded(struct stream *stream, const bt_message *message)
@@ -238,8 +253,8 @@ static bool take_event(struct stream *stream, const bt_message *message)
 static void read_raw(struct stream *stream, struct raw_classes *classes, guint files)
 {
 	/* With fewer streams than files, some stream goes on in a second file. */
-	if (!stream->event || stream->salvage || stream->discarded ||
-	    stream->frequency != NS_PER_S || graph_stream_count(stream->graph) != files)
+	if (!stream->event || stream->salvage || stream->frequency != NS_PER_S ||
+	    graph_stream_count(stream->graph) != files)
 		return;
 	stream->raw = raw_open(classes, stream->path);
 	if (stream->raw && raw_clock(stream->raw) != stream->clock)
@@ -247,6 +262,7 @@ static void read_raw(struct stream *stream, struct raw_classes *classes, guint f
 	if (!stream->raw)
 		return;
 	stream->event = NULL;
+	stream->raw_event = true;
 	close_graph(stream, false);
 }
 
@@ -263,14 +279,40 @@ void streams_read_raw(const char *const *directories, const GPtrArray *streams)
 	g_clear_pointer(&classes, raw_classes_unref);
 }
 
-bool stream_advance(struct stream *stream)
+/* As take_event(). */
+static bool take_raw_event(struct stream *stream)
 {
-	if (stream->raw) {
-		bool more = raw_advance(stream->raw);
+	stream->raw_held = stream->gap_before_next;
+	if (stream->raw_held)
+		return deliver_loss(stream, raw_timestamp(stream->raw), stream->discarded ? 0 : 1);
+	stream->raw_event = true;
+	stream->clock = raw_clock(stream->raw);
+	return true;
+}
 
-		stream->clock = raw_clock(stream->raw);
-		return more;
+static bool advance_raw(struct stream *stream)
+{
+	const struct raw_packet *packet = raw_packet(stream->raw);
+
+	for (;;) {
+		enum raw_step step = stream->raw_held ? RAW_EVENT : raw_advance(stream->raw);
+
+		if (step == RAW_EVENT)
+			return take_raw_event(stream);
+		if (step == RAW_END)
+			return false;
+		if (step == RAW_PACKET_BEGIN) {
+			stream->discarded = packet->discarded;
+			stream->gap_before_next |= packet->after_missing;
+			begin_packet_at(stream, packet->begin_clock);
+		} else if (end_packet_at(stream, packet->end_clock)) {
+			return true;
+		}
 	}
+}
+
+static bool advance_graph(struct stream *stream)
+{
 	for (const bt_message *message; (message = next_message(stream));) {
 		switch (bt_message_get_type(message)) {
 		case BT_MESSAGE_TYPE_EVENT:
@@ -299,6 +341,13 @@ bool stream_advance(struct stream *stream)
 			break;
 		}
 	}
+	return false;
+}
+
+bool stream_advance(struct stream *stream)
+{
+	if (stream->raw ? advance_raw(stream) : advance_graph(stream))
+		return true;
 	/* Whatever followed the damage is gone. */
 	return stream->gap_before_next && stream->clock != 0 &&
 	       deliver_loss(stream, WIRE_MAX_CLOCK, 1);
@@ -306,7 +355,7 @@ bool stream_advance(struct stream *stream)
 
 void stream_send(struct stream *stream, uint32_t trace)
 {
-	if (stream->raw) {
+	if (stream->raw_event) {
 		raw_send(stream->raw, trace);
 		return;
 	}

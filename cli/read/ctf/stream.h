@@ -16,10 +16,11 @@ struct stream {
 	const char *const *directories;
 	struct graph *graph;
 	unsigned int port;
-	struct salvage *salvage; /* once damage was found */
-	struct raw *raw;         /* in place of the graph, after streams_read_raw() */
-	const bt_message *held;  /* an event that waits behind the loss at hand */
-	char *path;              /* NULL if it failed before its first message */
+	struct salvage *salvage;  /* once damage was found */
+	struct raw *raw;          /* in place of the graph, after streams_read_raw() */
+	bool raw_event, raw_held; /* as `event` and `held`, for that */
+	const bt_message *held;   /* an event that waits behind the loss at hand */
+	char *path;               /* NULL if it failed before its first message */
 	uint64_t frequency, packets;
 	uint64_t timestamp; /* of the latest event, which may have happened earlier */
 	const bt_event_class *last_class;
