@@ -7,6 +7,7 @@
 #include "cli/symbols/symbols.h"
 #include "cli/util/names.h"
 #include "cli/util/nearest.h"
+#include "cli/util/phrase.h"
 #include "cli/util/text.h"
 
 struct input *input_create(void)
@@ -161,6 +162,14 @@ static bool learn_names(struct input *input, GError **error)
 	return true;
 }
 
+static void warn_of_muted_callees(const struct selection *selection)
+{
+	if (selection->unplaced_calls)
+		warning("--function leaves out %s of other functions that --light has muted, as their "
+			"callers are unknown; to see them as callees, record with --keep GLOB",
+			counted(selection->unplaced_calls, "call").text);
+}
+
 static void warn_of_losses(const struct model *model)
 {
 	g_autofree char *losses = model_describe_losses(model);
@@ -260,6 +269,7 @@ struct model *input_read(struct input *input, struct sink *sink, GError **error)
 		return NULL;
 	if (!input->warned && !model->sink->done) {
 		warn_of_losses(model);
+		warn_of_muted_callees(&input->selection);
 		input->told_empty = warn_of_empty_selection(input, model);
 		input->warned = true;
 	}

@@ -409,8 +409,12 @@ static bool on_muted(struct sink *sink, struct thread *thread, const struct func
 	struct selection *selection = filter->selection;
 
 	if (time_ns < selection->since_ns || time_ns > selection->until_ns ||
-	    !selection_admits(selection, thread) || !function_matches(filter, function))
+	    !selection_admits(selection, thread))
 		return false;
+	if (!function_matches(filter, function)) {
+		selection->unplaced_calls += calls;
+		return false;
+	}
 	selection_note_match(selection, thread);
 	return !filter->next->muted || filter->next->muted(sink, thread, function, calls, time_ns);
 }
@@ -427,6 +431,7 @@ struct filter *filter_attach(struct selection *selection, struct model *model)
 {
 	struct filter *filter = g_new0(struct filter, 1);
 
+	selection->unplaced_calls = 0;
 	filter->selection = selection;
 	filter->model = model;
 	filter->next = model->sink->ops;

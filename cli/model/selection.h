@@ -21,6 +21,10 @@ struct selection {
 	int64_t until_ns;      /* INT64_MAX for none */
 	bool helpers;          /* show the tracer's own threads */
 
+	/* Muted ones of other functions, which the latest pass left out as their callers are
+	 * unknown. */
+	uint64_t unplaced_calls;
+
 	GByteArray *threads; /* its own: what is known of each thread, by id */
 };
 

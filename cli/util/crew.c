@@ -20,7 +20,8 @@ static int usable_cores(void)
 {
 	cpu_set_t set;
 
-	return sched_getaffinity(0, sizeof(set), &set) == 0 ? CPU_COUNT(&set) : (int) g_get_num_processors();
+	return sched_getaffinity(0, sizeof(set), &set) == 0 ? CPU_COUNT(&set)
+							    : (int) g_get_num_processors();
 }
 
 int crew_size(int jobs)

@@ -150,6 +150,12 @@ check_light() {
 	tid=$(threadline tree --json | jq '.threads[0].tid')
 	same "$(calls_of tiny --tid "$tid")" 1000000
 	threadline report --json --function fib | holds '[.functions[] | [.name, .calls]] == [["fib", 1271242]]'
+	# All calls but those of main() and work_twice() are within work(): listed, or else warned of.
+	run -0 --separate-stderr threadline report --json --callees --function work
+	# shellcheck disable=SC2154 # run sets it
+	contains "${stderr//,/}" "leaves out $((7276266 - 2 - $(jq '[.functions[].calls] | add' <<<"$output"))) calls"
+	run -0 --separate-stderr threadline report --function '*'
+	same "$stderr" ""
 }
 
 @test "every export says which functions were muted, and the CTF export keeps the counts" {

@@ -94,7 +94,9 @@ static void finish(struct thread *thread)
 	coroutines_release(thread);
 	lock_acquire(&thread->lock);
 	packed_flush(&thread->packer);
-	/* Its start may have been overwritten long ago. */
+	/* Its counts and its start may have been overwritten long ago. */
+	if (config.flight)
+		packed_send_tallies(&thread->packer, true);
 	if (config.flight && !output_is_spooled())
 		thread_announce(thread, EVENT_statedump_thread);
 	facts->end_time = thread->ending_time;
