@@ -3,15 +3,14 @@
 # Real programs under each tracer, from the command to the finished trace. CPU time is that of the
 # whole machine, so that it includes the daemons: run nothing beside this.
 set -euo pipefail
-# shellcheck source=tests/bench/peers.bash
-. "$(dirname "$0")/peers.bash"
+# shellcheck source=tests/bench/real-programs.bash
+. "$(dirname "$0")/real-programs.bash"
 
 ROUNDS=${ROUNDS:-3}
 
-gcc "${INSTRUMENTED[@]}" -I/usr/share/duktape -o duktape "$ROOT/tests/programs/duktape-pool.c" \
-	/usr/share/duktape/duktape.c -lm &
+build_duktape &
 compiling=$!
-g++ "${INSTRUMENTED[@]}" -o json "$ROOT/tests/bench/json-load.cpp"
+build_json
 gcc "${INSTRUMENTED[@]}" -o churn "$ROOT/tests/programs/exact/churn.c"
 gcc "${INSTRUMENTED[@]}" -o call-loop "$ROOT/tests/bench/call-loop.c"
 # shellcheck disable=SC2016 # for the script
