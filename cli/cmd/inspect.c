@@ -114,6 +114,12 @@ static void list_problems(const struct survey *survey, const GPtrArray *streams,
 
 		if (trace->dialect.problem && trace_is_selected(trace))
 			put_warning(warnings, subject, trace->dialect.problem);
+
+		g_autofree char *metadata =
+			g_strconcat("the metadata of trace ", trace->name, NULL);
+
+		if (trace->metadata_fault && !trace->unreadable && trace_is_selected(trace))
+			put_warning(warnings, metadata, trace->metadata_fault);
 	}
 	for (guint i = 0; i < streams->len; i++) {
 		const struct survey_stream *stream = streams->pdata[i];

@@ -10,7 +10,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -46,7 +45,7 @@ static bool run_job(const struct isolation *isolation, GError **error)
 	return true;
 }
 
-static G_NORETURN void run_child(const struct isolation *isolation)
+static G_NORETURN void run_child(const struct isolation *isolation, pid_t reader)
 {
 	struct shared *shared = isolation->shared;
 	GError *error = NULL;
@@ -54,8 +53,7 @@ static G_NORETURN void run_child(const struct isolation *isolation)
 	/* A crash here is handled: it must leave neither a core file nor a backtrace. */
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
 	dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	guard_watch(&shared->guard);
+	guard_watch(&shared->guard, reader);
 	if (!run_job(isolation, &error)) {
 		shared->status = error->domain == THREADLINE_ERROR ? error->code : STATUS_FAILED;
 		g_strlcpy(shared->message, error->message, sizeof(shared->message));
@@ -67,18 +65,30 @@ static G_NORETURN void run_child(const struct isolation *isolation)
 /* As system(3): Ctrl-C ends the child, and this process lives to clean up. */
 static bool run_once(const struct isolation *isolation, GError **error)
 {
-	pid_t pid = fork();
-	int status = 0;
+	int status = 0, lifeline[2]; /* at its end when the child is */
+
+	if (pipe2(lifeline, O_CLOEXEC) != 0)
+		return fail_errno(error, "cannot create a pipe");
+
+	pid_t reader = getpid(), pid = fork();
 
 	if (pid == 0)
-		run_child(isolation);
+		run_child(isolation, reader);
 	if (pid < 0)
-		return fail_errno(error, "cannot start a process to parse the trace");
+		set_errno_error(error, "cannot start a process to parse the trace");
+	close(lifeline[1]);
 
 	sighandler_t before = signal(SIGINT, SIG_IGN);
+	bool stalled = !guard_wait(&isolation->shared->guard, lifeline[0]);
 
-	TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+	if (stalled)
+		kill(pid, SIGKILL);
+	if (pid > 0)
+		TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
 	signal(SIGINT, before);
+	close(lifeline[0]);
+	if (pid < 0 || stalled)
+		return stalled && fail(error, GUARD_STALLED);
 	return !WIFSIGNALED(status) || WTERMSIG(status) != SIGINT ||
 	       fail_with(error, 128 + SIGINT, "interrupted");
 }

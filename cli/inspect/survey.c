@@ -7,6 +7,7 @@
 #include "cli/model/objects.h"
 #include "cli/read/ctf/find.h"
 #include "cli/read/ctf/layout.h"
+#include "cli/read/ctf/metadata-fault.h"
 #include "cli/util/text.h"
 
 #include <inttypes.h>
@@ -53,6 +54,7 @@ static void trace_destroy(void *data)
 	g_ptr_array_unref(trace->streams);
 	g_hash_table_unref(trace->classes);
 	g_free(trace->metadata);
+	g_free(trace->metadata_fault);
 	g_free(trace->name);
 	g_free(trace);
 }
@@ -73,9 +75,9 @@ static void add_trace(struct survey *survey, const char *directory, const char *
 	g_autoptr(GPtrArray) files = find_stream_files(directory);
 
 	trace->name = g_strdup(below(directory, top));
-	trace->metadata = layout_whole_metadata(metadata);
-	/* Metadata in another style than LTTng's is at least not in packets. */
-	if (!trace->metadata && !g_file_get_contents(metadata, &trace->metadata, NULL, NULL))
+	trace->metadata_fault = metadata_fault(metadata);
+	trace->metadata = metadata_usable_text(metadata);
+	if (!trace->metadata)
 		trace->metadata = g_strdup("");
 	dialect_init(&trace->dialect, trace->metadata);
 	trace->streams = g_ptr_array_new_with_free_func(stream_destroy);

@@ -26,6 +26,7 @@ struct survey_class {
 struct survey_trace {
 	char *name; /* its directory, from the one that was given */
 	char *metadata;
+	char *metadata_fault; /* from metadata_fault() */
 	struct dialect dialect;
 	bool unreadable; /* its metadata is damaged */
 	GPtrArray *streams;

@@ -286,7 +286,8 @@ bool verify_metadata(struct survey_trace *trace, GError **error)
 	}
 	g_free(trace->dialect.problem);
 	trace->dialect.problem =
-		g_strdup_printf("libbabeltrace2 cannot parse its metadata (%s)", cause->message);
+		g_strdup_printf("libbabeltrace2 cannot parse its metadata (%s)",
+				trace->metadata_fault ? trace->metadata_fault : cause->message);
 	trace->unreadable = true;
 	return true;
 }

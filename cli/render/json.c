@@ -2,6 +2,8 @@
 /* Streaming JSON, laid out in lines. yajl escapes the strings. */
 #include "cli/render/json.h"
 
+#include "cli/util/text.h"
+
 #include <math.h>
 #include <string.h>
 #include <yajl/yajl_gen.h>
@@ -17,7 +19,7 @@ static void append_harmless(void *out, const char *text, size_t length)
 	for (const char *end = text + length; text < end; text = g_utf8_next_char(text)) {
 		gunichar c = g_utf8_get_char(text);
 
-		if (g_unichar_iscntrl(c) || c == 0x2028 || c == 0x2029)
+		if (g_unichar_iscntrl(c) || text_is_layout_control(c))
 			g_string_append_printf(out, "\\u%04x", c);
 		else
 			g_string_append_unichar(out, c);

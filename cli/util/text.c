@@ -9,6 +9,12 @@
 #include <stdio.h>
 #include <string.h>
 
+bool text_is_layout_control(gunichar c)
+{
+	return c == 0x061c || c == 0x200e || c == 0x200f || (c >= 0x2028 && c <= 0x202e) ||
+	       (c >= 0x2066 && c <= 0x2069);
+}
+
 void text_append_printable(GString *out, const char *text)
 {
 	while (*text) {
@@ -18,7 +24,10 @@ void text_append_printable(GString *out, const char *text)
 			g_string_append_printf(out, "\\x%02x", (unsigned char) *text++);
 			continue;
 		}
-		g_string_append_unichar(out, c);
+		if (text_is_layout_control(c))
+			g_string_append_printf(out, "\\u%04x", c);
+		else
+			g_string_append_unichar(out, c);
 		text = g_utf8_next_char(text);
 	}
 }

@@ -6,7 +6,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Control characters and bytes that are not UTF-8 become \xNN. */
+/* Whether C reorders the text around it or breaks its line, so that one name can pass for another.
+ */
+bool text_is_layout_control(gunichar c);
+/* Control characters and bytes that are not UTF-8 become \xNN, and bidirectional controls \uNNNN.
+ */
 void text_append_printable(GString *out, const char *text);
 char *text_printable(const char *text);
 

@@ -115,10 +115,74 @@ expect_steps() {
 	local start=$'event {\n\tname = "cut'
 	[[ $(head -c 1 text) != $'\036' ]] || start=$'\036{\n  "name": "cut'
 	printf %s "$start" | cat text - >"$HOME_OF_STREAM/metadata"
-	expect_steps 1000
+	expect_steps 1000 "metadata is used only up to its last whole declaration"
 	head -c 300 text >"$HOME_OF_STREAM/metadata"
 	run -1 threadline report trace
 	contains "$output" "metadata is unusable"
+}
+
+@test "metadata in packets that is cut short anywhere is named at once by every reader" {
+	local packed=$DATA/recordings/packed-v2 file length
+	file=$(cd "$packed" && find . -name metadata)
+	rm -r trace
+	cp -r "$packed" trace
+	# In the magic, the header and the text of the first packet, and of later ones.
+	for length in 2 20 37 38 700 4095 4097 4133 6000 9000; do
+		head -c "$length" "$packed/$file" >"trace/$file"
+		TIME_LIMIT=15 run threadline report trace
+		((status <= 1))
+		contains "$output" "it is cut short or damaged in its packet at byte $((length / 4096 * 4096))"
+	done
+	head -c 700 "$packed/$file" >"trace/$file"
+	local command
+	for command in report tree replay stacks 'export --format ctf -o out' 'view -o out.html'; do
+		# shellcheck disable=SC2086 # a command with its options
+		TIME_LIMIT=15 run -1 threadline $command trace
+		contains "$output" "cut short or damaged in its packet"
+	done
+	TIME_LIMIT=15 run -0 threadline inspect trace
+	contains "$output" "cut short or damaged in its packet"
+}
+
+@test "a fault in text metadata is named" {
+	rm -r trace
+	cp -r "$DATA/recordings/packed-v2" trace
+	local file edit
+	file=$(find trace -name metadata)
+	babeltrace2 -o ctf-metadata "${file%/*}" >text
+	for edit in "1d|lacks the first line of CTF metadata, '/* CTF 1.8 */'" \
+		'1s/^/\xef\xbb\xbf/|byte-order mark' '1s/^/\n/|must be its very first text' 'd|it is empty' \
+		'1s/1.8/2.0/|another version' '11q|ends inside a declaration, on line 11' \
+		's/uint32_t magic/uint33_t magic/|uint33_t' 's/byte_order = le;//|byte_order' \
+		's/clock.monotonic.value/clock.sundial.value/|sundial'; do
+		sed "${edit%%|*}" text >"$file"
+		run -1 threadline report trace
+		contains "$output" "${edit#*|}"
+	done
+}
+
+@test "an index that is a pipe does not hold the reader up" {
+	rm "$HOME_OF_STREAM/index/$CHANNEL.idx"
+	mkfifo "$HOME_OF_STREAM/index/$CHANNEL.idx"
+	TIME_LIMIT=20 expect_steps 1000
+}
+
+@test "the parsing process does not outlive a reader that is killed" {
+	# A lease makes every open of the stream wait, as a file system that does not answer would.
+	python3 -c 'import fcntl, os, signal, sys, time
+signal.signal(signal.SIGIO, lambda *_: open("asked", "w").close())
+fcntl.fcntl(os.open(sys.argv[1], os.O_RDWR), fcntl.F_SETLEASE, fcntl.F_WRLCK)
+open("held", "w").close()
+time.sleep(40)' "$STREAM" 3>&- &
+	local holder=$! reader parser
+	wait_until 60 test -e held
+	"$THREADLINE" report trace 3>&- &
+	reader=$!
+	wait_until 30 test -e asked
+	parser=$(pgrep -P "$reader")
+	kill -KILL "$reader"
+	wait_until 20 has_ended "$parser"
+	kill "$holder"
 }
 
 @test "flipped bits end with an answer or an error" {

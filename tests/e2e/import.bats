@@ -182,6 +182,19 @@ simulator_log() {
 	contains "$output" 'x\x1b[2J'
 }
 
+@test "a bidirectional control in a name cannot reorder a terminal's line" {
+	local override=$'\xe2\x80\xae' command
+	printf 'start,end,function,tid\n0,9,safe%sexe,t%s\n' "$override" "$override" >names.csv
+	threadline import -o trace names.csv
+	for command in report 'report --json' tree replay graph slowest 'stacks --at 5ns'; do
+		# shellcheck disable=SC2086 # a command with its options
+		run -0 threadline $command trace
+		contains "$output" '\u202e'
+		[[ $output != *"$override"* ]]
+	done
+	same "$(threadline report --json trace | jq -r '.functions[0].name')" "safe${override}exe"
+}
+
 @test "an endless line is refused at once, and wrong usage is status 2" {
 	run -1 threadline import -o trace /dev/zero
 	contains "$output" "longer than the limit"

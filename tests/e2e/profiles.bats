@@ -59,6 +59,17 @@ setup() {
 	same "$(calls_of main) $(calls_of step)" "0 5"
 }
 
+@test "a user with neither HOME nor an account records without a warning" {
+	((EUID == 0)) || skip "only root can become a user who has no account"
+	compile steps.c
+	become_ordinary_user
+	chown -R 54321 .
+	AS_USER=(setpriv --reuid=54321 --regid=54321 --clear-groups env -i "PATH=$PATH")
+	run -0 threadline record ./steps 10
+	[[ ${output,,} != *warning* ]]
+	same "$(calls_of step)" 10
+}
+
 @test "the current directory cannot supply the default profile" {
 	echo 'preload: [planted.so]' >profiles/default.profile
 	run -0 threadline record -n true

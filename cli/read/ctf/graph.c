@@ -10,7 +10,13 @@
 #include "cli/read/ctf/layout.h"
 #include "cli/util/error.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Enough for the first of libbabeltrace2's complaints. */
+#define COMPLAINT_SIZE 2048
 
 struct port {
 	bt_self_component_port_input *input;
@@ -45,6 +51,31 @@ static void take_error(GError **error)
 	g_set_error(error, THREADLINE_ERROR, STATUS_FAILED, "%.*s", (int) strcspn(text, ":"), text);
 	if (failure)
 		bt_error_release(failure);
+}
+
+/*
+ * libbabeltrace2 tells what is wrong with metadata only in its log, on standard error. The process
+ * that parses has no other use for that, so it is a file in memory, which every open empties.
+ */
+static void clear_log(void)
+{
+	if (ftruncate(STDERR_FILENO, 0) == 0)
+		lseek(STDERR_FILENO, 0, SEEK_SET);
+}
+
+/* The first complaint, without its place in libbabeltrace2's source and its objects; or NULL. */
+static char *logged_cause(void)
+{
+	g_autoptr(GRegex) line = g_regex_new("@[\\w.-]+:\\d+\\S* (?:\\[[^]\\n]*\\] )?(.+?)"
+					     "(?:[:,] (?:[\\w-]*addr=|ret=).*|\\.)?$",
+					     G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	char log[COMPLAINT_SIZE + 1] = "";
+
+	return pread(STDERR_FILENO, log, COMPLAINT_SIZE, 0) > 0 &&
+			       g_regex_match(line, log, 0, &match)
+		       ? g_match_info_fetch(match, 1)
+		       : NULL;
 }
 
 static struct graph *graph_of(bt_self_component_sink *sink)
@@ -110,7 +141,15 @@ static const bt_plugin *find_plugin(void)
 
 bool graph_load_plugin(GError **error)
 {
+	int log = memfd_create("libbabeltrace2 log", MFD_CLOEXEC);
+
+	if (log > STDERR_FILENO) {
+		dup2(log, STDERR_FILENO);
+		close(log);
+	}
 	bt_logging_set_global_level(BT_LOGGING_LEVEL_NONE);
+	/* The plugin's metadata parser reads its own level from here, when it is loaded. */
+	g_setenv("BABELTRACE_PLUGIN_CTF_METADATA_LOG_LEVEL", "ERROR", TRUE);
 
 	const bt_plugin *plugin = find_plugin();
 
@@ -134,7 +173,7 @@ static bool build(struct graph *graph, const char *const *directories)
 		bt_value_array_append_string_element(inputs, *directories);
 
 	bool failed = bt_graph_add_source_component(graph->graph, source_class, "source",
-						    parameters, BT_LOGGING_LEVEL_NONE, &source);
+						    parameters, BT_LOGGING_LEVEL_ERROR, &source);
 
 	bt_value_put_ref(parameters);
 	if (failed)
@@ -159,8 +198,36 @@ static uint64_t protocol_for(const char *directory)
 	return READS_CTF2 && layout_is_ctf2(metadata) ? 1 : 0;
 }
 
+static bool has_special_index(const char *directory)
+{
+	g_autofree char *path = g_build_filename(directory, "index", NULL);
+	DIR *entries = opendir(path);
+	bool special = false;
+
+	for (const struct dirent *entry; entries && (entry = readdir(entries));)
+		special |= entry->d_type == DT_FIFO;
+	g_clear_pointer(&entries, closedir);
+	return special;
+}
+
+/* libbabeltrace2 2.0 spins on a packet of metadata that is cut short, and waits to open a pipe. */
+static bool check_files(const char *const *directories, GError **error)
+{
+	for (; *directories; directories++) {
+		g_autofree char *metadata = metadata_path(*directories);
+
+		if (layout_broken_metadata_packet(metadata) >= 0)
+			return fail(error, "its metadata is cut short or damaged");
+		if (has_special_index(*directories))
+			return fail(error, "one of its indexes is a pipe");
+	}
+	return true;
+}
+
 struct graph *graph_open(const char *const *directories, GError **error)
 {
+	if (!check_files(directories, error))
+		return NULL;
 	if (!guard_enter()) {
 		take_error(error);
 		return NULL;
@@ -171,8 +238,13 @@ struct graph *graph_open(const char *const *directories, GError **error)
 	graph->references = 1;
 	graph->graph = bt_graph_create(protocol_for(directories[0]));
 	graph->classes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	clear_log();
 	if (!build(graph, directories)) {
-		take_error(error);
+		g_autofree char *cause = logged_cause();
+
+		take_error(cause ? NULL : error);
+		if (cause)
+			g_set_error_literal(error, THREADLINE_ERROR, STATUS_FAILED, cause);
 		g_clear_pointer(&graph, graph_unref);
 	}
 	guard_leave();

@@ -8,6 +8,7 @@
 
 struct graph;
 
+/* Only in a process of its own: this takes over standard error. */
 bool graph_load_plugin(GError **error);
 /* DIRECTORIES ends with NULL. The caller holds the first reference. */
 struct graph *graph_open(const char *const *directories, GError **error);

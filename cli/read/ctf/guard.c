@@ -5,8 +5,10 @@
 #include "cli/util/output.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -21,7 +23,11 @@
  */
 #define STEP_MAX_GROWTH_KIB (192L * 1024)
 
+/* Time for an orphan to find its pipe closed, and to remove its temporary files. */
+#define ORPHAN_SECONDS 2
+
 static struct guard *watched;
+static pid_t reader_pid;
 
 static void on_tick(int signal_number G_GNUC_UNUSED)
 {
@@ -30,6 +36,7 @@ static void on_tick(int signal_number G_GNUC_UNUSED)
 	int saved_errno = errno;
 	struct rusage usage;
 
+	watched->ticks++;
 	getrusage(RUSAGE_SELF, &usage);
 	if (!watched->in_step || watched->step != step) {
 		step = watched->step;
@@ -41,8 +48,16 @@ static void on_tick(int signal_number G_GNUC_UNUSED)
 	errno = saved_errno;
 }
 
-void guard_watch(struct guard *guard)
+/* The signal also comes when only the thread that forked has ended. */
+static void on_parent_death(int signal_number G_GNUC_UNUSED)
 {
+	if (getppid() != reader_pid)
+		alarm(ORPHAN_SECONDS);
+}
+
+void guard_watch(struct guard *guard, pid_t reader)
+{
+	struct sigaction orphaned = { .sa_handler = on_parent_death, .sa_flags = SA_RESTART };
 	struct sigaction action = { .sa_handler = on_tick, .sa_flags = SA_RESTART };
 	struct itimerval timer = { { 0, TICK_US }, { 0, TICK_US } };
 
@@ -51,6 +66,24 @@ void guard_watch(struct guard *guard)
 	guard->in_step = false;
 	sigaction(SIGPROF, &action, NULL);
 	setitimer(ITIMER_PROF, &timer, NULL);
+	reader_pid = reader;
+	sigaction(SIGUSR1, &orphaned, NULL);
+	prctl(PR_SET_PDEATHSIG, SIGUSR1);
+	on_parent_death(SIGUSR1);
+}
+
+/* Seconds are counted one by one, so that time spent stopped by job control is not. */
+bool guard_wait(const struct guard *guard, int fd)
+{
+	for (int idle = 0; idle < GUARD_STALL_SECONDS;) {
+		uint64_t ticks = guard->ticks;
+
+		if (TEMP_FAILURE_RETRY(
+			    poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, 1000)))
+			return true;
+		idle = guard->ticks == ticks ? idle + 1 : 0;
+	}
+	return false;
 }
 
 bool guard_enter(void)

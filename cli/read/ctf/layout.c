@@ -9,8 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Metadata that is not in packets must begin so. */
-#define TEXT_SIGNATURE "/* CTF 1.8"
 #define TEXT_START_SIZE 512
 
 static bool read_part(const char *path, off_t offset, void *data, size_t size)
@@ -116,30 +114,86 @@ char *layout_metadata_uuid(const char *path)
 	return text_uuid(header.uuid, sizeof(header.uuid));
 }
 
+/* Offsets from the start of a packet of metadata. */
+struct metadata_extent {
+	size_t text, content_end, packet_end;
+};
+
+/* False if HEADER makes no sense. */
+static bool read_extent(const struct metadata_packet_start *header, struct metadata_extent *extent)
+{
+	bool swap = header->magic != METADATA_PACKET_MAGIC;
+
+	*extent = (struct metadata_extent){
+		is_ctf2_packet(header) ? CTF2_METADATA_HEADER_SIZE : sizeof(*header),
+		(swap ? GUINT32_SWAP_LE_BE(header->content_bits) : header->content_bits) / 8,
+		(swap ? GUINT32_SWAP_LE_BE(header->packet_bits) : header->packet_bits) / 8,
+	};
+	return is_magic(header->magic, METADATA_PACKET_MAGIC) &&
+	       extent->text <= extent->content_end && extent->content_end <= extent->packet_end;
+}
+
+static bool starts_as_metadata_packet(const char *path, off_t size)
+{
+	const uint32_t magics[] = { METADATA_PACKET_MAGIC,
+				    GUINT32_SWAP_LE_BE(METADATA_PACKET_MAGIC) };
+	uint32_t start;
+	size_t length = MIN((size_t) size, sizeof(start));
+
+	return read_part(path, 0, &start, length) &&
+	       (memcmp(&start, &magics[0], length) == 0 || memcmp(&start, &magics[1], length) == 0);
+}
+
+off_t layout_broken_metadata_packet(const char *path)
+{
+	struct metadata_packet_start header;
+	struct metadata_extent extent;
+	struct stat status;
+
+	if (stat(path, &status) != 0 || !starts_as_metadata_packet(path, status.st_size))
+		return -1;
+	for (off_t offset = 0; offset < status.st_size; offset += extent.packet_end)
+		if (!read_part(path, offset, &header, sizeof(header)) ||
+		    !read_extent(&header, &extent) ||
+		    extent.content_end > (size_t) (status.st_size - offset))
+			return offset;
+	return -1;
+}
+
 /* False if DATA is not in packets. */
 static bool unpack_metadata(const char *data, size_t size, GString *text)
 {
 	struct metadata_packet_start header;
+	struct metadata_extent extent;
 	size_t offset = 0;
 
-	while (offset + sizeof(header) <= size) {
+	for (; offset + sizeof(header) <= size; offset += extent.packet_end) {
 		memcpy(&header, data + offset, sizeof(header));
-
-		bool swap = header.magic != METADATA_PACKET_MAGIC;
-		size_t content =
-			(swap ? GUINT32_SWAP_LE_BE(header.content_bits) : header.content_bits) / 8;
-		size_t packet =
-			(swap ? GUINT32_SWAP_LE_BE(header.packet_bits) : header.packet_bits) / 8;
-		size_t start = is_ctf2_packet(&header) ? CTF2_METADATA_HEADER_SIZE : sizeof(header);
-
-		if (!is_magic(header.magic, METADATA_PACKET_MAGIC) ||
-		    MIN(content, size - offset) < start || packet < content)
+		if (!read_extent(&header, &extent) || size - offset < extent.text)
 			break;
-		g_string_append_len(text, data + offset + start,
-				    MIN(content, size - offset) - start);
-		offset += packet;
+		g_string_append_len(text, data + offset + extent.text,
+				    MIN(extent.content_end, size - offset) - extent.text);
 	}
 	return offset > 0;
+}
+
+char *layout_metadata_text(const char *path, bool *in_packets)
+{
+	g_autofree char *data = NULL;
+	gsize size;
+
+	*in_packets = false;
+	if (!g_file_get_contents(path, &data, &size, NULL))
+		return NULL;
+
+	GString *text = g_string_new(NULL);
+
+	*in_packets = unpack_metadata(data, size, text);
+	if (!*in_packets)
+		g_string_append_len(text, data, size);
+	else if (!g_str_has_prefix(text->str, CTF1_SIGNATURE) && *text->str != *CTF2_SEPARATOR)
+		g_string_prepend(text, CTF1_SIGNATURE " */\n");
+	return g_string_free(text, FALSE);
 }
 
 /* Only the last fragment can be cut short, and then its braces or quotes do not pair up. */
@@ -175,22 +229,15 @@ char *layout_whole_metadata(const char *path)
 {
 	/* LTTng indents whatever is inside a declaration. */
 	static const char declaration_end[] = "\n};\n";
-	g_autoptr(GString) text = g_string_new(NULL);
-	g_autofree char *data = NULL;
-	gsize size;
+	bool in_packets;
+	g_autofree char *text = layout_metadata_text(path, &in_packets);
 
-	if (!g_file_get_contents(path, &data, &size, NULL))
-		return NULL;
-	if (!unpack_metadata(data, size, text))
-		g_string_append_len(text, data, size);
-	else if (!g_str_has_prefix(text->str, TEXT_SIGNATURE) && *text->str != *CTF2_SEPARATOR)
-		g_string_prepend(text, TEXT_SIGNATURE " */\n");
-	if (*text->str == *CTF2_SEPARATOR)
-		return whole_fragments(text->str);
+	if (text && *text == *CTF2_SEPARATOR)
+		return whole_fragments(text);
 
-	const char *end = g_strrstr(text->str, declaration_end);
+	const char *end = text ? g_strrstr(text, declaration_end) : NULL;
 
-	return end ? g_strndup(text->str, end - text->str + strlen(declaration_end)) : NULL;
+	return end ? g_strndup(text, end - text + strlen(declaration_end)) : NULL;
 }
 
 uint64_t layout_indexed_size(const char *index_path)

@@ -8,7 +8,10 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
+/* CTF 1.8 metadata that is not in packets must begin so. */
+#define CTF1_SIGNATURE "/* CTF 1.8"
 /* CTF 2's metadata is a sequence of JSON objects, each after this character. */
 #define CTF2_SEPARATOR "\x1e"
 /* It takes libbabeltrace2 2.1. */
@@ -26,6 +29,11 @@ size_t layout_find_packet(const char *data, size_t size, size_t from);
 bool layout_is_ctf2(const char *metadata_path);
 /* The trace's UUID as the metadata spells it, if LTTng wrote the metadata; else NULL. */
 char *layout_metadata_uuid(const char *path);
+/* The offset of a packet of the metadata that is cut short or makes no sense; -1 if there is none.
+ */
+off_t layout_broken_metadata_packet(const char *path);
+/* All of the metadata's text; NULL if the file cannot be read. */
+char *layout_metadata_text(const char *path, bool *in_packets);
 /* The metadata's text up to the end of its last whole declaration; NULL if there is none. */
 char *layout_whole_metadata(const char *path);
 /* How deep a fragment of CTF 2 metadata nests; 0 if its brackets do not pair up. */

@@ -46,7 +46,7 @@ struct merge {
 	uint32_t sources;
 	uint64_t ranks;
 	rlim_t open_streams, max_streams;
-	bool any_unreadable;
+	bool any_unreadable, any_salvaged;
 };
 
 /* False if the stream failed so early that not even its file is known. */
@@ -86,6 +86,7 @@ static void salvage_directory(struct merge *merge, const char *directory, GPtrAr
 		merge->any_unreadable = true;
 		return;
 	}
+	merge->any_salvaged = true;
 	for (guint i = 0; i < files->len; i++)
 		keep_if_readable(streams, stream_create_salvaged(files->pdata[i]));
 }
@@ -261,8 +262,11 @@ bool merge_traces(const GPtrArray *traces, GError **error)
 		if (!add_source(&merge, &sources[i], error))
 			return false;
 	}
+	if (merge.sources == 0 && merge.any_salvaged)
+		return fail(error, "its metadata describes none of its events; the metadata is cut "
+				   "short or of another trace, or every stream is damaged");
 	if (merge.sources == 0 && merge.any_unreadable)
-		return fail(error, "no trace could be read; expected CTF, as LTTng writes it");
+		return fail(error, "no trace could be read");
 	while (merge.heap.count > 0)
 		if (!advance(&merge, error))
 			return false;

@@ -24,11 +24,12 @@ struct parser {
 	struct guard *guard;
 	pid_t pid; /* or 0 */
 	int fd;
+	bool stalled;
 	char *data;
 	size_t start, end, capacity;
 };
 
-static G_NORETURN void run_child(const struct parser *parser, int pipe_fd)
+static G_NORETURN void run_child(const struct parser *parser, int pipe_fd, pid_t reader)
 {
 	g_autoptr(GError) error = NULL;
 	/* Above the standard streams, even if the command was started without them. */
@@ -49,7 +50,7 @@ static G_NORETURN void run_child(const struct parser *parser, int pipe_fd)
 	sigemptyset(&no_signals);
 	sigprocmask(SIG_SETMASK, &no_signals, NULL);
 
-	guard_watch(parser->guard);
+	guard_watch(parser->guard, reader);
 	send_start(fd, parser->guard->records_received);
 	merge_traces(parser->traces, &error);
 	send_end(error);
@@ -63,11 +64,11 @@ static bool start_child(struct parser *parser, GError **error)
 		return fail_errno(error, "cannot create a pipe");
 	fcntl(ends[0], F_SETPIPE_SZ, PIPE_SIZE);
 
-	pid_t pid = fork();
+	pid_t reader = getpid(), pid = fork();
 
 	if (pid == 0) {
 		close(ends[0]);
-		run_child(parser, ends[1]);
+		run_child(parser, ends[1], reader);
 	}
 	if (pid < 0) {
 		set_errno_error(error, "cannot start a process to parse the trace");
@@ -122,7 +123,7 @@ void parser_stop(struct parser *parser)
 	g_free(parser);
 }
 
-/* Reads until SIZE bytes are at hand. False if the child is gone before that. */
+/* Reads until SIZE bytes are at hand. False if the child is gone, or stalls, before that. */
 static bool fill(struct parser *parser, size_t size)
 {
 	if (G_LIKELY(parser->end - parser->start >= size))
@@ -135,6 +136,10 @@ static bool fill(struct parser *parser, size_t size)
 	parser->end -= parser->start;
 	parser->start = 0;
 	while (parser->end < size) {
+		parser->stalled = !guard_wait(parser->guard, parser->fd);
+		if (parser->stalled)
+			return false;
+
 		ssize_t count = TEMP_FAILURE_RETRY(read(parser->fd, parser->data + parser->end,
 							parser->capacity - parser->end));
 
@@ -166,9 +171,12 @@ const struct wire_header *parser_next(struct parser *parser, GError **error)
 
 	while (G_UNLIKELY(!(record = receive(parser)))) {
 		stop_child(parser);
-		if (guard->restarts == GUARD_MAX_RESTARTS) {
-			g_set_error(error, THREADLINE_ERROR, STATUS_FAILED,
-				    "libbabeltrace2 keeps crashing on it, or runs out of memory");
+		if (parser->stalled || guard->restarts == GUARD_MAX_RESTARTS) {
+			g_set_error_literal(
+				error, THREADLINE_ERROR, STATUS_FAILED,
+				parser->stalled
+					? GUARD_STALLED
+					: "libbabeltrace2 keeps crashing on it, or runs out of memory");
 			return NULL;
 		}
 		guard->fatal_steps[guard->restarts++] = guard->step;

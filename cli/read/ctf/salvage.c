@@ -6,6 +6,7 @@
 #include "cli/read/ctf/find.h"
 #include "cli/read/ctf/guard.h"
 #include "cli/read/ctf/layout.h"
+#include "cli/read/ctf/metadata-fault.h"
 #include "cli/read/ctf/send.h"
 #include "cli/util/error.h"
 #include "cli/util/output.h"
@@ -37,10 +38,10 @@ static bool write_scratch(const char *name, const void *data, size_t size, GErro
 static bool stage_metadata(const char *directory, GError **error)
 {
 	g_autofree char *path = metadata_path(directory);
-	g_autofree char *text = layout_whole_metadata(path);
+	g_autofree char *text = metadata_usable_text(path);
 
 	if (!text)
-		return fail(error, "it is not CTF metadata, or cannot be opened");
+		return fail(error, "its metadata cannot be read");
 	if (!guard_scratch())
 		return fail_errno(error, "cannot create a temporary directory in %s",
 				  g_get_tmp_dir());
@@ -55,14 +56,19 @@ static struct graph *open_scratch(void)
 
 bool salvage_check_metadata(const char *directory, GError **error)
 {
-	if (!stage_metadata(directory, error))
-		return false;
-
-	struct graph *graph = open_scratch();
+	g_autofree char *path = metadata_path(directory);
+	g_autofree char *fault = metadata_fault(path);
+	g_autoptr(GError) cause = NULL;
+	struct graph *graph =
+		stage_metadata(directory, &cause)
+			? graph_open((const char *[]){ guard_scratch(), NULL }, &cause)
+			: NULL;
 
 	if (!graph)
-		return fail(error, "libbabeltrace2 cannot parse it");
+		return fail(error, "%s", fault ? fault : cause->message);
 	graph_unref(graph);
+	if (fault)
+		send_warning("%s is used only up to its last whole declaration: %s", path, fault);
 	return true;
 }
 

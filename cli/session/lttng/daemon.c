@@ -4,6 +4,7 @@
 
 #include "cli/os/deadline.h"
 #include "cli/os/files.h"
+#include "cli/os/home.h"
 #include "cli/os/process.h"
 #include "cli/session/lttng/isolation.h"
 #include "cli/session/plan/environment.h"
@@ -35,7 +36,9 @@ const char *daemon_default_home(void)
 {
 	const char *home = g_getenv("LTTNG_HOME");
 
-	return home ? home : g_get_home_dir();
+	if (!home)
+		home = home_directory();
+	return home ? home : "/";
 }
 
 bool daemon_enter(const struct daemon *daemon, GError **error)

@@ -3,6 +3,7 @@
 #include "cli/session/plan/profiles.h"
 
 #include "cli/os/files.h"
+#include "cli/os/home.h"
 #include "cli/session/plan/profile-file.h"
 #include "cli/util/text.h"
 
@@ -35,10 +36,8 @@ static char **search_directories(bool with_local)
 
 	if (with_local)
 		list_add(&directories, LOCAL_DIRECTORY);
-	add_directory(&directories,
-		      g_build_filename(g_get_user_config_dir(), "threadline/profiles", NULL));
-	add_directory(&directories,
-		      g_build_filename(g_get_home_dir(), ".lttng-utils/profiles", NULL));
+	add_directory(&directories, home_config_path("threadline/profiles"));
+	add_directory(&directories, home_path(".lttng-utils/profiles"));
 	add_directory(&directories, find_installed("share/threadline/profiles"));
 	list_add(&directories, "/usr/local/share/lttng-utils/profiles");
 	list_add(&directories, "/usr/share/lttng-utils/profiles");

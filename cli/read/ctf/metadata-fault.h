@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: MIT */
+/* What is wrong with a metadata file, and how much of it is sound. The results are to be freed. */
+#pragma once
+
+/* A fault that shows without parsing the text, such as a missing end or first line; or NULL. */
+char *metadata_fault(const char *path);
+/* The text; only up to its last whole declaration, if it is cut short. NULL if there is none. */
+char *metadata_usable_text(const char *path);
