@@ -34,6 +34,8 @@ static struct blocked_thread *begin(struct blocked *blocked, const struct thread
 	entry->wait.by = NULL;
 	entry->wait.by_ns = TIME_UNKNOWN;
 	entry->wait.by_stack = NULL;
+	entry->wait.holds = NULL;
+	entry->wait.longest_hold = (struct hold){ 0 };
 	g_hash_table_insert(blocked->threads, (void *) thread, entry);
 	return entry;
 }

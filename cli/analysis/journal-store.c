@@ -190,6 +190,8 @@ static bool load_point(struct journal_cursor *cursor)
 	cursor->point = stored.point;
 	if (stored.point.kind == POINT_MARK)
 		cursor->point.mark.fields = NULL;
+	if (stored.point.kind == POINT_WAIT)
+		cursor->point.wait.holds = NULL;
 	if (stored.fields_size == 0)
 		return true;
 

@@ -9,12 +9,23 @@ struct waited_object {
 	const char *kind;
 	uint64_t address;
 	const char *symbol; /* or NULL */
+	/* By site, only this and the kind tell objects apart; the process is the longest wait's. */
+	const struct function *site;
+	GHashTable *instances; /* by site: the objects that were waited on there */
 
 	uint64_t count, timeouts, ongoing;
 	int64_t total_ns, max_ns;
-	struct wait_event longest;
+	struct wait_event longest; /* owns its holds; those of one in progress have no time */
 	const struct thread *longest_waiter;
 	GHashTable *shares; /* thread that ended waits -> int64_t, their time; or NULL */
+	GHashTable *holds;  /* a set of struct hold, summed over its waits; or NULL */
+};
+
+/* The waiting that was due to the holds that ended at one call site. */
+struct culprit {
+	int64_t total_ns;
+	struct hold largest; /* of the thread and stack with most of it */
+	uint32_t threads;    /* at least so many had a part */
 };
 
 /* The waits that one thread ended. */
@@ -26,12 +37,14 @@ struct waker_share {
 struct waits {
 	struct sink sink;
 	struct blocked blocked;
-	char **kinds;       /* the only ones to rank, or NULL; not owned */
-	GPtrArray *objects; /* by total time, after waits_finish() */
-	GHashTable *index;
+	char **kinds; /* the only ones to rank, or NULL; not owned */
+	bool by_site;
+	GPtrArray *objects; /* after waits_finish(): the locks, then the rest, each by total time */
+	guint lock_count;
+	GHashTable *index, *sites;
 };
 
-struct waits *waits_create(void);
+struct waits *waits_create(bool by_site);
 void waits_destroy(struct waits *waits);
 typedef struct waits Waits;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Waits, waits_destroy)
@@ -40,5 +53,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Waits, waits_destroy)
 void waits_finish(struct waits *waits, const struct model *model);
 /* Of struct waker_share, largest first. */
 GArray *waits_wakers(const struct waited_object *object);
+/* Of struct hold, largest first. */
+GArray *waits_holders(const struct waited_object *object);
+/* Of struct culprit, largest first: one for each call site. */
+GArray *waits_culprits(const struct waited_object *object);
 /* How long a wait in progress has lasted when the trace, or its thread, ends. */
 int64_t waits_time_so_far(const struct blocked_thread *entry, const struct model *model);

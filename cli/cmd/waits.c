@@ -44,12 +44,14 @@ static void explain_no_waits(const struct input *input, const struct model *mode
 
 static int run(int argc, char **argv, GError **error)
 {
-	gboolean json = FALSE, all = FALSE;
+	gboolean json = FALSE, all = FALSE, by_site = FALSE;
 	g_autofree char *kind_list = NULL;
 	g_auto(GStrv) kinds = NULL;
 	const GOptionEntry entries[] = {
 		{ "kind", 0, 0, G_OPTION_ARG_FILENAME, &kind_list, "Rank only these of " KINDS,
 		  "KIND,..." },
+		{ "by-site", 0, 0, G_OPTION_ARG_NONE, &by_site,
+		  "One row for each function that waits, on however many objects", NULL },
 		{ "all", 'a', 0, G_OPTION_ARG_NONE, &all,
 		  "Print every object and blocked thread, and stacks in full", NULL },
 		{ "json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON, with every object", NULL },
@@ -60,16 +62,17 @@ static int run(int argc, char **argv, GError **error)
 
 	g_option_context_set_summary(
 		context,
-		"Rank locks, conditions, semaphores, barriers and joins by the time that threads\n"
-		"lost on them, with the stacks of the waiter and of the thread that ended the\n"
-		"longest wait. Then show who still waits at the end, and any deadlock. The trace\n"
-		"must come from 'record --waits'. The selection options choose the waiters.");
+		"Rank locks by the time that threads lost on them, and their holders by how much\n"
+		"of that each caused, with stacks. Conditions, semaphores, barriers and joins\n"
+		"follow, with the threads that ended their waits. Then show who still waits at the\n"
+		"end, and any deadlock. The trace must come from 'record --waits'. The selection\n"
+		"options choose the waiters.");
 	g_option_context_add_main_entries(context, entries, NULL);
 	if (!input_parse(input, context, argc, argv, error) ||
 	    !parse_kinds(kind_list, &kinds, error))
 		return STATUS_USAGE;
 
-	g_autoptr(Waits) waits = waits_create();
+	g_autoptr(Waits) waits = waits_create(by_site);
 
 	waits->kinds = kinds;
 	waits->blocked.until_ns = input->selection.until_ns;

@@ -208,14 +208,20 @@ static uint64_t translate_object(const struct member *member, const char *kind, 
 		       : object;
 }
 
+static void translate_tids(const struct member *member, struct ids *tids, int32_t *room,
+			   uint32_t capacity)
+{
+	tids->count = MIN(tids->count, capacity);
+	for (uint32_t i = 0; i < tids->count; i++)
+		room[i] = translate(member, MAX(tids->at[i], 0));
+	tids->at = room;
+}
+
 void member_translate_wait(const struct member *member, struct wait_pending_fields *fields,
 			   int32_t *holders)
 {
 	fields->object = translate_object(member, fields->kind, fields->object);
-	fields->holders.count = MIN(fields->holders.count, WAIT_HOLDERS_MAX);
-	for (uint32_t i = 0; i < fields->holders.count; i++)
-		holders[i] = translate(member, MAX(fields->holders.at[i], 0));
-	fields->holders.at = holders;
+	translate_tids(member, &fields->holders, holders, WAIT_HOLDERS_MAX);
 }
 
 /* Its records are left to the readers, for which damage there is a gap in that thread alone. */
@@ -233,7 +239,7 @@ static bool note_batch(struct task *task, const struct calls_fields *fields)
 static bool pass_on_for_task(struct member *member, struct task *task, enum event_id id,
 			     union event_fields *fields)
 {
-	int32_t holders[WAIT_HOLDERS_MAX];
+	int32_t holders[WAIT_HOLDERS_MAX], blamed[BLAME_THREADS_MAX];
 
 	switch (id) {
 	case EVENT_calls:
@@ -258,6 +264,9 @@ static bool pass_on_for_task(struct member *member, struct task *task, enum even
 		fields->wait.object =
 			translate_object(member, fields->wait.kind, fields->wait.object);
 		fields->wait.by_tid = translate(member, fields->wait.by_tid);
+		break;
+	case EVENT_wait_holders:
+		translate_tids(member, &fields->wait_holders.holders, blamed, BLAME_THREADS_MAX);
 		break;
 	case EVENT_wait_pending:
 		member_translate_wait(member, &fields->wait_pending, holders);

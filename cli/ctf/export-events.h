@@ -57,7 +57,8 @@ enum exported_counting {
 	E(link, EXPORT_PROVIDER)							\
 	E(wait, EXPORT_PROVIDER)							\
 	E(muted, EXPORT_PROVIDER)							\
-	E(fault, EXPORT_PROVIDER)
+	E(fault, EXPORT_PROVIDER)							\
+	E(hold, EXPORT_PROVIDER)
 
 /* F(type, name), with a type from enum ctf_type. Times count from the trace's first event. */
 #define EXPORT_FIELDS_func_entry(F) F(SHORT_ADDRESS, addr) F(U8, kind)
@@ -89,6 +90,7 @@ enum exported_counting {
 	F(U8, ongoing) F(U8, timed_out) F(WORDS, stack) F(U32, by_id) F(S64, by_ns)	\
 	F(WORDS, by_stack)
 #define EXPORT_FIELDS_fault(F) F(S32, code) F(ADDRESS, address) F(ADDRESS, function)
+#define EXPORT_FIELDS_hold(F) F(U32, holder_id) F(S64, held_ns) F(WORDS, stack)
 #define EXPORT_FIELDS_muted(F) F(ADDRESS, address) F(U64, calls)
 
 /*

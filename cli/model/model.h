@@ -169,6 +169,10 @@ void model_count_muted(struct model *model, struct thread *thread, const struct 
 /* A struct muted_calls for each function, with no thread; the most called first. */
 GArray *model_muted_functions(const struct model *model);
 
-/* Points (points.c). Give them in trace order; the model takes its own reference to `fields`. */
+/* Points (points.c). Give them in trace order; the model takes its own references. */
 
 void model_point(struct model *model, struct thread *thread, const struct point *point);
+/* Adds to *HOLDS, which may be NULL. Two places in one function count as one. */
+void holds_add(GArray **holds, struct hold hold);
+/* Sorts HOLDS, which may be NULL, and lends them to the wait. */
+void wait_set_holds(struct wait_event *wait, GArray *holds);

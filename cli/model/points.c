@@ -4,12 +4,16 @@
  * happened during them, so those events are held until the calls catch up.
  */
 #include "cli/model/internal.h"
+#include "cli/util/sum.h"
+#include "lib/format/waits.h"
 
 /*
  * A batch goes out within 100 ms. A point much older than that has no calls still to come before
  * it, and holding it longer would let memory follow the number of events.
  */
 #define HOLD_NS 2000000000
+/* All that the library can tell of one wait. */
+#define HOLDS_MAX ((BLAME_STACKS_MAX + 1) * BLAME_THREADS_MAX)
 
 static void deliver(struct model *model, struct thread *thread, struct point *point)
 {
@@ -27,6 +31,8 @@ static void point_destroy(void *data)
 
 	if (point->kind == POINT_MARK && point->mark.fields)
 		g_variant_unref(point->mark.fields);
+	if (point->kind == POINT_WAIT && point->wait.holds)
+		g_array_unref(point->wait.holds);
 	g_free(point);
 }
 
@@ -77,6 +83,8 @@ void model_point(struct model *model, struct thread *thread, const struct point 
 
 	if (point->kind == POINT_MARK && point->mark.fields)
 		g_variant_ref(point->mark.fields);
+	if (point->kind == POINT_WAIT && point->wait.holds)
+		g_array_ref(point->wait.holds);
 	g_queue_push_tail(&thread->held, g_memdup2(point, sizeof(*point)));
 	thread->due_ns = MIN(thread->due_ns, point->time_ns);
 	if (!thread->holding) {
@@ -85,4 +93,36 @@ void model_point(struct model *model, struct thread *thread, const struct point 
 	}
 	if (point->time_ns >= model->next_release_ns)
 		release_old_points(model, point->time_ns);
+}
+
+void holds_add(GArray **holds, struct hold hold)
+{
+	if (!*holds)
+		*holds = g_array_new(FALSE, FALSE, sizeof(struct hold));
+	for (guint i = 0; i < (*holds)->len; i++) {
+		struct hold *known = &g_array_index(*holds, struct hold, i);
+
+		if (known->thread == hold.thread && known->stack == hold.stack) {
+			sum_add(&known->ns, hold.ns);
+			return;
+		}
+	}
+	if ((*holds)->len < HOLDS_MAX)
+		g_array_append_val(*holds, hold);
+}
+
+static int by_falling_time(const void *left, const void *right)
+{
+	const struct hold *a = left, *b = right;
+
+	return (a->ns < b->ns) - (a->ns > b->ns);
+}
+
+void wait_set_holds(struct wait_event *wait, GArray *holds)
+{
+	if (!holds)
+		return;
+	g_array_sort(holds, by_falling_time);
+	wait->holds = holds;
+	wait->longest_hold = g_array_index(holds, struct hold, 0);
 }

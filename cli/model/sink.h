@@ -44,6 +44,13 @@ struct link_event {
 	const char *label;   /* from model_intern(), or NULL */
 };
 
+/* For how long, during one wait, a thread held the lock and then let it go in one stack. */
+struct hold {
+	struct thread *thread; /* NULL for several that are not told apart */
+	int64_t ns;
+	const struct call_path *stack; /* or NULL */
+};
+
 /* A blocking wait, delivered when it ends, or when a state dump finds it in progress. */
 struct wait_event {
 	const char *kind; /* "mutex", "rwlock", "cond", "semaphore", "barrier" or "join" */
@@ -56,6 +63,9 @@ struct wait_event {
 	struct thread *by;                /* who ended it, or NULL */
 	int64_t by_ns;                    /* when, or TIME_UNKNOWN */
 	const struct call_path *by_stack; /* or NULL */
+	/* Of struct hold, the longest first; or NULL. A sink that keeps it takes a reference. */
+	GArray *holds;
+	struct hold longest_hold; /* a copy of the first; else all 0 */
 };
 
 /* Any other event of a thread, such as the program's own tracepoint. */

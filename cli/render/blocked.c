@@ -2,6 +2,7 @@
 /* Names what threads wait on, and prints cycles. */
 #include "cli/render/blocked.h"
 
+#include "cli/analysis/sites.h"
 #include "cli/render/labels.h"
 #include "cli/util/phrase.h"
 
@@ -13,29 +14,6 @@
 static bool is_join(const struct wait_event *wait)
 {
 	return strcmp(wait->kind, "join") == 0;
-}
-
-/* Every std::mutex is locked in std::mutex::lock(), which says nothing of this one. */
-static bool is_runtime(const struct function *function)
-{
-	static const char *const prefixes[] = { "_ZSt", "_ZNSt", "_ZNKSt", "_ZN9__gnu_cxx" };
-	static const char *const modules[] = { "/libstdc++.so", "/libc++.so", "/libc.so" };
-
-	for (size_t i = 0; function->symbol && i < G_N_ELEMENTS(prefixes); i++)
-		if (g_str_has_prefix(function->symbol, prefixes[i]))
-			return true;
-	for (size_t i = 0; function->module && i < G_N_ELEMENTS(modules); i++)
-		if (strstr(function->module->path, modules[i]))
-			return true;
-	return strstr(function->name, "__gthread_") || strstr(function->name, "__glibcxx_");
-}
-
-static const struct function *place_of_use(const struct call_path *path)
-{
-	for (uint32_t i = path->depth; i-- > 0;)
-		if (!is_runtime(path->functions[i]))
-			return path->functions[i];
-	return path->functions[path->depth - 1];
 }
 
 char *wait_object_name(const struct process *process, const struct wait_event *wait)
@@ -119,6 +97,15 @@ void json_wait_address(struct json *json, const struct wait_event *wait)
 	g_autofree char *address = g_strdup_printf("0x%" PRIx64, wait->address);
 
 	json_string(json, "address", is_join(wait) ? NULL : address);
+}
+
+void json_hold(struct json *json, const char *key, const struct hold *hold)
+{
+	json_begin_object(json, key);
+	json_id(json, "tid", hold->thread ? hold->thread->tid : ID_UNKNOWN);
+	json_time(json, "held_ns", hold->ns);
+	json_path(json, "stack", hold->stack);
+	json_end_object(json);
 }
 
 void json_blocked(struct json *json, const struct blocked_thread *entry)

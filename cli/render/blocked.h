@@ -21,3 +21,5 @@ void json_blocked(struct json *json, const struct blocked_thread *entry);
 void json_deadlocks(struct json *json, const GPtrArray *cycles);
 /* The member address, in hexadecimal; null for a join. */
 void json_wait_address(struct json *json, const struct wait_event *wait);
+/* An object with tid, held_ns and stack. */
+void json_hold(struct json *json, const char *key, const struct hold *hold);

@@ -14,10 +14,20 @@ static bool has_address(const struct fault *fault)
 	       fault->code != SI_KERNEL;
 }
 
-char *fault_label(const struct fault *fault)
+/* The instruction of an inlined call has the symbol of a caller, and the stack says more. */
+static bool adds_to(const struct call_path *stack, const struct function *function)
+{
+	for (uint32_t i = 0; stack && i < stack->depth; i++)
+		if (stack->functions[i] == function)
+			return false;
+	return function;
+}
+
+char *fault_label(const struct fault *fault, const struct call_path *stack)
 {
 	g_autofree char *signal = signal_label(fault->signal);
-	g_autofree char *function = fault->function ? function_label(fault->function) : NULL;
+	g_autofree char *function =
+		adds_to(stack, fault->function) ? function_label(fault->function) : NULL;
 	GString *text = g_string_new(signal);
 
 	if (has_address(fault))
@@ -27,10 +37,10 @@ char *fault_label(const struct fault *fault)
 	return g_string_free(text, FALSE);
 }
 
-char *death_label(const struct process *process)
+char *death_label(const struct process *process, const struct call_path *stack)
 {
 	const struct fault *fault = process_fault(process);
-	g_autofree char *signal = fault ? fault_label(fault) : signal_label(process->signal);
+	g_autofree char *signal = fault ? fault_label(fault, stack) : signal_label(process->signal);
 	g_autofree char *who = fault && fault->thread ? thread_label(fault->thread) : NULL;
 
 	if (who)

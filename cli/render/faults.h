@@ -5,9 +5,12 @@
 #include "cli/render/json.h"
 #include "cli/render/terminal.h"
 
-/* As in "SIGSEGV at address 0x0 in decode". The strings are not yet printable. */
-char *fault_label(const struct fault *fault);
-/* Of a process that a signal killed: a sentence that names the thread, or says why it cannot. */
-char *death_label(const struct process *process);
+/* As in "SIGSEGV at address 0x0 in strlen"; with no function if STACK, unless NULL, has it. */
+char *fault_label(const struct fault *fault, const struct call_path *stack);
+/*
+ * Of a process that a signal killed: a sentence that names the thread, or says that it is unknown.
+ * STACK is that thread's. The strings are not yet printable.
+ */
+char *death_label(const struct process *process, const struct call_path *stack);
 /* The members `faulted` and `fault`. */
 void json_fault(struct json *json, const struct thread *thread);

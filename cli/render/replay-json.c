@@ -41,6 +41,10 @@ static void put_wait(struct json *json, const struct point *point)
 	json_bool(json, "timed_out", wait->timed_out);
 	put_peer(json, "by", "by_tid", wait->by);
 	json_path(json, "by_stack", wait->by_stack);
+	if (wait->longest_hold.ns)
+		json_hold(json, "holder", &wait->longest_hold);
+	else
+		json_null(json, "holder");
 }
 
 static void put_point(struct json *json, const struct point *point)

@@ -208,7 +208,10 @@ static void describe_wait(GString *out, const struct thread *thread, const struc
 {
 	bool joins = strcmp(wait->kind, "join") == 0;
 	g_autofree char *name = wait_object_name(thread->process, wait);
-	g_autofree char *by = wait->by && !joins ? thread_label(wait->by) : NULL;
+	const struct hold *hold = &wait->longest_hold;
+	const struct thread *other = hold->thread ? hold->thread : wait->by;
+	const struct call_path *stack = hold->thread ? hold->stack : wait->by_stack;
+	g_autofree char *by = other && !joins ? thread_label(other) : NULL;
 
 	g_string_append(out, wait->ongoing ? "~ still waits" : "~ waits");
 	if (joins)
@@ -220,9 +223,12 @@ static void describe_wait(GString *out, const struct thread *thread, const struc
 	if (wait->timed_out)
 		g_string_append(out, ", timed out");
 	if (by)
-		g_string_append_printf(out, ", %s by %s", wait->ongoing ? "held" : "ended", by);
-	if (by && wait->by_stack && wait->by_stack->depth > 0) {
-		g_autofree char *path = path_label(wait->by_stack, MAX_WAKER_FRAMES);
+		g_string_append_printf(out, ", %s by %s",
+				       wait->ongoing || hold->thread ? "held" : "ended", by);
+	if (hold->thread)
+		g_string_append_printf(out, " for %s", format_duration(hold->ns).text);
+	if (by && stack && stack->depth > 0) {
+		g_autofree char *path = path_label(stack, MAX_WAKER_FRAMES);
 
 		g_string_append_printf(out, " in %s", path);
 	}

@@ -222,7 +222,7 @@ static void print_group(struct printer *printer)
 static void print_death(const struct stacks_view *view, const struct terminal *terminal,
 			const struct thread *thread)
 {
-	g_autofree char *label = death_label(thread->process);
+	g_autofree char *label = death_label(thread->process, path_of(view, thread));
 	g_autofree char *calls = path_label(path_of(view, thread), MAX_WAIT_FRAMES);
 
 	terminal_say(terminal, thread_faulted(thread) ? STYLE_BAD : STYLE_CAUTION, "%s", label);

@@ -1,15 +1,20 @@
 /* SPDX-License-Identifier: MIT */
-/* Prints the objects by time lost, their longest waits, who still waits, and deadlocks last. */
+/* Prints the objects by time lost, their holders and longest waits, who still waits, and deadlocks
+ * last. */
 #include "cli/render/waits.h"
 
+#include "cli/analysis/sites.h"
 #include "cli/render/blocked.h"
 #include "cli/render/columns.h"
 #include "cli/render/labels.h"
+#include "cli/util/names.h"
+#include "cli/util/phrase.h"
 #include "cli/util/text.h"
 
 #include <inttypes.h>
 
 #define MAX_FRAMES 8
+#define MAX_HOLDERS 3
 
 static guint limited(const struct waits_view *view, guint count, guint limit)
 {
@@ -38,24 +43,63 @@ static bool spans_processes(const GPtrArray *objects)
 	return false;
 }
 
+static char *object_label(const struct waits_view *view, const struct waited_object *object)
+{
+	if (!view->waits->by_site)
+		return wait_object_label(object->process, &object->longest);
+	return object->site ? function_label(object->site) : g_strdup("(no stack)");
+}
+
+/* Empty for a share too small to explain the waiting. */
+static char *share_label(const struct waited_object *object, int64_t ns, const char *who)
+{
+	double percent = 100.0 * (double) ns / (double) MAX(object->total_ns, 1);
+
+	/* Readers hold a lock side by side. */
+	return percent < 1 ? g_strdup("") : g_strdup_printf("%3.0f%% %s", MIN(percent, 100), who);
+}
+
+static char *holder_label(const struct hold *hold, uint32_t threads)
+{
+	if (threads > 1)
+		return g_strdup(counted(threads, "thread").text);
+	return hold->thread ? thread_label(hold->thread) : g_strdup("other threads");
+}
+
 static char *main_waker_label(const struct waited_object *object)
 {
 	g_autoptr(GArray) shares = waits_wakers(object);
 
-	if (shares->len == 0 || object->total_ns == 0)
+	if (shares->len == 0)
 		return g_strdup("");
 
 	const struct waker_share *share = &g_array_index(shares, struct waker_share, 0);
 	g_autofree char *label = thread_label(share->thread);
 
-	return g_strdup_printf("%3.0f%% %s",
-			       100.0 * (double) share->total_ns / (double) object->total_ns, label);
+	return share_label(object, share->total_ns, label);
 }
 
-static void put_row(struct columns *columns, const struct waited_object *object, bool with_pid)
+static char *main_holder_label(const struct waited_object *object)
 {
-	g_autofree char *name = wait_object_label(object->process, &object->longest);
-	g_autofree char *waker = main_waker_label(object);
+	g_autoptr(GArray) culprits = waits_culprits(object);
+
+	if (culprits->len == 0)
+		return g_strdup("");
+
+	const struct culprit *culprit = &g_array_index(culprits, struct culprit, 0);
+	const struct call_path *stack = culprit->largest.stack;
+	g_autofree char *who = holder_label(&culprit->largest, culprit->threads);
+	g_autofree char *site = stack ? bare_function_name(call_site(stack)->name) : NULL;
+	g_autofree char *label = g_strconcat(who, site ? " in " : NULL, site, NULL);
+
+	return share_label(object, culprit->total_ns, label);
+}
+
+static void put_row(const struct waits_view *view, struct columns *columns,
+		    const struct waited_object *object, bool with_pid, bool with_holder)
+{
+	g_autofree char *name = object_label(view, object);
+	g_autofree char *cause = with_holder ? main_holder_label(object) : main_waker_label(object);
 	g_autofree char *pid = g_strdup_printf("%" PRId64, object->process->pid);
 
 	columns_put(columns, STYLE_STRONG, format_duration(object->total_ns).text);
@@ -64,30 +108,49 @@ static void put_row(struct columns *columns, const struct waited_object *object,
 	columns_put(columns, STYLE_PLAIN,
 		    object->timeouts ? format_count(object->timeouts).text : "");
 	columns_put(columns, STYLE_FAINT, with_pid ? pid : "");
+	columns_put(columns, STYLE_PLAIN,
+		    object->instances ? format_count(g_hash_table_size(object->instances)).text
+				      : "");
 	columns_put(columns, STYLE_PLAIN, object->kind);
 	columns_put(columns, STYLE_ACCENT, name);
-	columns_put(columns, STYLE_PLAIN, waker);
+	columns_put(columns, STYLE_PLAIN, cause);
 }
 
-static void print_table(const struct waits_view *view, const struct terminal *terminal)
+/* The objects from index FIRST until END. */
+static void print_table(const struct waits_view *view, const struct terminal *terminal, guint first,
+			guint end)
 {
-	const GPtrArray *objects = view->waits->objects;
+	const struct waits *waits = view->waits;
 	g_autoptr(Columns) columns = columns_create(terminal);
-	guint rows = limited(view, objects->len, WAITS_ROWS);
-	bool with_pid = spans_processes(objects);
+	guint rows = limited(view, end - first, first ? WAITS_ROWS / 2 : WAITS_ROWS);
+	bool with_pid = !waits->by_site && spans_processes(waits->objects), with_holders = false;
 
+	/* An older recording has none. */
+	for (guint i = first; i < end; i++)
+		with_holders |=
+			((const struct waited_object *) waits->objects->pdata[i])->holds != NULL;
 	columns_add(columns, "TOTAL", ALIGN_RIGHT);
 	columns_add(columns, "WAITS", ALIGN_RIGHT);
 	columns_add(columns, "LONGEST", ALIGN_RIGHT);
 	columns_add(columns, "TIMEOUTS", ALIGN_RIGHT);
 	columns_add(columns, "PID", ALIGN_RIGHT);
+	columns_add(columns, "OBJECTS", ALIGN_RIGHT);
 	columns_add(columns, "KIND", ALIGN_LEFT);
-	columns_add(columns, "OBJECT", ALIGN_LEFT);
-	columns_add(columns, "MOSTLY ENDED BY", ALIGN_LEFT);
-	for (guint i = 0; i < rows; i++)
-		put_row(columns, objects->pdata[i], with_pid);
+	columns_add(columns, waits->by_site ? "CALL SITE" : "OBJECT", ALIGN_LEFT);
+	columns_add(columns, with_holders ? "MOSTLY HELD BY" : "MOSTLY ENDED BY", ALIGN_LEFT);
+	for (guint i = first; i < first + rows; i++)
+		put_row(view, columns, waits->objects->pdata[i], with_pid, with_holders);
 	columns_print(columns);
-	say_rest(terminal, objects->len - rows);
+	say_rest(terminal, end - first - rows);
+}
+
+static char *party_label(const struct waits_view *view, const char *who,
+			 const struct call_path *stack)
+{
+	g_autofree char *path =
+		stack ? path_label(stack, view->all ? UINT32_MAX : MAX_FRAMES) : NULL;
+
+	return g_strconcat(who, path ? " in " : NULL, path, NULL);
 }
 
 static void print_party(const struct waits_view *view, const struct terminal *terminal,
@@ -95,11 +158,28 @@ static void print_party(const struct waits_view *view, const struct terminal *te
 			const struct call_path *stack)
 {
 	g_autofree char *who = thread_label(thread);
-	g_autofree char *path =
-		stack ? path_label(stack, view->all ? UINT32_MAX : MAX_FRAMES) : NULL;
+	g_autofree char *label = party_label(view, who, stack);
 
-	terminal_say(terminal, STYLE_PLAIN, "    %-9s %s%s%s", role, who, path ? " in " : "",
-		     path ? path : "");
+	terminal_say(terminal, STYLE_PLAIN, "    %-9s %s", role, label);
+}
+
+static void print_holds(const struct waits_view *view, const struct terminal *terminal,
+			const GArray *holds)
+{
+	guint shown = limited(view, holds->len, MAX_HOLDERS);
+
+	for (guint i = 0; i < shown; i++) {
+		const struct hold *hold = &g_array_index(holds, struct hold, i);
+		g_autofree char *holder = holder_label(hold, 1);
+		g_autofree char *who =
+			g_strconcat(holder, hold->ns == TIME_UNKNOWN ? NULL : " for ",
+				    format_duration(MAX(hold->ns, 0)).text, NULL);
+		g_autofree char *label = party_label(view, who, hold->stack);
+
+		terminal_say(terminal, STYLE_PLAIN, "    %-9s %s", i ? "" : "held by", label);
+	}
+	if (shown < holds->len)
+		terminal_say(terminal, STYLE_FAINT, "    %-9s and %u more", "", holds->len - shown);
 }
 
 static void print_longest(const struct waits_view *view, const struct terminal *terminal,
@@ -113,13 +193,80 @@ static void print_longest(const struct waits_view *view, const struct terminal *
 		     wait->start_ns < 0 ? "before the trace"
 					: format_duration(wait->start_ns).text);
 	print_party(view, terminal, "waiter", object->longest_waiter, wait->stack);
-	if (wait->by)
+	if (wait->holds)
+		print_holds(view, terminal, wait->holds);
+	else if (wait->by)
 		print_party(view, terminal, "ended by", wait->by, wait->by_stack);
-	else
+	if (wait->ongoing || wait->timed_out || (!wait->by && !wait->holds))
 		terminal_say(terminal, STYLE_FAINT, "    %s",
 			     wait->ongoing     ? "has not ended"
 			     : wait->timed_out ? "timed out"
 					       : "ended by  no thread that is known");
+}
+
+static void print_culprits(const struct waits_view *view, const struct terminal *terminal,
+			   const struct waited_object *object)
+{
+	g_autoptr(GArray) culprits = waits_culprits(object);
+	g_autofree char *name = object_label(view, object);
+	int64_t unheld_ns = object->ongoing ? 0 : object->total_ns;
+
+	terminal_say(terminal, STYLE_ACCENT, "  %s %s%s", object->kind,
+		     view->waits->by_site ? "in " : "", name);
+	for (guint i = 0; i < culprits->len; i++) {
+		const struct culprit *culprit = &g_array_index(culprits, struct culprit, i);
+
+		unheld_ns -= MIN(culprit->total_ns, unheld_ns);
+		if (i >= limited(view, culprits->len, MAX_HOLDERS))
+			continue;
+
+		g_autofree char *who = holder_label(&culprit->largest, culprit->threads);
+		g_autofree char *label = party_label(view, who, culprit->largest.stack);
+
+		terminal_say(terminal, STYLE_PLAIN, "    %9s  %s",
+			     format_duration(culprit->total_ns).text, label);
+	}
+	if (unheld_ns > object->total_ns / 10)
+		terminal_say(terminal, STYLE_FAINT,
+			     "    %9s  no holder, as while a woken waiter has yet to run",
+			     format_duration(unheld_ns).text);
+}
+
+static void print_locks(const struct waits_view *view, const struct terminal *terminal)
+{
+	const struct waits *waits = view->waits;
+	guint details = limited(view, waits->lock_count, WAITS_DETAILS), told = 0;
+
+	print_table(view, terminal, 0, waits->lock_count);
+	if (!waits->by_site && waits->lock_count > WAITS_ROWS)
+		terminal_say(terminal, STYLE_FAINT,
+			     "--by-site joins the locks that one function takes");
+	for (guint i = 0; i < details; i++) {
+		const struct waited_object *object = waits->objects->pdata[i];
+
+		if (object->holds && told++ == 0)
+			print_heading(terminal, "Waiting caused by each holder:");
+		if (object->holds)
+			print_culprits(view, terminal, object);
+	}
+	print_heading(terminal, "Longest waits:");
+	for (guint i = 0; i < details; i++)
+		print_longest(view, terminal, waits->objects->pdata[i]);
+}
+
+static void print_others(const struct waits_view *view, const struct terminal *terminal)
+{
+	const GPtrArray *objects = view->waits->objects;
+	guint first = view->waits->lock_count;
+
+	if (first > 0)
+		terminal_say(terminal, STYLE_PLAIN, "%s", "");
+	terminal_say(terminal, STYLE_STRONG, "%s",
+		     "Waits for another thread's word, which include those of idle threads:");
+	print_table(view, terminal, first, objects->len);
+	print_heading(terminal, "Longest of those:");
+	for (guint i = 0; i < limited(view, objects->len - first, WAITS_DETAILS); i++)
+		print_longest(view, terminal, objects->pdata[first + i]);
 }
 
 static void print_blocked(const struct waits_view *view, const struct terminal *terminal)
@@ -151,86 +298,10 @@ void waits_print_text(const struct waits_view *view, const struct terminal *term
 	const GPtrArray *objects = view->waits->objects;
 	g_autoptr(GPtrArray) cycles = blocked_deadlocks(&view->waits->blocked, view->model);
 
-	if (objects->len > 0) {
-		print_table(view, terminal);
-		print_heading(terminal, "Longest waits:");
-	}
-	for (guint i = 0; i < limited(view, objects->len, WAITS_DETAILS); i++)
-		print_longest(view, terminal, objects->pdata[i]);
+	if (view->waits->lock_count > 0)
+		print_locks(view, terminal);
+	if (view->waits->lock_count < objects->len)
+		print_others(view, terminal);
 	print_blocked(view, terminal);
 	deadlocks_print_text(cycles, terminal);
-}
-
-static void put_longest(struct json *json, const struct waited_object *object)
-{
-	const struct wait_event *wait = &object->longest;
-
-	json_begin_object(json, "longest");
-	json_id(json, "tid", object->longest_waiter->tid);
-	json_path(json, "stack", wait->stack);
-	json_id(json, "by_tid", wait->by ? wait->by->tid : ID_UNKNOWN);
-	json_path(json, "by_stack", wait->by_stack);
-	json_time(json, "start_ns", wait->start_ns);
-	json_bool(json, "timed_out", wait->timed_out);
-	json_bool(json, "ongoing", wait->ongoing);
-	json_end_object(json);
-}
-
-static void put_object(struct json *json, const struct waited_object *object)
-{
-	g_autofree char *name = wait_object_name(object->process, &object->longest);
-	g_autoptr(GArray) shares = waits_wakers(object);
-
-	json_begin_object(json, NULL);
-	json_string(json, "kind", object->kind);
-	json_string(json, "name", name);
-	json_id(json, "pid", object->process->pid);
-	json_wait_address(json, &object->longest);
-	json_uint(json, "count", object->count);
-	json_uint(json, "timeouts", object->timeouts);
-	json_uint(json, "ongoing", object->ongoing);
-	json_int(json, "total_ns", object->total_ns);
-	json_int(json, "max_ns", object->max_ns);
-	put_longest(json, object);
-	json_begin_array(json, "ended_by");
-	for (guint i = 0; i < shares->len; i++) {
-		const struct waker_share *share = &g_array_index(shares, struct waker_share, i);
-
-		json_begin_object(json, NULL);
-		json_id(json, "tid", share->thread->tid);
-		json_int(json, "total_ns", share->total_ns);
-		json_end_object(json);
-	}
-	json_end_array(json);
-	json_end_object(json);
-}
-
-void waits_print_json(const struct waits_view *view, FILE *out)
-{
-	const struct waits *waits = view->waits;
-	g_autoptr(GPtrArray) cycles = blocked_deadlocks(&waits->blocked, view->model);
-	struct json json = { .out = out, .line_depth = 2 };
-
-	json_begin_object(&json, NULL);
-	json_losses(&json, view->model);
-	json_begin_array(&json, "objects");
-	for (guint i = 0; i < waits->objects->len; i++)
-		put_object(&json, waits->objects->pdata[i]);
-	json_end_array(&json);
-	json_begin_array(&json, "blocked");
-	for (guint i = 0; i < view->model->threads->len; i++) {
-		const struct blocked_thread *entry =
-			blocked_find(&waits->blocked, view->model->threads->pdata[i]);
-
-		if (!entry)
-			continue;
-		json_begin_object(&json, NULL);
-		json_id(&json, "pid", entry->thread->process->pid);
-		json_id(&json, "tid", entry->thread->tid);
-		json_blocked(&json, entry);
-		json_end_object(&json);
-	}
-	json_end_array(&json);
-	json_deadlocks(&json, cycles);
-	json_end_object(&json);
 }

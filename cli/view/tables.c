@@ -115,7 +115,7 @@ static void pack_processes(struct pack *pack, const struct model *model)
 		const struct process *process = model->processes->pdata[i];
 		g_autofree char *signal = process->signal ? signal_label(process->signal) : NULL;
 		g_autofree char *fault =
-			process_fault(process) ? fault_label(process_fault(process)) : NULL;
+			process_fault(process) ? fault_label(process_fault(process), NULL) : NULL;
 		g_autofree char *command = command_line(process);
 
 		pack_number(pack, "host", process->host->id);

@@ -30,7 +30,7 @@ static gboolean cause_equal(const void *left, const void *right)
 void wait_log_init(struct wait_log *log, struct span_store *store, struct time_span range)
 {
 	*log = (struct wait_log){
-		.analysis = waits_create(),
+		.analysis = waits_create(false),
 		.causes = g_ptr_array_new_with_free_func(g_free),
 		.store = store,
 		.range = range,

@@ -17,7 +17,7 @@ enum tag {
 	TAG_END,
 	TAG_SCHED,  /* the CPU and the state */
 	TAG_VALUES, /* their size, then those of the innermost frame, just before it is left */
-	TAG_POINT,  /* the size of a mark's fields; then struct point, then those fields */
+	TAG_POINT,  /* the size of a mark's fields or a wait's holds; struct point; those */
 };
 
 #define SCHED_STATES (CPU_UNKNOWN + 1)

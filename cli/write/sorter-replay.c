@@ -81,6 +81,7 @@ static void replay_point(const struct replay *replay, struct lane *lane, uint64_
 			       .sched = { number % SCHED_STATES,
 					  (int) (number / SCHED_STATES - 1) } };
 	g_autoptr(GVariant) fields = NULL;
+	g_autoptr(GArray) holds = NULL;
 
 	if (lane->tag == TAG_POINT) {
 		memcpy(&point, lane->next, sizeof(point));
@@ -92,6 +93,11 @@ static void replay_point(const struct replay *replay, struct lane *lane, uint64_
 		fields = g_variant_ref_sink(g_variant_new_from_data(G_VARIANT_TYPE_VARDICT, copy,
 								    number, FALSE, g_free, copy));
 		point.mark.fields = fields;
+	}
+	if (point.kind == POINT_WAIT && point.wait.holds) {
+		holds = g_array_new(FALSE, FALSE, sizeof(struct hold));
+		point.wait.holds = g_array_append_vals(holds, lane->next - number,
+						       number / sizeof(struct hold));
 	}
 	point.time_ns = lane->time_ns;
 	replay->sink->ops->point(replay->sink, lane->thread, &point);

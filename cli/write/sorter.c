@@ -139,12 +139,16 @@ static void store_point(struct sorter *sorter, struct lane *lane, const struct p
 	}
 
 	GVariant *fields = point->kind == POINT_MARK ? point->mark.fields : NULL;
-	size_t size = fields ? g_variant_get_size(fields) : 0;
+	const GArray *holds = point->kind == POINT_WAIT ? point->wait.holds : NULL;
+	size_t size = fields  ? g_variant_get_size(fields)
+		      : holds ? holds->len * sizeof(struct hold)
+			      : 0;
 	uint8_t *out = store(sorter, lane, TAG_POINT, point->time_ns, size, sizeof(*point) + size);
 
 	memcpy(out, point, sizeof(*point));
 	if (size > 0)
-		memcpy(out + sizeof(*point), g_variant_get_data(fields), size);
+		memcpy(out + sizeof(*point), fields ? g_variant_get_data(fields) : holds->data,
+		       size);
 }
 
 static void on_point(struct sink *sink, struct thread *thread, const struct point *point)

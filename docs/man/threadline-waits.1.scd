@@ -12,10 +12,13 @@ threadline-waits - show who waited on what, and for whom
 
 # DESCRIPTION
 
-Ranks mutexes, read-write locks, condition variables, semaphores, barriers and
-joins by the time that threads lost in them. For each it shows the longest wait,
-with the stack of the waiter and that of the thread that ended the wait. Threads
-that wait for each other in a cycle are shown as a deadlock.
+Ranks mutexes and read-write locks by the time that threads lost in them, and
+their holders by how much of that each caused. For each lock it shows the longest
+wait, with the stacks of the waiter and of those who held the lock meanwhile.
+
+Condition variables, semaphores, barriers and joins follow in a second table,
+since idle threads wait on them too. Each has the thread that ended its waits.
+Threads that wait for each other in a cycle are shown as a deadlock.
 
 _TRACE_ must have been recorded with *--waits*. Only waits that really blocked
 are in it. Where the thread that ended a wait cannot be known, none is named. The
@@ -23,13 +26,17 @@ selection options choose the waiters.
 
 # OPTIONS
 
+*--by-site*
+	Print a row for each function that waits, over all its objects. Wrappers of
+	locks, such as *item_lock* or *Mutex::Lock*, count as their callers.
+
 *--kind* _KIND_,...
 	Rank only these of *mutex*, *rwlock*, *cond*, *semaphore*, *barrier* and
 	*join*. Blocked threads and deadlocks are still shown.
 
 *-a*, *--all*
-	Print every object and blocked thread, and stacks in full. By default there
-	are 20 rows, and the longest waits of the first 5.
+	Print every object, holder and blocked thread, and stacks in full. By default
+	there are 20 locks, and details of the first 5.
 
 *--json*
 	Print JSON, with every object.

@@ -32,13 +32,13 @@
 	E(slow_call, slow_call)						\
 	E(wait, wait)			E(wait_pending, wait_pending)	\
 	E(tallies, tallies)		E(fault, fault)			\
-	E(patched, patched)
+	E(patched, patched)		E(wait_holders, wait_holders)
 
 #define THREADLINE_CLASSES(C)								\
 	C(process) C(module) C(thread) C(statedump_end) C(module_unload) C(thread_name)	\
 	C(thread_end) C(process_spawn) C(process_exec) C(process_exit) C(calls)		\
 	C(stack) C(restack) C(dropped) C(filter) C(slow_call) C(wait) C(wait_pending)	\
-	C(tallies) C(fault) C(patched)
+	C(tallies) C(fault) C(patched) C(wait_holders)
 
 /* F(kind, name), with a kind from enum field_kind. Every class names its own process, and has
  * one more field at its end, `time`: when the event happened, which its timestamp may lag. */
@@ -84,6 +84,9 @@
 	FIELDS_OF_ANY_WAIT(F) F(STRING, outcome) F(ID, by_tid) F(U64, by_time)		\
 	F(WORDS, by_frames)
 #define FIELDS_wait_pending(F) FIELDS_OF_ANY_WAIT(F) F(IDS, holders)
+#define FIELDS_wait_holders(F)								\
+	F(ID, pid) F(ID, tid) F(U64, start_time) F(IDS, holders) F(WORDS, held)		\
+	F(WORDS, frames)
 
 #define ALL_FIELDS(class, F) FIELDS_##class(F) F(U64, time)
 

@@ -8,6 +8,9 @@
 #define WAIT_FRAMES_MAX 64
 /* Of a lock held for reading; any others are left out. */
 #define WAIT_HOLDERS_MAX 16
+/* The holders during one wait are told in so many stacks, each with so many threads. */
+#define BLAME_STACKS_MAX 16
+#define BLAME_THREADS_MAX 32
 
 /* Shorter waits are common, and are not reported while they last. */
 #define LONG_WAIT_NS 50000000

@@ -27,7 +27,7 @@ static void add_holder(struct holders *holders, int32_t tid)
 		holders->tids[holders->count++] = tid;
 }
 
-static void find_holders(const struct waiter *waiter, struct holders *holders)
+void pending_find_holders(const struct waiter *waiter, struct holders *holders)
 {
 	const struct call *call = waiter->call;
 	int32_t own = waiter->facts.tid, tid;
@@ -88,7 +88,7 @@ static void report(struct waiter *waiter, void *data)
 
 	struct wait_facts facts = waiter->facts;
 
-	find_holders(waiter, &holders);
+	pending_find_holders(waiter, &holders);
 	follow_to_mutex(waiter, &facts, &holders);
 	if (all || digest(&holders) != waiter->reported)
 		host->emit(EVENT_wait_pending,
@@ -122,7 +122,7 @@ void pending_post(struct waiter *waiter, bool holders_known)
 	if (!waiter->board)
 		return;
 	if (holders_known)
-		find_holders(waiter, &holders);
+		pending_find_holders(waiter, &holders);
 	if (waiter->posted == digest(&holders) && !waiter->decided)
 		return;
 	facts = waiter->facts;

@@ -16,3 +16,5 @@ void pending_post_all(struct object *object, bool holders_known);
 void pending_withdraw(struct waiter *waiter);
 /* The caller is about to block, with whatever locks it holds. It holds no bucket's lock. */
 void pending_review_holders(void);
+/* Adds the threads that hold what it waits for now. With the bucket's lock. */
+void pending_find_holders(const struct waiter *waiter, struct holders *holders);

@@ -21,24 +21,11 @@ struct release {
 	struct release_facts facts;
 };
 
-/* Not by memcpy() and memcmp(): a sanitizer in the program sees those, but not our lock. */
-
 static void copy(struct release_facts *to, const struct release_facts *from)
 {
 	to->tid = from->tid;
 	to->time = from->time;
-	to->stack.depth = from->stack.depth;
-	for (uint32_t i = 0; i < from->stack.depth; i++)
-		STORE(to->stack.frames[i], from->stack.frames[i]);
-}
-
-static bool same_stack(const struct backtrace *a, const struct backtrace *b)
-{
-	uint32_t agreed = 0;
-
-	while (agreed < a->depth && agreed < b->depth && a->frames[agreed] == b->frames[agreed])
-		agreed++;
-	return agreed == a->depth && agreed == b->depth;
+	backtrace_copy(&to->stack, &from->stack);
 }
 
 /* Leaves in FACTS what is also true of OTHER, and its own time. */
@@ -46,7 +33,7 @@ static void blur(struct release_facts *facts, const struct release_facts *other)
 {
 	if (facts->tid != other->tid)
 		facts->tid = 0;
-	if (!facts->tid || !same_stack(&facts->stack, &other->stack))
+	if (!facts->tid || !backtrace_equal(&facts->stack, &other->stack))
 		facts->stack.depth = 0;
 }
 

@@ -29,6 +29,7 @@ struct waiter {
 	bool counted;         /* in its bucket's held_count */
 	bool decided;         /* it has been woken for certain, and `by` is final */
 	struct release_facts by;
+	struct blame *blames;     /* who has held the lock meanwhile */
 	uint64_t reported;        /* a digest of its last wait_pending event, or 0 */
 	struct spool_wait *board; /* where a collector looks for that event; or NULL */
 	uint64_t posted;          /* a digest of what is there */
@@ -38,7 +39,9 @@ struct object {
 	struct object *next;
 	enum object_kind kind;
 	const void *address;
-	uint64_t serial;               /* counts its releases */
+	uint64_t serial; /* counts its releases */
+	uint64_t
+		taken_time; /* of a lock: its present holder has had it no longer than since then */
 	struct cds_list_head waiters;  /* oldest first */
 	struct cds_list_head releases; /* that a waiter may yet claim, oldest first */
 	uint32_t waiter_count, undecided_count, release_count;
@@ -70,6 +73,26 @@ static inline struct bucket *table_bucket(const void *address)
 static inline bool table_may_hold(const void *address)
 {
 	return LOAD(table_bucket(address)->objects);
+}
+
+/* Not by memcpy() and memcmp(): a sanitizer in the program sees those, but not our lock. */
+
+static inline void backtrace_copy(struct backtrace *to, const struct backtrace *from)
+{
+	to->depth = from->depth;
+	for (uint32_t i = 0; i < from->depth; i++)
+		STORE(to->frames[i], from->frames[i]);
+}
+
+static inline bool backtrace_equal(const struct backtrace *a, const struct backtrace *b)
+{
+	uint32_t left = a->depth;
+
+	if (a->depth != b->depth)
+		return false;
+	while (left > 0 && a->frames[left - 1] == b->frames[left - 1])
+		left--;
+	return left == 0;
 }
 
 void table_init(void);

@@ -5,6 +5,7 @@
  */
 #include "lib/waits/wait.h"
 
+#include "lib/waits/blame.h"
 #include "lib/waits/glibc.h"
 #include "lib/waits/host.h"
 #include "lib/waits/modules.h"
@@ -161,6 +162,7 @@ static void end(void *data)
 
 	lock_acquire(&bucket->lock);
 	find_waker(waiter, wait->error);
+	blame_leave(waiter, wait->error);
 	pending_withdraw(waiter);
 	waiter->reported |=
 		waiter->board && host->clock_ns() - waiter->facts.start_time >= LONG_WAIT_NS;
@@ -169,8 +171,12 @@ static void end(void *data)
 		pending_post_all(waiter->object, true);
 	table_remove(waiter);
 	lock_release(&bucket->lock);
+	if (waiter->call->kind == OBJECT_COND && wait->error != EINTR)
+		blame_retake(waiter->call->mutex);
 	/* What was reported as pending must be seen to end. */
-	if (!blocked && !(waiter->reported && is_recording()))
+	blocked |= waiter->reported && is_recording();
+	blame_finish(waiter, blocked);
+	if (!blocked)
 		return;
 	host->emit(EVENT_wait,
 		   &(struct wait_fields){
@@ -235,6 +241,8 @@ static void publish(const struct note *note, const struct release_facts *facts)
 
 	if (object) {
 		releases_add(object, note->how, facts);
+		if (object->kind == OBJECT_MUTEX || object->kind == OBJECT_RWLOCK)
+			blame_unlock(object, note->how, facts);
 		if (object->kind == OBJECT_MUTEX || object->kind == OBJECT_RWLOCK ||
 		    object->kind == OBJECT_COND)
 			pending_post_all(object, false);

@@ -45,7 +45,7 @@ blames_nobody() {
 
 check_faults() {
 	blames_culprit null
-	contains "$(<closing)" "faulted: SIGSEGV at address 0x40 in decode"
+	contains "$(<closing)" "faulted: SIGSEGV at address 0x40"
 	blames_culprit overflow
 	contains "$(<closing)" " in descend"
 	blames_culprit abort
@@ -55,7 +55,7 @@ check_faults() {
 	check_faults
 	blames_culprit trap
 	blames_culprit bus
-	contains "$(<closing)" "faulted: SIGBUS at address 0x10000000 in decode"
+	contains "$(<closing)" "faulted: SIGBUS at address 0x10000000"
 }
 
 @test "the same for an ordinary user" {

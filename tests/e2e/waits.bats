@@ -59,7 +59,8 @@ check_known() {
 	compile waits-known.c
 	threadline record --waits -o trace ./waits-known
 	check_known trace
-	same "$(in_waits '[.objects[].total_ns] | . == (sort | reverse)' trace)" true
+	same "$(in_waits '[.objects[] | [.kind == "mutex" or .kind == "rwlock", .total_ns]] |
+		. == (sort | reverse)' trace)" true
 	same "$(in_waits '[.objects[] | select(.name == "used in wait_for_mutex") | .count]' trace)" '[1]'
 	same "$(in_waits '.objects[] | select(.name == "never") |
 		[.timeouts, .max_ns > 1e7, .longest.by_tid, .longest.by_stack]' trace)" '[1,true,null,null]'
@@ -234,7 +235,7 @@ has_ring() {
 	compile waits-known.c
 	threadline record --waits --sched -o trace ./waits-known
 	threadline export --format chrome -o chrome.json trace
-	same "$(jq '[.traceEvents[] | select(.name == "wait: mutex big_lock")] | length' chrome.json)" 3
+	same "$(jq '[.traceEvents[] | select(.ph == "X" and .name == "wait: mutex big_lock")] | length' chrome.json)" 3
 	same "$(jq -c '[.traceEvents[] | select(.cat == "wakeup") | .ph] |
 		[map(select(. == "s")), map(select(. == "f"))] | map(length)' chrome.json)" '[36,36]'
 	threadline export --format ctf -o exported trace

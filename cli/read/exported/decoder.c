@@ -210,6 +210,27 @@ static bool on_link(struct exported *self, const struct event *event,
 	       deliver(self, event, &(struct point){ .kind = POINT_LINK, .link = link });
 }
 
+/* The holds of a wait come before it, though perhaps among other threads' events. */
+static GArray **holds_of(struct exported *self, const struct thread *waiter)
+{
+	if (self->holds->len <= waiter->id)
+		g_ptr_array_set_size(self->holds, (int) waiter->id + 1);
+	return (GArray **) &self->holds->pdata[waiter->id];
+}
+
+static bool on_hold(struct exported *self, const struct event *event,
+		    const struct export_hold_fields *fields)
+{
+	const struct thread *waiter = exported_own_thread(self, event);
+
+	if (waiter)
+		holds_add(holds_of(self, waiter),
+			  (struct hold){ exported_thread(self, event, fields->holder_id),
+					 MAX(fields->held_ns, 0),
+					 exported_path(self, event, fields->stack) });
+	return true;
+}
+
 static bool on_wait(struct exported *self, const struct event *event,
 		    const struct export_wait_fields *fields)
 {
@@ -223,7 +244,10 @@ static bool on_wait(struct exported *self, const struct event *event,
 				   .by = exported_thread(self, event, fields->by_id),
 				   .by_ns = exported_time(self, event, fields->by_ns),
 				   .by_stack = exported_path(self, event, fields->by_stack) };
+	const struct thread *waiter = exported_own_thread(self, event);
+	g_autoptr(GArray) holds = waiter ? g_steal_pointer(holds_of(self, waiter)) : NULL;
 
+	wait_set_holds(&wait, holds);
 	return !wait.kind || wait.start_ns == TIME_UNKNOWN ||
 	       deliver(self, event, &(struct point){ .kind = POINT_WAIT, .wait = wait });
 }
@@ -310,6 +334,8 @@ static bool take(void *state, const struct event *event, unsigned int id, const 
 		return on_sched(state, event, &fields->sched);
 	case EXPORT_EVENT_link:
 		return on_link(state, event, &fields->link);
+	case EXPORT_EVENT_hold:
+		return on_hold(state, event, &fields->hold);
 	case EXPORT_EVENT_wait:
 		return on_wait(state, event, &fields->wait);
 	case EXPORT_EVENT_muted:

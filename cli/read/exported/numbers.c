@@ -105,17 +105,25 @@ static void numbers_destroy(void *data)
 	g_free(state);
 }
 
+static void holds_destroy(void *holds)
+{
+	if (holds)
+		g_array_unref(holds);
+}
+
 void *exported_create(struct model *model)
 {
 	struct exported *self = g_new0(struct exported, 1);
 
 	self->model = model;
 	self->traces = g_ptr_array_new_with_free_func(numbers_destroy);
+	self->holds = g_ptr_array_new_with_free_func(holds_destroy);
 	return self;
 }
 
 void exported_destroy(void *state)
 {
 	g_ptr_array_unref(((struct exported *) state)->traces);
+	g_ptr_array_unref(((struct exported *) state)->holds);
 	g_free(state);
 }

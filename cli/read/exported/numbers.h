@@ -15,6 +15,7 @@ struct numbers {
 
 struct exported {
 	struct model *model;
+	GPtrArray *holds;  /* by thread id: those of its next wait, or NULL */
 	GPtrArray *traces; /* of struct numbers, by id */
 	int64_t end_ns;
 };

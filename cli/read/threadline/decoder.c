@@ -118,6 +118,8 @@ static bool take(void *state, const struct event *event, unsigned int id, const 
 		return on_tallies(state, event, &fields->tallies);
 	case EVENT_wait:
 		return on_wait(state, event, &fields->wait);
+	case EVENT_wait_holders:
+		return on_wait_holders(state, event, &fields->wait_holders);
 	case EVENT_wait_pending:
 		return on_wait_pending(state, event, &fields->wait_pending);
 	case EVENT_process_start:

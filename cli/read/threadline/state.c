@@ -111,6 +111,7 @@ void traced_thread_free(void *thread)
 		return;
 	g_clear_pointer(&traced->frames, g_array_unref);
 	g_clear_pointer(&traced->tallies, g_array_unref);
+	g_clear_pointer(&traced->holds, g_array_unref);
 	g_clear_pointer(&traced->direct.held, g_array_unref);
 	g_free(traced);
 }

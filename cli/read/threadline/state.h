@@ -95,6 +95,8 @@ struct traced_thread {
 	GArray *frames;     /* a stack that is arriving in parts */
 	GArray *tallies;    /* the latest counts, by number; or NULL */
 	bool tallies_count; /* what they gain from now on was called within the trace */
+	GArray *holds; /* for the wait that began at holds_time, whose event comes next; or NULL */
+	uint64_t holds_time;
 	struct packed_stream packed;
 	struct put_off_batch put_off;
 	struct waiting_batches waiting;
@@ -192,6 +194,8 @@ bool stack_was_paused(struct traced_thread *thread, uint32_t pauses);
 bool on_wait(struct threadline *self, const struct event *event, const struct wait_fields *fields);
 bool on_wait_pending(struct threadline *self, const struct event *event,
 		     const struct wait_pending_fields *fields);
+bool on_wait_holders(struct threadline *self, const struct event *event,
+		     const struct wait_holders_fields *fields);
 GHashTable *data_names_create(void);
 
 /* packed.c */

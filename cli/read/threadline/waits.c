@@ -87,6 +87,29 @@ static struct point describe(struct threadline *self, struct thread *thread,
 	return (struct point){ .kind = POINT_WAIT, .time_ns = event->time_ns, .wait = wait };
 }
 
+bool on_wait_holders(struct threadline *self, const struct event *event,
+		     const struct wait_holders_fields *fields)
+{
+	if (comes_before_dump(self, event, fields->pid))
+		return true;
+
+	struct traced_thread *waiter =
+		traced_thread(self, thread_of(self, event, fields->pid, fields->tid));
+	struct hold hold = { .stack = path_of(self, waiter->thread->process, fields->frames) };
+
+	if (waiter->holds_time != fields->start_time)
+		g_clear_pointer(&waiter->holds, g_array_unref);
+	waiter->holds_time = fields->start_time;
+	for (uint32_t i = 0; i < MIN(fields->holders.count, fields->held.count); i++) {
+		int32_t tid = fields->holders.at[i];
+
+		hold.thread = tid > 0 ? thread_of(self, event, fields->pid, tid) : NULL;
+		hold.ns = (int64_t) MIN(fields->held.at[i], (uint64_t) LONGEST_WAIT_NS);
+		holds_add(&waiter->holds, hold);
+	}
+	return true;
+}
+
 bool on_wait(struct threadline *self, const struct event *event, const struct wait_fields *fields)
 {
 	if (comes_before_dump(self, event, fields->pid))
@@ -94,7 +117,11 @@ bool on_wait(struct threadline *self, const struct event *event, const struct wa
 
 	struct thread *thread = thread_of(self, event, fields->pid, fields->tid);
 	struct point point = describe(self, thread, event, fields);
+	struct traced_thread *traced = traced_thread(self, thread);
+	g_autoptr(GArray) holds = g_steal_pointer(&traced->holds);
 
+	if (traced->holds_time == fields->start_time)
+		wait_set_holds(&point.wait, holds);
 	point.wait.timed_out = strcmp(fields->outcome, "timeout") == 0;
 	if (fields->by_tid > 0) {
 		/* The tid may be of another process, if a shared mutex's owner has died. */

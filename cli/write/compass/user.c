@@ -164,6 +164,12 @@ static void on_thread_ended(struct sink *sink, struct thread *thread)
 static void write_wait(struct user *user, const struct thread *thread, int64_t time_ns,
 		       const struct wait_event *wait)
 {
+	for (guint i = 0; wait->holds && i < wait->holds->len; i++) {
+		const struct hold *hold = &g_array_index(wait->holds, struct hold, i);
+
+		EMIT(user, thread, hold, time_ns, .holder_id = hold->thread ? hold->thread->id : 0,
+		     .held_ns = hold->ns, .stack = path_value(user->addresses[0], hold->stack));
+	}
 	EMIT(user, thread, wait, time_ns, .kind = wait->kind, .object = wait->address,
 	     .name = wait->name, .start_ns = moment(user, wait->start_ns), .ongoing = wait->ongoing,
 	     .timed_out = wait->timed_out, .stack = path_value(user->addresses[0], wait->stack),
