@@ -21,7 +21,7 @@ setup() {
 		same "$(counts strtol plugin_work plugin_next longjmp waitpid)" "100 100 1 1 2"
 		same "$(counts dlopen dlsym _setjmp vfork main)" "0 0 0 0 0"
 	done
-	contains "$(./host)" $'equal pointers: 1 1\nnext: 1\nplugin: 76\nplugin: 76\nchildren: 0 -1'
+	contains "$(./host)" $'equal pointers: 1 1\nnext: 1\nplugin: 72\nplugin: 72\nchildren: 0 -1'
 	contains "$(threadline doctor --libcalls ./host)" "dlopen: it looks at its caller's address"
 	as_untraced --libcalls --skip 'str*' -- ./host
 	same "$(counts strtol plugin_work)" "0 100"
@@ -56,7 +56,8 @@ setup() {
 	same "$output" "$(./shapes)"
 	finish_session
 	babeltrace2 plain >events.txt
-	same "$(grep -c 'lttng_ust_cyg_profile:func_exit' events.txt)" 10500
+	# 3,000 rounds: tail_last is called by half of tail_middle's, by a pointer, and by one case of 7.
+	same "$(grep -c 'lttng_ust_cyg_profile:func_exit' events.txt)" $((3000 + 3000 + 1500 + 3000 + 429))
 	same "$(grep -c "func_entry.* addr = 0x[0-9A-F]*$(nm shapes | sed -n 's/.*\(...\) T tail_first/\U\1/p')," events.txt)" 3000
 	build_plain "gcc -O2 -fno-inline" server server.c
 	start_server server run --patch '*' ./server

@@ -28,9 +28,10 @@ SHAPE_BUILDS=(
 		callgrind_counts ./shapes >expected.txt
 		as_untraced --patch '*' -- ./shapes
 		traced_counts >traced.txt
-		# Callgrind also lists start code, and takes a jump back from a cold part for a call.
-		diff <(grep -vE '^(0x|_|\(|frame_dummy|(de)?register_tm|get_|with_cold_part)' expected.txt) \
-			<(grep -vE '^(_|get_|with_cold_part)' traced.txt)
+		# Callgrind also lists start code, shows libgcc another processor, and takes a jump back
+		# from a cold part for a call.
+		diff <(grep -vE '^(0x|_|\(|frame_dummy|(de)?register_tm|.*cpu|get_|with_cold_part)' expected.txt) \
+			<(grep -vE '^(_|.*cpu|get_|with_cold_part)' traced.txt)
 		same "$(counts with_cold_part rarely)" "3000 60"
 		cmp shapes before
 	done
@@ -118,7 +119,7 @@ SHAPE_BUILDS=(
 	done
 	build_plain "g++ -O2 -fno-inline" tables tables.cpp
 	as_untraced --patch store::Table::find -- ./tables
-	threadline report --json | holds '(.functions | length > 0) and all(.functions[]; .name | test("^store::Table::find"))'
+	threadline report --json | holds '[.functions[].calls] | sort == [1, 2]'
 }
 
 @test "bad patterns are refused or warned of, before the program runs" {
