@@ -32,6 +32,27 @@ static void warn_of_filters(const struct model *model)
 	}
 }
 
+/* Warns of the modules that were left alone as a whole, and adds the counts to LINE. */
+static void append_patching(GString *line, const struct model *model)
+{
+	g_autoptr(GList) modules = model_patched_modules(model);
+	uint64_t traced = 0, left_alone = 0;
+
+	for (const GList *link = modules; link; link = link->next) {
+		const struct patched_module *module = link->data;
+
+		traced += module->traced;
+		left_alone += module->left_alone;
+		if (module->problem)
+			warning("cannot patch %s: %s", module->path, module->problem);
+	}
+	if (modules)
+		g_string_append_printf(line, "; %s patched", counted(traced, "function").text);
+	if (left_alone)
+		g_string_append_printf(line, ", %s left alone (doctor says why)",
+				       format_count(left_alone).text);
+}
+
 static void note_metadata(const char *path, void *found)
 {
 	*(bool *) found |= is_metadata_path(path);
@@ -51,7 +72,7 @@ static void explain_emptiness(const struct summary *summary, const struct settin
 		notice(NOBODY_RECORDED);
 	else if (summary->calls == 0 && summary->model->filters->len == 0 && settings &&
 		 !model_lacks_calls(summary->model) && !summary->model->silent_programs)
-		notice("no calls were recorded; they need a build with -finstrument-functions");
+		notice("no calls were recorded; they need a build with -finstrument-functions, or --patch");
 }
 
 static void tell_of_silent_programs(const struct model *model)
@@ -144,6 +165,7 @@ bool close_recording(const char *directory, const struct settings *settings,
 			counted(summary->calls, "call").text, format_size(size).text);
 	append_losses(line, summary->model,
 		      cut_short || is_incomplete(summary->model->completeness));
+	append_patching(line, summary->model);
 
 	g_autofree char *operand = strcmp(directory, DEFAULT_TRACE) ? shell_word(directory) : NULL;
 

@@ -296,5 +296,5 @@ void input_explain_no_calls(const struct input *input, const struct model *model
 	notice("%s holds no calls; %s", input->directory,
 	       model->filters->len > 0
 		       ? "the recording's filters may have left out all of them"
-		       : "build the program with -finstrument-functions to get them");
+		       : "build the program with -finstrument-functions, or record with --patch, to get them");
 }

@@ -28,6 +28,13 @@ struct muted_calls {
 	uint64_t calls;
 };
 
+/* One file's functions under --patch or --libcalls: the most of each kind in any process. */
+struct patched_module {
+	const char *path;
+	uint32_t traced, left_alone;
+	const char *problem; /* why some process left all of it alone; or NULL */
+};
+
 struct model {
 	struct sink *sink;
 	struct resolver *resolver; /* or NULL */
@@ -55,6 +62,7 @@ struct model {
 
 	/* The model's own. */
 	GStringChunk *strings;
+	GHashTable *patched;
 	GHashTable *function_set, *module_set, *path_set;
 	GPtrArray *holding;
 	int64_t next_release_ns;
@@ -168,6 +176,12 @@ void model_count_muted(struct model *model, struct thread *thread, const struct 
 		       uint64_t calls, int64_t time_ns);
 /* A struct muted_calls for each function, with no thread; the most called first. */
 GArray *model_muted_functions(const struct model *model);
+
+/* Patched modules (patches.c). */
+
+void model_add_patched(struct model *model, const struct patched_module *module);
+/* A list of struct patched_module, by path. Free only the list. */
+GList *model_patched_modules(const struct model *model);
 
 /* Points (points.c). Give them in trace order; the model takes its own references. */
 

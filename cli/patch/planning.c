@@ -176,6 +176,8 @@ static void refuse_selected(struct planning *planning)
 
 		module_plan_choose(planning->plan, function->name, function->size, NEEDED_BY_US);
 	}
+	if (picked->len)
+		g_strlcpy(planning->plan->header.problem, NEEDED_BY_US, PLAN_PROBLEM_MAX);
 }
 
 static void plan_imports(struct planning *planning, const GArray *exits)

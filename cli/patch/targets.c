@@ -78,8 +78,8 @@ static void find_pointers(struct targets *targets, const struct image_section *d
 {
 	uint64_t word;
 
-	for (uint64_t at = -data->address % sizeof(word); at + sizeof(word) <= data->size;
-	     at += sizeof(word)) {
+	/* A table that was written by hand need not be aligned. */
+	for (uint64_t at = 0; at + sizeof(word) <= data->size; at++) {
 		memcpy(&word, data->bytes + at, sizeof(word));
 		add_mark(targets, word, MARK_POINTER);
 	}

@@ -69,7 +69,7 @@ struct plan_header {
 	uint64_t names_size;         /* a multiple of 8 */
 	uint32_t traced, left_alone; /* of the functions and imports that were selected */
 	bool matched[PLAN_PATTERNS_MAX];
-	char problem[PLAN_PROBLEM_MAX]; /* why there is no plan; or empty */
+	char problem[PLAN_PROBLEM_MAX]; /* what to warn of; or empty */
 };
 
 static inline const struct plan_site *plan_sites(const struct plan_header *plan)

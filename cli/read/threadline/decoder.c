@@ -34,6 +34,15 @@ static bool on_filter(struct threadline *self, const struct filter_fields *field
 	return true;
 }
 
+static bool on_patched(struct threadline *self, const struct patched_fields *fields)
+{
+	struct patched_module module = { fields->path, fields->traced, fields->left_alone,
+					 *fields->problem ? fields->problem : NULL };
+
+	model_add_patched(self->model, &module);
+	return true;
+}
+
 static void *create(struct model *model)
 {
 	struct threadline *self = g_new0(struct threadline, 1);
@@ -146,6 +155,8 @@ static bool take(void *state, const struct event *event, unsigned int id, const 
 		return on_thread_name(state, event, &fields->thread_name);
 	case EVENT_thread_end:
 		return on_thread_end(state, event, &fields->thread_end);
+	case EVENT_patched:
+		return on_patched(state, &fields->patched);
 	case EVENT_dropped:
 		return on_dropped(state, &fields->dropped);
 	case EVENT_filter:

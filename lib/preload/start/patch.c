@@ -94,15 +94,26 @@ static void carry_out(const struct round *round, const struct elf_object *object
 
 	for (size_t i = 0; i < config.patch_count; i++)
 		config.patches[i].matched |= plan->matched[i];
-	if (*plan->problem)
-		problem = plan->problem;
-	else if (plan->site_count && may_be_running(round, object))
+	if (plan->site_count && may_be_running(round, object))
 		problem = "it has no start code, so another thread may be running it already";
 	else if (plan->site_count)
 		problem = patch_apply(object, plan, &outcome->area);
 	outcome->traced = problem ? 0 : plan->traced;
 	outcome->left_alone = plan->left_alone + plan->traced - outcome->traced;
-	note_problem(outcome, problem ? problem : "");
+	note_problem(outcome, problem ? problem : plan->problem);
+}
+
+/* What its patterns would have matched is not known, so none is said to have matched nothing. */
+static void give_up(const struct patch_target *target, const char *problem, struct outcome *outcome)
+{
+	if (config.libcalls && strcmp(target->role, ROLE_EXECUTABLE) == 0)
+		note_problem(outcome, problem);
+	for (size_t i = 0; i < config.patch_count; i++) {
+		if (patch_pattern_applies(config.patches[i].glob, target)) {
+			config.patches[i].matched = true;
+			note_problem(outcome, problem);
+		}
+	}
 }
 
 static void patch_round(const struct round *round)
@@ -120,9 +131,8 @@ static void patch_round(const struct round *round)
 
 		if (outcome && plan)
 			carry_out(round, object, plan, outcome);
-		else if (outcome &&
-			 (is_selected(&round->targets[i]) || (config.libcalls && !*object->name)))
-			note_problem(outcome, problem);
+		else if (outcome)
+			give_up(&round->targets[i], problem, outcome);
 	}
 	if (process_has_started())
 		outcomes_announce(false);
