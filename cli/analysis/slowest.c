@@ -4,14 +4,8 @@
 
 #include "cli/model/run.h"
 #include "cli/model/selection.h"
+#include "cli/model/share.h"
 #include "cli/util/heap.h"
-
-/* Stacks share their outer links, or each return from a deep recursion would copy them all. */
-struct stack_link {
-	struct stack_link *caller;
-	const struct function *function;
-	uint32_t depth, references;
-};
 
 /* What is kept for each frame of the model's. */
 struct open_call {
@@ -21,12 +15,13 @@ struct open_call {
 	struct stack_link *link; /* made when it is first needed */
 };
 
-/* A call of a run ranks if it is longer than its function's bar. */
+/* A call of a run ranks only if it is longer than its function's bar. */
 struct bar {
 	int64_t ns;
 	struct slowest *slowest;
 };
 
+/* A worker's share is one of these too, which hands its calls in after each round. */
 struct slowest {
 	struct sink sink;
 	guint count;
@@ -40,46 +35,14 @@ struct slowest {
 
 	struct call_run *run; /* during one; `depth` is that of its innermost call */
 	uint32_t depth;
+
+	struct slowest *main;     /* whose share this is, or NULL */
+	struct stack_link *begun; /* a share's stack, outside the run */
 };
 
 static struct slowest *owner(struct sink *sink)
 {
 	return sink_owner(sink, struct slowest, sink);
-}
-
-/* Takes over a reference to CALLER. */
-static struct stack_link *link_create(struct stack_link *caller, const struct function *function)
-{
-	struct stack_link link = { caller, function, caller ? caller->depth + 1 : 1, 1 };
-
-	return g_memdup2(&link, sizeof(link));
-}
-
-static struct stack_link *link_acquire(struct stack_link *link)
-{
-	if (link)
-		link->references++;
-	return link;
-}
-
-static void link_release(struct stack_link *link)
-{
-	while (link && --link->references == 0) {
-		struct stack_link *caller = link->caller;
-
-		g_free(link);
-		link = caller;
-	}
-}
-
-const struct call_path *slow_call_path(const struct slow_call *call, struct model *model)
-{
-	g_autofree const struct function **functions =
-		g_new(const struct function *, call->stack->depth);
-
-	for (const struct stack_link *link = call->stack; link; link = link->caller)
-		functions[link->depth - 1] = link->function;
-	return model_path(model, functions, call->stack->depth);
 }
 
 static void open_call_clear(void *data)
@@ -130,23 +93,40 @@ static struct stack_link *link_of(struct slowest *slowest, const struct call_sta
 	return link_acquire(link);
 }
 
-/* What a call must outlast to enter the heap. */
+/* The duration of the shortest call in a full heap; else -1. */
 static int64_t shortest_kept(const struct slowest *slowest, const struct heap *heap)
 {
 	return heap->count < slowest->count ? -1 : heap->entries[0].time;
 }
 
-static void keep(struct slowest *slowest, struct heap *heap, const struct slow_call *call)
+/* Of equally long calls, the latest is the first to go, in whichever order they are found. */
+static struct heap_entry entry_for(int64_t start_ns, int64_t ns)
 {
+	return (struct heap_entry){ ns, (uint64_t) INT64_MAX - (uint64_t) start_ns, NULL };
+}
+
+static bool ranks(const struct slowest *slowest, const struct heap *heap, int64_t start_ns,
+		  int64_t ns)
+{
+	int64_t least_ns = shortest_kept(slowest, heap);
+
+	return ns > least_ns ||
+	       (ns == least_ns && entry_for(start_ns, ns).rank > heap->entries[0].rank);
+}
+
+/* Takes over a call that ranks. */
+static void keep(struct slowest *slowest, struct heap *heap, struct slow_call *call)
+{
+	struct heap_entry entry = entry_for(call->start_ns, call->end_ns - call->start_ns);
+
 	if (heap->count == slowest->count) {
 		call_destroy(heap->entries[0].item);
 		heap_pop(heap);
 	}
-	/* Of equally long calls, the latest is the first to go. */
-	heap_push(heap, (struct heap_entry){ call->end_ns - call->start_ns,
-					     (uint64_t) INT64_MAX - (uint64_t) call->start_ns,
-					     g_memdup2(call, sizeof(*call)) });
-	slowest->matching.ns = shortest_kept(slowest, &slowest->whole);
+	entry.item = call;
+	heap_push(heap, entry);
+	slowest->matching.ns =
+		MAX(slowest->matching.ns, shortest_kept(slowest, &slowest->whole) - 1);
 }
 
 static struct bar *bar_of(struct slowest *slowest, const struct function *function)
@@ -179,7 +159,7 @@ static void consider(struct slowest *slowest, const struct open_call *open, stru
 	struct heap *heap = slow_call_is_whole(call) ? &slowest->whole : &slowest->incomplete;
 
 	slowest->result.whole += heap == &slowest->whole;
-	if (call->end_ns - call->start_ns <= shortest_kept(slowest, heap))
+	if (!ranks(slowest, heap, call->start_ns, call->end_ns - call->start_ns))
 		return;
 	call->first_thread = open->thread;
 	call->scheduled = clock->scheduled;
@@ -189,7 +169,7 @@ static void consider(struct slowest *slowest, const struct open_call *open, stru
 	call->wait = open->wait ? g_rc_box_acquire(open->wait) : NULL;
 	call->values = call->values ? g_bytes_ref(call->values) : NULL;
 	call->stack = link_of(slowest, stack);
-	keep(slowest, heap, call);
+	keep(slowest, heap, g_memdup2(call, sizeof(*call)));
 }
 
 static bool is_longest_wait(const struct open_call *call, int64_t ns)
@@ -233,14 +213,17 @@ G_GNUC_NO_INLINE static void keep_from_run(struct slowest *slowest, int64_t ns, 
 				  .end_ns = frame->start_ns + ns,
 				  .self_ns = self_ns,
 				  .how = CALL_RETURNED,
-				  .scheduled = clock->scheduled,
-				  .stack = link_of(slowest, run->thread->stack) };
+				  .scheduled = clock->scheduled };
 
+	if (!ranks(slowest, &slowest->whole, call.start_ns, ns))
+		return;
+	call.stack =
+		slowest->main ? link_acquire(slowest->begun) : link_of(slowest, run->thread->stack);
 	if (clock->state != CPU_UNKNOWN)
 		call.times.ns[clock->state] = ns;
 	for (const struct run_frame *outer = run->frames + 1; outer <= frame; outer++)
 		call.stack = link_create(call.stack, outer->function);
-	keep(slowest, &slowest->whole, &call);
+	keep(slowest, &slowest->whole, g_memdup2(&call, sizeof(call)));
 }
 
 static inline void *begin_in_run(void *data, const struct function *function)
@@ -262,13 +245,76 @@ static inline void end_in_run(void *account, int64_t ns, int64_t self_ns)
 	slowest->depth--;
 }
 
-static void on_run(struct sink *sink, struct thread *thread G_GNUC_UNUSED, struct call_run *run)
+static void walk(struct slowest *slowest, struct call_run *run)
 {
-	struct slowest *slowest = owner(sink);
-
 	slowest->run = run;
 	slowest->depth = 0;
 	run_walk(run, slowest, begin_in_run, end_in_run);
+}
+
+static void on_run(struct sink *sink, struct thread *thread G_GNUC_UNUSED, struct call_run *run)
+{
+	walk(owner(sink), run);
+}
+
+static void *share_create(struct sink *sink)
+{
+	struct slowest *share = slowest_create(owner(sink)->count, owner(sink)->patterns);
+
+	share->main = owner(sink);
+	return share;
+}
+
+static void share_rest(void *data)
+{
+	struct slowest *share = data, *slowest = share->main;
+
+	for (; share->whole.count > 0; heap_pop(&share->whole)) {
+		struct slow_call *call = share->whole.entries[0].item;
+
+		if (ranks(slowest, &slowest->whole, call->start_ns, call->end_ns - call->start_ns))
+			keep(slowest, &slowest->whole, call);
+		else
+			call_destroy(call);
+	}
+	slowest->result.whole += share->result.whole;
+	share->result.whole = 0;
+	share->matching.ns = slowest->matching.ns;
+}
+
+static void share_finish(void *share)
+{
+	share_rest(share);
+	slowest_destroy(share);
+}
+
+static bool share_take_thread(void *share, const struct thread *thread)
+{
+	return !cpu_clock_of(&((struct slowest *) share)->main->clocks, thread->stack)->scheduled;
+}
+
+static void *share_begin(void *data, const struct function *function)
+{
+	struct slowest *share = data;
+
+	share->begun = link_create(share->begun, function);
+	return bar_of(share, function);
+}
+
+static void share_run(void *share, struct call_run *run)
+{
+	walk(share, run);
+	for (uint32_t i = 1; i <= run->depth; i++)
+		share_begin(share, run->frames[i].function);
+}
+
+static void share_drop(void *bar)
+{
+	struct slowest *share = ((struct bar *) bar)->slowest;
+	struct stack_link *innermost = share->begun;
+
+	share->begun = link_acquire(innermost->caller);
+	link_release(innermost);
 }
 
 /* WAIT has just ended, in the innermost frame. */
@@ -302,7 +348,8 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 					      .name = point->wait.name,
 					      .address = point->wait.address,
 					      .start_ns = point->wait.start_ns,
-					      .by = point->wait.ongoing ? NULL : point->wait.by },
+					      .by = point->wait.ongoing ? NULL : point->wait.by,
+					      .holder = point->wait.longest_hold },
 			  point->time_ns);
 	else if (point->kind == POINT_SCHED && clock->state == CPU_BLOCKED)
 		note_wait(slowest, thread->stack, (struct slow_wait){ .start_ns = clock->since_ns },
@@ -332,11 +379,21 @@ static void on_thread_ended(struct sink *sink, struct thread *thread)
 
 struct slowest *slowest_create(guint count, char **patterns)
 {
+	static const struct share_ops shares = {
+		.create = share_create,
+		.rest = share_rest,
+		.finish = share_finish,
+		.take_thread = share_take_thread,
+		.begin = share_begin,
+		.run = share_run,
+		.drop = share_drop,
+	};
 	static const struct sink_ops ops = {
 		.thread_ended = on_thread_ended,
 		.enter = on_enter,
 		.leave = on_leave,
 		.run = on_run,
+		.shares = &shares,
 		.stack_switched = on_stack_switched,
 		.point = on_point,
 	};
@@ -376,7 +433,8 @@ static void drain(struct heap *heap, int64_t least_ns, GPtrArray *calls)
 
 const struct slowest_result *slowest_finish(struct slowest *slowest)
 {
-	drain(&slowest->incomplete, slowest->matching.ns, slowest->result.incomplete);
+	drain(&slowest->incomplete, shortest_kept(slowest, &slowest->whole),
+	      slowest->result.incomplete);
 	drain(&slowest->whole, -1, slowest->result.calls);
 	return &slowest->result;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/analysis/cpu-clocks.h"
-#include "cli/model/model.h"
+#include "cli/analysis/stack-link.h"
 
 /* A blocking wait, or failing that a stretch in which the scheduler had the thread blocked. */
 struct slow_wait {
@@ -12,6 +12,7 @@ struct slow_wait {
 	uint64_t address;
 	int64_t start_ns, duration_ns;
 	struct thread *by;               /* who ended it, or NULL */
+	struct hold holder;              /* who held the lock longest; else all 0 */
 	const struct function *function; /* the innermost at the time */
 };
 
@@ -26,18 +27,14 @@ struct slow_call {
 	enum call_end how;
 	bool scheduled; /* whether `times` is known */
 	struct cpu_times times;
-	struct slow_wait *wait; /* the longest within it, or NULL */
-
-	struct stack_link *stack; /* its own */
+	struct slow_wait *wait;   /* the longest within it, or NULL */
+	struct stack_link *stack; /* its callers and itself */
 };
 
 static inline bool slow_call_is_whole(const struct slow_call *call)
 {
 	return !call->inherited && (call->how == CALL_RETURNED || call->how == CALL_UNWOUND);
 }
-
-/* Its callers and itself; it lasts as long as the model. */
-const struct call_path *slow_call_path(const struct slow_call *call, struct model *model);
 
 /* Keeps the COUNT longest calls of the functions that match PATTERNS, or of all for NULL. */
 struct slowest *slowest_create(guint count, char **patterns);

@@ -87,7 +87,7 @@ static int run(int argc, char **argv, GError **error)
 
 	if (roots->len == 0 && !model->muted)
 		input_explain_no_calls(input, model);
-	if (graph->overflowed)
+	if (graph_overflowed(graph))
 		warning("the tree is cut at %s paths and %s levels, and the rest is in [other calls]; "
 			"--function or --since selects a part",
 			format_count(GRAPH_MAX_NODES).text, format_count(GRAPH_MAX_DEPTH).text);

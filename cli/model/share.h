@@ -21,6 +21,6 @@ struct share_ops {
 	void *(*begin)(void *share, const struct function *function);
 	/* As a sink's, except that the frames which it leaves open stay begun. */
 	void (*run)(void *share, struct call_run *run);
-	/* Forgets a frame that was begun, and whose end the sink will be told of. */
+	/* Forgets the innermost frame that was begun. The sink will be told of its end. */
 	void (*drop)(void *account);
 };

@@ -2,7 +2,7 @@
 /* A tree of callees or of callers, as text and JSON. */
 #pragma once
 
-#include "cli/analysis/graph.h"
+#include "cli/analysis/graph/graph.h"
 #include "cli/render/terminal.h"
 
 struct graph_view {

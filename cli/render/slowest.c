@@ -13,6 +13,7 @@
 #include <inttypes.h>
 
 #define MAX_FRAMES 12
+#define MAX_HOLDER_FRAMES 4
 /* The main function of every thread may be among them. */
 #define MAX_INCOMPLETE 3
 /* The replay of a call leaves out what is shorter than about this part of it. */
@@ -96,6 +97,17 @@ static void print_shares(const struct terminal *terminal, const struct slow_call
 	terminal_put_line(terminal, line);
 }
 
+static void print_holder(const struct terminal *terminal, const struct hold *hold)
+{
+	g_autofree char *thread = thread_label(hold->thread);
+	g_autofree char *stack = hold->stack && hold->stack->depth
+					 ? path_label(hold->stack, MAX_HOLDER_FRAMES)
+					 : NULL;
+
+	terminal_say(terminal, STYLE_PLAIN, INDENT "held by %s for %s%s%s", thread,
+		     format_duration(hold->ns).text, stack ? " in " : "", stack ? stack : "");
+}
+
 static void print_wait(const struct terminal *terminal, const struct slow_call *call)
 {
 	const struct slow_wait *wait = call->wait;
@@ -113,15 +125,17 @@ static void print_wait(const struct terminal *terminal, const struct slow_call *
 	else
 		g_string_append(line, "blocked");
 	g_string_append_printf(line, " in %s", place);
-	if (by)
+	if (by && !wait->holder.thread)
 		g_string_append_printf(line, ", ended by %s", by);
 	terminal_say(terminal, STYLE_PLAIN, INDENT "%s", line->str);
+	if (wait->holder.thread)
+		print_holder(terminal, &wait->holder);
 }
 
 static void print_call(const struct slowest_view *view, const struct terminal *terminal,
 		       const struct slow_call *call)
 {
-	g_autofree char *stack = path_label(slow_call_path(call, view->model), MAX_FRAMES);
+	g_autofree char *stack = path_label(link_path(call->stack, view->model), MAX_FRAMES);
 	g_autofree char *command = replay_command(view, call);
 
 	fputc('\n', terminal->out);
@@ -165,6 +179,10 @@ static void put_wait(struct json *json, const struct slow_wait *wait)
 	json_int(json, "start_ns", wait->start_ns);
 	json_int(json, "duration_ns", wait->duration_ns);
 	json_id(json, "by_tid", wait->by ? wait->by->tid : ID_UNKNOWN);
+	if (wait->holder.ns)
+		json_hold(json, "holder", &wait->holder);
+	else
+		json_null(json, "holder");
 	json_end_object(json);
 }
 
@@ -197,7 +215,7 @@ static void put_call(struct json *json, const struct slowest_view *view,
 		put_wait(json, call->wait);
 	else
 		json_null(json, "longest_wait");
-	json_path(json, "stack", slow_call_path(call, view->model));
+	json_path(json, "stack", link_path(call->stack, view->model));
 	json_string(json, "replay", command);
 	json_end_object(json);
 }

@@ -133,17 +133,18 @@ outline() {
 	contains "$(threadline slowest --until 1500us shop)" ">1.50 ms  serve  on"
 }
 
-@test "slowest names the longest wait, and its command replays that call with its tracepoint" {
+@test "slowest names the longest wait and the holder, and its command replays that call with its tracepoint" {
 	cp -rL requests.trace "it's a trace"
 	threadline slowest --json --function serve "it's a trace" |
 		jq '.calls[] | select(.longest_wait.name == "table_lock")' >call.json
 	holds '.stack == ["main", "serve"] and (.longest_wait | .kind == "mutex" and
-		.function == "look_up" and .duration_ns >= 300000000)' <call.json
+		.function == "look_up" and .duration_ns >= 300000000 and
+		.holder.stack == ["janitor"] and .holder.held_ns >= 300000000)' <call.json
 	run -0 eval "$(jq -r .replay call.json)"
 	same "$(grep -o 'request [0-9]*' <<<"$output")" "request 13"
 	[[ $(grep -w serve <<<"$output") == *s\ \ \ \ serve ]]
-	contains "$(threadline slowest --function serve requests.trace)" \
-		"on mutex table_lock in look_up, ended by janitor"
+	run -0 threadline slowest --function serve requests.trace
+	[[ $output == *"on mutex table_lock in look_up"*"held by janitor (tid "*" in janitor"* ]]
 }
 
 @test "replay --min-duration keeps the tracepoints of the calls that it keeps, and no others" {

@@ -92,14 +92,17 @@ fetched() {
 	same "$(THREADLINE_TEST_PLAIN_READING=1 fetched report "$MADE/threads")" 0
 }
 
-@test "report shares the batches of a single thread among the cores" {
+@test "report, graph and slowest share the batches of a single thread among the cores" {
 	(($(nproc) > 1)) || skip "there is only one core"
 	compile tiny-calls.c
 	threadline record ./tiny-calls 1000000
-	timeout 60 strace -f -y -e trace=pread64 -o system-calls "$THREADLINE" report >/dev/null
-	# Who reads whole batches, by the size of the read. The parser reads only their heads.
-	(($(grep -E ', 1[56][0-9]{3}, ' system-calls | grep -v ', 16384, ' | cut -d' ' -f1 | sort -u | wc -l) > 1))
-	agree report --json
+	for command in report graph slowest; do
+		timeout 60 strace -f -y -e trace=pread64 -o system-calls "$THREADLINE" $command >/dev/null
+		# Who reads whole batches, by the size of the read. The parser reads only their heads.
+		(($(grep -E ', 1[56][0-9]{3}, ' system-calls | grep -v ', 16384, ' | cut -d' ' -f1 | sort -u | wc -l) > 1))
+		agree $command --json
+	done
+	agree slowest --json --function tiny --top 5000
 }
 
 @test "tree, stacks and narrow selections leave most batches unread" {

@@ -45,7 +45,7 @@ struct seer *seer_create(struct model *model)
 
 	seer->ops = model->sink->ops->shares;
 	seer->share = seer->ops->create(model->sink);
-	seer->open = g_ptr_array_new_with_free_func(seer->ops->drop);
+	seer->open = g_ptr_array_new();
 	seer->run.records = &seer->records;
 	seer->run.functions = &seer->functions;
 	seer->run.model = model;
@@ -75,6 +75,12 @@ static bool open_frame(struct seer *seer)
 	return account;
 }
 
+static void drop_frames(struct seer *seer, guint depth)
+{
+	while (seer->open->len > depth)
+		seer->ops->drop(g_ptr_array_steal_index(seer->open, seer->open->len - 1));
+}
+
 /* False unless the batch begins by naming each frame of the thread's own stack. */
 static bool follow_stack(struct seer *seer)
 {
@@ -102,7 +108,7 @@ static bool follow_record(struct seer *seer)
 		depth = MIN(depth, seer->records.depth);
 	else
 		return false;
-	g_ptr_array_set_size(seer->open, (int) depth);
+	drop_frames(seer, depth);
 	return true;
 }
 
@@ -153,7 +159,7 @@ void foresight_find(struct foresight *foresight, struct seer *seer)
 		run->now_ns = MAX(run->now_ns, time_ns);
 		find_run(foresight, seer);
 	}
-	g_ptr_array_set_size(seer->open, 0);
+	drop_frames(seer, 0);
 }
 
 bool foresight_take(struct foresight *foresight, struct model *model, struct batch_reader *records,

@@ -32,17 +32,14 @@ void graph_figures_add(struct graph_figures *sum, const struct graph_figures *pa
 struct call_graph {
 	struct sink sink;
 	struct graph_options options;
-	bool overflowed; /* a limit was reached */
 	enum measure measure;
 	struct call_graph *sampled; /* the tree of the same trace's samples; NULL in that one */
 
 	/* The rest is its own. */
-	struct graph_node *root, *current;
-	GPtrArray *nodes; /* a parent comes before its children */
+	struct graph_tree *tree;
 	GPtrArray *tracks;
 	struct graph_track *track; /* the one whose frames the nodes' `open` counts */
-	GHashTable *definitions;
-	GHashTable *first_nodes, *muted; /* by function: a node, and a number of calls */
+	GHashTable *muted;         /* by function: a number of calls */
 	struct cpu_clocks clocks;
 };
 
@@ -52,6 +49,8 @@ struct call_graph *graph_create(struct graph_options options);
  * the CPU unless there is scheduling too.
  */
 const struct call_graph *graph_best(const struct call_graph *graph, const struct model *model);
+/* Whether it has reached one of its limits. */
+bool graph_overflowed(const struct call_graph *graph);
 void graph_destroy(struct call_graph *graph);
 typedef struct call_graph CallGraph;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallGraph, graph_destroy)
@@ -71,7 +70,7 @@ struct graph_branch {
 };
 
 /*
- * After the pass (graph-branches.c). Both give struct graph_branch, by falling total. The tree of
+ * After the pass (branches.c). Both give struct graph_branch, by falling total. The tree of
  * callers can be far larger than the trace's paths, so each level is made when it is asked for.
  * PATTERNS, unless NULL, chooses the functions whose callers are wanted.
  */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Reads the graph's nodes a level at a time: downwards for callees, upwards for callers. */
-#include "cli/analysis/graph-node.h"
+#include "cli/analysis/graph/tree.h"
 #include "cli/model/selection.h"
 #include "cli/util/sum.h"
 
@@ -112,7 +112,7 @@ static GArray *callers_of(const struct call_graph *graph, const struct graph_bra
 		struct member member = g_array_index(branch->members, struct member, i);
 
 		member.place = member.place->parent;
-		if (member.place != graph->root)
+		if (member.place != graph->tree->root)
 			add_member(&level, member)->recursive = member.place == member.node->body;
 	}
 	return level_end(&level);
@@ -133,14 +133,14 @@ static void add_matching(struct level *level, GHashTable *functions, char **patt
 GArray *graph_roots(const struct call_graph *graph, char **patterns)
 {
 	if (!graph->options.callers)
-		return callees_of(graph, graph->root);
+		return callees_of(graph, graph->tree->root);
 
 	struct level level = level_begin(graph);
 
-	add_matching(&level, graph->first_nodes, patterns);
+	add_matching(&level, graph->tree->first_nodes, patterns);
 	add_matching(&level, graph->muted, patterns);
-	for (guint i = 0; i < graph->nodes->len; i++) {
-		const struct graph_node *node = graph->nodes->pdata[i];
+	for (guint i = 0; i < graph->tree->nodes->len; i++) {
+		const struct graph_node *node = graph->tree->nodes->pdata[i];
 
 		if (g_hash_table_contains(level.indexes, node->function))
 			add_member(&level, (struct member){ node, node });
