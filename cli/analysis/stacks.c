@@ -113,6 +113,12 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 		sink->needs = MIN(sink->needs, NEEDS_SELECTED_CALLS);
 }
 
+static void on_sample(struct sink *sink, struct thread *thread,
+		      const struct point *point G_GNUC_UNUSED)
+{
+	entry(owner(sink), thread)->marked = true;
+}
+
 struct stacks *stacks_create(void)
 {
 	static const struct sink_ops ops = {
@@ -124,6 +130,7 @@ struct stacks *stacks_create(void)
 		.stack_switched = on_stack_switched,
 		.gap = on_gap,
 		.point = on_point,
+		.sample = on_sample,
 	};
 	struct stacks *stacks = g_new0(struct stacks, 1);
 

@@ -10,7 +10,7 @@ struct thread_stack {
 	uint32_t number; /* of the coroutine, or 0 */
 	bool lost;       /* its latest calls are missing, so its stack is unknown */
 	bool called;     /* it was in a call at some time */
-	bool marked;     /* it emitted a tracepoint of the program's own */
+	bool marked;     /* it was sampled, or emitted a tracepoint of the program's own */
 	bool moving;     /* its own: what is above has to be taken again */
 };
 

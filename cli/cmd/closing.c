@@ -18,8 +18,9 @@
 /* Fewer take under half a second, at about this much each. */
 #define MANY_CALLS 10000000
 #define CALL_COST_NS 35
-#define NOBODY_RECORDED \
-	"no process with the library was recorded; 'threadline doctor PROGRAM' looks for the reason"
+#define NOBODY_RECORDED                                                                        \
+	"no process with the library was recorded; 'threadline doctor PROGRAM' looks for the " \
+	"reason, and --sample does without it"
 
 static void warn_of_filters(const struct model *model)
 {
@@ -68,6 +69,10 @@ static bool holds_a_trace(const char *directory)
 
 static void explain_emptiness(const struct summary *summary, const struct settings *settings)
 {
+	if (summary->model->sampled && summary->model->samples == 0)
+		notice("no samples were taken; they come only while a thread uses a CPU");
+	if (summary->model->sampled)
+		return;
 	if (summary->threads == 0)
 		notice(NOBODY_RECORDED);
 	else if (summary->calls == 0 && summary->model->filters->len == 0 && settings &&
@@ -77,7 +82,7 @@ static void explain_emptiness(const struct summary *summary, const struct settin
 
 static void tell_of_silent_programs(const struct model *model)
 {
-	if (model->silent_programs)
+	if (model->silent_programs && !model->sampled)
 		notice("not in the recording: %s%s%s. A program that is static or setuid, or cannot "
 		       "reach the library or the collector, runs untraced",
 		       counted(model->silent_programs, "program").text,
@@ -99,7 +104,19 @@ static const char *next_command(const struct summary *summary, const struct sett
 {
 	if (settings && settings->waits)
 		return "waits";
-	return summary->calls > 0 ? "report" : "tree";
+	return summary->calls > 0 || summary->model->samples > 0 ? "report" : "tree";
+}
+
+static void append_counts(GString *line, const struct summary *summary, uint64_t size)
+{
+	const struct model *model = summary->model;
+
+	g_string_append(line, counted(summary->threads, "thread").text);
+	if (summary->calls > 0 || !model->sampled)
+		g_string_append_printf(line, ", %s", counted(summary->calls, "call").text);
+	if (model->sampled)
+		g_string_append_printf(line, ", %s", counted(model->samples, "sample").text);
+	g_string_append_printf(line, ", %s", format_size(size).text);
 }
 
 /* "nothing lost" would be a false comfort beside "cut short". */
@@ -109,7 +126,7 @@ static void append_losses(GString *line, const struct model *model, bool cut_sho
 
 	if (cut_short)
 		g_string_append(line, ", cut short");
-	if (!cut_short || model_lacks_calls(model))
+	if (!cut_short || model_lacks_calls(model) || model->lost_samples)
 		g_string_append_printf(line, ", %s", losses);
 }
 
@@ -161,11 +178,12 @@ bool close_recording(const char *directory, const struct settings *settings,
 		explain_emptiness(summary, settings);
 	tell_of_silent_programs(summary->model);
 	suggest_light(summary, settings);
-	g_string_printf(line, "%s, %s, %s", counted(summary->threads, "thread").text,
-			counted(summary->calls, "call").text, format_size(size).text);
+	append_counts(line, summary, size);
 	append_losses(line, summary->model,
 		      cut_short || is_incomplete(summary->model->completeness));
 	append_patching(line, summary->model);
+	if (settings && !settings->sample && summary->calls == 0 && !cut_short)
+		g_string_append(line, "; --sample gives stacks with no rebuild");
 
 	g_autofree char *operand = strcmp(directory, DEFAULT_TRACE) ? shell_word(directory) : NULL;
 

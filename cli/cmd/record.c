@@ -47,7 +47,8 @@ static void add_recording_options(struct options *options, GOptionContext *conte
 		  "Write to DIR (default: " DEFAULT_TRACE "); an earlier one moves to DIR.old",
 		  "DIR" },
 		{ "pid", 0, 0, G_OPTION_ARG_FILENAME, &options->pid,
-		  "Record a running process that has the library, and its new children", "PID" },
+		  "Record a running process and its new children; it needs the library, or --sample",
+		  "PID" },
 		{ "duration", 0, 0, G_OPTION_ARG_FILENAME, &options->duration,
 		  "End the recording after T; the program goes on", "T" },
 		{ "direct", 0, 0, G_OPTION_ARG_NONE, &settings->direct,
@@ -63,6 +64,12 @@ static void add_recording_options(struct options *options, GOptionContext *conte
 		{ "trigger-slow", 0, 0, G_OPTION_ARG_FILENAME, &settings->trigger_slow,
 		  "With --flight, save DIR.slow-N when a matching call takes longer than T",
 		  "GLOB:T" },
+		{ "sample", 0, 0, G_OPTION_ARG_NONE, &settings->sample,
+		  "Sample the stacks of running threads; needs no rebuild and no library", NULL },
+		{ "sample-rate", 0, 0, G_OPTION_ARG_FILENAME, &settings->sample_rate,
+		  "Samples for each second of a thread's CPU time (default: " G_STRINGIFY(
+			  DEFAULT_SAMPLE_RATE) ")",
+		  "HZ" },
 		{ "sched", 0, 0, G_OPTION_ARG_NONE, &settings->sched,
 		  "Record when and where each thread runs; needs no modules and no root", NULL },
 		{ "kernel", 0, 0, G_OPTION_ARG_NONE, &options->kernel,
@@ -158,6 +165,8 @@ static bool check_subject(const struct record_request *request, GError **error)
 	if (settings->sched && !request->pid)
 		return fail_usage(error, "--sched needs a program or --pid; --kernel covers the "
 					 "whole machine");
+	if (settings->sample && !request->pid)
+		return fail_usage(error, "--sample needs a program or --pid");
 	if (settings->preload)
 		warning("the profile's preloads are left out, as no program is started");
 	return true;
@@ -212,6 +221,20 @@ static void close_slow_snapshot(const char *directory)
 	close_recording(directory, NULL, NULL, false);
 }
 
+static void tell_of_streaming(const struct record_request *request)
+{
+	const struct settings *settings = &request->settings;
+
+	if (settings->sched || settings->sample)
+		notice("streamed to %s; copy the %s in %s beside the relay's files", request->url,
+		       !settings->sample ? "scheduling trace"
+		       : settings->sched ? "scheduling trace and the samples"
+					 : "samples",
+		       request->directory);
+	else
+		notice("streamed to %s", request->url);
+}
+
 static int record(struct record_request *request, GError **error)
 {
 	struct record_result result = { 0 };
@@ -223,10 +246,7 @@ static int record(struct record_request *request, GError **error)
 	/* The terminal may be gone by now, and the program's status must still get through. */
 	signal(SIGPIPE, SIG_IGN);
 	if (result.saved && request->url && whole)
-		notice("streamed to %s%s%s%s", request->url,
-		       request->settings.sched ? "; copy the scheduling trace in " : "",
-		       request->settings.sched ? request->directory : "",
-		       request->settings.sched ? " beside the relay's files" : "");
+		tell_of_streaming(request);
 	else if (result.saved && !request->url &&
 		 !close_recording(request->directory, &request->settings, &result, !whole))
 		return fail(error,

@@ -11,7 +11,7 @@
 
 struct query {
 	struct input *input;
-	gboolean json, all;
+	gboolean json, all, unwind;
 	bool live;
 	/* Its function patterns choose threads here: a stack is always shown whole. */
 	struct selection functions;
@@ -31,6 +31,9 @@ static bool parse_options(struct query *query, int argc, char **argv, GError **e
 		  "At this time after the trace's start (default: its end)", "T" },
 		{ "all", 'a', 0, G_OPTION_ARG_NONE, &query->all,
 		  "Print every thread by itself, and deep stacks in full", NULL },
+		{ "unwind", 0, 0, G_OPTION_ARG_NONE, &query->unwind,
+		  "With --pid, unwind the real stacks of any process; stops each thread for a moment",
+		  NULL },
 		{ "json", 0, 0, G_OPTION_ARG_NONE, &query->json, "Print JSON", NULL },
 		{ 0 },
 	};
@@ -57,6 +60,9 @@ static bool parse_options(struct query *query, int argc, char **argv, GError **e
 					 "to look at another time, name a TRACE");
 	if (query->live && (selection->pids->len > 1 || pid < 1 || pid > INT32_MAX))
 		return fail_usage(error, "--pid: give one running process, or name a TRACE");
+	if (query->unwind && !query->live)
+		return fail_usage(error,
+				  "--unwind is for a running process: give --pid PID and no TRACE");
 	if (at && selection->until_ns != INT64_MAX)
 		return fail_usage(error, "--at and --until mean the same here; give one");
 	selection->since_ns = INT64_MIN;
@@ -175,8 +181,8 @@ static bool capture(struct query *query, GError **error)
 	const GArray *pids = query->input->selection.pids;
 
 	if (query->live)
-		return dump_capture((pid_t) g_array_index(pids, int64_t, 0), read_dump, query,
-				    error);
+		return dump_capture((pid_t) g_array_index(pids, int64_t, 0), query->unwind,
+				    read_dump, query, error);
 	return read_stacks(query, error);
 }
 

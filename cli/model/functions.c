@@ -123,8 +123,7 @@ static void unmap_range(struct process *process, uint64_t start, uint64_t size)
 	mappings_changed(process);
 }
 
-void model_map(struct model *model, struct process *process, uint64_t start, uint64_t size,
-	       uint64_t bias, const char *path, const char *build_id)
+const struct module *model_module(struct model *model, const char *path, const char *build_id)
 {
 	struct module key = { model_intern(model, path), model_intern(model, build_id) };
 	struct module *module = g_hash_table_lookup(model->module_set, &key);
@@ -134,9 +133,14 @@ void model_map(struct model *model, struct process *process, uint64_t start, uin
 		g_hash_table_add(model->module_set, module);
 		g_ptr_array_add(model->modules, module);
 	}
+	return module;
+}
 
+void model_map(struct model *model, struct process *process, uint64_t start, uint64_t size,
+	       uint64_t bias, const char *path, const char *build_id)
+{
 	const struct mapping *known = find_mapping(process, start);
-	struct mapping mapping = { start, size, bias, module };
+	struct mapping mapping = { start, size, bias, model_module(model, path, build_id) };
 
 	if (known && memcmp(known, &mapping, sizeof(mapping)) == 0)
 		return;
@@ -186,51 +190,55 @@ const struct function *model_function_named(struct model *model, const char *nam
 	return intern_function(model, &key);
 }
 
-const struct function *model_overhead(struct model *model)
-{
-	return model_function_named(model, "[threadline overhead]", NULL, 0);
-}
-
-const struct function *model_unknown_callers(struct model *model)
-{
-	return model_function_named(model, "[unknown callers]", NULL, 0);
-}
-
-static bool find_symbol(struct model *model, enum symbol_kind kind, const struct mapping *mapping,
-			uint64_t address, struct symbol *symbol)
+bool functions_find_symbol(struct model *model, enum symbol_kind kind, const struct module *module,
+			   uint64_t file_address, uint64_t process_address, struct symbol *symbol)
 {
 	*symbol = (struct symbol){ 0 };
-	return model->resolver &&
-	       model->resolver->lookup(model->resolver, kind, mapping ? mapping->module : NULL,
-				       address - (mapping ? mapping->bias : 0), address, symbol);
+	return model->resolver && model->resolver->lookup(model->resolver, kind, module,
+							  file_address, process_address, symbol);
+}
+
+const struct function *functions_intern_symbol(struct model *model, const struct module *module,
+					       uint64_t start, const struct symbol *symbol)
+{
+	struct function key = { .name = model_intern(model, symbol->name),
+				.symbol = model_intern(model, symbol->linkage_name),
+				.file = model_intern(model, symbol->file),
+				.line = symbol->line,
+				.module = module,
+				.address = start };
+
+	return intern_function(model, &key);
+}
+
+const struct function *functions_resolve(struct model *model, const struct module *module,
+					 uint64_t file_address, uint64_t process_address)
+{
+	g_autofree char *place = NULL;
+	struct symbol symbol;
+
+	if (functions_find_symbol(model, SYMBOL_FUNCTION, module, file_address, process_address,
+				  &symbol))
+		return functions_intern_symbol(model, module, file_address - symbol.offset,
+					       &symbol);
+	if (module) {
+		g_autofree char *file = g_path_get_basename(module->path);
+
+		place = g_strdup_printf("%s+0x%" PRIx64, file, file_address);
+	} else {
+		place = g_strdup_printf("0x%" PRIx64, process_address);
+	}
+	return functions_intern_symbol(model, module, file_address,
+				       &(struct symbol){ .name = place });
 }
 
 static const struct function *resolve_function(struct model *model, struct process *process,
 					       uint64_t address)
 {
 	const struct mapping *mapping = find_mapping(process, address);
-	struct function key = { .module = mapping ? mapping->module : NULL,
-				.address = address - (mapping ? mapping->bias : 0) };
-	g_autofree char *place = NULL;
-	struct symbol symbol;
 
-	if (find_symbol(model, SYMBOL_FUNCTION, mapping, address, &symbol)) {
-		key.name = model_intern(model, symbol.name);
-		key.symbol = model_intern(model, symbol.linkage_name);
-		key.file = model_intern(model, symbol.file);
-		key.line = symbol.line;
-		key.address -= symbol.offset;
-		return intern_function(model, &key);
-	}
-	if (mapping) {
-		g_autofree char *file = g_path_get_basename(mapping->module->path);
-
-		place = g_strdup_printf("%s+0x%" PRIx64, file, key.address);
-	} else {
-		place = g_strdup_printf("0x%" PRIx64, address);
-	}
-	key.name = model_intern(model, place);
-	return intern_function(model, &key);
+	return functions_resolve(model, mapping ? mapping->module : NULL,
+				 address - (mapping ? mapping->bias : 0), address);
 }
 
 const struct function *model_function_at(struct model *model, struct process *process,
@@ -252,7 +260,8 @@ const char *model_data_name(struct model *model, struct process *process, uint64
 	const struct mapping *mapping = find_mapping(process, address);
 	struct symbol symbol;
 
-	if (!mapping || !find_symbol(model, SYMBOL_DATA, mapping, address, &symbol))
+	if (!mapping || !functions_find_symbol(model, SYMBOL_DATA, mapping->module,
+					       address - mapping->bias, address, &symbol))
 		return NULL;
 	if (symbol.offset == 0)
 		return model_intern(model, symbol.name);

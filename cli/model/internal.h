@@ -13,6 +13,13 @@ struct address_space {
 
 void functions_init(struct model *model);
 void functions_deinit(struct model *model);
+/* These take an address both as it is in the module's file and as the process saw it. */
+bool functions_find_symbol(struct model *model, enum symbol_kind kind, const struct module *module,
+			   uint64_t file_address, uint64_t process_address, struct symbol *symbol);
+const struct function *functions_resolve(struct model *model, const struct module *module,
+					 uint64_t file_address, uint64_t process_address);
+const struct function *functions_intern_symbol(struct model *model, const struct module *module,
+					       uint64_t start, const struct symbol *symbol);
 struct address_space *address_space_create(void);
 void address_space_destroy(struct address_space *space);
 

@@ -11,6 +11,8 @@
 #include "cli/model/sink.h"
 #include "cli/util/completeness.h"
 
+#define UNKNOWN_CALLERS_NAME "[unknown callers]"
+
 /* Deeper stacks are not believed: this bounds what damaged input can make us allocate. */
 #define MODEL_MAX_DEPTH (1u << 22)
 
@@ -120,6 +122,8 @@ void model_thread_end(struct model *model, struct thread *thread, int64_t time_n
 
 /* Functions and address spaces (functions.c). */
 
+/* BUILD_ID may be NULL. */
+const struct module *model_module(struct model *model, const char *path, const char *build_id);
 /* [START, START + SIZE) is mapped from now on; BIAS is its address less that in the ELF file. */
 void model_map(struct model *model, struct process *process, uint64_t start, uint64_t size,
 	       uint64_t bias, const char *path, const char *build_id);
@@ -132,16 +136,25 @@ const struct function *model_function_at(struct model *model, struct process *pr
 /* For sources that have names instead of addresses. FILE may be NULL. */
 const struct function *model_function_named(struct model *model, const char *name, const char *file,
 					    unsigned int line);
-/* What stands in a sample for all frames inside Threadline's own libraries. */
-const struct function *model_overhead(struct model *model);
-/* What to show above a sample that is not `rooted`. It is in no sample's stack. */
-const struct function *model_unknown_callers(struct model *model);
 /* "symbol" or "symbol+0x40" for an address in a module's data, else NULL. */
 const char *model_data_name(struct model *model, struct process *process, uint64_t address);
 const struct call_path *model_path(struct model *model, const struct function *const *functions,
 				   uint32_t depth);
 const struct call_path *model_path_at(struct model *model, struct process *process,
 				      const uint64_t *addresses, uint32_t depth);
+
+/* The frames of samples (code.c). */
+
+/* The function that holds an address in a module's file, and those inlined into it there. */
+const struct call_path *model_code_at(struct model *model, const struct module *module,
+				      uint64_t address);
+/* The same for code that a process has generated. All of it that has no name is one function. */
+const struct function *model_generated_at(struct model *model, const struct module *module,
+					  uint64_t address);
+/* What stands in a sample for all frames inside Threadline's own libraries. */
+const struct function *model_overhead(struct model *model);
+/* What to show above a sample that is not `rooted`. It is in no sample's stack. */
+const struct function *model_unknown_callers(struct model *model);
 
 /* Calls (calls.c), on thread->stack. A time before the thread's latest event is moved up to it. */
 

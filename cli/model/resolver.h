@@ -7,7 +7,17 @@
 enum symbol_kind {
 	SYMBOL_FUNCTION,
 	SYMBOL_DATA,
+	SYMBOL_UNNAMED, /* a function's extent alone: only `offset` tells anything */
+	SYMBOL_INLINED, /* looked up by an inlined_key(), in place of the address in the file */
 };
+
+#define INLINED_LEVELS 256
+
+/* For the function that is inlined at an address, inside LEVEL others that are. */
+static inline uint64_t inlined_key(uint64_t address, unsigned int level)
+{
+	return address * INLINED_LEVELS + level;
+}
 
 /* The strings need only last until the next lookup. */
 struct symbol {

@@ -16,6 +16,7 @@ enum {
 	STAT_STATE = 0,
 	STAT_PARENT = 1,
 	STAT_SESSION = 3,
+	STAT_START = 19,
 	STAT_CPU = 36,
 };
 
@@ -48,6 +49,7 @@ bool thread_status_read(pid_t pid, pid_t tid, struct process_status *status)
 	status->state = fields[STAT_STATE][0];
 	status->parent = strtol(fields[STAT_PARENT], NULL, 10);
 	status->session = strtol(fields[STAT_SESSION], NULL, 10);
+	status->start_ticks = strtoull(fields[STAT_START], NULL, 10);
 	status->cpu = strtol(fields[STAT_CPU], NULL, 10);
 	return true;
 }
@@ -89,6 +91,42 @@ GArray *process_threads(pid_t pid)
 	g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
 
 	return list_ids(path);
+}
+
+char *process_read_file(pid_t pid, const char *name, size_t *length)
+{
+	g_autoptr(GArray) threads = process_threads(pid);
+
+	for (guint i = 0; i < threads->len; i++) {
+		g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/%s", pid,
+							g_array_index(threads, pid_t, i), name);
+		g_autofree char *text = NULL;
+
+		if (g_file_get_contents(path, &text, length, NULL) && *length > 0)
+			return g_steal_pointer(&text);
+	}
+	return NULL;
+}
+
+GArray *process_family(pid_t pid)
+{
+	GArray *family = g_array_new(false, false, sizeof(pid_t));
+	g_autoptr(GArray) pids = process_list();
+	g_autofree pid_t *parents = g_new0(pid_t, pids->len);
+
+	for (guint i = 0; i < pids->len; i++) {
+		struct process_status status;
+
+		if (g_array_index(pids, pid_t, i) != pid &&
+		    process_status_read(g_array_index(pids, pid_t, i), &status))
+			parents[i] = status.parent;
+	}
+	g_array_append_val(family, pid);
+	for (guint member = 0; member < family->len; member++)
+		for (guint i = 0; i < pids->len; i++)
+			if (parents[i] == g_array_index(family, pid_t, member))
+				g_array_append_val(family, g_array_index(pids, pid_t, i));
+	return family;
 }
 
 bool process_is_running(pid_t pid)

@@ -4,13 +4,15 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 struct process_status {
 	pid_t pid, parent, session;
 	char state; /* as ps(1) shows it */
 	char name[16];
-	int cpu; /* that it last ran on */
+	int cpu;              /* that it last ran on */
+	uint64_t start_ticks; /* of the clock since boot */
 };
 
 bool process_status_read(pid_t pid, struct process_status *status);
@@ -23,7 +25,11 @@ long process_status_number(pid_t pid, const char *key);
 pid_t process_inner_pid(pid_t pid);
 /* A struct process_status for each child of PARENT, unreaped ones included. */
 GArray *process_children(pid_t parent);
-/* These three give arrays of pid_t: all processes, the children of one thread, and tids. */
+/* Through any thread, as the files of a main thread that has exited are empty. NULL if refused. */
+char *process_read_file(pid_t pid, const char *name, size_t *length);
+/* These give arrays of pid_t: a process and then its descendants; all processes; the children of
+ * one thread; and tids. */
+GArray *process_family(pid_t pid);
 GArray *process_list(void);
 GArray *thread_children(pid_t pid, pid_t tid);
 GArray *process_threads(pid_t pid);

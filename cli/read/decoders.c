@@ -15,6 +15,7 @@
 	D(ust_modules_decoder) \
 	D(kernel_decoder)      \
 	D(perf_sched_decoder)  \
+	D(sample_decoder)      \
 	D(marks_decoder)
 
 #define DECLARE(name) extern const struct decoder name;

@@ -314,7 +314,8 @@ static bool may_cost_calls(const struct reader *reader, const char *damage)
 	for (guint i = 0; i < reader->traces->len; i++) {
 		const struct trace *trace = reader->traces->pdata[i];
 
-		if ((trace->kernel || trace_declares(trace, "threadline_sched:switch_in")) &&
+		if ((trace->kernel || trace_declares(trace, "threadline_sched:switch_in") ||
+		     trace_declares(trace, "threadline_sample:sample")) &&
 		    begins_with_file_in(damage, trace->path))
 			return false;
 	}

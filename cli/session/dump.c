@@ -6,6 +6,7 @@
 #include "cli/session/lttng/control.h"
 #include "cli/session/lttng/target.h"
 #include "cli/session/lttng/workspace.h"
+#include "cli/session/sample/stop.h"
 #include "cli/session/snapshot-request.h"
 
 static bool take_dump(const struct target *target, const struct workspace *workspace,
@@ -29,18 +30,22 @@ static bool take_dump(const struct target *target, const struct workspace *works
 	return taken;
 }
 
-bool dump_capture(pid_t pid, bool (*read)(const char *directory, void *data, GError **error),
-		  void *data, GError **error)
+bool dump_capture(pid_t pid, bool unwind,
+		  bool (*read)(const char *directory, void *data, GError **error), void *data,
+		  GError **error)
 {
 	g_auto(Target) target = { 0 };
 	g_auto(Plan) plan = { 0 };
 	struct workspace workspace = { 0 };
 	struct daemon daemon = { 0 };
-	bool done = target_init(&target, pid, error) && workspace_create(&workspace, error);
+	bool done = (unwind ? target_find : target_init)(&target, pid, error) &&
+		    workspace_create(&workspace, error);
 
 	if (done)
 		plan.directory = workspace_file(&workspace, "dump");
-	if (done && target.is_spooled)
+	if (done && unwind)
+		done = stop_and_unwind(target.pid, plan.directory, error);
+	else if (done && target.is_spooled)
 		done = snapshot_request_stacks(target.pid, plan.directory, error);
 	else if (done)
 		done = target_connect(&target, &daemon, error) &&

@@ -8,7 +8,8 @@
 
 /*
  * Records one state dump of the process, and no calls, into a private directory. Calls READ with
- * that directory, and removes it.
+ * that directory, and removes it. With UNWIND, the process is stopped instead of asked.
  */
-bool dump_capture(pid_t pid, bool (*read)(const char *directory, void *data, GError **error),
-		  void *data, GError **error);
+bool dump_capture(pid_t pid, bool unwind,
+		  bool (*read)(const char *directory, void *data, GError **error), void *data,
+		  GError **error);

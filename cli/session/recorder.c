@@ -7,7 +7,6 @@
 #include "cli/session/lttng/control.h"
 #include "cli/session/lttng/repair.h"
 #include "cli/session/recording.h"
-#include "cli/session/sched/scheduling.h"
 #include "cli/util/text.h"
 
 #include <fcntl.h>
@@ -97,6 +96,9 @@ static bool end_session(struct watch *watch, GError **error)
 	struct recording *recording = watch->recording;
 	g_autoptr(GError) cause = NULL;
 
+	if (recording->without_lttng)
+		return !recording->plan.flight ||
+		       snapshots_save(recording, recording->output->path, error);
 	if (recording->plan.flight)
 		return snapshots_save(recording, recording->output->path, error) &&
 		       control_finish(&recording->daemon, &recording->plan, error) &&
@@ -124,18 +126,14 @@ static void repair(const struct recording *recording)
 			removed);
 }
 
-static bool finish_sched(struct sched *sched, const char *directory, GError **error)
-{
-	sched_collect(sched);
-	return sched_stream(sched, directory, true, error);
-}
-
 /* With DAEMON_WORKS false, what is on disk is all that there will be. */
 static void finish(struct watch *watch, bool daemon_works)
 {
 	struct recording *recording = watch->recording;
-	const char *directory = recording->output->path;
 	GError *error = NULL;
+
+	side_stop_sampling(recording);
+
 	bool whole = daemon_works && end_session(watch, &error);
 
 	watch->active = false;
@@ -144,10 +142,9 @@ static void finish(struct watch *watch, bool daemon_works)
 	disk_guard_deinit(&recording->disk);
 	if (!whole)
 		repair(recording);
-	if (recording->sched && !recording->plan.flight &&
-	    !finish_sched(recording->sched, directory, &error))
+	if (!side_stream(recording, true, &error))
 		note_failure(watch, g_steal_pointer(&error));
-	g_clear_pointer(&recording->sched, sched_destroy);
+	side_end(recording);
 	watch->saved = output_directory_commit_as(
 		recording->output, watch->failure ? COMPLETENESS_CUT_SHORT : COMPLETENESS_WHOLE,
 		&error);
@@ -164,6 +161,8 @@ static void abort_recording(struct watch *watch, GError *cause, bool daemon_work
 
 static bool check_session(struct recording *recording, GError **error)
 {
+	if (recording->without_lttng)
+		return true;
 	if (!check_consumer_had_room(recording, error) ||
 	    !control_check(&recording->daemon, recording->plan.session, error))
 		return false;
@@ -173,9 +172,7 @@ static bool check_session(struct recording *recording, GError **error)
 
 static bool check_files(struct recording *recording, GError **error)
 {
-	return check_daemon_log(recording, error) &&
-	       (!recording->sched || recording->plan.flight ||
-		sched_stream(recording->sched, recording->output->path, false, error));
+	return check_daemon_log(recording, error) && side_stream(recording, false, error);
 }
 
 /* If it has failed, it is ended at once, so that neither the program nor we wait for it again. */
@@ -194,8 +191,7 @@ static int supervise(struct watch *watch)
 	int wait_ms = MIN(TICK_MS, milliseconds_until(watch->stop_ns));
 	GError *error = NULL;
 
-	if (recording->sched)
-		sched_collect(recording->sched);
+	side_collect(recording);
 	if (!disk_guard_check(&recording->disk, &wait_ms)) {
 		g_set_error(&error, THREADLINE_ERROR, STATUS_FAILED,
 			    "the disk that holds %s is full", recording->request->directory);
@@ -292,7 +288,7 @@ static void wait_and_serve(struct watch *watch, int wait_ms)
 	struct recording *recording = watch->recording;
 	enum {
 		SIGNALS,
-		SCHED,
+		SIDE,
 		DOORBELL,
 		TRIGGER,
 		REQUESTS,
@@ -301,7 +297,7 @@ static void wait_and_serve(struct watch *watch, int wait_ms)
 	};
 	struct pollfd sources[SOURCES] = {
 		[SIGNALS].fd = recording->signals.fd,
-		[SCHED].fd = recording->sched ? sched_descriptor(recording->sched) : -1,
+		[SIDE].fd = side_descriptor(recording),
 		[DOORBELL].fd = recording->doorbell.members ? recording->doorbell.fd : -1,
 		[TRIGGER].fd = recording->trigger.listener ? recording->trigger.fd : -1,
 		[REQUESTS].fd = recording->snapshot_requests,

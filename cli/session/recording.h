@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The state of a recording, which setup.c, recorder.c and snapshots.c share. */
+/* The state of a recording, which setup.c, recorder.c, side.c and snapshots.c share. */
 #pragma once
 
 #include "cli/session/collect/collector.h"
@@ -21,7 +21,9 @@ struct recording {
 	struct daemon daemon;
 	struct output_directory *output;
 	struct disk_guard disk;
-	struct sched *sched; /* or NULL */
+	struct sched *sched;     /* or NULL */
+	struct sampler *sampler; /* or NULL */
+	bool without_lttng;      /* the process that is sampled lacks the library */
 
 	struct family family; /* when we start a program */
 	struct collector collector;
@@ -41,6 +43,19 @@ bool recording_set_up(struct recording *recording, GError **error);
 /* Ends the session and all that feeds it, if that is not done yet. The family goes on. */
 void recording_release_daemon(struct recording *recording);
 void recording_tear_down(struct recording *recording);
+
+/* side.c. The check fails for what would leave nothing to record. */
+bool side_check(const struct settings *settings, GError **error);
+bool side_start(struct recording *recording, GError **error);
+/* Readable when it is time to collect; or -1. */
+int side_descriptor(const struct recording *recording);
+void side_collect(struct recording *recording);
+void side_stop_sampling(struct recording *recording);
+/* Moves what there is to the recording, unless that is a flight recording. */
+bool side_stream(struct recording *recording, bool last, GError **error);
+/* Writes what a flight recorder has collected. */
+bool side_save(struct recording *recording, const char *directory, GError **error);
+void side_end(struct recording *recording);
 
 bool snapshots_set_up(struct recording *recording, GError **error);
 /* Saves what a flight recorder holds. */

@@ -8,7 +8,6 @@
 #include "cli/session/lttng/isolation.h"
 #include "cli/session/plan/environment.h"
 #include "cli/session/recording.h"
-#include "cli/session/sched/scheduling.h"
 #include "cli/util/text.h"
 #include "lib/format/spool.h"
 
@@ -176,18 +175,22 @@ static bool prepare_program(struct recording *recording, const char *path, char 
 			      &recording->signals, error);
 }
 
-static void start_sched(struct recording *recording)
+/* Samples need neither the library nor LTTng. */
+static bool wants_only_samples(const struct record_request *request)
 {
-	const struct settings *settings = &recording->request->settings;
-	pid_t pid = recording->request->argv ? recording->family.program : recording->target.pid;
-	g_autoptr(GError) cause = NULL;
+	const struct settings *settings = &request->settings;
 
-	/* The kernel trace has the same switches, and readers would see each twice. */
-	if (!settings->sched || list_has(plan_kernel_events(&recording->plan), "sched_switch"))
-		return;
-	recording->sched = sched_create(pid, settings_size(settings->flight, 0), &cause);
-	if (!recording->sched)
-		warning("recording without scheduling: %s", cause->message);
+	return request->pid && settings->sample && !settings->waits && !settings->direct &&
+	       !settings->ust && !settings->kernel && !settings->jul && !request->url &&
+	       !target_takes_sessions(request->pid);
+}
+
+static bool set_up_without_lttng(struct recording *recording, GError **error)
+{
+	recording->without_lttng = true;
+	return target_find(&recording->target, recording->request->pid, error) &&
+	       workspace_create(&recording->workspace, error) && side_start(recording, error) &&
+	       claim_output(recording, error) && snapshots_set_up(recording, error);
 }
 
 static bool set_up(struct recording *recording, GError **error)
@@ -203,10 +206,14 @@ static bool set_up(struct recording *recording, GError **error)
 	    (!(path = program_find(request->argv[0], error)) ||
 	     !(additions = environment_additions(&request->settings, &recording->plan, error))))
 		return false;
+	if (!side_check(&request->settings, error))
+		return false;
+	if (wants_only_samples(request))
+		return set_up_without_lttng(recording, error);
 	if (request->pid && !find_target(recording, error))
 		return false;
 	if (!request->is_trial)
-		warn_before_recording(path);
+		warn_before_recording(path, request->settings.sample);
 	if (!check_kernel_right(recording, error) ||
 	    !workspace_create(&recording->workspace, error) ||
 	    !check_room(&recording->plan, error) || !check_file_limit(&recording->plan, error) ||
@@ -216,8 +223,7 @@ static bool set_up(struct recording *recording, GError **error)
 		return false;
 	if (request->argv && !prepare_program(recording, path, &additions, error))
 		return false;
-	start_sched(recording);
-	return true;
+	return side_start(recording, error);
 }
 
 bool recording_set_up(struct recording *recording, GError **error)
@@ -245,7 +251,7 @@ void recording_tear_down(struct recording *recording)
 {
 	recording_release_daemon(recording);
 	family_deinit(&recording->family);
-	g_clear_pointer(&recording->sched, sched_destroy);
+	side_end(recording);
 	disk_guard_deinit(&recording->disk);
 	g_clear_pointer(&recording->output, output_directory_destroy);
 	workspace_remove(&recording->workspace);

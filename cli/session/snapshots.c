@@ -6,7 +6,6 @@
 #include "cli/os/unix-socket.h"
 #include "cli/session/lttng/control.h"
 #include "cli/session/recording.h"
-#include "cli/session/sched/scheduling.h"
 #include "cli/session/snapshot-request.h"
 
 #include <malloc.h>
@@ -49,11 +48,10 @@ static bool save_rings(struct recording *recording, const char *directory, GErro
 
 bool snapshots_save(struct recording *recording, const char *directory, GError **error)
 {
-	if (recording->sched)
-		sched_collect(recording->sched);
+	side_collect(recording);
 
-	bool saved = save_rings(recording, directory, error) &&
-		     (!recording->sched || sched_save(recording->sched, directory, error));
+	bool saved = (recording->without_lttng || save_rings(recording, directory, error)) &&
+		     side_save(recording, directory, error);
 
 	/* The next snapshot may be days away. */
 	malloc_trim(0);

@@ -2,18 +2,17 @@
 /* Finds a module's ELF file and its separate debug file, on local disks only, and reads symbols. */
 #include "cli/symbols/binary.h"
 
+#include "cli/symbols/elf-file.h"
 #include "cli/symbols/imports.h"
 #include "cli/symbols/lines.h"
+#include "cli/symbols/ranges.h"
 #include "cli/util/error.h"
-#include "cli/util/text.h"
 
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
 #include <gelf.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -24,36 +23,13 @@ struct binary {
 	struct table *table;
 	bool stripped, instrumented;
 	struct lines *lines; /* read when the first function is found */
+	bool has_ranges;
+	GHashTable *inlined; /* inlined_key() -> struct table_entry; or NULL */
 };
-
-/* The file is mapped and closed, so that thousands of modules need no descriptors. */
-static Elf *open_elf(const char *path)
-{
-	/* The path comes from the trace, and merely to open a device or a pipe has effects. */
-	int fd = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-
-	if (fd < 0)
-		return NULL;
-
-	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
-
-	if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0))
-		g_clear_pointer(&elf, elf_end);
-	close(fd);
-	return elf;
-}
-
-static char *build_id_of(Elf *elf)
-{
-	const void *bytes;
-	ssize_t length = dwelf_elf_gnu_build_id(elf, &bytes);
-
-	return length > 0 ? text_hex(bytes, length) : NULL;
-}
 
 static bool has_build_id(Elf *elf, const char *build_id)
 {
-	g_autofree char *own = build_id_of(elf);
+	g_autofree char *own = elf_file_build_id(elf);
 
 	return g_strcmp0(own, build_id) == 0;
 }
@@ -76,7 +52,7 @@ static Elf *open_by_build_id(const char *build_id, const char *sysroot)
 
 		g_autofree char *path = g_strdup_printf("%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug",
 							roots[i], build_id, build_id + 2);
-		Elf *elf = open_elf(path);
+		Elf *elf = elf_file_open(path);
 
 		if (elf && has_build_id(elf, build_id))
 			return elf;
@@ -101,12 +77,12 @@ static Elf *open_by_debuglink(Elf *elf, const char *path, const char *traced_pat
 	g_autofree char *traced = g_path_get_dirname(traced_path);
 	g_autofree char *global =
 		g_build_filename(sysroot ? sysroot : "", DEBUG_ROOT, traced, NULL);
-	g_autofree char *build_id = build_id_of(elf);
+	g_autofree char *build_id = elf_file_build_id(elf);
 	const char *directories[] = { beside, hidden, global };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(directories); i++) {
 		g_autofree char *candidate = g_build_filename(directories[i], name, NULL);
-		Elf *debug = g_strcmp0(candidate, real_path) == 0 ? NULL : open_elf(candidate);
+		Elf *debug = g_strcmp0(candidate, real_path) == 0 ? NULL : elf_file_open(candidate);
 
 		if (debug &&
 		    (build_id ? has_build_id(debug, build_id) : debuglink_crc(debug) == crc))
@@ -140,7 +116,7 @@ static Elf *open_through_process(const struct module *module, const GPtrArray *p
 		     j++) {
 			g_autofree char *path = g_strdup_printf(
 				"/proc/%" PRId64 "/%s%s", process->pid, places[j][0], places[j][1]);
-			Elf *elf = open_elf(path);
+			Elf *elf = elf_file_open(path);
 
 			if (elf && has_build_id(elf, module->build_id))
 				return elf;
@@ -159,7 +135,8 @@ static bool find_files(struct binary *binary, const struct module *module,
 
 	for (guint i = 0; !binary->elf && i < paths->len; i++) {
 		path = paths->pdata[i];
-		binary->elf = open_elf(path);
+		binary->elf =
+			strcmp(path, VDSO_PATH) == 0 ? elf_file_open_vdso() : elf_file_open(path);
 		if (binary->elf && module->build_id &&
 		    !has_build_id(binary->elf, module->build_id)) {
 			g_clear_pointer(&binary->elf, elf_end);
@@ -169,7 +146,7 @@ static bool find_files(struct binary *binary, const struct module *module,
 	if (!binary->elf)
 		binary->elf = open_through_process(module, search->processes);
 
-	g_autofree char *own_id = binary->elf ? build_id_of(binary->elf) : NULL;
+	g_autofree char *own_id = binary->elf ? elf_file_build_id(binary->elf) : NULL;
 
 	binary->debug = open_by_build_id(own_id ? own_id : module->build_id, sysroot);
 	if (binary->elf && !binary->debug)
@@ -184,7 +161,7 @@ static bool find_files(struct binary *binary, const struct module *module,
 
 static void add_symbol(struct binary *binary, const GElf_Sym *symbol, const char *name, bool thumb)
 {
-	int type = GELF_ST_TYPE(symbol->st_info);
+	int type = GELF_ST_TYPE(symbol->st_info), binding = GELF_ST_BIND(symbol->st_info);
 	bool function = type == STT_FUNC || type == STT_GNU_IFUNC;
 
 	if (symbol->st_shndx == SHN_UNDEF && g_strcmp0(name, "__cyg_profile_func_enter") == 0)
@@ -200,7 +177,8 @@ static void add_symbol(struct binary *binary, const GElf_Sym *symbol, const char
 		.start = symbol->st_value,
 		.size = symbol->st_shndx == SHN_UNDEF ? 0 : symbol->st_size,
 		.name = name,
-		.rank = table_rank(name, GELF_ST_BIND(symbol->st_info) != STB_LOCAL),
+		/* "raise" is global, and its alias "gsignal" weak. */
+		.rank = 2 * table_rank(name, binding != STB_LOCAL) + (binding == STB_WEAK),
 	};
 
 	if (function && thumb && entry.start & 1) {
@@ -245,7 +223,6 @@ struct binary *binary_open(const struct module *module, const struct file_search
 {
 	struct binary *binary = g_new0(struct binary, 1);
 
-	elf_version(EV_CURRENT);
 	if (!find_files(binary, module, search ? search : &(struct file_search){ 0 }, error)) {
 		binary_close(binary);
 		return NULL;
@@ -262,6 +239,7 @@ void binary_close(struct binary *binary)
 {
 	if (!binary)
 		return;
+	g_clear_pointer(&binary->inlined, g_hash_table_unref);
 	lines_close(binary->lines);
 	table_destroy(binary->table);
 	elf_end(binary->debug);
@@ -269,16 +247,47 @@ void binary_close(struct binary *binary)
 	g_free(binary);
 }
 
+static struct lines *lines_of(struct binary *binary)
+{
+	if (!binary->lines)
+		binary->lines = lines_open(binary->debug ? binary->debug : binary->elf);
+	return binary->lines;
+}
+
+static const struct table_entry *find_inlined(struct binary *binary, uint64_t key)
+{
+	if (!binary->inlined)
+		binary->inlined = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+
+	uint64_t address = key / INLINED_LEVELS;
+	const struct table_entry *function = table_find(binary->table, SYMBOL_FUNCTION, address);
+	struct table_entry *known = g_hash_table_lookup(binary->inlined, GSIZE_TO_POINTER(key));
+	struct table_entry entry = { .start = key };
+
+	if (known || !function ||
+	    !lines_find_inlined(lines_of(binary), function->start, address, key % INLINED_LEVELS,
+				&entry))
+		return known;
+	known = g_memdup2(&entry, sizeof(entry));
+	g_hash_table_insert(binary->inlined, GSIZE_TO_POINTER(key), known);
+	return known;
+}
+
 const struct table_entry *binary_find(struct binary *binary, enum symbol_kind kind,
 				      uint64_t address)
 {
+	if (kind == SYMBOL_INLINED)
+		return find_inlined(binary, address);
+	if (kind == SYMBOL_UNNAMED && !binary->has_ranges) {
+		ranges_add(binary->table, binary->elf);
+		binary->has_ranges = true;
+	}
+
 	struct table_entry *entry = table_find(binary->table, kind, address);
 
 	if (!entry || entry->file || kind != SYMBOL_FUNCTION)
 		return entry;
-	if (!binary->lines)
-		binary->lines = lines_open(binary->debug ? binary->debug : binary->elf);
-	entry->file = lines_find(binary->lines, entry->start, &entry->line);
+	entry->file = lines_find(lines_of(binary), entry->start, &entry->line);
 	return entry;
 }
 

@@ -144,6 +144,14 @@ static const char *full_path(struct lines *lines, struct unit *unit, const char 
 	return g_string_chunk_insert_const(lines->files, path ? path : file);
 }
 
+static Dwarf_Die *find_function(struct lines *lines, struct unit *unit, uint64_t start)
+{
+	if (!unit->indexed)
+		dwarf_getfuncs(&unit->split, index_function, lines, 0);
+	unit->indexed = true;
+	return g_hash_table_lookup(lines->functions, GSIZE_TO_POINTER(start));
+}
+
 const char *lines_find(struct lines *lines, uint64_t address, unsigned int *line)
 {
 	struct unit *unit = find_unit(lines, address);
@@ -151,11 +159,8 @@ const char *lines_find(struct lines *lines, uint64_t address, unsigned int *line
 
 	if (!unit)
 		return NULL;
-	if (!unit->indexed)
-		dwarf_getfuncs(&unit->split, index_function, lines, 0);
-	unit->indexed = true;
 
-	Dwarf_Die *function = g_hash_table_lookup(lines->functions, GSIZE_TO_POINTER(address));
+	Dwarf_Die *function = find_function(lines, unit, address);
 	const char *file = function ? declared_file(function) : NULL;
 
 	/* Failing the line of its name, that of its first instruction. */
@@ -169,4 +174,48 @@ const char *lines_find(struct lines *lines, uint64_t address, unsigned int *line
 		return NULL;
 	*line = MAX(number, 0);
 	return full_path(lines, unit, file);
+}
+
+/* Moves SCOPE to the outermost inlined call within it that holds ADDRESS. */
+static bool descend(Dwarf_Die *scope, uint64_t address)
+{
+	for (int end = dwarf_child(scope, scope); end == 0;) {
+		int tag = dwarf_tag(scope);
+
+		if (tag == DW_TAG_subprogram || dwarf_haspc(scope, address) != 1)
+			end = dwarf_siblingof(scope, scope);
+		else if (tag == DW_TAG_inlined_subroutine)
+			return true;
+		else
+			end = dwarf_child(scope, scope);
+	}
+	return false;
+}
+
+bool lines_find_inlined(struct lines *lines, uint64_t start, uint64_t address, unsigned int level,
+			struct table_entry *entry)
+{
+	struct unit *unit = find_unit(lines, start);
+	const Dwarf_Die *function = unit ? find_function(lines, unit, start) : NULL;
+	Dwarf_Attribute attribute;
+	int number = 0;
+
+	if (!function)
+		return false;
+
+	Dwarf_Die call = *function;
+
+	for (unsigned int i = 0; i <= level; i++)
+		if (!descend(&call, address))
+			return false;
+
+	const char *file = declared_file(&call);
+
+	entry->name = dwarf_formstring(dwarf_attr_integrate(&call, DW_AT_linkage_name, &attribute));
+	entry->name = entry->name ? entry->name : dwarf_diename(&call);
+	if (file && dwarf_decl_line(&call, &number) == 0) {
+		entry->file = full_path(lines, unit, file);
+		entry->line = MAX(number, 0);
+	}
+	return entry->name && *entry->name;
 }

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* Where functions are defined, according to DWARF. */
+/* Where functions are defined and inlined, according to DWARF. */
 #pragma once
 
+#include "cli/symbols/table.h"
+
 #include <libelf.h>
-#include <stdint.h>
 
 struct lines;
 
@@ -12,3 +13,9 @@ struct lines *lines_open(Elf *elf);
 void lines_close(struct lines *lines);
 /* The source file of the function that starts at ADDRESS, lasting until the close; or NULL. */
 const char *lines_find(struct lines *lines, uint64_t address, unsigned int *line);
+/*
+ * The function that is inlined at ADDRESS, inside LEVEL others, in the one that starts at START.
+ * Sets the entry's name, file and line, which last until the close.
+ */
+bool lines_find_inlined(struct lines *lines, uint64_t start, uint64_t address, unsigned int level,
+			struct table_entry *entry);

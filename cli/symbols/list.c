@@ -160,7 +160,7 @@ static bool parse_lines(struct list_parser *parser, GPtrArray *lines, GError **e
 {
 	guint skipped = 0, first_skipped = 0;
 
-	parser->perf = looks_like_perf_map(parser, lines);
+	parser->perf = parser->perf || looks_like_perf_map(parser, lines);
 	for (guint i = 0; i < lines->len; i++) {
 		const char *line = lines->pdata[i];
 
@@ -180,8 +180,8 @@ static bool parse_lines(struct list_parser *parser, GPtrArray *lines, GError **e
 	return true;
 }
 
-bool symbol_lists_parse(GPtrArray *lists, const char *path, const char *text, size_t length,
-			GError **error)
+static bool parse(GPtrArray *lists, const char *path, const char *text, size_t length,
+		  bool is_perf_map, GError **error)
 {
 	g_autoptr(GString) decoded = decode_text(path, text, length, error);
 
@@ -197,7 +197,7 @@ bool symbol_lists_parse(GPtrArray *lists, const char *path, const char *text, si
 	g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct listed_symbol));
 	g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 12);
 	struct list_parser parser = {
-		.lists = lists, .path = path, .rows = rows, .strings = strings
+		.perf = is_perf_map, .lists = lists, .path = path, .rows = rows, .strings = strings
 	};
 
 	for (char *rest = decoded->str; rest;)
@@ -210,6 +210,22 @@ bool symbol_lists_parse(GPtrArray *lists, const char *path, const char *text, si
 	for (enum form form = 0; form < FORM_COUNT; form++)
 		g_regex_unref(parser.forms[form]);
 	return parsed;
+}
+
+bool symbol_lists_parse(GPtrArray *lists, const char *path, const char *text, size_t length,
+			GError **error)
+{
+	return parse(lists, path, text, length, false, error);
+}
+
+struct symbol_list *perf_map_parse(const char *path, const char *text, size_t length,
+				   GError **error)
+{
+	g_autoptr(GPtrArray) lists =
+		g_ptr_array_new_with_free_func((GDestroyNotify) symbol_list_destroy);
+
+	return parse(lists, path, text, length, true, error) ? g_ptr_array_steal_index(lists, 0)
+							     : NULL;
 }
 
 void symbol_list_destroy(struct symbol_list *list)

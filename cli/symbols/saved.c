@@ -14,6 +14,8 @@
 static const char *const kind_names[SYMBOL_KINDS] = {
 	[SYMBOL_FUNCTION] = "function",
 	[SYMBOL_DATA] = "data",
+	[SYMBOL_UNNAMED] = "unnamed",
+	[SYMBOL_INLINED] = "inlined",
 };
 
 static guint module_hash(const void *key)

@@ -4,7 +4,7 @@
 
 #include "cli/model/sink.h"
 #include "cli/symbols/binary.h"
-#include "cli/symbols/list.h"
+#include "cli/symbols/generated.h"
 #include "cli/symbols/saved.h"
 #include "cli/util/error.h"
 #include "cli/util/names.h"
@@ -16,8 +16,9 @@
 
 /* What is known of a module's file on disk. */
 struct disk_file {
-	struct binary *binary; /* or NULL */
-	GError *problem;       /* why not */
+	struct binary *binary;   /* or NULL */
+	struct symbol_list *map; /* in its place, for generated code */
+	GError *problem;         /* why not */
 	bool warned;
 };
 
@@ -29,7 +30,7 @@ struct symbols {
 	GHashTable *found;      /* in binaries: what symbols_save() writes */
 	GHashTable *noted;      /* the binaries' entries that are in `found` */
 	GHashTable *disk_files; /* module -> struct disk_file */
-	bool warned_of_no_module;
+	bool warned_of_no_module, warned_of_no_map;
 	char *name, *linkage_name; /* of the latest lookup */
 };
 
@@ -38,6 +39,7 @@ static void disk_file_destroy(void *data)
 	struct disk_file *file = data;
 
 	binary_close(file->binary);
+	g_clear_pointer(&file->map, symbol_list_destroy);
 	g_clear_error(&file->problem);
 	g_free(file);
 }
@@ -48,7 +50,10 @@ static struct disk_file *disk_file_of(struct symbols *symbols, const struct modu
 
 	if (!file) {
 		file = g_new0(struct disk_file, 1);
-		file->binary = binary_open(module, &symbols->search, &file->problem);
+		if (module_is_generated(module))
+			file->map = generated_map_read(module, &file->problem);
+		else
+			file->binary = binary_open(module, &symbols->search, &file->problem);
 		module_map_insert(symbols->disk_files, module, file);
 	}
 	return file;
@@ -104,11 +109,49 @@ static const struct table_entry *find_in_unclaimed_lists(struct symbols *symbols
 	return NULL;
 }
 
+static const struct table_entry *note_found(struct symbols *symbols, const struct query *query,
+					    const struct table_entry *entry)
+{
+	struct table *found = saved_get(symbols->found, query->module);
+
+	if (entry && g_hash_table_add(symbols->noted, (void *) entry))
+		table_add(found, query->kind, entry);
+	return entry;
+}
+
+/* Once names were saved, a perf map on disk may be that of a later process. */
+static const struct table_entry *find_in_generated(struct symbols *symbols, struct query *query)
+{
+	struct table *saved = saved_find(symbols->loaded, query->module);
+
+	if (saved)
+		return find_in(saved, query, query->file_address);
+
+	const struct symbol_list *map = disk_file_of(symbols, query->module)->map;
+
+	return note_found(symbols, query,
+			  find_in(map ? map->table : NULL, query, query->file_address));
+}
+
+/* With a function that has a source file, all that was found inlined in it was saved too. */
+static bool has_saved_inlined(struct table *saved, uint64_t key)
+{
+	const struct table_entry *function =
+		saved ? table_find(saved, SYMBOL_FUNCTION, key / INLINED_LEVELS) : NULL;
+
+	return function && function->file;
+}
+
 static const struct table_entry *find_in_module(struct symbols *symbols, struct query *query)
 {
+	if (module_is_generated(query->module))
+		return find_in_generated(symbols, query);
+
 	struct table *saved = saved_find(symbols->loaded, query->module);
 	const struct table_entry *entry = find_in(saved, query, query->file_address);
 
+	if (query->kind == SYMBOL_INLINED && has_saved_inlined(saved, query->file_address))
+		return entry;
 	/* The user who gives a sysroot may have debug files that the traced machine lacked. */
 	if (entry && (entry->file || !symbols->search.sysroot || !query->module->build_id))
 		return entry;
@@ -121,14 +164,12 @@ static const struct table_entry *find_in_module(struct symbols *symbols, struct 
 	if (!binary)
 		return entry;
 
-	struct table *found = saved_get(symbols->found, query->module);
-	const struct table_entry *fresh = binary_find(binary, query->kind, query->file_address);
+	const struct table_entry *fresh =
+		note_found(symbols, query, binary_find(binary, query->kind, query->file_address));
 
 	if (!fresh)
 		return entry;
 	query->offset = query->file_address - fresh->start;
-	if (g_hash_table_add(symbols->noted, (void *) fresh))
-		table_add(found, query->kind, fresh);
 	return fresh;
 }
 
@@ -147,6 +188,13 @@ static void explain_missing_name(struct symbols *symbols, const struct module *m
 	if (!file || file->warned)
 		return;
 	file->warned = true;
+	if (module_is_generated(module)) {
+		if (file->problem && !symbols->warned_of_no_map)
+			notice("generated code has no names, as %s; have the run-time write a perf map",
+			       file->problem->message);
+		symbols->warned_of_no_map |= file->problem != NULL;
+		return;
+	}
 	/* What the recorder could not name in the right binary either is no news. */
 	if (file->problem && !saved_find(symbols->loaded, module))
 		warning("%s, so its functions are shown as addresses; "

@@ -37,7 +37,10 @@ void table_add(struct table *table, enum symbol_kind kind, const struct table_en
 
 unsigned int table_rank(const char *name, bool global)
 {
-	return 2 * MIN(strspn(name, "_"), 8) + !global;
+	/* Its other name is that of libc's function, which calls it. */
+	if (g_str_has_prefix(name, "__vdso_"))
+		return 0;
+	return 1 + 2 * MIN(strspn(name, "_"), 8) + !global;
 }
 
 static int compare_entries(const void *left, const void *right)

@@ -4,7 +4,7 @@
 
 #include "cli/model/resolver.h"
 
-#define SYMBOL_KINDS 2
+#define SYMBOL_KINDS 4
 
 struct table_entry {
 	uint64_t start;

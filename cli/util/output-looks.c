@@ -17,7 +17,8 @@
 /* Where LTTng and cli/session write. A trace in any other folder is the user's.
  * `recovered` and `rescued` are of format version 1. */
 static const char *const places[] = {
-	"ust/*", "kernel/*", "snapshot-[0-9]*/*", "facts/*", "recovered/*", "sched/*", NULL,
+	"ust/*",       "kernel/*", "snapshot-[0-9]*/*", "facts/*",
+	"recovered/*", "sched/*",  "samples/*",         NULL,
 };
 
 /* The second is the draft of cli/write/ctf-writer.c. */

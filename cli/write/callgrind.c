@@ -2,7 +2,7 @@
 /* The Callgrind profile format, for KCachegrind: self times, and who called whom for how long. */
 #include "cli/util/sum.h"
 #include "cli/util/text.h"
-#include "cli/write/exporter.h"
+#include "cli/write/sampled.h"
 
 #include <inttypes.h>
 
@@ -13,7 +13,7 @@ struct arc {
 	const struct function *caller; /* NULL for the root */
 	const struct function *callee;
 	uint64_t calls;
-	int64_t total_ns, self_ns;
+	int64_t total, self; /* nanoseconds, or samples */
 };
 
 /* A function on one stack. */
@@ -24,7 +24,9 @@ struct activity {
 
 struct callgrind {
 	struct sink sink;
-	GHashTable *arcs;
+	const struct export_options *options;
+	GHashTable *arcs, *sampled_arcs;
+	GHashTable *seen;      /* the functions of the sample at hand */
 	GPtrArray *activities; /* by stack id, a table by function */
 };
 
@@ -66,15 +68,15 @@ static struct activity *activity_of(struct callgrind *self, const struct call_st
 	return activity;
 }
 
-static struct arc *arc_of(struct callgrind *self, const struct function *caller,
+static struct arc *arc_of(GHashTable *arcs, const struct function *caller,
 			  const struct function *callee)
 {
 	struct arc key = { .caller = caller, .callee = callee };
-	struct arc *arc = g_hash_table_lookup(self->arcs, &key);
+	struct arc *arc = g_hash_table_lookup(arcs, &key);
 
 	if (!arc) {
 		arc = g_memdup2(&key, sizeof(key));
-		g_hash_table_add(self->arcs, arc);
+		g_hash_table_add(arcs, arc);
 	}
 	return arc;
 }
@@ -91,15 +93,33 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 	const struct function *caller = thread->stack->depth > 1 ? frame[-1].function : NULL;
 
 	if (!activity->last_arc || activity->last_arc->caller != caller)
-		activity->last_arc = arc_of(owner(sink), caller, frame->function);
+		activity->last_arc = arc_of(owner(sink)->arcs, caller, frame->function);
 
 	struct arc *arc = activity->last_arc;
 
 	arc->calls += !frame->inherited;
-	sum_add(&arc->self_ns, end_ns - frame->start_ns - frame->child_ns);
+	sum_add(&arc->self, end_ns - frame->start_ns - frame->child_ns);
 	/* Readers add up the calls of a function, so recursion would count its time again. */
 	if (--activity->open_frames == 0)
-		sum_add(&arc->total_ns, end_ns - frame->start_ns);
+		sum_add(&arc->total, end_ns - frame->start_ns);
+}
+
+static void on_sample(struct sink *sink, struct thread *thread G_GNUC_UNUSED,
+		      const struct point *point)
+{
+	struct callgrind *self = owner(sink);
+	const struct call_path *stack = point->sample.stack;
+	const struct function *caller = point->sample.rooted ? NULL : &unknown_callers;
+
+	if (caller)
+		arc_of(self->sampled_arcs, NULL, caller)->total++;
+	for (uint32_t i = 0; i < stack->depth; caller = stack->functions[i++]) {
+		struct arc *arc = arc_of(self->sampled_arcs, caller, stack->functions[i]);
+
+		arc->total += g_hash_table_add(self->seen, (void *) stack->functions[i]);
+		arc->self += i + 1 == stack->depth;
+	}
+	g_hash_table_remove_all(self->seen);
 }
 
 static void table_destroy(void *table)
@@ -153,12 +173,12 @@ static void write_arc(FILE *out, const struct numbers *numbers, const struct arc
 {
 	putc('\n', out);
 	write_function(out, numbers, "", arc->callee);
-	fprintf(out, "%u %" PRId64 "\n", arc->callee->line, arc->self_ns);
+	fprintf(out, "%u %" PRId64 "\n", arc->callee->line, arc->self);
 	write_function(out, numbers, "", arc->caller);
 	write_function(out, numbers, "c", arc->callee);
 	/* The format can show a frame that was entered before the trace only as a call. */
 	fprintf(out, "calls=%" PRIu64 " %u\n%u %" PRId64 "\n", MAX(arc->calls, 1),
-		arc->callee->line, arc->caller ? arc->caller->line : 0, arc->total_ns);
+		arc->callee->line, arc->caller ? arc->caller->line : 0, arc->total);
 }
 
 static int compare_arcs(const void *left, const void *right)
@@ -171,8 +191,8 @@ static int compare_arcs(const void *left, const void *right)
 	return (order > 0) - (order < 0);
 }
 
-/* The format counts calls only between two functions, and their callers are unknown. */
-static void describe_muted(const struct model *model, FILE *out)
+/* The format counts calls only between two functions, and the callers of muted ones are unknown. */
+static void describe_calls(const struct model *model, FILE *out)
 {
 	g_autoptr(GArray) functions = model_muted_functions(model);
 
@@ -182,40 +202,50 @@ static void describe_muted(const struct model *model, FILE *out)
 
 		fprintf(out, "desc: Muted: %" PRIu64 " more calls of %s\n", muted->calls, name);
 	}
+	fputs("positions: line\nevent: ns : Time in nanoseconds\nevents: ns\n", out);
 }
 
 static bool write_callgrind(struct sink *sink, const struct model *model, FILE *out,
 			    GError **error G_GNUC_UNUSED)
 {
-	g_autoptr(GList) arcs = g_list_sort(g_hash_table_get_keys(owner(sink)->arcs), compare_arcs);
+	const struct callgrind *self = owner(sink);
+	bool samples =
+		export_shows_samples(self->options, model, g_hash_table_size(self->arcs) > 0);
+	g_autoptr(GList) arcs = g_list_sort(
+		g_hash_table_get_keys(samples ? self->sampled_arcs : self->arcs), compare_arcs);
 	g_autoptr(GHashTable) objects = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) functions = g_hash_table_new(g_str_hash, g_str_equal);
-	int64_t total_ns = 0;
+	int64_t total = 0;
 
 	for (const GList *item = arcs; item; item = item->next)
-		sum_add(&total_ns, ((struct arc *) item->data)->self_ns);
+		sum_add(&total, ((struct arc *) item->data)->self);
 	fputs("# callgrind format\nversion: 1\ncreator: threadline " THREADLINE_VERSION "\n", out);
-	describe_muted(model, out);
-	fprintf(out,
-		"positions: line\nevent: ns : Time in nanoseconds\nevents: ns\nsummary: %" PRId64
-		"\n",
-		total_ns);
+	if (samples)
+		fputs("desc: Sampled: calls were not counted, and each caller is shown with one\n"
+		      "positions: line\nevent: samples : Samples of CPU time\nevents: samples\n",
+		      out);
+	else
+		describe_calls(model, out);
+	fprintf(out, "summary: %" PRId64 "\n", total);
 	for (const GList *item = arcs; item; item = item->next)
 		write_arc(out, &(struct numbers){ objects, files, functions }, item->data);
 	return true;
 }
 
-static struct sink *create(const struct export_options *options G_GNUC_UNUSED,
-			   GError **error G_GNUC_UNUSED)
+static struct sink *create(const struct export_options *options, GError **error G_GNUC_UNUSED)
 {
 	static const struct sink_ops ops = { .thread_ended = on_thread_ended,
 					     .enter = on_enter,
-					     .leave = on_leave };
+					     .leave = on_leave,
+					     .sample = on_sample };
 	struct callgrind *self = g_new0(struct callgrind, 1);
 
 	self->sink.ops = &ops;
 	self->arcs = g_hash_table_new_full(arc_hash, arc_equal, g_free, NULL);
+	self->sampled_arcs = g_hash_table_new_full(arc_hash, arc_equal, g_free, NULL);
+	self->seen = g_hash_table_new(NULL, NULL);
+	self->options = options;
 	self->activities = g_ptr_array_new_with_free_func(table_destroy);
 	return &self->sink;
 }
@@ -223,6 +253,8 @@ static struct sink *create(const struct export_options *options G_GNUC_UNUSED,
 static void destroy(struct sink *sink)
 {
 	g_hash_table_unref(owner(sink)->arcs);
+	g_hash_table_unref(owner(sink)->sampled_arcs);
+	g_hash_table_unref(owner(sink)->seen);
 	g_ptr_array_unref(owner(sink)->activities);
 	g_free(owner(sink));
 }

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* Folded stacks for flamegraph.pl: one line for each stack, with its self time in nanoseconds. */
+/*
+ * Folded stacks for flamegraph.pl: one line for each stack, with its self time in nanoseconds, or
+ * its number of samples.
+ */
 #include "cli/util/error.h"
 #include "cli/util/sum.h"
 #include "cli/util/text.h"
-#include "cli/write/exporter.h"
+#include "cli/write/sampled.h"
 
 #include <inttypes.h>
 
@@ -16,11 +19,12 @@ struct node {
 	const struct function *function;
 	const struct thread *thread;
 	struct node *last_child; /* the one entered last: spares most lookups */
-	int64_t self_ns;
+	int64_t self_ns, samples;
 };
 
 struct folded {
 	struct sink sink;
+	const struct export_options *options;
 	bool by_thread, too_deep;
 	GHashTable *node_set;
 	GPtrArray *nodes;   /* in order of creation, so that the output is repeatable */
@@ -89,6 +93,23 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 		self->current->pdata[thread->stack->id] = node->parent;
 }
 
+static void on_sample(struct sink *sink, struct thread *thread, const struct point *point)
+{
+	struct folded *self = sink_owner(sink, struct folded, sink);
+	const struct call_path *stack = point->sample.stack;
+	struct node *node =
+		find_node(self, &(struct node){ .thread = self->by_thread ? thread : NULL });
+
+	if (!point->sample.rooted)
+		node = find_node(self,
+				 &(struct node){ .parent = node, .function = &unknown_callers });
+	for (uint32_t i = 0; i < MIN(stack->depth, MAX_DEPTH); i++)
+		node = find_node(self,
+				 &(struct node){ .parent = node, .function = stack->functions[i] });
+	self->too_deep |= stack->depth > MAX_DEPTH;
+	node->samples++;
+}
+
 /* Semicolons part the frames, and flamegraph.pl takes a number after a space for a count. */
 static char *frame_name(const char *name)
 {
@@ -113,6 +134,10 @@ static void write_stack(const struct node *node, GPtrArray *names, FILE *out)
 	write_stack(node->parent, names, out);
 	if (node->parent->function || node->parent->thread)
 		putc_unlocked(';', out);
+	if (node->function == &unknown_callers) {
+		fputs_unlocked(unknown_callers.name, out);
+		return;
+	}
 	if (!names->pdata[node->function->id])
 		names->pdata[node->function->id] = frame_name(node->function->name);
 	fputs_unlocked(names->pdata[node->function->id], out);
@@ -123,15 +148,17 @@ static bool write_folded(struct sink *sink, const struct model *model, FILE *out
 {
 	struct folded *self = sink_owner(sink, struct folded, sink);
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	bool samples = export_shows_samples(self->options, model, self->current->len > 0);
 
 	g_ptr_array_set_size(names, model->functions->len);
 	for (guint i = 0; i < self->nodes->len && !ferror(out); i++) {
 		const struct node *node = self->nodes->pdata[i];
+		int64_t weight = samples ? node->samples : node->self_ns;
 
-		if (node->self_ns <= 0)
+		if (weight <= 0)
 			continue;
 		write_stack(node, names, out);
-		fprintf(out, " %" PRId64 "\n", node->self_ns);
+		fprintf(out, " %" PRId64 "\n", weight);
 	}
 	if (self->too_deep)
 		warning("stacks are cut at %d frames; the time of deeper calls counts for the last one",
@@ -141,10 +168,13 @@ static bool write_folded(struct sink *sink, const struct model *model, FILE *out
 
 static struct sink *create(const struct export_options *options, GError **error G_GNUC_UNUSED)
 {
-	static const struct sink_ops ops = { .enter = on_enter, .leave = on_leave };
+	static const struct sink_ops ops = { .enter = on_enter,
+					     .leave = on_leave,
+					     .sample = on_sample };
 	struct folded *self = g_new0(struct folded, 1);
 
 	self->sink.ops = &ops;
+	self->options = options;
 	self->by_thread = options->by_thread;
 	self->node_set = g_hash_table_new(node_hash, node_equal);
 	self->nodes = g_ptr_array_new_with_free_func(g_free);

@@ -47,8 +47,8 @@ records every process that the session daemon knows, until Ctrl-C.
 	protocol is neither authenticated nor encrypted.
 
 *--pid* _PID_
-	Record this running process, and the children that start meanwhile. It must
-	not have been started by *threadline record*.
+	Record this running process, and the children that start meanwhile. Unless
+	it is only sampled, it must not have been started by *threadline record*.
 
 *--duration* _T_
 	End the recording after _T_. The program goes on.
@@ -107,6 +107,15 @@ records every process that the session daemon knows, until Ctrl-C.
 *--waits*
 	Also trace who waits for whom, for *threadline-waits*(1).
 
+*--sample*
+	Sample the stacks of running threads, through perf events. This needs no
+	rebuild and no frame pointers. It works on a static program, and with *--pid*
+	on a process that lacks the library, together with all its descendants.
+
+*--sample-rate* _HZ_
+	With *--sample*, take _HZ_ samples for each second of a thread's CPU time:
+	from 1 to 10000, and by default 999.
+
 *--sched*
 	Record when and where each thread runs, through perf events. This needs no
 	kernel module.
@@ -155,6 +164,7 @@ wrong usage. Without a program, a failure is 1.
 threadline record ./app --its-option
 threadline record --min-duration 10us --skip 'std::*' ./app
 threadline record --pid 4242 --duration 5s
+threadline record --sample --pid 4242 --duration 5s
 threadline record --flight 64M --trigger-slow 'handle_*:50ms' ./server
 ```
 

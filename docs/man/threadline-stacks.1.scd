@@ -19,7 +19,7 @@ after a crash, that is where each thread was. The thread that faulted is named
 first. Where it cannot be known, as after SIGKILL, none is marked.
 
 With *--pid* and no _TRACE_, it asks a running process that has the library. The
-process is not stopped, and ptrace is not used. For a process under
+process is not stopped, unless *--unwind* is given. For a process under
 *threadline record* it asks the recorder, and must run as the recorder's user.
 
 With *--function*, it keeps the threads that are inside a matching call.
@@ -31,6 +31,10 @@ With *--function*, it keeps the threads that are inside a matching call.
 
 *-a*, *--all*
 	Print every thread by itself, and stacks of over 64 lines in full.
+
+*--unwind*
+	With *--pid*, unwind the real stacks of any process, with or without the
+	library. Each thread in turn is stopped for a moment, through *ptrace*(2).
 
 *--json*
 	Print JSON.

@@ -7,7 +7,8 @@
 #include "cli/session/lttng/isolation.h"
 #include "cli/session/lttng/workspace.h"
 #include "cli/session/plan/environment.h"
-#include "cli/session/sched/perf.h"
+#include "cli/session/sample/sampler.h"
+#include "cli/session/sched/scheduling.h"
 #include "cli/util/text.h"
 #include "lib/format/counter.h"
 
@@ -199,16 +200,20 @@ static void check_daemon(GArray *findings)
 static void check_perf(GArray *findings)
 {
 	g_autoptr(GError) error = NULL;
-	struct perf *perf = perf_create(getpid(), &error);
 
-	if (!perf) {
-		findings_add(findings, VERDICT_NOTE, "perf", NULL, "no --sched: %s",
+	if (!sched_check(&error))
+		findings_add(findings, VERDICT_NOTE, "perf", NULL, "no --sched and no --sample: %s",
 			     error->message);
-		return;
-	}
-	findings_add(findings, VERDICT_OK, "perf", NULL,
-		     "perf events are allowed, so --sched works");
-	perf_destroy(perf);
+	else if (!sampler_check(DEFAULT_SAMPLE_RATE, &error))
+		findings_add(findings, VERDICT_NOTE, "perf", NULL,
+			     "--sched works, but no --sample: %s", error->message);
+	else
+		findings_add(findings, VERDICT_OK, "perf", NULL,
+			     "perf events are allowed, so --sched works, and --sample%s",
+			     sampler_sees_kernel()
+				     ? ""
+				     : ", though not of time in the kernel "
+				       "unless kernel.perf_event_paranoid is 1 or less");
 }
 
 bool check_machine(GArray *findings)
@@ -227,7 +232,7 @@ bool check_machine(GArray *findings)
 	return true;
 }
 
-void warn_before_recording(const char *path)
+void warn_before_recording(const char *path, bool sampled)
 {
 	g_autoptr(GArray) findings = findings_create();
 
@@ -238,6 +243,9 @@ void warn_before_recording(const char *path)
 	for (guint i = 0; i < findings->len; i++) {
 		const struct finding *finding = &g_array_index(findings, struct finding, i);
 
+		/* A static program is what samples are for. */
+		if (sampled && strcmp(finding->topic, "linking") == 0)
+			continue;
 		if (finding->verdict >= VERDICT_WARNING)
 			warning("%s; %s", finding->text, finding->fix);
 	}

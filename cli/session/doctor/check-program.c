@@ -87,7 +87,8 @@ void check_loading(GArray *findings, const char *path)
 			"build the library for it with 'make lib CC=...', and use threadline-session",
 			"%s is for another architecture, so the library cannot load into it", path);
 	else if (!program.has_interpreter)
-		findings_add(findings, VERDICT_PROBLEM, "linking", "link it without -static",
+		findings_add(findings, VERDICT_PROBLEM, "linking",
+			     "link it without -static, or record it with --sample",
 			     "%s is statically linked, so the library cannot load into it", path);
 	else if (gains_privilege(path))
 		findings_add(
@@ -139,7 +140,7 @@ void check_contents(GArray *findings, const char *path)
 		findings_add(findings, VERDICT_OK, "calls", NULL, "%s is instrumented", path);
 	else if (program.has_interpreter && !program.defines_hook)
 		findings_add(findings, VERDICT_WARNING, "calls",
-			     "build it with -finstrument-functions",
+			     "build it with -finstrument-functions, or record it with --sample",
 			     "%s is not instrumented: its threads are recorded, and only the calls "
 			     "of instrumented libraries",
 			     path);

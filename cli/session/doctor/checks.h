@@ -34,4 +34,4 @@ void check_loading(GArray *findings, const char *path);
 /* Whether the program has calls to record, and names for them. */
 void check_contents(GArray *findings, const char *path);
 /* Prints those findings that cost no time and are certain to matter. PATH may be NULL. */
-void warn_before_recording(const char *path);
+void warn_before_recording(const char *path, bool sampled);

@@ -30,26 +30,23 @@ static bool has_library(const char *maps)
 	       (strstr(maps, "/libthreadline.so") || strstr(maps, "/libthreadline-bare.so"));
 }
 
-/* Through any thread, as the files of a main thread that has exited are empty. NULL if refused. */
-static char *read_proc_file(pid_t pid, const char *name, size_t *length)
+static bool is_spooled(const char *maps)
 {
-	g_autoptr(GArray) threads = process_threads(pid);
+	return strstr(maps, "threadline-spool") || strstr(maps, "/libthreadline-bare.so");
+}
 
-	for (guint i = 0; i < threads->len; i++) {
-		g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/%s", pid,
-							g_array_index(threads, pid_t, i), name);
-		g_autofree char *text = NULL;
+bool target_takes_sessions(pid_t pid)
+{
+	size_t length;
+	g_autofree char *maps = process_read_file(pid, "maps", &length);
 
-		if (g_file_get_contents(path, &text, length, NULL) && *length > 0)
-			return g_steal_pointer(&text);
-	}
-	return NULL;
+	return has_library(maps) && !is_spooled(maps);
 }
 
 static char *find_home(pid_t pid)
 {
 	size_t length = 0;
-	g_autofree char *environment = read_proc_file(pid, "environ", &length);
+	g_autofree char *environment = process_read_file(pid, "environ", &length);
 	const char *home = NULL;
 
 	for (size_t at = 0; environment && at < length; at += strlen(environment + at) + 1) {
@@ -74,7 +71,7 @@ static bool check_application_path(pid_t pid, GError **error)
 {
 	size_t length = 0;
 	g_autofree char *environment =
-		LTTNG_HAS_PATH_VARIABLES ? read_proc_file(pid, "environ", &length) : NULL;
+		LTTNG_HAS_PATH_VARIABLES ? process_read_file(pid, "environ", &length) : NULL;
 
 	for (size_t at = 0; environment && at < length; at += strlen(environment + at) + 1)
 		if (g_str_has_prefix(environment + at, APPLICATION_PATH_VARIABLE "="))
@@ -109,7 +106,7 @@ static pid_t child_with_library(pid_t parent)
 	for (guint i = 0; i < children->len; i++) {
 		pid_t child = g_array_index(children, struct process_status, i).pid;
 		size_t length;
-		g_autofree char *maps = read_proc_file(child, "maps", &length);
+		g_autofree char *maps = process_read_file(child, "maps", &length);
 
 		if (has_library(maps))
 			return child;
@@ -121,11 +118,13 @@ static bool fail_without_library(pid_t pid, const char *name, GError **error)
 {
 	pid_t child = child_with_library(pid);
 	g_autofree char *hint =
-		child ? g_strdup_printf(". Its child has: try --pid %d", child) : g_strdup("");
+		child ? g_strdup_printf(". Its child has the library: try --pid %d", child)
+		      : g_strdup("");
 
 	return fail(error,
 		    "process %d (%s) has not loaded libthreadline.so; start it with "
-		    "'threadline run PROGRAM', or link it with -lthreadline%s",
+		    "'threadline run PROGRAM', or link it with -lthreadline. 'record --sample' and "
+		    "'stacks --unwind' do without%s",
 		    pid, name, hint);
 }
 
@@ -136,12 +135,11 @@ static bool check_library(struct target *target, const char *name, GError **erro
 
 	do {
 		size_t length;
-		g_autofree char *maps = read_proc_file(target->pid, "maps", &length);
+		g_autofree char *maps = process_read_file(target->pid, "maps", &length);
 
 		readable = maps != NULL;
 		if (has_library(maps)) {
-			target->is_spooled = strstr(maps, "threadline-spool") ||
-					     strstr(maps, "/libthreadline-bare.so");
+			target->is_spooled = is_spooled(maps);
 			target->has_waits = strstr(maps, "/libthreadline-waits.so");
 			return true;
 		}
@@ -152,14 +150,23 @@ static bool check_library(struct target *target, const char *name, GError **erro
 	       fail_without_library(target->pid, name, error);
 }
 
+bool target_find(struct target *target, pid_t pid, GError **error)
+{
+	*target = (struct target){ .pid = process_status_number(pid, "Tgid") };
+	if (!process_is_running(target->pid))
+		return fail(error, "there is no running process %d", pid);
+	return check_owner(target->pid, error);
+}
+
 bool target_init(struct target *target, pid_t pid, GError **error)
 {
 	struct process_status status;
 
-	*target = (struct target){ .pid = process_status_number(pid, "Tgid") };
-	if (!process_is_running(target->pid) || !process_status_read(target->pid, &status))
+	if (!target_find(target, pid, error))
+		return false;
+	if (!process_status_read(target->pid, &status))
 		return fail(error, "there is no running process %d", pid);
-	if (!check_owner(target->pid, error) || !check_library(target, status.name, error))
+	if (!check_library(target, status.name, error))
 		return false;
 	if (!target->is_spooled && !check_application_path(target->pid, error))
 		return false;

@@ -15,7 +15,11 @@ struct target {
 /* The argument of --pid. */
 bool parse_pid(const char *text, pid_t *pid, GError **error);
 
-/* Fails, with the way out, unless the process is within our reach and has the library. */
+/* Whether the process has the library, and has not been given to a recorder's collector. */
+bool target_takes_sessions(pid_t pid);
+/* Sets only `pid`. Fails, with the way out, unless the process is within our reach. */
+bool target_find(struct target *target, pid_t pid, GError **error);
+/* The same, but sets everything, and the process must have the library. */
 bool target_init(struct target *target, pid_t pid, GError **error);
 /* Finds or starts a daemon that the process knows of, and waits until it has registered there. */
 bool target_connect(const struct target *target, struct daemon *daemon, GError **error);

@@ -165,6 +165,9 @@ char *script_for(const struct record_request *request, GError **error)
 
 	if (!request->pid)
 		g_string_append(out, "# It records every process that the daemon knows.\n");
+	if (request->settings.sample)
+		g_string_append(out,
+				"# --sample has no counterpart in lttng(1), and is left out.\n");
 	if (request->settings.sched)
 		g_string_append(out,
 				"# --sched has no counterpart in lttng(1), and is left out.\n");

@@ -13,6 +13,8 @@
 /* Below this, LTTng's smallest sub-buffers would be larger than what was asked for. */
 #define MIN_BUFFER_SIZE (8u << 10)
 #define MAX_BUFFER_SIZE (UINT64_C(1) << 40)
+/* Each sample copies a stack. Above this, that would be most of what the program does. */
+#define MAX_SAMPLE_RATE 10000
 
 static bool check_duration(const char *name, const char *value, GError **error)
 {
@@ -28,6 +30,16 @@ static bool check_depth(const char *name, const char *value, GError **error)
 	if (!units_parse_count(value, &depth) || depth == 0 || depth > G_MAXINT32)
 		return fail_usage(error, "%s needs a whole number from 1 up, not '%s'", name,
 				  value);
+	return true;
+}
+
+static bool check_rate(const char *name, const char *value, GError **error)
+{
+	uint64_t rate;
+
+	if (!units_parse_count(value, &rate) || rate == 0 || rate > MAX_SAMPLE_RATE)
+		return fail_usage(error, "%s needs a whole number from 1 to %d, not '%s'", name,
+				  MAX_SAMPLE_RATE, value);
 	return true;
 }
 
@@ -118,6 +130,8 @@ const struct setting setting_table[] = {
 	{ "lossy", SETTING_FLAG, AT(lossy), NULL },
 	{ "waits", SETTING_FLAG, AT(waits), NULL },
 	{ "sched", SETTING_FLAG, AT(sched), NULL },
+	{ "sample", SETTING_FLAG, AT(sample), NULL },
+	{ "sample-rate", SETTING_TEXT, AT(sample_rate), check_rate },
 	{ "min-duration", SETTING_TEXT, AT(min_duration), check_duration },
 	{ "max-depth", SETTING_TEXT, AT(max_depth), check_depth },
 	{ "only", SETTING_LIST, AT(only), check_glob },
@@ -199,6 +213,8 @@ bool settings_check(const struct settings *settings, GError **error)
 		return fail_usage(error, "--patch takes at most %d patterns", PLAN_PATTERNS_MAX);
 	if (settings->keep && !settings->light)
 		return fail_usage(error, "--keep exempts functions from --light; add that");
+	if (settings->sample_rate && !settings->sample)
+		return fail_usage(error, "--sample-rate sets the rate of --sample; add that");
 	if (settings->trigger_slow && !settings->flight)
 		return fail_usage(error, "--trigger-slow saves what the flight recorder holds; "
 					 "add --flight SIZE");
@@ -236,6 +252,15 @@ uint64_t settings_size(const char *text, uint64_t fallback)
 	uint64_t bytes;
 
 	return text && units_parse_size(text, &bytes) ? bytes : fallback;
+}
+
+unsigned int settings_sample_rate(const struct settings *settings)
+{
+	uint64_t rate;
+
+	return settings->sample_rate && units_parse_count(settings->sample_rate, &rate)
+		       ? rate
+		       : DEFAULT_SAMPLE_RATE;
 }
 
 void settings_deinit(struct settings *settings)

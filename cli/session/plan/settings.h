@@ -7,6 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Not a round number, lest the samples keep step with a timer of the program's. */
+#define DEFAULT_SAMPLE_RATE 999
+
 /* Quantities stay as they were typed, since the library parses them again. NULL is unset. */
 struct settings {
 	gboolean direct, lossy, light, waits, sched, libcalls;
@@ -17,6 +20,8 @@ struct settings {
 	char **ust, **kernel, **jul; /* event names */
 	char **contexts, **kernel_contexts;
 	char **preload;
+	gboolean sample;
+	char *sample_rate;
 
 	/* These two are not in the table. */
 	char **own_events; /* those of `ust` that were given with -e */
@@ -57,6 +62,7 @@ bool settings_change_code(const struct settings *settings);
 bool settings_have_filters(const struct settings *settings);
 /* The bytes in a size that was checked, or FALLBACK for NULL. */
 uint64_t settings_size(const char *text, uint64_t fallback);
+unsigned int settings_sample_rate(const struct settings *settings);
 void settings_deinit(struct settings *settings);
 typedef struct settings Settings;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_deinit)

@@ -2,12 +2,35 @@
 /* Collects the kernel's switch records and writes them as a CTF trace. */
 #include "cli/session/sched/scheduling.h"
 
+#include "cli/ctf/sched-events.h"
 #include "cli/os/deadline.h"
+#include "cli/os/perf.h"
 #include "cli/os/process.h"
-#include "cli/session/sched/perf.h"
 #include "cli/write/side-trace.h"
 
 #include <unistd.h>
+
+/* What an ordinary user may lock for each CPU by default: some 16,000 switches. */
+#define RING_SIZE (512 << 10)
+
+static const struct perf_event_attr switches = { .config = PERF_COUNT_SW_DUMMY,
+						 .context_switch = true,
+						 .exclude_kernel = true };
+
+struct sched_record {
+	uint64_t time_ns;
+	int32_t pid, tid;
+	uint16_t kind; /* enum sched_event_id */
+	uint16_t cpu;
+	union {
+		bool preempted;
+		struct {
+			int32_t ppid, ptid;
+		};
+		char name[16];
+		uint64_t lost;
+	};
+};
 
 struct sched_trace {
 	struct ctf_writer *writer;
@@ -171,9 +194,8 @@ static void learn_early_state(struct sched *sched, const struct sched_record *re
 	thread->state.cpu = record->cpu;
 }
 
-static void add_record(const struct sched_record *record, void *data)
+static void add_record(struct sched *sched, const struct sched_record *record)
 {
-	struct sched *sched = data;
 	GArray *records = sched->records[record->cpu];
 
 	if (record->kind == SCHED_EVENT_switch_in || record->kind == SCHED_EVENT_switch_out ||
@@ -188,12 +210,58 @@ static void add_record(const struct sched_record *record, void *data)
 		MAX(sched->whole_since_ns, g_array_index(records, struct sched_record, 0).time_ns);
 }
 
+static void take_record(const struct perf_record *raw, void *sched)
+{
+	struct sched_record record = {
+		.time_ns = raw->time_ns, .pid = raw->pid, .tid = raw->tid, .cpu = raw->cpu
+	};
+	const struct perf_task *task = raw->body;
+	const struct perf_name *name = raw->body;
+
+	switch (raw->type) {
+	case PERF_RECORD_SWITCH:
+		record.kind = raw->misc & PERF_RECORD_MISC_SWITCH_OUT ? SCHED_EVENT_switch_out
+								      : SCHED_EVENT_switch_in;
+		record.preempted = raw->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
+		break;
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		record.kind = raw->type == PERF_RECORD_FORK ? SCHED_EVENT_fork : SCHED_EVENT_exit;
+		record.pid = task->pid;
+		record.tid = task->tid;
+		record.ppid = task->ppid;
+		record.ptid = task->ptid;
+		break;
+	case PERF_RECORD_COMM:
+		record.kind = SCHED_EVENT_comm;
+		record.pid = name->pid;
+		record.tid = name->tid;
+		g_strlcpy(record.name, name->text, sizeof(record.name));
+		break;
+	case PERF_RECORD_LOST:
+		record.kind = SCHED_EVENT_lost;
+		record.lost = raw->lost;
+		break;
+	default:
+		return;
+	}
+	add_record(sched, &record);
+}
+
+bool sched_check(GError **error)
+{
+	return perf_allows(&switches, error);
+}
+
 struct sched *sched_create(pid_t pid, uint64_t keep, GError **error)
 {
-	struct perf *perf = perf_create(pid, error);
+	struct perf *perf = perf_create(&switches, RING_SIZE);
 
-	if (!perf)
+	/* A thread that is watched twice only repeats its records. */
+	if (!perf_watch(perf, pid, error)) {
+		perf_destroy(perf);
 		return NULL;
+	}
 
 	struct sched *sched = g_new0(struct sched, 1);
 
@@ -216,7 +284,7 @@ int sched_descriptor(const struct sched *sched)
 
 void sched_collect(struct sched *sched)
 {
-	perf_drain(sched->perf, add_record, sched);
+	perf_drain(sched->perf, take_record, sched);
 }
 
 bool sched_stream(struct sched *sched, const char *recording, bool last, GError **error)

@@ -9,6 +9,8 @@
 
 struct sched;
 
+/* Whether the kernel allows it. The error names the setting. */
+bool sched_check(GError **error);
 /* With KEEP bytes it holds only the recent past, for sched_save(). With 0 it holds everything. */
 struct sched *sched_create(pid_t pid, uint64_t keep, GError **error);
 int sched_descriptor(const struct sched *sched);
