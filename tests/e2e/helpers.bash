@@ -15,7 +15,9 @@ DATA=$ROOT/tests/data
 # a blank, they get no hooks and are patched instead. They must then make each call of their source.
 TRACEABLE=(-finstrument-functions)
 if [[ ${THREADLINE_TEST_PATCHED-} ]]; then
-	read -ra TRACEABLE <<<"-DPATCHED -fno-inline $THREADLINE_TEST_PATCHED"
+	read -ra TRACEABLE <<<"-Wl,--no-as-needed -DPATCHED -fno-inline -falign-functions=16 $THREADLINE_TEST_PATCHED"
+	# The symbols of this section are then stripped, so that its functions are not patched.
+	TRACEABLE+=('-Dno_instrument_function=section("untraced")')
 	export THREADLINE_PATCH="*;*@$BATS_RUN_TMPDIR/*" THREADLINE_PLANNER=$BUILD/lib/threadline-planner
 fi
 

@@ -10,7 +10,10 @@ static volatile int always = 1;
 struct Guard {
 	const at *owner;
 
-	__attribute__((no_instrument_function)) ~Guard()
+#ifndef PATCHED
+	UNTRACED
+#endif
+	~Guard()
 	{
 		big_leaf(owner);
 	}

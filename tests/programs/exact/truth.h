@@ -15,12 +15,11 @@
 #include <unistd.h>
 
 #define NOINLINE __attribute__((noinline))
+#define UNTRACED __attribute__((no_instrument_function, unused))
 #ifdef PATCHED
-/* The build strips the symbols of this section. Only a function that is really called is seen. */
-#define UNTRACED __attribute__((section("untraced"), unused))
+/* Only a function that is really called is seen. */
 #define INLINED NOINLINE
 #else
-#define UNTRACED __attribute__((no_instrument_function, unused))
 #define INLINED inline __attribute__((always_inline))
 #endif
 #define TRUTH_SIZE (256 << 20)
