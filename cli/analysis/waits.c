@@ -64,8 +64,7 @@ static void object_destroy(void *data)
 	g_free(object);
 }
 
-/* NULL without a stack. */
-static const struct function *site_of(struct waits *waits, const struct call_path *path)
+const struct function *waits_site_of(struct waits *waits, const struct call_path *path)
 {
 	if (path && path->depth && !g_hash_table_contains(waits->sites, path))
 		g_hash_table_insert(waits->sites, (void *) path, (void *) call_site(path));
@@ -90,7 +89,8 @@ static struct waited_object *object_of(struct waits *waits, const struct thread 
 				     .kind = wait->kind,
 				     .address = wait->address,
 				     .symbol = strcmp(wait->kind, "join") ? wait->name : NULL,
-				     .site = waits->by_site ? site_of(waits, wait->stack) : NULL };
+				     .site = waits->by_site ? waits_site_of(waits, wait->stack)
+							    : NULL };
 	struct waited_object *object = g_hash_table_lookup(waits->index, &key);
 
 	if (!object) {

@@ -57,5 +57,7 @@ GArray *waits_wakers(const struct waited_object *object);
 GArray *waits_holders(const struct waited_object *object);
 /* Of struct culprit, largest first: one for each call site. */
 GArray *waits_culprits(const struct waited_object *object);
+/* As call_site(), but remembered. NULL without a stack. */
+const struct function *waits_site_of(struct waits *waits, const struct call_path *path);
 /* How long a wait in progress has lasted when the trace, or its thread, ends. */
 int64_t waits_time_so_far(const struct blocked_thread *entry, const struct model *model);

@@ -15,8 +15,8 @@
 
 static const char description[] =
 	"The page needs no server and no network. It holds the names of threads, functions and\n"
-	"source files. Without -o it is written to NAME.html, after the trace's directory, and\n"
-	"opened with $BROWSER or xdg-open.\n"
+	"source files, command lines, and any arguments that were recorded. Without -o it is\n"
+	"written to NAME.html, after the trace's directory, and opened with $BROWSER or xdg-open.\n"
 	"\n"
 	"Beyond --max-calls, the shortest calls are drawn as density. Totals stay exact, and the\n"
 	"page says which --since and --until show every call.";

@@ -13,12 +13,15 @@
 #define DIGEST_DEFAULT_CALLS 500000
 
 /*
- * Kind    Owner   Slot                       Key         Value Details calls   stack   depth node
- * self time                           its values states  thread  CPU, or below -1 if none cpu_state
- * waits   thread                             wait_cause  from the wake-up to the end, or -1
- * marks   thread                             label
- * gaps    thread
- * samples thread  depth                      node        number of samples
+ * What the fields of a row and of a span hold:
+ *
+ *     Kind     Owner   Slot              Key         Value                   Details
+ *     calls    stack   depth             node        self time               its values
+ *     states   thread  CPU, or below -1  cpu_state
+ *     waits    thread                    wait_cause  wake-up to end, or -1   its holds
+ *     marks    thread                    label
+ *     gaps     thread
+ *     samples  thread  depth             node        number of samples
  */
 enum span_kind {
 	SPANS_CALLS,

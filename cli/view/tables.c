@@ -295,6 +295,16 @@ static void pack_spans(struct pack *pack, const struct span_store *store)
 	}
 }
 
+static size_t spans_before(const struct digest *digest, enum span_kind kind)
+{
+	size_t count = 0;
+
+	for (const struct span_store *store = digest->spans; store < &digest->spans[kind]; store++)
+		for (guint i = 0; i < store->rows->len; i++)
+			count += ((const struct span_row *) store->rows->pdata[i])->spans->len;
+	return count;
+}
+
 static void pack_slowest(struct pack *pack, const GPtrArray *functions)
 {
 	pack_table(pack, "slowest");
@@ -384,7 +394,7 @@ GBytes *tables_pack(struct digest *digest, const struct model *model,
 	value_table_pack(pack, digest);
 	pack_labels(pack, digest);
 	pack_links(&tables);
-	wait_tables_pack(&tables.refs, &digest->waits, model);
+	wait_tables_pack(&tables.refs, &digest->waits, model, spans_before(digest, SPANS_WAITS));
 	refs_finish(&tables.refs);
 	return pack_finish(pack);
 }

@@ -2,7 +2,11 @@
 /* Turns waits into spans, and passes them on to the analysis of `threadline waits`. */
 #include "cli/view/wait-log.h"
 
+#include "cli/util/sum.h"
+
 #define CAUSE_BUDGET 50000
+/* One wait in a long queue has hundreds of holds. */
+#define HOLDS_KEPT 6
 
 static guint cause_hash(const void *data)
 {
@@ -86,6 +90,23 @@ struct span wait_log_span(struct wait_log *log, const struct thread *thread,
 	};
 }
 
+GBytes *wait_log_holds(const struct wait_event *wait)
+{
+	if (!wait->holds)
+		return NULL;
+
+	const struct hold *all = (const struct hold *) wait->holds->data;
+	guint count = MIN(wait->holds->len, HOLDS_KEPT);
+	struct hold *kept = g_memdup2(all, count * sizeof(*all)), *last = &kept[count - 1];
+
+	for (guint i = count; i < wait->holds->len; i++) {
+		*last = (struct hold){ .ns = last->ns };
+		if (last->ns != TIME_UNKNOWN)
+			sum_add(&last->ns, all[i].ns);
+	}
+	return g_bytes_new_take(kept, count * sizeof(*kept));
+}
+
 static void add_span(struct wait_log *log, const struct thread *thread, struct span span)
 {
 	spans_add(log->store, spans_row(log->store, thread->id - 1, 0), &span);
@@ -119,8 +140,13 @@ void wait_log_add(struct wait_log *log, struct thread *thread, const struct poin
 	if (held->wait.ongoing && point->wait.start_ns > held->time_ns)
 		give_up_wait(log, thread, held);
 	*held = *point;
-	if (!point->wait.ongoing)
-		add_span(log, thread, wait_log_span(log, thread, &point->wait, point->time_ns));
+	if (point->wait.ongoing)
+		return;
+
+	struct span span = wait_log_span(log, thread, &point->wait, point->time_ns);
+
+	span.details = wait_log_holds(&point->wait);
+	add_span(log, thread, span);
 }
 
 void wait_log_leave(struct wait_log *log, struct thread *thread, const struct frame *frame,

@@ -9,7 +9,7 @@
 struct wait_cause {
 	uint32_t id;
 	const struct process *process;
-	struct wait_event event; /* but for its times */
+	struct wait_event event; /* but for its times and its holds */
 };
 
 struct wait_log {
@@ -36,3 +36,5 @@ void wait_log_finish(struct wait_log *log, const struct model *model);
 /* The span of a wait that lasted until END_NS. It adds the wait's cause if that is new. */
 struct span wait_log_span(struct wait_log *log, const struct thread *thread,
 			  const struct wait_event *wait, int64_t end_ns);
+/* An array of struct hold, or NULL: the wait's longest few, and then one for all the rest. */
+GBytes *wait_log_holds(const struct wait_event *wait);

@@ -13,8 +13,11 @@ threadline-view - show a trace as one self-contained web page
 # DESCRIPTION
 
 Writes one HTML file with the thread tree, call stacks, cores and messages on a
-timeline, a flame graph and a table of functions. It needs no server and no
-network. It holds the names of threads, functions and source files.
+timeline, a flame graph, and a table of functions or of the locks that were
+waited on. A banner names the thread that faulted, or the cycle of a deadlock.
+
+It needs no server and no network. It holds the names of threads, functions and
+source files, command lines, and any arguments that were recorded.
 
 Without *-o*, the page is named after the trace's directory, and opened with
 *$BROWSER* or *xdg-open*(1).
@@ -28,8 +31,9 @@ Without *-o*, the page is named after the trace's directory, and opened with
 	Head the page with this instead of the trace's name.
 
 *--max-calls* _N_
-	Keep up to _N_ calls one by one; the default is 1000000. Beyond that, the
-	shortest are drawn as density. Totals stay exact.
+	Keep up to _N_ calls one by one; the default is 500000. Beyond that, the
+	shortest are drawn as density. Totals stay exact, except for a time range
+	that is chosen in the page.
 
 ; reading options
 

@@ -42,6 +42,11 @@ small_trace() {
 	in_browser recorded
 }
 
+@test "view: the holders of locks" {
+	compile waits-holders.c
+	in_browser holders
+}
+
 @test "view: the page's numbers are the commands'" {
 	compile thumbnails.c
 	compile exact/coroutines.c

@@ -93,7 +93,7 @@ call("main", 12);
 importRows("fib", rows, "--max-calls=100");
 
 // From the middle of main's longest join, so that it cuts calls, states and a wait at both ends.
-const { longest, max_ns } = json("waits", "--kind", "join", "pool").objects[0];
+const { name: joined, longest, max_ns } = json("waits", "--kind", "join", "pool").objects[0];
 const [since, until] = [0.25, 0.75].map((part) => longest.start_ns + Math.round(max_ns * part));
 const CUT = ["--since", `${since}ns`, "--until", `${until}ns`, "pool"];
 
@@ -112,7 +112,7 @@ suite("the page agrees with the commands", async (check) => {
     await sameWaits(page, CUT);
     assert.match(await text(page, "#scope"), /^the selection --since [\d.]+m?s --until [\d.]+m?s$/);
     await press(page, "Waits");
-    await page.locator("#rows .link").first().click();
+    await page.getByRole("row", { name: joined }).locator(".link").click();
     const wait = await description(page);
     assert.match(wait.Duration, /^≥ /);
   });

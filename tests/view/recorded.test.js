@@ -55,6 +55,7 @@ threadline("view", "-o", "lossy.html", "lossy");
 
 threadline("record", "--waits", "-o", "deadlock", "./waits-deadlock", "ring", "exit");
 threadline("view", "-o", "deadlock.html", "deadlock");
+threadline("view", "-o", "one-eater.html", "--thread", "eater-1", "deadlock");
 
 cpSync("whole", "cut", { recursive: true });
 renameSync("cut/.threadline-complete", "cut/.threadline-unfinished");
@@ -191,6 +192,12 @@ suite("recordings", async (check) => {
     await page.locator("#notices button").first().click();
     const { title, End, stacks } = await description(page);
     assert.deepEqual([title, End, stacks[0][1]], ["Wait: mutex fork_1", "still waiting", "eat"]);
+  });
+
+  await check("a selection makes up no other cycle", "one-eater.html", async (page) => {
+    assert.doesNotMatch(await text(page, "#notices"), /Deadlock of [^3]/);
+    await page.keyboard.type("/fork_2\n");
+    assert.match((await description(page))["Held by"], /^eater-2 /);
   });
 
   await check("search finds a lock", "deadlock.html", async (page) => {

@@ -131,8 +131,7 @@ function describeSpan(page, place, span) {
   const kind = trace.kindOf(span);
   const key = spans.key[span];
   if (kind === Kind.SAMPLES) return describeSamples(page, place, span);
-  if (kind === Kind.WAITS && spans.merged[span] <= 1)
-    return describeWait(page, place, key, spans.flags[span]);
+  if (kind === Kind.WAITS && spans.merged[span] <= 1) return describeWait(page, place, span);
   const { title, color } = nameSpan(page, span);
   /** @type {Fact[]} */
   const facts = [

@@ -48,7 +48,7 @@ function stackLines({ trace, colors }, path, limit) {
 /**
  * @param {Page} page
  * @param {Description} description
- * @param {boolean} brief For the tooltip: short stacks, and no links.
+ * @param {boolean} brief For the tooltip: short stacks, and no lists or links.
  * @returns {HTMLElement[]}
  */
 function render(page, description, brief) {
@@ -92,7 +92,7 @@ function render(page, description, brief) {
     ...stacks.flatMap(([heading, path = []]) =>
       section(heading, stackLines(page, path, frames), "ol"),
     ),
-    ...lists.flatMap(([heading, lines]) => section(heading, lines, "ul")),
+    ...(brief ? [] : lists).flatMap(([heading, lines]) => section(heading, lines, "ul")),
   ];
 }
 

@@ -54,6 +54,8 @@ export function freshCanvas(element, width, height) {
   context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   context.clearRect(0, 0, width, height);
   context.textBaseline = "middle";
+  // No ligatures, as in the rest of the page.
+  context.textRendering = "optimizeSpeed";
   return context;
 }
 

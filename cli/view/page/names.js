@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 // How functions, threads, waits and lengths of time are put in words, wherever they appear.
 
-import { formatDuration } from "./format.js";
+import { counted, formatDuration } from "./format.js";
 import { CALL_END_MASK, CallEnd, SPAN_INHERITED } from "./tables.js";
 
 /** @typedef {import("./trace.js").Trace} Trace */
@@ -52,11 +52,31 @@ export function waitName({ tables: { causes } }, cause) {
 }
 
 /**
+ * @param {Trace} trace
+ * @param {number} hold
+ * @returns {string} "slow (4711) in rebuild", "3 threads in lookup"
+ */
+export function holderName(trace, hold) {
+  const { holds, functions } = trace.tables;
+  const thread = trace.threads[holds.thread[hold]];
+  let who = thread ? threadTitle(trace, thread) : "others";
+  if (holds.threads[hold] > 1) who = counted(holds.threads[hold], "thread");
+  return isNaN(holds.site[hold]) ? who : `${who} in ${functions.name[holds.site[hold]]}`;
+}
+
+/**
+ * @param {number} flags Of a call or a wait.
+ * @returns {boolean} Whether its start or its end was not seen.
+ */
+export function isCut(flags) {
+  return (flags & SPAN_INHERITED) !== 0 || (flags & CALL_END_MASK) >= CallEnd.OPEN;
+}
+
+/**
  * @param {number} ns
  * @param {number} flags Of a call or a wait.
- * @returns {string} After "≥" if its start or its end was not seen.
+ * @returns {string} After "≥" if it was cut.
  */
 export function formatLength(ns, flags) {
-  const cut = flags & SPAN_INHERITED || (flags & CALL_END_MASK) >= CallEnd.OPEN;
-  return `${cut ? "≥ " : ""}${formatDuration(ns)}`;
+  return `${isCut(flags) ? "≥ " : ""}${formatDuration(ns)}`;
 }

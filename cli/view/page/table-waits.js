@@ -3,10 +3,10 @@
 
 import { longestCell, nameButton, nameCell, shareCell } from "./cells.js";
 import { make } from "./dom.js";
-import { formatCount, formatDuration } from "./format.js";
+import { formatCount, formatDuration, formatShare } from "./format.js";
 import { longestWait } from "./items.js";
-import { formatLength } from "./names.js";
-import { SPAN_INHERITED } from "./tables.js";
+import { formatLength, holderName } from "./names.js";
+import { HoldsOf, SPAN_INHERITED } from "./tables.js";
 import { isWhole, threadFilter } from "./totals.js";
 
 /** @typedef {import("./trace.js").Trace} Trace */
@@ -56,7 +56,25 @@ export function sumWaits(trace, scope) {
       sums.set(object, sum);
     }
   }
-  return { sums: new Map([...sums].sort(([, a], [, b]) => b.total - a.total)), partial };
+  // As in `threadline waits`, the locks lead: other waits are as often those of an idle thread.
+  /** @type {(object: number) => number} */
+  const group = (object) => Number(object >= trace.tables.waiting.locks[0]);
+  const ranked = [...sums].sort(([a, x], [b, y]) => group(a) - group(b) || y.total - x.total);
+  return { sums: new Map(ranked), partial };
+}
+
+/**
+ * @param {Trace} trace
+ * @param {number} object
+ * @returns {string} Who caused most of the waiting for it, or "".
+ */
+function mainHolder(trace, object) {
+  const [hold] = trace.holds[HoldsOf.OBJECT].get(object) ?? [];
+  if (hold === undefined) return "";
+  const total = trace.tables.objects.total[object];
+  // Readers hold a lock side by side, so their times can add up to more than the waiting.
+  const share = formatShare(Math.min(trace.tables.holds.time[hold], total), total);
+  return `${share} held by ${holderName(trace, hold)}`;
 }
 
 /**
@@ -74,10 +92,13 @@ export function waitSheet(page) {
     const [item, name, cause] = [`object${object}`, objects.name[object], objects.cause[object]];
     const pid = owners.size > 1 ? ` · pid ${processes.pid[causes.process[cause]]}` : "";
     const find = () => (span < 0 ? longestWait(trace, object) : `span${span}`);
+    // The holders' totals are known only for the whole page.
+    const holder = span < 0 ? mainHolder(trace, object) : "";
     return [
       nameCell(
         nameButton(page, item, name, name),
         make("span", { class: "note" }, causes.kind[cause] + pid),
+        make("span", { class: "note holder", title: holder }, holder && `· ${holder}`),
       ),
       make("td", {}, formatCount(count)),
       shareCell(formatDuration(total), total, "ns", all),

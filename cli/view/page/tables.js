@@ -47,11 +47,15 @@
  * @property {Table<never, "text">} labels
  * @property {Table<"seen"|"stride"|"budget">} strides Of wake-ups, then of messages.
  * @property {Table<"kind"|"from"|"to"|"sent"|"delay"|"cpu"|"toCpu", "label">} links
- * @property {Table<"objects">} waiting One row: how many were waited on, listed or not.
+ * @property {Table<"objects"|"locks">} waiting One row: how many were waited on, listed or not,
+ *   and how many of the first of them are locks.
  * @property {Table<"count"|"timeouts"|"total"|"max"|"waiter"|"start"|"end"|"cause"|"flags",
  *   "name">} objects In the order of `threadline waits`. From `max` on, of the longest wait.
  * @property {Table<"process"|"by"|"stack"|"byStack"|"timedOut"|"ongoing",
  *   "kind"|"name"|"address">} causes
+ * @property {Table<"of"|"row"|"thread"|"threads"|"time"|"stack"|"site">} holds Who held a lock, the
+ *   longest first. `of` is a HoldsOf, and says of which table `row` is. An object has one for each
+ *   call site, with the thread and stack that had most of its time.
  * @property {Table<"cycle"|"thread", "kind"|"name">} deadlocks Each thread waits for the next of
  *   its cycle.
  * @property {Table<"path"|"fn">} frames Of the call paths that other tables refer to.
@@ -60,6 +64,8 @@
 export const Kind = Object.freeze({ CALLS: 0, STATES: 1, WAITS: 2, MARKS: 3, GAPS: 4, SAMPLES: 5 });
 export const CpuState = Object.freeze({ RUNNING: 0, PREEMPTED: 1, BLOCKED: 2 });
 export const CallEnd = Object.freeze({ RETURNED: 0, UNWOUND: 1, OPEN: 2, GAP: 3 });
+/** One wait in `spans`; the longest wait on one of `objects`; all waits on one. */
+export const HoldsOf = Object.freeze({ SPAN: 0, LONGEST: 1, OBJECT: 2 });
 export const CALL_END_MASK = 3;
 export const SPAN_INHERITED = 4;
 /** The page makes the arrows of the last kind from the threads' creators. */

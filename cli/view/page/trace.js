@@ -5,7 +5,7 @@ import { Band } from "./band.js";
 import { formatOption } from "./format.js";
 import { waitName } from "./names.js";
 import { CpuClock } from "./on-cpu.js";
-import { CpuState, Kind, LinkKind } from "./tables.js";
+import { CpuState, HoldsOf, Kind, LinkKind } from "./tables.js";
 
 /**
  * @typedef {object} Thread
@@ -141,6 +141,10 @@ export class Trace {
           from.selected && to.selected && sent >= this.start && sent <= this.end,
       )
       .map((arrow) => this.#withCores(arrow));
+    /** @type {Map<number, number[]>[]} By HoldsOf and then by row, the rows of `holds`. */
+    this.holds = Object.values(HoldsOf).map(() => new Map());
+    for (let row = 0; row < tables.holds.length; row++)
+      addToGroup(this.holds[tables.holds.of[row]], tables.holds.row[row], row);
     /** @type {Map<number, number[]>} */
     this.paths = new Map();
     for (let row = 0; row < tables.frames.length; row++)
