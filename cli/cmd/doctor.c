@@ -52,6 +52,9 @@ static int run(int argc, char **argv, GError **error)
 		  "GLOB[@MODULE]" },
 		{ "libcalls", 0, 0, G_OPTION_ARG_NONE, &settings.libcalls,
 		  "Say the same of the executable's calls into shared libraries", NULL },
+		{ "args", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings.args,
+		  "Say the same for --args, and which functions have no known types",
+		  "GLOB[=TYPES]" },
 		{ 0 },
 	};
 	int status = STATUS_DONE;

@@ -74,6 +74,9 @@ static bool check_options(const struct request *request, GError **error)
 		return fail_usage(error, "CTF is a directory, and cannot go to standard output");
 	if (request->options.by_thread && request->exporter != &folded_exporter)
 		return fail_usage(error, "--by-thread is for --format folded");
+	if (request->options.without_values && request->exporter != &chrome_exporter)
+		return fail_usage(error,
+				  "--no-args is for --format chrome; no other has arguments");
 	return true;
 }
 
@@ -82,7 +85,7 @@ static bool parse_options(struct request *request, int argc, char **argv, GError
 	g_autofree char *format = NULL;
 	g_autofree char *max_size = NULL;
 	g_autofree char *min_duration = NULL;
-	gboolean by_thread = FALSE;
+	gboolean by_thread = FALSE, no_args = FALSE;
 	const GOptionEntry entries[] = {
 		{ "format", 'f', 0, G_OPTION_ARG_FILENAME, &format, "One of " FORMATS, "FORMAT" },
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &request->path,
@@ -93,6 +96,8 @@ static bool parse_options(struct request *request, int argc, char **argv, GError
 		  "SIZE" },
 		{ "min-duration", 0, 0, G_OPTION_ARG_FILENAME, &min_duration,
 		  "chrome, ctf: drop the calls that are shorter than T", "T" },
+		{ "no-args", 0, 0, G_OPTION_ARG_NONE, &no_args,
+		  "chrome: leave out the arguments and results of calls", NULL },
 		{ "by-thread", 0, 0, G_OPTION_ARG_NONE, &by_thread,
 		  "folded: begin each stack with its thread", NULL },
 		{ 0 },
@@ -112,6 +117,7 @@ static bool parse_options(struct request *request, int argc, char **argv, GError
 		return false;
 	request->options.selection = &request->input->selection;
 	request->options.by_thread = by_thread;
+	request->options.without_values = no_args;
 	return choose_format(request, format, error) && check_options(request, error) &&
 	       parse_limits(request, max_size, min_duration, error);
 }

@@ -102,6 +102,7 @@ static void add_functions(struct image *image, Elf *elf, Elf_Scn *scn, const GEl
 				    section->address + section->size - symbol.st_value),
 			.name = name,
 			.rank = table_rank(name, GELF_ST_BIND(symbol.st_info) != STB_LOCAL),
+			.is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL,
 		};
 
 		g_array_append_val(image->functions, function);

@@ -19,6 +19,7 @@ struct image_function {
 	uint64_t address, size;
 	const char *name;
 	unsigned int rank;
+	bool is_local;
 };
 
 struct image {

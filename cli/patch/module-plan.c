@@ -25,6 +25,7 @@ struct module_plan *module_plan_create(void)
 	plan->sites = g_array_new(FALSE, TRUE, sizeof(struct plan_site));
 	plan->edits = g_array_new(FALSE, TRUE, sizeof(struct plan_edit));
 	plan->names = g_string_new(NULL);
+	signatures_init(&plan->signatures);
 	plan->choices = g_array_new(FALSE, FALSE, sizeof(struct choice));
 	g_array_set_clear_func(plan->choices, clear_choice);
 	plan->import_sites = g_hash_table_new(NULL, NULL);
@@ -37,6 +38,7 @@ void module_plan_destroy(struct module_plan *plan)
 	g_array_unref(plan->sites);
 	g_array_unref(plan->edits);
 	g_string_free(plan->names, TRUE);
+	signatures_deinit(&plan->signatures);
 	g_array_unref(plan->choices);
 	g_hash_table_unref(plan->import_sites);
 	g_hash_table_unref(plan->displaced);
@@ -50,18 +52,21 @@ void module_plan_write(struct module_plan *plan, FILE *out)
 	plan->header.site_count = plan->sites->len;
 	plan->header.edit_count = plan->edits->len;
 	plan->header.names_size = plan->names->len;
+	plan->header.signatures_size = plan->signatures.block.bytes->len;
 	fwrite(&plan->header, sizeof(plan->header), 1, out);
 	if (!plan->sites->len)
 		return;
 	fwrite(plan->sites->data, sizeof(struct plan_site), plan->sites->len, out);
 	fwrite(plan->edits->data, sizeof(struct plan_edit), plan->edits->len, out);
 	fwrite(plan->names->str, 1, plan->names->len, out);
+	if (plan->header.signatures_size)
+		fwrite(plan->signatures.block.bytes->data, 1, plan->header.signatures_size, out);
 }
 
 void module_plan_choose(struct module_plan *plan, const char *name, uint64_t size,
 			const char *reason)
 {
-	struct choice choice = { g_strdup(name), size, reason };
+	struct choice choice = { g_strdup(name), size, reason, false };
 
 	g_array_append_val(plan->choices, choice);
 	*(reason ? &plan->header.left_alone : &plan->header.traced) += 1;
@@ -217,6 +222,11 @@ void module_plan_redirect(struct module_plan *plan, const struct instruction *in
 		add_edit(plan, instruction, instruction->length,
 			 instruction->flow == FLOW_INDIRECT_CALL ? OPCODE_CALL : OPCODE_JUMP,
 			 import_site(plan, instruction->memory) - 1);
+}
+
+bool module_plan_has_entry(const struct module_plan *plan, uint64_t entry)
+{
+	return g_hash_table_contains(plan->displaced, GSIZE_TO_POINTER(entry));
 }
 
 bool module_plan_has_import(const struct module_plan *plan, uint64_t slot)

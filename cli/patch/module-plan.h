@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/patch/entry.h"
+#include "cli/signatures/signatures.h"
 
 #include <stdio.h>
 
@@ -11,12 +12,14 @@ struct choice {
 	char *name; /* its symbol */
 	uint64_t size;
 	const char *reason; /* why it is left alone; NULL if it is traced */
+	bool lacks_types;   /* its values are wanted, and all are unknown */
 };
 
 struct module_plan {
 	struct plan_header header;
 	GArray *sites, *edits;
 	GString *names;
+	struct signatures signatures;
 	GArray *choices;
 	GHashTable
 		*import_sites; /* the address of a slot, to one more than the index of its site */
@@ -36,4 +39,5 @@ void module_plan_add_entry(struct module_plan *plan, const struct image_function
 			   enum site_kind kind, const struct displaced *displaced);
 /* INSTRUCTION jumps or calls through the slot of an import that was added. */
 void module_plan_redirect(struct module_plan *plan, const struct instruction *instruction);
+bool module_plan_has_entry(const struct module_plan *plan, uint64_t entry);
 bool module_plan_has_import(const struct module_plan *plan, uint64_t slot);

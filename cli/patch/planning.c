@@ -2,6 +2,7 @@
 /* Selects functions and imports, and sees that no call is traced twice. */
 #include "cli/patch/planning.h"
 
+#include "cli/patch/arguments.h"
 #include "cli/patch/libcalls.h"
 #include "cli/util/names.h"
 
@@ -12,6 +13,7 @@
 struct planning {
 	const struct patch_request *request;
 	GHashTable *traced_names; /* of the libraries' functions that get a frame anyway */
+	struct arguments arguments;
 	/* Of the module in hand. */
 	struct module_plan *plan;
 	char *globs[PLAN_PATTERNS_MAX]; /* NULL where the pattern is for another module */
@@ -52,6 +54,22 @@ static bool is_selected(struct planning *planning, const char *symbol)
 	return selected;
 }
 
+static bool is_wanted_for_anything(struct planning *planning, const char *symbol)
+{
+	bool selected = is_selected(planning, symbol);
+
+	/* A clone's hooks name its original, so they could not be told from another call's. */
+	if (is_start_code(symbol) ||
+	    (symbol_is_clone(symbol) && binary_is_instrumented(planning->image->binary)))
+		return selected;
+	return arguments_select(&planning->arguments, symbol) || selected;
+}
+
+static bool traces_imports(const struct planning *planning)
+{
+	return planning->request->libcalls || planning->request->args;
+}
+
 /* dlopen() and dlsym() search as their caller would, and a patched function may jump to them. */
 static bool needs_true_caller(const char *symbol)
 {
@@ -89,40 +107,47 @@ static void note_traced(struct planning *planning, const struct image_function *
 		(struct image_function *) functions->data + functions->len;
 
 	for (const struct image_function *name = function;
-	     planning->request->libcalls && name < end && name->address == function->address;
-	     name++)
+	     traces_imports(planning) && name < end && name->address == function->address; name++)
 		g_hash_table_add(planning->traced_names, g_strdup(name->name));
 }
 
 static void plan_function(struct planning *planning, const struct image_function *function,
 			  const struct study *study)
 {
+	const struct argument_pattern *pattern =
+		arguments_of_function(&planning->arguments, function);
+	/* Every instrumented function does, for its hooks. */
+	bool reads_return_address = study->reads_return_address && !study->is_instrumented;
 	struct displaced displaced;
+
+	if (study->is_instrumented && (!pattern || symbol_is_clone(function->name)))
+		return;
+
 	const char *reason =
 		entry_judge(planning->image, planning->targets, function->name, study, &displaced);
 
 	if (!reason)
 		module_plan_add_entry(planning->plan, function,
-				      study->reads_return_address ? SITE_REVEAL : SITE_TRACED,
-				      &displaced);
-	if (!reason && study->reads_return_address)
+				      reads_return_address ? SITE_REVEAL : SITE_TRACED, &displaced);
+	if (!reason && reads_return_address)
 		reason = "it reads its own return address";
 	if (!reason)
 		note_traced(planning, function);
 	module_plan_choose(planning->plan, function->name, study->end - study->start, reason);
+	if (!reason && pattern)
+		arguments_sign(&planning->arguments, pattern, function, function->name);
 }
 
 /* All are studied before any is judged, so that each stretch of code is decoded once. */
 static void plan_functions(struct planning *planning)
 {
-	g_autoptr(GPtrArray) picked = pick_functions(planning, is_selected);
+	g_autoptr(GPtrArray) picked = pick_functions(planning, is_wanted_for_anything);
 	g_autofree struct study *studies = g_new(struct study, picked->len);
 
 	for (guint i = 0; i < picked->len; i++)
 		studies[i] = study_function(planning->image, planning->targets, picked->pdata[i]);
 	for (guint i = 0; i < picked->len; i++)
-		if (!studies[i].is_instrumented)
-			plan_function(planning, picked->pdata[i], &studies[i]);
+		plan_function(planning, picked->pdata[i], &studies[i]);
 }
 
 static bool is_any(struct planning *planning, const char *symbol)
@@ -135,10 +160,15 @@ static void note_instrumented(struct planning *planning)
 {
 	g_autoptr(GPtrArray) all = pick_functions(planning, is_any);
 
-	for (guint i = 0; i < all->len; i++)
-		if (study_function(planning->image, planning->targets, all->pdata[i])
-			    .is_instrumented)
-			note_traced(planning, all->pdata[i]);
+	for (guint i = 0; i < all->len; i++) {
+		const struct image_function *function = all->pdata[i];
+		struct study study = study_function(planning->image, planning->targets, function);
+
+		if (!study.is_instrumented || module_plan_has_entry(planning->plan, study.entry))
+			continue;
+		note_traced(planning, function);
+		plan_function(planning, function, &study);
+	}
 }
 
 static bool is_loader_function(struct planning *planning, const char *symbol)
@@ -191,16 +221,25 @@ static void plan_imports(struct planning *planning, const GArray *exits)
 		if (!g_hash_table_add(seen, GSIZE_TO_POINTER(slot)) || libcalls_is_plumbing(name) ||
 		    g_hash_table_contains(planning->traced_names, name))
 			continue;
+
+		bool libcalls = planning->request->libcalls;
+		const struct argument_pattern *pattern =
+			arguments_of_import(&planning->arguments, name, libcalls);
+
+		if (!libcalls && !pattern)
+			continue;
 		module_plan_choose(planning->plan, name, 0, libcalls_objection(name));
-		if (!libcalls_objection(name))
-			module_plan_add_import(planning->plan, slot, name);
+		if (libcalls_objection(name))
+			continue;
+		module_plan_add_import(planning->plan, slot, name);
+		if (pattern)
+			arguments_sign(&planning->arguments, pattern, NULL, name);
 	}
 }
 
 static void plan_executable(struct planning *planning)
 {
-	g_autoptr(GArray) exits =
-		planning->request->libcalls ? libcalls_find(planning->image) : NULL;
+	g_autoptr(GArray) exits = traces_imports(planning) ? libcalls_find(planning->image) : NULL;
 
 	if (exits)
 		plan_imports(planning, exits);
@@ -227,7 +266,7 @@ static void plan_by_role(struct planning *planning, const struct patch_target *t
 		refuse_selected(planning);
 	if (has_role(target, ROLE_LIBC))
 		plan_libc(planning);
-	if (has_role(target, ROLE_LIBRARY) && planning->request->libcalls &&
+	if (has_role(target, ROLE_LIBRARY) && traces_imports(planning) &&
 	    binary_is_instrumented(planning->image->binary))
 		note_instrumented(planning);
 }
@@ -252,8 +291,11 @@ static bool choose_globs(struct planning *planning, const struct patch_target *t
 static void plan_module(struct planning *planning, const struct patch_target *target,
 			struct module_plan *plan)
 {
-	bool libcalls = planning->request->libcalls;
-	bool is_wanted = choose_globs(planning, target) || has_role(target, ROLE_LIBC) ||
+	bool libcalls = traces_imports(planning);
+	bool is_wanted = choose_globs(planning, target) ||
+			 (has_role(target, ROLE_LIBRARY) &&
+			  arguments_name_module(&planning->arguments, target)) ||
+			 has_role(target, ROLE_LIBC) ||
 			 (libcalls && has_role(target, ROLE_EXECUTABLE));
 	g_autoptr(GError) error = NULL;
 
@@ -275,7 +317,9 @@ static void plan_module(struct planning *planning, const struct patch_target *ta
 		planning->plan = plan;
 		planning->image = image;
 		planning->targets = targets_create(image);
+		arguments_begin_module(&planning->arguments, target, image, plan);
 		plan_by_role(planning, target);
+		signatures_forget_file(&plan->signatures);
 		targets_destroy(planning->targets);
 	}
 }
@@ -287,6 +331,8 @@ GPtrArray *planning_run(const struct patch_request *request, const struct patch_
 	g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	struct planning planning = { .request = request, .traced_names = names };
 
+	arguments_init(&planning.arguments, request->args,
+		       request->patterns ? g_strv_length(request->patterns) : 0);
 	for (size_t i = 0; i < count; i++)
 		g_ptr_array_add(plans, module_plan_create());
 	/* The executable is the first, and its plan depends on those of its libraries. */
@@ -294,5 +340,6 @@ GPtrArray *planning_run(const struct patch_request *request, const struct patch_
 		plan_module(&planning, &targets[i], plans->pdata[i]);
 	for (size_t i = 0; i < G_N_ELEMENTS(planning.globs); i++)
 		g_free(planning.globs[i]);
+	arguments_deinit(&planning.arguments);
 	return plans;
 }

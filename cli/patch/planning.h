@@ -7,6 +7,7 @@
 struct patch_request {
 	char **patterns; /* or NULL */
 	gboolean libcalls;
+	char **args; /* or NULL; in `matched`, they follow the patterns */
 };
 
 /* An array of struct module_plan, in the order of TARGETS. A plan itself says what went wrong. */

@@ -20,12 +20,18 @@ static void limit_time(void)
 	alarm(TIME_LIMIT_S);
 }
 
+static guint length_of(char **list)
+{
+	return list ? g_strv_length(list) : 0;
+}
+
 int main(int argc, char **argv)
 {
 	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
 	struct patch_request request = { 0 };
 	const GOptionEntry entries[] = {
 		{ "patch", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request.patterns, NULL, NULL },
+		{ "args", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request.args, NULL, NULL },
 		{ "libcalls", 0, 0, G_OPTION_ARG_NONE, &request.libcalls, NULL, NULL },
 		{ 0 },
 	};
@@ -35,7 +41,7 @@ int main(int argc, char **argv)
 	g_option_context_add_main_entries(context, entries, NULL);
 	if (!g_option_context_parse(context, &argc, &argv, NULL) || argc < 2 ||
 	    strcmp(argv[1], PLAN_VERSION) != 0 ||
-	    (request.patterns && g_strv_length(request.patterns) > PLAN_PATTERNS_MAX))
+	    length_of(request.patterns) + length_of(request.args) > PLAN_PATTERNS_MAX)
 		return STATUS_USAGE;
 	/* GLib leaves the "--" in place if a later word begins with a dash. */
 	for (char **word = argv + 2 + (argc - 2) % WORDS_PER_TARGET; *word;
@@ -51,5 +57,6 @@ int main(int argc, char **argv)
 	for (guint i = 0; i < plans->len; i++)
 		module_plan_write(plans->pdata[i], stdout);
 	g_strfreev(request.patterns);
+	g_strfreev(request.args);
 	return fflush(stdout) == 0 ? STATUS_DONE : STATUS_FAILED;
 }

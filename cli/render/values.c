@@ -5,6 +5,13 @@
 #include "cli/util/names.h"
 #include "cli/util/text.h"
 
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* JavaScript rounds an integer of more digits. */
+#define EXACT_DIGITS 15
+
 char *call_label(const struct function *function, GBytes *values)
 {
 	g_autofree char *name = qualified_function_name(function->name);
@@ -14,7 +21,7 @@ char *call_label(const struct function *function, GBytes *values)
 	return g_strconcat(printable, list, NULL);
 }
 
-void json_value(struct json *json, const char *key, const struct value *value)
+static void json_value(struct json *json, const char *key, const struct value *value)
 {
 	if (value->kind == VALUE_UNKNOWN || value->kind == VALUE_NULL_STRING)
 		json_null(json, key);
@@ -24,7 +31,7 @@ void json_value(struct json *json, const char *key, const struct value *value)
 		json_string(json, key, value->text);
 }
 
-bool json_value_is_whole(const struct value *value)
+static bool json_value_is_whole(const struct value *value)
 {
 	if (value->kind == VALUE_STRING)
 		return g_utf8_validate(value->text, -1, NULL);
@@ -63,4 +70,43 @@ void json_values(struct json *json, GBytes *values)
 	json_end_array(json);
 	if (more)
 		put_value(json, "result", "result_text", &value);
+}
+
+static bool would_be_rounded(const struct value *value)
+{
+	const char *exponent = strchr(value->text, 'e');
+
+	if (value->kind != VALUE_NUMBER)
+		return false;
+	return exponent ? labs(strtol(exponent + 1, NULL, 10)) >= DBL_MAX_10_EXP
+			: strlen(value->text) > EXACT_DIGITS && !strchr(value->text, '.');
+}
+
+char *json_values_by_name(GBytes *values)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	const char *result_key = "result";
+	char *object = NULL;
+	size_t size;
+	struct json json = { .out = open_memstream(&object, &size) };
+	struct value value;
+
+	if (!json.out)
+		g_error("out of memory");
+	json_begin_object(&json, NULL);
+	for (size_t at = 0; values_next(values, &at, &value);) {
+		const char *key = value_is_result(&value) ? result_key : value.name;
+
+		if (strcmp(value.name, result_key) == 0)
+			result_key = "return";
+		if (json_value_is_whole(&value) && !would_be_rounded(&value)) {
+			json_value(&json, key, &value);
+			continue;
+		}
+		value_describe(g_string_truncate(text, 0), &value);
+		json_string(&json, key, text->str);
+	}
+	json_end_object(&json);
+	fclose(json.out);
+	return g_strchomp(object);
 }

@@ -219,3 +219,17 @@ bool lines_find_inlined(struct lines *lines, uint64_t start, uint64_t address, u
 	}
 	return entry->name && *entry->name;
 }
+
+Dwarf_Die *lines_unit(struct lines *lines, uint64_t address)
+{
+	struct unit *unit = find_unit(lines, address);
+
+	return unit ? &unit->split : NULL;
+}
+
+Dwarf_Die *lines_function(struct lines *lines, uint64_t address)
+{
+	struct unit *unit = find_unit(lines, address);
+
+	return unit ? find_function(lines, unit, address) : NULL;
+}

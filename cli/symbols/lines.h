@@ -4,13 +4,16 @@
 
 #include "cli/symbols/table.h"
 
-#include <libelf.h>
+#include <elfutils/libdw.h>
 
 struct lines;
 
 /* Never NULL: without DWARF, nothing is found. ELF must outlive the result. */
 struct lines *lines_open(Elf *elf);
 void lines_close(struct lines *lines);
+/* The unit whose code holds ADDRESS, and the function that starts there; or NULL. */
+Dwarf_Die *lines_unit(struct lines *lines, uint64_t address);
+Dwarf_Die *lines_function(struct lines *lines, uint64_t address);
 /* The source file of the function that starts at ADDRESS, lasting until the close; or NULL. */
 const char *lines_find(struct lines *lines, uint64_t address, unsigned int *line);
 /*

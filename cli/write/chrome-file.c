@@ -2,7 +2,7 @@
 /* Formats trace events, one to a line, and accounts for their size. */
 #include "cli/write/chrome-file.h"
 
-#include "cli/render/json.h"
+#include "cli/render/values.h"
 
 #include <inttypes.h>
 
@@ -139,9 +139,15 @@ void chrome_slice(struct chrome_file *file, struct chrome_row row, const struct 
 			       .category = slice->look.category,
 			       .name = slice->look.name };
 	int64_t weight = slice->look.always_kept ? WEIGHT_KEEP : entry.duration.ns;
+	g_autoptr(GBytes) values = slice->look.values;
 
-	if (weight >= file->threshold_ns)
-		file->deepest = MAX(file->deepest, slice->depth);
+	if (weight < file->threshold_ns)
+		return;
+
+	g_autofree char *args = values ? json_values_by_name(values) : NULL;
+
+	entry.args = args;
+	file->deepest = MAX(file->deepest, slice->depth);
 	add(file, &entry, weight);
 }
 

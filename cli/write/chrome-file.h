@@ -22,11 +22,15 @@ struct chrome_time {
 	int32_t fs;
 };
 
-/* A slice has no `args`, as speedscope would show them as a part of its name. */
 struct chrome_look {
 	const char *category; /* or NULL */
 	const char *name;     /* a JSON string with its quotes */
 	bool always_kept;
+	/*
+	 * Of a call, or NULL; chrome_slice() drops the reference. No other slice has `args`, as
+	 * speedscope shows them as a part of its name.
+	 */
+	GBytes *values;
 };
 
 struct chrome_slice {

@@ -90,7 +90,7 @@ static void write_wait(struct run *run, const struct thread *thread, const struc
 	chrome_lane_end(run->file, lane, end_ns,
 			(struct chrome_look){ "wait",
 					      g_string_chunk_insert_const(run->wait_names, name),
-					      wait->ongoing });
+					      wait->ongoing, NULL });
 	if (wait->by && !wait->ongoing && wait->by_ns >= run->begin_ns &&
 	    run->members[wait->by->id].shown)
 		chrome_arrow(run->file, "wakeup", "\"wake\"", row_of(run, wait->by),
@@ -137,7 +137,8 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 	chrome_lane_end(
 		run->file, lane_of(run, thread), end_ns,
 		(struct chrome_look){ categories[frame->inherited][how], *name,
-				      frame->inherited || how == CALL_OPEN || how == CALL_GAP });
+				      frame->inherited || how == CALL_OPEN || how == CALL_GAP,
+				      frame->values ? g_bytes_ref(frame->values) : NULL });
 	run->sink.done = run->file->out && ferror_unlocked(run->file->out);
 }
 
@@ -155,7 +156,7 @@ static void on_gap(struct sink *sink, struct thread *thread, int64_t from_ns, in
 		chrome_lane_begin(run->file, lane_of(run, thread), from_ns);
 	else
 		chrome_lane_end(run->file, lane_of(run, thread), to_ns,
-				(struct chrome_look){ "gap", "\"(calls lost)\"", true });
+				(struct chrome_look){ "gap", "\"(calls lost)\"", true, NULL });
 }
 
 static void on_thread_ended(struct sink *sink, struct thread *thread)

@@ -63,8 +63,10 @@ static struct sink *create(const struct export_options *options, GError **error)
 	struct chrome *self = g_new0(struct chrome, 1);
 
 	self->options = options;
-	if (sorter_init(&self->sorter, NULL, error))
+	if (sorter_init(&self->sorter, NULL, error)) {
+		self->sorter.sink.wants_values = !options->without_values;
 		return &self->sorter.sink;
+	}
 	destroy(&self->sorter.sink);
 	return NULL;
 }

@@ -13,6 +13,7 @@
 struct export_options {
 	const struct selection *selection; /* or NULL */
 	struct export_limits limits;       /* for chrome */
+	bool without_values;               /* for chrome */
 	bool by_thread;                    /* for folded */
 };
 

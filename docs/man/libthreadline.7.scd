@@ -75,8 +75,11 @@ ignored, and the reading commands warn of it.
 *THREADLINE_LIBCALLS*=1
 	Trace the executable's calls into shared libraries.
 
+*THREADLINE_ARGS*=_GLOB_[@_MODULE_][=_TYPES_];...
+	Record the arguments and results of the matching functions.
+
 *THREADLINE_PLANNER*=_PATH_
-	The program that those two need, _PREFIX_/lib/threadline/threadline-planner.
+	The program that those three need, _PREFIX_/lib/threadline/threadline-planner.
 
 *THREADLINE_NAMES*=_LINES_
 	Each line has a symbol, a space and its demangled name, for the patterns of a

@@ -31,6 +31,9 @@ statically linked, setuid or of another architecture, or has hooks of its own.
 *--libcalls*
 	The same for the executable's calls into shared libraries.
 
+*--args* _GLOB_[@_MODULE_][=_TYPES_]
+	The same, and name the matching functions whose types are not known.
+
 # EXIT STATUS
 
 1 if something prevents recording, and otherwise 0.

@@ -44,6 +44,10 @@ Writes any trace that Threadline can read in one of these formats:
 	For *chrome* and *ctf*: drop the calls that are shorter than _T_. Trace
 	Compass analyses a million calls in about two minutes.
 
+*--no-args*
+	For *chrome*: leave out the arguments and results of *record --args*, which
+	speedscope would put into the names of the calls.
+
 *--by-thread*
 	For *folded*: begin each stack with its thread.
 

@@ -104,6 +104,12 @@ records every process that the session daemon knows, until Ctrl-C.
 *--libcalls*
 	Trace the executable's calls into shared libraries, in the same way.
 
+*--args* _GLOB_[@_MODULE_][=_TYPES_]
+	Patch the matching functions, and record their arguments and results. Types
+	come from DWARF, from a table of libc's functions, or from _TYPES_, as in
+	*'lookup=str key, int -> ptr'*. Strings are cut at 128 bytes. The trace then
+	holds the program's data. May repeat. See the manual's _arguments.md_.
+
 *--waits*
 	Also trace who waits for whom, for *threadline-waits*(1).
 

@@ -16,6 +16,7 @@ Shows each thread's calls in order, with the program's own tracepoints, waits
 and messages inside the calls where they happened. A call is marked if it was
 entered before the recording (inherited), was left by a jump or an exception
 (unwound), had not ended (still open), or lost its end in a gap.
+After *record --args*, calls have their arguments and results.
 
 # OPTIONS
 

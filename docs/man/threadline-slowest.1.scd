@@ -20,6 +20,7 @@ whole.
 After *record --sched* or *--kernel*, a call also has its shares on a CPU,
 pre-empted and blocked, and its longest blocked stretch. After *record --waits*,
 it has its longest wait, the object waited on, and who held that or ended the wait.
+After *record --args*, it has its arguments and result.
 
 Calls that began before the trace, outlasted it or lost their end have no known
 duration. They follow in a list of their own, if what was seen of them is long

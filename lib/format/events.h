@@ -32,13 +32,14 @@
 	E(slow_call, slow_call)						\
 	E(wait, wait)			E(wait_pending, wait_pending)	\
 	E(tallies, tallies)		E(fault, fault)			\
-	E(patched, patched)		E(wait_holders, wait_holders)
+	E(patched, patched)		E(wait_holders, wait_holders)	\
+	E(values, values)
 
 #define THREADLINE_CLASSES(C)								\
 	C(process) C(module) C(thread) C(statedump_end) C(module_unload) C(thread_name)	\
 	C(thread_end) C(process_spawn) C(process_exec) C(process_exit) C(calls)		\
 	C(stack) C(restack) C(dropped) C(filter) C(slow_call) C(wait) C(wait_pending)	\
-	C(tallies) C(fault) C(patched) C(wait_holders)
+	C(tallies) C(fault) C(patched) C(wait_holders) C(values)
 
 /* F(kind, name), with a kind from enum field_kind. Every class names its own process, and has
  * one more field at its end, `time`: when the event happened, which its timestamp may lag. */
@@ -65,6 +66,8 @@
 	F(ID, pid) F(ID, tid) F(S32, signal) F(S32, code) F(ADDRESS, address)		\
 	F(ADDRESS, instruction) F(U32, fatal)
 #define FIELDS_calls(F) F(ID, pid) F(ID, tid) F(WORDS, words) F(U64, earlier_calls)
+#define FIELDS_values(F)								\
+	F(ID, pid) F(ID, tid) F(ADDRESS, function) F(U32, is_result) F(WORDS, words)
 #define FIELDS_tallies(F) F(ID, pid) F(ID, tid) F(U32, first) F(WORDS, pairs)
 #define FIELDS_stack(F)									\
 	F(ID, pid) F(ID, tid) F(U32, stack) F(U32, depth) F(U32, pauses)		\

@@ -1,14 +1,29 @@
 // SPDX-License-Identifier: MIT
-/* Which modules a pattern of --patch means. */
+/* Which modules a pattern of --patch or --args means. */
 #include "lib/format/patch.h"
 
 #include <fnmatch.h>
 #include <limits.h>
 #include <string.h>
 
+const char *patch_pattern_end(const char *pattern)
+{
+	const char *equals = strrchr(pattern, '='), *name = strstr(pattern, "operator");
+
+	if (!equals)
+		return strchr(pattern, '\0');
+	name = name ? name + strlen("operator") : NULL;
+	/* As in "Date::operator==" and "operator+=(*)". */
+	if (name && name + strspn(name, "=!<>+-*/%&|^") > equals && strchr("@*(>", equals[1]))
+		return strchr(pattern, '\0');
+	return equals;
+}
+
 const char *patch_glob_end(const char *pattern)
 {
-	return strchrnul(pattern, '@');
+	const char *at = strchrnul(pattern, '@'), *end = patch_pattern_end(pattern);
+
+	return at < end ? at : end;
 }
 
 /* "libz" and "libz.so.1" both mean libz.so.1.2.13. */
@@ -32,10 +47,13 @@ static bool names_file(const char *glob, const char *path)
 bool patch_pattern_applies(const char *pattern, const struct patch_target *target)
 {
 	const char *at = patch_glob_end(pattern);
+	size_t length = (size_t) (patch_pattern_end(pattern) - at);
+	char module[PATH_MAX] = "";
 
-	if (!*at)
+	if (*at != '@')
 		return strcmp(target->role, ROLE_EXECUTABLE) == 0;
-	return names_file(at + 1, target->name) || names_file(at + 1, target->path);
+	strncat(module, at + 1, length < sizeof(module) ? length - 1 : 0);
+	return names_file(module, target->name) || names_file(module, target->path);
 }
 
 const char *patch_library_role(const char *path)

@@ -6,7 +6,8 @@
  *     threadline-planner VERSION [OPTION]... -- ROLE NAME PATH BUILD_ID [ROLE NAME PATH
  * BUILD_ID]...
  *
- * writes one plan for each module to its standard output: a header, sites, edits and names.
+ * writes one plan for each module to its standard output: a header, sites, edits, names and
+ * signatures.
  * Addresses are as in the ELF file.
  */
 #pragma once
@@ -15,6 +16,7 @@
 #include <stdint.h>
 
 #define PATCH_VARIABLE "THREADLINE_PATCH"
+#define ARGS_VARIABLE "THREADLINE_ARGS"
 #define LIBCALLS_VARIABLE "THREADLINE_LIBCALLS"
 #define PLANNER_VARIABLE "THREADLINE_PLANNER"
 
@@ -48,8 +50,9 @@ struct plan_fixup {
 
 /* Code that runs in place of a function's first instructions, or of a jump through an import. */
 struct plan_site {
-	uint64_t function; /* what the trace calls it; of an import, the address of its slot */
-	uint32_t name;     /* where its symbol is among the names */
+	uint64_t function;  /* what the trace calls it; of an import, the address of its slot */
+	uint32_t name;      /* where its symbol is among the names */
+	uint32_t signature; /* where that is among the signatures; 0 unless its values are wanted */
 	uint8_t kind;
 	uint8_t size, fixup_count;
 	uint8_t body[PLAN_BODY_MAX]; /* what is left to do once the entry is recorded */
@@ -66,8 +69,8 @@ struct plan_edit {
 
 struct plan_header {
 	uint32_t site_count, edit_count;
-	uint64_t names_size;         /* a multiple of 8 */
-	uint32_t traced, left_alone; /* of the functions and imports that were selected */
+	uint64_t names_size, signatures_size; /* multiples of 8 */
+	uint32_t traced, left_alone;          /* of the functions and imports that were selected */
 	bool matched[PLAN_PATTERNS_MAX];
 	char problem[PLAN_PROBLEM_MAX]; /* what to warn of; or empty */
 };
@@ -90,7 +93,8 @@ static inline const char *plan_names(const struct plan_header *plan)
 /* Where the next module's plan begins. */
 static inline const struct plan_header *plan_end(const struct plan_header *plan)
 {
-	return (const struct plan_header *) (plan_names(plan) + plan->names_size);
+	return (const struct plan_header *) (plan_names(plan) + plan->names_size +
+					     plan->signatures_size);
 }
 
 /* A module, as a pattern sees it. NAME is the loader's, and PATH has no symbolic links. */
@@ -98,7 +102,9 @@ struct patch_target {
 	const char *role, *name, *path, *build_id;
 };
 
-/* The '@' in GLOB@MODULE; or the end of a pattern that has none. */
+/* The '=' in GLOB[@MODULE]=TYPES; or the end of a pattern that has none. */
+const char *patch_pattern_end(const char *pattern);
+/* The '@' in GLOB@MODULE; or else the same. */
 const char *patch_glob_end(const char *pattern);
 bool patch_pattern_applies(const char *pattern, const struct patch_target *target);
 /* The role of the library that has this file name. */

@@ -8,12 +8,12 @@
 
 #include "lib/format/captured.h"
 
-enum place {
-	PLACE_UNKNOWN,
-	PLACE_INTEGER, /* from the register with this index, in the order in which they are used */
-	PLACE_VECTOR,
-	PLACE_X87,
-	PLACE_STACK, /* at this many bytes above the return address */
+enum passing {
+	PASSED_UNKNOWN,
+	PASSED_IN_INTEGER, /* from the register with this index, in the ABI's order */
+	PASSED_IN_VECTOR,
+	PASSED_IN_X87,
+	PASSED_ON_STACK, /* at this many bytes above the return address */
 };
 
 #define INTEGER_ARGUMENTS 6

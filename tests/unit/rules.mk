@@ -8,7 +8,7 @@ $(O)/tests/test-match: $(call objects,obj,lib/preload/elf/match.c)
 # objects, they take the sanitizers.
 SIMULATED_SOURCES := $(wildcard lib/preload/calls/*.c) $(addprefix lib/preload/, \
 	base/debug.c base/sync.c base/side-stack.S elf/lsda.c encode/packed.c entry/hooks.c entry/slow.c \
-	interpose/jumps.c session/muted.c threads/coroutines.c threads/thread.c \
+	interpose/jumps.c patch/capture.c session/muted.c threads/coroutines.c threads/thread.c \
 	$(addprefix state/,deferred.c extension.c registry.c shadow.c shield.c))
 
 $(O)/obj/simulated/%.o: %.c
@@ -23,7 +23,8 @@ $(O)/obj/simulated/%.o: %.S
 	$(Q)$(CC) -I. $(CPPFLAGS) $(LIB_USER_FLAGS) -MMD -MP -c -o $@ $<
 
 $(O)/tests/test-shadow: $(call objects,obj/simulated,$(SIMULATED_SOURCES)) \
-		$(call objects,obj,tests/unit/test-shadow.c $(wildcard tests/unit/shadow/*.c) lib/format/batch.c)
+		$(call objects,obj,tests/unit/test-shadow.c $(wildcard tests/unit/shadow/*.c) \
+			lib/format/batch.c lib/format/captured.c)
 	$(call link,-lcmocka)
 
 # cmocka 2 deprecates assertions whose replacements cmocka 1.1 lacks.

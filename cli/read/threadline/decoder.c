@@ -121,6 +121,8 @@ static bool take(void *state, const struct event *event, unsigned int id, const 
 		return on_calls(state, event, &fields->calls);
 	case EVENT_restack:
 		return on_restack(state, event, &fields->restack);
+	case EVENT_values:
+		return on_values(state, event, &fields->values);
 	case EVENT_stack:
 		return on_stack(state, event, &fields->stack);
 	case EVENT_tallies:

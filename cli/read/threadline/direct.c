@@ -5,6 +5,7 @@
  * that none of them is missing.
  */
 #include "cli/read/threadline/state.h"
+#include "cli/read/threadline/values.h"
 
 /*
  * The most events kept back for one thread. The library writes a checkpoint (threadline:stack)
@@ -12,21 +13,45 @@
  */
 #define HELD_MAX (1 << 18)
 
+/* A threadline:values event. */
+struct announced_values {
+	int64_t time_ns;
+	uint64_t address;
+	bool is_result;
+	uint32_t size;
+	uint8_t bytes[];
+};
+
 struct call {
 	int64_t time_ns;
 	uint64_t address;
 	bool is_entry;
-	bool made_up; /* by the library, to keep the stack balanced */
+	bool made_up;                    /* by the library, to keep the stack balanced */
+	struct announced_values *values; /* or NULL */
 };
+
+static void call_clear(void *call)
+{
+	g_free(((struct call *) call)->values);
+}
 
 static void play(struct threadline *self, struct traced_thread *traced, const struct call *call)
 {
 	struct thread *thread = traced->thread;
 	const struct function *function = function_at(self, thread->process, call->address);
+	const struct call_stack *stack = thread->stack;
+	struct captured_list values = { 0 };
 
 	traced->direct.events++;
 	traced->direct.after_gap = false;
-	if (call->is_entry)
+	if (call->values)
+		values = (struct captured_list){ call->values->bytes, call->values->size };
+	if (values.at && !call->is_entry && stack->depth &&
+	    stack->frames[stack->depth - 1].function == function)
+		values_add_result(self->model, thread, values);
+	if (values.at && call->is_entry)
+		values_enter(self->model, thread, function, call->time_ns, values);
+	else if (call->is_entry)
 		model_enter(self->model, thread, function, call->time_ns, call->made_up);
 	else
 		model_leave_function(self->model, thread, function, call->time_ns,
@@ -60,6 +85,7 @@ static void drop_held(struct threadline *self, struct traced_thread *traced, int
 	if (!is_flight(traced))
 		self->model->lost_events += held_count(stream);
 	g_clear_pointer(&stream->held, g_array_unref);
+	g_clear_pointer(&stream->values, g_free);
 	stream->exits_left = stream->entries_left = 0;
 	stream->broken = stream->counted = stream->proven = false;
 	stack_gap(self, traced, time_ns);
@@ -147,6 +173,38 @@ static bool continue_restack(struct threadline *self, struct traced_thread *trac
 	return false;
 }
 
+bool on_values(struct threadline *self, const struct event *event,
+	       const struct values_fields *fields)
+{
+	if (self->any_spooled || !self->model->sink->wants_values ||
+	    traced_trace(self, event->trace)->packed || comes_before_dump(self, event, fields->pid))
+		return true;
+
+	struct direct_stream *stream = &named_thread(self, event, fields->pid, fields->tid)->direct;
+	uint32_t size =
+		MIN(fields->words.count, CAPTURED_MAX / sizeof(uint64_t)) * sizeof(uint64_t);
+
+	stream->values = g_realloc(stream->values, sizeof(*stream->values) + size);
+	*stream->values = (struct announced_values){ event->time_ns, fields->function,
+						     fields->is_result, size };
+	if (size)
+		memcpy(stream->values->bytes, fields->words.at, size);
+	return true;
+}
+
+/* After a loss, they may be another call's. Returns NULL then. */
+static struct announced_values *take_values(struct direct_stream *stream, const struct call *call,
+					    bool may_be_parted)
+{
+	g_autofree struct announced_values *values =
+		call->made_up ? NULL : g_steal_pointer(&stream->values);
+
+	if (!values || values->address != call->address || values->is_result == call->is_entry ||
+	    may_be_parted)
+		return NULL;
+	return g_steal_pointer(&values);
+}
+
 static bool on_call(struct threadline *self, const struct event *event, bool is_entry)
 {
 	enum {
@@ -170,12 +228,19 @@ static bool on_call(struct threadline *self, const struct event *event, bool is_
 
 	struct direct_stream *stream = &traced->direct;
 	struct call call = { event->time_ns, event_uint(event, ADDRESS), is_entry,
-			     !event_uint(event, CALL_SITE) };
+			     !event_uint(event, CALL_SITE), NULL };
 
 	/* A session that enables both encodings has each call twice; use the packed copy. */
 	if (trace->packed || traced->thread->ended || continue_restack(self, traced, &call))
 		return true;
-	if (!trace->has_stack || !trace->has_restack || !is_suspect(self, traced, event->trace)) {
+
+	bool is_checked = trace->has_stack && trace->has_restack;
+
+	call.values = take_values(
+		stream, &call,
+		!is_checked && stream->values &&
+			(is_flight(traced) || trace->lost_until_ns >= stream->values->time_ns));
+	if (!is_checked || !is_suspect(self, traced, event->trace)) {
 		/*
 		 * The session did not enable threadline:restack, so these made-up entries come
 		 * unannounced. They repeat the stack that a state dump gave, which must be dropped
@@ -186,12 +251,15 @@ static bool on_call(struct threadline *self, const struct event *event, bool is_
 			stream->counted = false;
 		}
 		play(self, traced, &call);
+		call_clear(&call);
 		return true;
 	}
 	if (held_count(stream) == HELD_MAX)
 		drop_held(self, traced, call.time_ns);
-	if (!stream->held)
+	if (!stream->held) {
 		stream->held = g_array_new(FALSE, FALSE, sizeof(call));
+		g_array_set_clear_func(stream->held, call_clear);
+	}
 	stream->broken |= call.made_up && is_entry;
 	traced->thread->batched = true;
 	g_array_append_val(stream->held, call);

@@ -113,5 +113,6 @@ void traced_thread_free(void *thread)
 	g_clear_pointer(&traced->tallies, g_array_unref);
 	g_clear_pointer(&traced->holds, g_array_unref);
 	g_clear_pointer(&traced->direct.held, g_array_unref);
+	g_free(traced->direct.values);
 	g_free(traced);
 }

@@ -71,6 +71,7 @@ struct direct_stream {
 	uint64_t events;
 	int64_t checked_ns;
 	GArray *held; /* events kept back until a checkpoint shows that none is missing */
+	struct announced_values *values; /* for the next entry or exit; or NULL */
 
 	/* A threadline:restack announces made-up exits and entries; these are still to come. */
 	uint32_t exits_left, entries_left;
@@ -244,6 +245,8 @@ void rounds_finish(struct rounds *rounds);
 #define DIRECT_FIELDS "addr", "call_site"
 bool on_direct_entry(void *state, const struct event *event);
 bool on_direct_exit(void *state, const struct event *event);
+bool on_values(struct threadline *self, const struct event *event,
+	       const struct values_fields *fields);
 bool on_restack(struct threadline *self, const struct event *event,
 		const struct restack_fields *fields);
 /* The thread has had EVENTS direct events by now. True if the stack that they built is stale. */

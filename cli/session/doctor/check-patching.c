@@ -81,6 +81,51 @@ static bool runs_programs(const struct image *image)
 	return false;
 }
 
+/* Of many, the first stands for the rest. */
+static void warn_of_missing_types(const struct module_plan *plan)
+{
+	g_autofree char *first = NULL;
+	uint64_t count = 0;
+
+	for (guint i = 0; i < plan->choices->len; i++) {
+		const struct choice *choice = &g_array_index(plan->choices, struct choice, i);
+
+		if (choice->lacks_types && count++ == 0)
+			first = symbol_name(choice->name);
+	}
+
+	g_autofree char *others =
+		count > 1 ? g_strdup_printf(" and %s", counted(count - 1, "other function").text)
+			  : g_strdup("");
+
+	if (count)
+		warning("--args: the types of %s%s are not known, so the values are shown as '?'; "
+			"build with -g, add @MODULE for a library's function, or give them as in "
+			"'NAME=int, str -> long'",
+			first, others);
+}
+
+static void check_arguments(char **patterns, const char *command, const char *path,
+			    const struct image *image)
+{
+	struct patch_target target = { ROLE_EXECUTABLE, path, path, "" };
+	g_autoptr(GPtrArray) plans =
+		planning_run(&(struct patch_request){ .args = patterns }, &target, 1);
+	const struct module_plan *plan = plans->pdata[0];
+
+	for (size_t i = 0; patterns[i] && !*plan->header.problem; i++) {
+		const char *end = patch_glob_end(patterns[i]);
+		g_autofree char *glob = g_strndup(patterns[i], end - patterns[i]);
+		g_autofree char *advice =
+			plan->header.matched[i] || *end == '@' ? NULL : advice_for(glob, image);
+
+		if (advice)
+			warning("--args '%s' matches no function or import of %s, and a library's needs @MODULE%s",
+				glob, command, advice);
+	}
+	warn_of_missing_types(plan);
+}
+
 bool check_patching(const struct settings *settings, const char *command, GError **error)
 {
 	if (!settings_change_code(settings))
@@ -89,13 +134,16 @@ bool check_patching(const struct settings *settings, const char *command, GError
 		return fail_with(error, STATUS_OWN_FAILURE,
 				 "functions cannot be patched here: %s; " OTHER_WAYS, obstacle());
 
-	g_autofree char *path = settings->patch ? program_find(command, NULL) : NULL;
+	g_autofree char *path =
+		settings->patch || settings->args ? program_find(command, NULL) : NULL;
 	g_autoptr(Image) image = path ? image_open(path, NULL, NULL) : NULL;
 
 	/* A shell, or env, is only there to run the code that is meant. */
 	if (!image || (binary_is_stripped(image->binary) && runs_programs(image)))
 		return true;
-	for (char **pattern = settings->patch; *pattern; pattern++) {
+	if (settings->args)
+		check_arguments(settings->args, command, path, image);
+	for (char **pattern = settings->patch; pattern && *pattern; pattern++) {
 		g_autofree char *advice =
 			*patch_glob_end(*pattern) ? NULL : advice_for(*pattern, image);
 
@@ -121,9 +169,13 @@ static void explain_module(GArray *findings, const char *path, const struct modu
 			     counted(selected, "function").text, path);
 	for (guint i = 0; i < plan->choices->len; i++) {
 		const struct choice *choice = &g_array_index(plan->choices, struct choice, i);
-		g_autofree char *name = choice->reason ? symbol_name(choice->name) : NULL;
+		g_autofree char *name =
+			choice->reason || choice->lacks_types ? symbol_name(choice->name) : NULL;
 
-		if (name && choice->size)
+		if (choice->lacks_types)
+			findings_add(findings, VERDICT_NOTE, "no types", NULL,
+				     "%s: its values will be unknown", name);
+		else if (name && choice->size)
 			findings_add(findings, VERDICT_NOTE, "left alone", NULL, "%s (%s): %s",
 				     name, counted(choice->size, "byte").text, choice->reason);
 		else if (name)
@@ -132,13 +184,15 @@ static void explain_module(GArray *findings, const char *path, const struct modu
 	}
 }
 
-static void explain_patterns(GArray *findings, char **patterns, const GPtrArray *plans)
+static void explain_patterns(GArray *findings, char **patterns, size_t first,
+			     const GPtrArray *plans)
 {
 	for (size_t i = 0; patterns && patterns[i]; i++) {
 		bool matched = false;
 
 		for (guint k = 0; k < plans->len; k++)
-			matched |= ((struct module_plan *) plans->pdata[k])->header.matched[i];
+			matched |=
+				((struct module_plan *) plans->pdata[k])->header.matched[first + i];
 		if (!matched)
 			findings_add(
 				findings, VERDICT_WARNING, "patch",
@@ -169,9 +223,12 @@ void explain_patching(GArray *findings, const struct settings *settings, const c
 	}
 
 	g_autoptr(GPtrArray) plans = planning_run(
-		&(struct patch_request){ settings->patch, settings->libcalls }, targets, count);
+		&(struct patch_request){ settings->patch, settings->libcalls, settings->args },
+		targets, count);
 
 	for (guint i = 0; i < count; i++)
 		explain_module(findings, targets[i].name, plans->pdata[i]);
-	explain_patterns(findings, settings->patch, plans);
+	explain_patterns(findings, settings->patch, 0, plans);
+	explain_patterns(findings, settings->args,
+			 settings->patch ? g_strv_length(settings->patch) : 0, plans);
 }

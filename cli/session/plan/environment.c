@@ -68,6 +68,7 @@ static bool add_for_patching(char ***additions, const struct settings *settings,
 
 	environment_add(additions, PLANNER_VARIABLE, planner);
 	add_list(additions, PATCH_VARIABLE, ";", settings->patch);
+	add_list(additions, ARGS_VARIABLE, ";", settings->args);
 	environment_add(additions, LIBCALLS_VARIABLE, settings->libcalls ? "1" : NULL);
 	return planner != NULL;
 }

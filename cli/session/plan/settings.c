@@ -3,6 +3,7 @@
 #include "cli/session/plan/settings.h"
 
 #include "cli/session/plan/contexts.h"
+#include "cli/signatures/typed.h"
 #include "cli/util/text.h"
 #include "lib/format/patch.h"
 #include "lib/format/units.h"
@@ -68,12 +69,30 @@ static bool check_patch(const char *name, const char *value, GError **error)
 {
 	const char *at = patch_glob_end(value);
 
-	if (at == value || strcmp(at, "@") == 0 || strpbrk(value, ";\n"))
+	if (at == value || *patch_pattern_end(value) || strcmp(at, "@") == 0 ||
+	    strpbrk(value, ";\n"))
 		return fail_usage(error,
 				  "%s needs GLOB or GLOB@MODULE, such as 'parse_*' or "
 				  "'deflate*@libz', not '%s'",
 				  name, value);
 	return true;
+}
+
+static bool check_args(const char *name, const char *value, GError **error)
+{
+	const char *at = patch_glob_end(value), *end = patch_pattern_end(value);
+
+	if (at == value || at + 1 == end || strpbrk(value, ";\n"))
+		return fail_usage(error,
+				  "%s needs GLOB[@MODULE][=TYPES], such as 'parse_*' or "
+				  "'lookup=str key, int -> ptr', not '%s'",
+				  name, value);
+
+	g_autoptr(Prototype) prototype = prototype_parse(*end ? end + 1 : "", error);
+
+	if (!prototype)
+		g_prefix_error(error, "%s '%s': ", name, value);
+	return prototype;
 }
 
 static bool check_trigger(const char *name, const char *value, GError **error)
@@ -139,6 +158,7 @@ const struct setting setting_table[] = {
 	{ "light", SETTING_FLAG, AT(light), NULL },
 	{ "keep", SETTING_LIST, AT(keep), check_glob },
 	{ "patch", SETTING_LIST, AT(patch), check_patch },
+	{ "args", SETTING_LIST, AT(args), check_args },
 	{ "libcalls", SETTING_FLAG, AT(libcalls), NULL },
 	{ "flight", SETTING_TEXT, AT(flight), check_size },
 	{ "trigger-slow", SETTING_TEXT, AT(trigger_slow), check_trigger },
@@ -161,6 +181,9 @@ void settings_add_library_options(struct settings *settings, GOptionContext *con
 		  "GLOB[@MODULE]" },
 		{ "libcalls", 0, 0, G_OPTION_ARG_NONE, &settings->libcalls,
 		  "Trace the executable's calls into shared libraries", NULL },
+		{ "args", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &settings->args,
+		  "Record the arguments and results of matching functions (may repeat)",
+		  "GLOB[=TYPES]" },
 		{ "min-duration", 0, 0, G_OPTION_ARG_FILENAME, &settings->min_duration,
 		  "Keep only the calls that last T or longer, and their callers", "T" },
 		{ "max-depth", 0, 0, G_OPTION_ARG_FILENAME, &settings->max_depth,
@@ -209,8 +232,11 @@ bool settings_check(const struct settings *settings, GError **error)
 		return fail_usage(error,
 				  "--light counts every call, and --%s drops some; give only one",
 				  settings->min_duration ? "min-duration" : "max-depth");
-	if (settings->patch && g_strv_length(settings->patch) > PLAN_PATTERNS_MAX)
-		return fail_usage(error, "--patch takes at most %d patterns", PLAN_PATTERNS_MAX);
+	if ((settings->patch ? g_strv_length(settings->patch) : 0) +
+		    (settings->args ? g_strv_length(settings->args) : 0) >
+	    PLAN_PATTERNS_MAX)
+		return fail_usage(error, "--patch and --args take at most %d patterns",
+				  PLAN_PATTERNS_MAX);
 	if (settings->keep && !settings->light)
 		return fail_usage(error, "--keep exempts functions from --light; add that");
 	if (settings->sample_rate && !settings->sample)
@@ -238,7 +264,7 @@ void settings_fill_from(struct settings *settings, const struct settings *defaul
 
 bool settings_change_code(const struct settings *settings)
 {
-	return settings->patch || settings->libcalls;
+	return settings->patch || settings->libcalls || settings->args;
 }
 
 bool settings_have_filters(const struct settings *settings)

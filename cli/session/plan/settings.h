@@ -14,7 +14,7 @@
 struct settings {
 	gboolean direct, lossy, light, waits, sched, libcalls;
 	char *min_duration, *max_depth;
-	char **only, **skip, **keep, **patch;
+	char **only, **skip, **keep, **patch, **args;
 	char *flight, *trigger_slow;
 	char *buffer_size, *kernel_buffer_size;
 	char **ust, **kernel, **jul; /* event names */

@@ -29,15 +29,17 @@ static char *keep(struct config *settings, const char *text, size_t length)
 static bool add_pattern(struct config *settings, const char *glob, size_t length,
 			enum verdict verdict)
 {
-	struct pattern *list = verdict ? settings->patterns : settings->patches;
-	size_t *count = verdict ? &settings->pattern_count : &settings->patch_count;
+	bool filters = verdict & ~VERDICT_ARGS;
+	struct pattern *list = filters ? settings->patterns : settings->patches;
+	size_t *count = filters ? &settings->pattern_count : &settings->patch_count;
 
-	if (length == 0 || *count == (verdict ? CONFIG_PATTERNS_MAX : PLAN_PATTERNS_MAX))
+	if (length == 0 || *count == (filters ? CONFIG_PATTERNS_MAX : PLAN_PATTERNS_MAX))
 		return false;
 	glob = keep(settings, glob, length);
 	if (glob)
 		list[(*count)++] = (struct pattern){ .glob = glob, .verdict = verdict };
 	settings->has_only |= glob && verdict == VERDICT_ONLY;
+	settings->has_args |= glob && verdict == VERDICT_ARGS;
 	return glob;
 }
 
@@ -73,6 +75,11 @@ static bool read_keep(struct config *settings, const char *value)
 static bool read_patch(struct config *settings, const char *value)
 {
 	return add_patterns(settings, value, VERDICT_NONE);
+}
+
+static bool read_args(struct config *settings, const char *value)
+{
+	return add_patterns(settings, value, VERDICT_ARGS);
 }
 
 static bool read_libcalls(struct config *settings, const char *value)
@@ -183,6 +190,7 @@ void config_read(struct config *settings, char *(*lookup)(const char *name))
 		{ SPOOL_VARIABLE, read_spool },
 		{ PLANNER_VARIABLE, read_planner },
 		{ PATCH_VARIABLE, read_patch },
+		{ ARGS_VARIABLE, read_args },
 		{ LIBCALLS_VARIABLE, read_libcalls },
 		{ "THREADLINE_FLIGHT", read_flight },
 		{ "THREADLINE_CLOCK", read_clock },
@@ -207,6 +215,9 @@ void config_read(struct config *settings, char *(*lookup)(const char *name))
 		    settings->reject_count < CONFIG_REJECTS_MAX)
 			settings->rejects[settings->reject_count++] = variables[i].name;
 	}
+	/* A smaller one has no room for a call's values after its stack. */
+	if (settings->has_args && settings->batch_size < DEFAULT_BATCH_SIZE)
+		settings->batch_size = DEFAULT_BATCH_SIZE;
 	/* The tallies follow a slot of the spool's size. */
 	if ((settings->spool || settings->light) && settings->batch_size > SPOOL_BATCH_SIZE_MAX)
 		settings->batch_size = SPOOL_BATCH_SIZE_MAX;

@@ -15,6 +15,7 @@ enum verdict {
 	VERDICT_ONLY = 1 << 1,
 	VERDICT_TRIGGER = 1 << 2,
 	VERDICT_KEEP = 1 << 3,
+	VERDICT_ARGS = 1 << 4, /* by the plan, and not by a pattern */
 };
 
 struct pattern {
@@ -32,7 +33,7 @@ struct config {
 	const char *log;                                /* or NULL */
 	const char *spool;                              /* or NULL */
 	const char *planner;                            /* or NULL */
-	bool libcalls;
+	bool libcalls, has_args;
 	bool flight;
 	bool light;
 	bool allow_counter;
@@ -40,7 +41,7 @@ struct config {
 
 	struct pattern patterns[CONFIG_PATTERNS_MAX];
 	size_t pattern_count;
-	struct pattern patches[PLAN_PATTERNS_MAX]; /* with no verdict */
+	struct pattern patches[PLAN_PATTERNS_MAX]; /* with no verdict, and then VERDICT_ARGS */
 	size_t patch_count;
 	/* Names of variables whose values were not understood; they are told in the trace. */
 	const char *rejects[CONFIG_REJECTS_MAX];

@@ -4,15 +4,21 @@
 
 #include "lib/preload/base/clock.h"
 #include "lib/preload/calls/trigger.h"
+#include "lib/preload/calls/values.h"
+#include "lib/preload/patch/capture.h"
 #include "lib/preload/session/filter.h"
 #include "lib/preload/session/muted.h"
 #include "lib/preload/state/process.h"
 
+#define NO_VALUES ((struct captured_list){ 0 })
+
 static void show(struct thread *thread, enum op_kind kind, uintptr_t function, uintptr_t call_site,
-		 bool shown)
+		 bool shown, struct captured_list values)
 {
 	if (!(thread->gate.encodings & ENCODING_DIRECT))
 		return;
+	if (unlikely(values.at))
+		direct_emit_values(&thread->direct, kind, function, values);
 	if (!shown)
 		direct_emit(&thread->direct, kind, function, call_site);
 	STORE(thread->direct.events, thread->direct.events + 1);
@@ -31,7 +37,12 @@ void frames_enter(struct thread *thread, const struct op *op)
 	struct frame *frame = thread->shadow.top + 1;
 	uint32_t depth = shadow_depth(&thread->shadow);
 	bool visible = depth < config.max_depth;
+	struct captured_list args = NO_VALUES;
 
+	if (unlikely(op->values))
+		args = (struct captured_list){ op->values->arguments, (uint32_t) op->values->size };
+	if (frame_absorbs_entry(thread->shadow.top, op))
+		return;
 	if (config.has_only && depth == 0 && !(filter_verdict(op->function) & VERDICT_ONLY))
 		return;
 	if (unlikely(frame > thread->shadow.top_limit)) {
@@ -42,16 +53,17 @@ void frames_enter(struct thread *thread, const struct op *op)
 	}
 	process_count_dropped(visible && thread->gate.encodings == ENCODING_COUNTED);
 	if (visible)
-		show(thread, OP_ENTER, op->function, op->call_site, op->shown);
+		show(thread, OP_ENTER, op->function, op->call_site, op->shown, args);
 	frame->function = op->function;
 	frame->sp = op->sp;
-	frame->call_site = op->call_site;
+	frame->call_site = op->values ? (uintptr_t) op->values->signature | FRAME_HAS_SIGNATURE
+				      : op->call_site;
 	frame->hook_return = op->hook_return;
 	frame->start = op->ticks;
 	frame->recursion_ticks = 0;
 	frame->nested = frame->inlined = 0;
 	if (visible && thread->gate.encodings & ENCODING_PACKED)
-		packed_enter(&thread->packer, op->function, or_now(op->ticks));
+		packed_enter(&thread->packer, op->function, or_now(op->ticks), args);
 	else
 		STORE_RELEASE(thread->shadow.top, frame);
 }
@@ -66,7 +78,8 @@ static void weigh(struct frame *frame, uint64_t now)
 	muted_weigh(frame->function, ticks - frame->recursion_ticks, now);
 }
 
-void frames_exit(struct thread *thread, const struct op *op)
+static ALWAYS_INLINE void leave(struct thread *thread, const struct op *op,
+				struct captured_list result)
 {
 	struct frame *frame = thread->shadow.top;
 	uint32_t depth = shadow_depth(&thread->shadow);
@@ -84,9 +97,9 @@ void frames_exit(struct thread *thread, const struct op *op)
 		STORE_RELEASE(thread->shadow.top, frame - 1);
 		return;
 	}
-	show(thread, OP_EXIT, op->function, op->call_site, op->shown);
+	show(thread, OP_EXIT, op->function, op->call_site, op->shown, result);
 	if (thread->gate.encodings & ENCODING_PACKED)
-		packed_exit(&thread->packer, or_now(op->ticks));
+		packed_exit(&thread->packer, or_now(op->ticks), result);
 	else
 		STORE_RELEASE(thread->shadow.top, frame - 1);
 	if (config.trigger_ns && filter_verdict(op->function) & VERDICT_TRIGGER)
@@ -95,17 +108,43 @@ void frames_exit(struct thread *thread, const struct op *op)
 		weigh(frame, op->ticks);
 }
 
+void frames_exit(struct thread *thread, const struct op *op)
+{
+	const struct frame *frame = thread->shadow.top;
+
+	/* A frame with a signature ends at the return, when there is a result. */
+	if (likely(!frame_signature(frame)) || frame->function != op->function ||
+	    thread->shadow.stack->excess)
+		leave(thread, op, NO_VALUES);
+}
+
+static struct captured_list result_of(const struct thread *thread, const struct op *op,
+				      uint8_t *buffer)
+{
+	const struct frame *frame = thread->shadow.top;
+	bool has_returned = op->kind == OP_RETURN && op->values;
+
+	/* The signature goes with its module, which a function can unload by a tail call. */
+	if (likely(!frame_signature(frame)) || !thread->gate.encodings ||
+	    !(filter_verdict(frame->function) & VERDICT_ARGS))
+		return NO_VALUES;
+	return capture_result(frame_signature(frame), has_returned ? &op->values->returned : NULL,
+			      op->late, buffer);
+}
+
 void frames_return(struct thread *thread, const struct op *op)
 {
 	struct frame *frame = thread->shadow.top;
+	uint64_t buffer[CAPTURED_RESULT_MAX / sizeof(uint64_t)];
 
 	if (frame->sp != op->sp && !thread->shadow.stack->excess)
 		return;
 	/* If an exception seemed to be leaving it, something inside has caught that. */
 	STORE(frame->function, frame_function(frame));
-	frames_exit(thread, &(struct op){ .function = frame->function,
-					  .call_site = frame->call_site,
-					  .ticks = op->ticks });
+	leave(thread,
+	      &(struct op){
+		      .function = frame->function, .call_site = op->call_site, .ticks = op->ticks },
+	      result_of(thread, op, (uint8_t *) buffer));
 }
 
 void frames_unwind(struct thread *thread, uint32_t depth, uint64_t ticks)
@@ -121,7 +160,7 @@ void frames_unwind(struct thread *thread, uint32_t depth, uint64_t ticks)
 		return;
 	/* A session that catches up in between must find the stack as far as it was closed. */
 	while (thread->gate.encodings & ENCODING_DIRECT && shadow_depth(&thread->shadow) > depth) {
-		show(thread, OP_EXIT, frame_function(thread->shadow.top), 0, false);
+		show(thread, OP_EXIT, frame_function(thread->shadow.top), 0, false, NO_VALUES);
 		STORE_RELEASE(thread->shadow.top, thread->shadow.top - 1);
 	}
 	if (thread->gate.encodings & ENCODING_PACKED)

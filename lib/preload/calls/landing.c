@@ -7,6 +7,7 @@
 #include "lib/preload/calls/landing.h"
 
 #include "lib/preload/calls/calls.h"
+#include "lib/preload/calls/values.h"
 #include "lib/preload/elf/lsda.h"
 #include "lib/preload/session/muted.h"
 
@@ -36,6 +37,9 @@ static uint32_t depth_of_function(const struct thread *thread, const struct land
 
 	uint32_t depth = (uint32_t) (frame - thread->shadow.stack->frames);
 
+	/* Its frame is a patched call's, whose stub inlined functions take for their call site. */
+	if (depth > 1 && frame_signature(frame - 1) && frame[-1].hook_return == frame->call_site)
+		return lsda_find(landing->table, 0, &site) ? depth - 1 : 0;
 	if (config.light && muted_find(landing->function) != NOT_MUTED) {
 		/* In a recursion, the top frames may be inlined into an outer call. */
 		if (frame->sp != landing->sp)

@@ -24,7 +24,7 @@ static uint32_t pick_path(const struct thread *thread)
 
 static uint32_t pick_mode(const struct thread *thread)
 {
-	return pick_path(thread) | (config.pattern_count ? MODE_NAMED : 0) |
+	return pick_path(thread) | (config.pattern_count || config.has_args ? MODE_NAMED : 0) |
 	       (config.max_depth_text && thread->gate.encodings ? MODE_SHALLOW : 0);
 }
 

@@ -59,6 +59,9 @@ static uint32_t at_entry(const struct shadow *shadow, const struct op *op)
 	if (likely(op->sp <= frames[depth].sp && !LOAD(shadow->unwinding)))
 		return depth;
 
+	/* A hook of the function whose patched call this is. */
+	if (frames[depth].hook_return == op->call_site && op->sp < frames[depth].sp)
+		return depth;
 	/* The same return address, from another place in the code: inlined into the same frame. */
 	if (frames[depth].call_site == op->call_site &&
 	    frames[depth].hook_return != op->hook_return && op->sp - frames[depth].sp <= 256)

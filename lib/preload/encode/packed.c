@@ -4,6 +4,7 @@
 
 #include "lib/preload/base/clock.h"
 #include "lib/preload/base/debug.h"
+#include "lib/preload/base/pool.h"
 #include "lib/preload/output/output.h"
 
 /* A switch names this many frames; the reader nearly always knows the stack already. */
@@ -84,26 +85,29 @@ static int64_t step_to(struct packer *packer, uintptr_t address)
 }
 
 static void put_entry(struct packer *packer, struct frame *frame, uintptr_t function,
-		      uint64_t ticks)
+		      uint64_t ticks, struct captured_list args)
 {
 	if (config.min_duration_ns)
 		packed_remember(packer, frame, ticks);
 
 	uint64_t elapsed = advance(packer, ticks);
+	int64_t step = step_to(packer, function);
 
 	STORE_RELEASE(packer->cursor,
-		      batch_put_entry(packer->cursor, elapsed, step_to(packer, function)));
+		      args.at ? batch_put_entry_with(packer->cursor, elapsed, step, args)
+			      : batch_put_entry(packer->cursor, elapsed, step));
 	signal_fence();
 	STORE(packer->calls, packer->calls + 1);
 }
 
-void packed_enter(struct packer *packer, uintptr_t function, uint64_t ticks)
+void packed_enter(struct packer *packer, uintptr_t function, uint64_t ticks,
+		  struct captured_list args)
 {
-	put_entry(packer, packer->shadow->top + 1, function, ticks);
+	put_entry(packer, packer->shadow->top + 1, function, ticks, args);
 	STORE_RELEASE(packer->shadow->top, packer->shadow->top + 1);
 }
 
-void packed_exit(struct packer *packer, uint64_t ticks)
+void packed_exit(struct packer *packer, uint64_t ticks, struct captured_list result)
 {
 	struct frame *frame = packer->shadow->top;
 
@@ -113,7 +117,9 @@ void packed_exit(struct packer *packer, uint64_t ticks)
 		return;
 	}
 	packer->shadow->kept = packer->shadow->top;
-	STORE_RELEASE(packer->cursor, batch_put_exit(packer->cursor, advance(packer, ticks)));
+	ticks = advance(packer, ticks);
+	STORE_RELEASE(packer->cursor, result.at ? batch_put_exit_with(packer->cursor, ticks, result)
+						: batch_put_exit(packer->cursor, ticks));
 }
 
 static void put_unwind(struct packer *packer, uint64_t ticks)
@@ -275,7 +281,7 @@ static void open_batch(struct packer *packer, uint32_t depth, uint64_t ticks)
 	struct batch_anchor now = clock_anchor();
 
 	packer->header = (struct batch_header){
-		.version = BATCH_VERSION_WITHOUT_VALUES,
+		.version = config.has_args ? BATCH_VERSION : BATCH_VERSION_WITHOUT_VALUES,
 		.previous_length = packer->open ? (uint16_t) packer->sent : 0,
 		.sequence = packer->next_batch++,
 		.begin = clock_anchor_at(ticks, now),
@@ -284,7 +290,8 @@ static void open_batch(struct packer *packer, uint32_t depth, uint64_t ticks)
 	packer->open = true;
 	packer->sent = 0;
 	packer->earlier_calls = packer->calls;
-	packer->exit_limit = spool_records(slot) + record_capacity() - STEP_RESERVE;
+	packer->exit_limit = spool_records(slot) + record_capacity() - STEP_RESERVE -
+			     (config.has_args ? CAPTURED_MAX : 0);
 	packer->cursor_limit = packer->exit_limit - EXIT_RESERVE;
 	packer->last_ticks = packer->header.begin.ticks;
 	packer->last_address = 0;
@@ -313,16 +320,29 @@ static void rotate(struct packer *packer, uint64_t ticks)
 {
 	struct frame *innermost = packer->shadow->stack->frames + visible_depth(packer->shadow);
 	struct frame *carried = first_unsettled(packer, ticks);
+	/* Their arguments are only in their records, which the next batch overwrites. */
+	size_t size =
+		config.has_args && carried <= innermost ? packer->cursor - carried->undo_cursor : 0;
+	uint8_t *copy =
+		size && size + LONGEST_ENTRY <= record_capacity() / 4 ? pool_alloc(size) : NULL;
+	struct batch_reader records = { .next = copy, .end = copy ? copy + size : NULL };
 
+	if (copy)
+		memcpy(copy, carried->undo_cursor, size);
 	/* Too many to move to the next batch: they stay, whatever their duration. */
-	if ((size_t) (innermost + 1 - carried) > record_capacity() / 4 / LONGEST_ENTRY)
+	else if (size || (size_t) (innermost + 1 - carried) > record_capacity() / 4 / LONGEST_ENTRY)
 		carried = innermost + 1;
 	send_before(packer, carried);
 	STORE(packer->calls, packer->calls - (uint64_t) (innermost + 1 - carried));
 	open_batch(packer, (uint32_t) (carried - 1 - packer->shadow->stack->frames),
 		   carried <= innermost ? carried->start : ticks);
-	for (; carried <= innermost; carried++)
-		put_entry(packer, carried, frame_function(carried), carried->start);
+	for (; carried <= innermost; carried++) {
+		if (copy)
+			batch_next_long(&records);
+		put_entry(packer, carried, frame_function(carried), carried->start,
+			  batch_values(&records));
+	}
+	pool_free(copy, size);
 }
 
 void packed_make_room(struct packer *packer, uint64_t ticks)

@@ -47,8 +47,9 @@ void packed_name_slot(struct packer *packer);
 void packed_deinit(struct packer *packer);
 
 /* The thread calls these inside a hook, with room in its batch. Each moves shadow->top itself. */
-void packed_enter(struct packer *packer, uintptr_t function, uint64_t ticks);
-void packed_exit(struct packer *packer, uint64_t ticks);
+void packed_enter(struct packer *packer, uintptr_t function, uint64_t ticks,
+		  struct captured_list args);
+void packed_exit(struct packer *packer, uint64_t ticks, struct captured_list result);
 void packed_unwind(struct packer *packer, uint32_t from_depth, uint32_t depth, uint64_t ticks);
 /* After shadow_attach(). */
 void packed_switched(struct packer *packer, uint64_t ticks);

@@ -199,7 +199,8 @@ static ALWAYS_INLINE uint32_t consult_filters(const struct thread *thread, uint3
 
 	if (verdict & VERDICT_SKIP)
 		return MODE_CLOSED;
-	if (!(mode & ~MODE_NAMED) || LOAD(thread->gate.busy) || verdict & VERDICT_TRIGGER)
+	if (!(mode & ~MODE_NAMED) || LOAD(thread->gate.busy) ||
+	    verdict & (VERDICT_TRIGGER | VERDICT_ARGS))
 		return MODE_GENERAL;
 	if (config.has_only && !(verdict & VERDICT_ONLY) &&
 	    range_holds(thread->shadow.extent, sp) &&

@@ -11,6 +11,7 @@
 #include "lib/preload/calls/calls.h"
 #include "lib/preload/entry/fast.h"
 #include "lib/preload/entry/slow.h"
+#include "lib/preload/patch/capture.h"
 #include "lib/preload/patch/stubs.h"
 #include "lib/preload/process/caller.h"
 #include "lib/preload/session/muted.h"
@@ -49,13 +50,11 @@ static void pass_on_muting(const struct site *site)
 		      ((int64_t) number - TALLIES_MAX) * (int64_t) sizeof(struct tally));
 }
 
-static void enter_slowly(void *data, const void *vectors)
+static void submit_entry(struct entry *entry, const struct op_values *values)
 {
-	struct entry *entry = data;
 	uintptr_t found = entry->call->return_address;
 	uintptr_t stub = is_stub(found) ? found : stub_find(found);
 
-	(void) vectors;
 	if (!stub && !(stub = stub_claim(found))) {
 		process_add_dropped();
 		return;
@@ -69,6 +68,7 @@ static void enter_slowly(void *data, const void *vectors)
 		.call_site = stub_caller(stub),
 		.sp = sp_of(entry->call),
 		.hook_return = stub,
+		.values = values,
 	});
 
 	entry->has_new_stub = has_frame && !is_stub(found);
@@ -78,13 +78,77 @@ static void enter_slowly(void *data, const void *vectors)
 		pass_on_muting(entry->site);
 }
 
-static void return_slowly(void *call, const void *vectors)
+static void enter_slowly(void *entry, const void *vectors)
+{
+	(void) vectors;
+	submit_entry(entry, NULL);
+}
+
+static void read_vectors(struct registers *registers, const void *area, size_t count)
+{
+	const struct vector_area *saved = area;
+	/* XSAVE leaves out registers that have never been used. */
+	bool is_written =
+		vector_saving.instruction == SAVE_FXSAVE || saved->components & COMPONENT_SSE;
+
+	for (size_t i = 0; i < count; i++)
+		registers->vectors[i] = is_written ? saved->xmm[i][0] : 0;
+}
+
+/* The arguments are read before the clock is, so the time for that is not the function's. */
+static void enter_with_arguments(void *data, const void *vectors)
+{
+	struct entry *entry = data;
+	const struct patched_call *call = entry->call;
+	bool is_idle = LOAD(own_gate->mode) != MODE_CLOSED && !own_gate->encodings;
+	struct registers registers;
+	struct op_values values;
+
+	registers.integers[0] = call->rdi;
+	registers.integers[1] = call->rsi;
+	registers.integers[2] = call->rdx;
+	registers.integers[3] = call->rcx;
+	registers.integers[4] = call->r8;
+	registers.integers[5] = call->r9;
+	registers.sp = sp_of(call);
+	read_vectors(&registers, vectors, VECTOR_ARGUMENTS);
+	values.signature = entry->site->signature;
+	values.size =
+		capture_arguments(values.signature, is_idle ? NULL : &registers, values.arguments)
+			.size;
+	submit_entry(entry, &values);
+}
+
+static void submit_return(const struct patched_call *call, const struct op_values *values)
 {
 	struct thread *thread = caller_thread();
+	uintptr_t found = call->return_address;
 
-	(void) vectors;
 	if (thread)
-		calls_submit(thread, &(struct op){ .kind = OP_RETURN, .sp = sp_of(call) });
+		calls_submit(thread,
+			     &(struct op){ .kind = OP_RETURN,
+					   .sp = sp_of(call),
+					   .call_site = is_stub(found) ? stub_caller(found) : found,
+					   .values = values });
+}
+
+static void return_without_result(void *call, const void *vectors)
+{
+	(void) vectors;
+	submit_return(call, NULL);
+}
+
+static void return_with_result(void *data, const void *vectors)
+{
+	const struct patched_call *call = data;
+	struct op_values values;
+
+	values.signature = NULL;
+	values.size = sizeof(values.returned);
+	values.returned.integers[0] = call->rax;
+	values.returned.integers[1] = call->rdx;
+	read_vectors(&values.returned, vectors, 1);
+	submit_return(call, &values);
 }
 
 /* The calls that have jumped to this function end here, as their stub is given up. */
@@ -94,7 +158,7 @@ static void reveal_caller(struct patched_call *call)
 
 	if (!is_stub(stub))
 		return;
-	preserving_vectors(return_slowly, call);
+	preserving_vectors(return_without_result, call);
 	call->return_address = stub_caller(stub);
 }
 
@@ -129,7 +193,8 @@ static NOINLINE void return_otherwise(struct patched_call *call)
 {
 	do {
 		if (!exited_otherwise(thread_behind_gate(), LOAD(own_gate->mode), sp_of(call))) {
-			preserving_vectors(return_slowly, call);
+			preserving_vectors(
+				config.has_args ? return_with_result : return_without_result, call);
 			return;
 		}
 	} while (thread_behind_gate()->shadow.top->sp == sp_of(call));
@@ -192,7 +257,7 @@ static NOINLINE bool enter_otherwise(struct patched_call *call, const struct sit
 	     entered_by(PATH_ANY_RECORD, thread, mode, call, site->function)) ||
 	    (way == MODE_IDLE && entered_by(PATH_STACK_ONLY, thread, mode, call, site->function)))
 		return !by_tail_call;
-	preserving_vectors(enter_slowly, &entry);
+	preserving_vectors(site->signature ? enter_with_arguments : enter_slowly, &entry);
 	return entry.has_new_stub;
 }
 

@@ -2,6 +2,7 @@
 /* Interposers that rename a thread. */
 #include "lib/preload/base/real.h"
 #include "lib/preload/calls/calls.h"
+#include "lib/preload/patch/capture.h"
 #include "lib/preload/process/caller.h"
 #include "lib/preload/process/faults.h"
 #include "lib/preload/threads/lifecycle.h"
@@ -52,9 +53,11 @@ EXPORT int prctl(int option, ...)
 	for (size_t i = 0; i < ARRAY_SIZE(arguments); i++)
 		arguments[i] = va_arg(list, unsigned long);
 	va_end(list);
-	/* A seccomp filter, which these announce, may kill for the system calls of our handler. */
-	if (option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP)
+	/* A seccomp filter, which these announce, may kill for the rarer system calls of ours. */
+	if (option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP) {
 		faults_disarm();
+		capture_stop_copying();
+	}
 
 	int result = REAL(prctl)(option, arguments[0], arguments[1], arguments[2], arguments[3]);
 

@@ -69,7 +69,10 @@ static inline bool direct_is_plain(const struct direct *direct, uintptr_t sp)
 void direct_emit_plainly(struct direct *direct, enum op_kind kind, uintptr_t function,
 			 uintptr_t call_site);
 void direct_emit(struct direct *direct, enum op_kind kind, uintptr_t function, uintptr_t call_site);
-/* The same from a handler that interrupted a hook. False if the event has to wait. */
+/* Before the entry or exit that they belong to. They lie in whole words, padded with zeros. */
+void direct_emit_values(struct direct *direct, enum op_kind kind, uintptr_t function,
+			struct captured_list values);
+/* As direct_emit(), from a handler that interrupted a hook. False if the event has to wait. */
 bool direct_emit_nested(struct direct *direct, const struct op *op);
 
 /* The rest must be shielded. */

@@ -45,10 +45,10 @@ bool outcomes_has_sites(uintptr_t module)
 	return outcome && outcome->traced;
 }
 
-void outcomes_walk(uintptr_t module, symbol_visitor *visit, void *data)
+void outcomes_walk(uintptr_t module, bool signed_only, symbol_visitor *visit, void *data)
 {
 	if (outcomes_has_sites(module))
-		sites_walk((const uint8_t *) (*find(module))->area.low, visit, data);
+		sites_walk((const uint8_t *) (*find(module))->area.low, signed_only, visit, data);
 }
 
 void outcomes_forget(uintptr_t module)
@@ -69,8 +69,9 @@ void outcomes_announce(bool all)
 
 	for (size_t i = 0; i < config.patch_count; i++)
 		if (all || config.patches[i].matched)
-			EMIT(filter, .pid = pid, .name = "patch", .value = config.patches[i].glob,
-			     .matched = config.patches[i].matched);
+			EMIT(filter, .pid = pid,
+			     .name = config.patches[i].verdict ? "args" : "patch",
+			     .value = config.patches[i].glob, .matched = config.patches[i].matched);
 	if (all && config.libcalls)
 		EMIT(filter, .pid = pid, .name = "libcalls", .value = "", .matched = true);
 	for (struct outcome *outcome = outcomes; outcome; outcome = outcome->next) {

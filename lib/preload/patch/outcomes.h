@@ -22,7 +22,7 @@ struct outcome *outcomes_add(uintptr_t module, const char *path);
 bool outcomes_have(uintptr_t module);
 bool outcomes_has_sites(uintptr_t module);
 /* Visits the traced functions and imports of a module, with their addresses in memory. */
-void outcomes_walk(uintptr_t module, symbol_visitor *visit, void *data);
+void outcomes_walk(uintptr_t module, bool signed_only, symbol_visitor *visit, void *data);
 /* The module is gone, and its sites go too. */
 void outcomes_forget(uintptr_t module);
 /* Tells the sessions of them all, or else of the new ones, and which patterns have matched. */

@@ -118,7 +118,7 @@ static void list_arguments(const char **at, const struct patch_target *targets, 
 	if (config.libcalls)
 		*at++ = "--libcalls";
 	for (size_t i = 0; i < config.patch_count; i++) {
-		*at++ = "--patch";
+		*at++ = config.patches[i].verdict ? "--args" : "--patch";
 		*at++ = config.patches[i].glob;
 	}
 	*at++ = "--";

@@ -76,7 +76,9 @@ static size_t code_size(const struct plan_site *site)
 struct site_layout sites_measure(const struct plan_header *plan)
 {
 	size_t table = sizeof(struct area_head) + plan->site_count * sizeof(struct site);
-	struct site_layout layout = { .code = round_up(table + plan->names_size, CODE_ALIGNMENT) };
+	struct site_layout layout = {
+		.code = round_up(table + plan->names_size + plan->signatures_size, CODE_ALIGNMENT)
+	};
 	size_t end = layout.code;
 
 	for (uint32_t i = 0; i < plan->site_count; i++)
@@ -193,13 +195,16 @@ void sites_write(const struct plan_header *plan, uintptr_t bias, struct site_lay
 	if (!vector_saving.size)
 		choose_vector_saving();
 	*head = (struct area_head){ thunk_enter, plan->site_count };
-	memcpy(names, plan_names(plan), plan->names_size);
+	memcpy(names, plan_names(plan), plan->names_size + plan->signatures_size);
 	for (uint32_t i = 0; i < plan->site_count; code += code_size(&planned[i++]))
 		head->sites[i] = (struct site){
 			.self = &head->sites[i],
 			.function = bias + planned[i].function,
 			.body = (uintptr_t) code + head_size(),
 			.symbol = names + planned[i].name,
+			.signature = planned[i].signature ? (void *) (names + plan->names_size +
+								      planned[i].signature)
+							  : NULL,
 			.tally = config.light ? (int64_t *) (base + layout.tallies) + i : NULL,
 			.kind = planned[i].kind,
 		};
@@ -207,20 +212,20 @@ void sites_write(const struct plan_header *plan, uintptr_t bias, struct site_lay
 		put_code(base, i, &planned[i], bias);
 }
 
-void sites_walk(const uint8_t *base, symbol_visitor *visit, void *data)
+void sites_walk(const uint8_t *base, bool signed_only, symbol_visitor *visit, void *data)
 {
 	const struct area_head *head = (const struct area_head *) base;
 
 	for (const struct site *site = head->sites; site < head->sites + head->count; site++)
-		if (site->kind == SITE_TRACED)
+		if (site->kind == SITE_TRACED && (site->signature || !signed_only))
 			visit(site->symbol, site->function, data);
 }
 
 #else
 
-void sites_walk(const uint8_t *base, symbol_visitor *visit, void *data)
+void sites_walk(const uint8_t *base, bool signed_only, symbol_visitor *visit, void *data)
 {
-	(void) base, (void) visit, (void) data;
+	(void) base, (void) signed_only, (void) visit, (void) data;
 }
 
 bool sites_would_be_refused(void)

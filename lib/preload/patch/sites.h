@@ -22,6 +22,6 @@ void sites_write(const struct plan_header *plan, uintptr_t bias, struct site_lay
 /* Where the code of a site begins, once it is written. */
 uintptr_t sites_entry(const uint8_t *base, uint32_t index);
 /* Visits the sites whose calls are traced. */
-void sites_walk(const uint8_t *base, symbol_visitor *visit, void *data);
+void sites_walk(const uint8_t *base, bool signed_only, symbol_visitor *visit, void *data);
 /* Whether the thread has a shadow stack of the processor's, which checks every return. */
 bool sites_would_be_refused(void);

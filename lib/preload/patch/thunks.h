@@ -21,6 +21,7 @@ struct site {
 	const struct site *self; /* for its code to push */
 	uintptr_t function;
 	uintptr_t body;
+	const struct signature *signature; /* NULL unless its values are recorded */
 	const char *symbol;
 	/*
 	 * Under --light: 0, until it is muted. Then the offset of its tally from the end of a
@@ -59,6 +60,16 @@ extern HIDDEN struct vector_saving {
 	uint32_t components; /* for XSAVE */
 	uint32_t instruction;
 } vector_saving;
+
+/* The beginning of what FXSAVE and XSAVE write. */
+struct vector_area {
+	uint8_t x87[160];
+	uint64_t xmm[16][2];
+	uint8_t reserved[96];
+	uint64_t components; /* that XSAVE has written */
+};
+
+#define COMPONENT_SSE 2
 
 /* Lets WORK use the vector registers. It is also given the XSAVE area that holds the program's. */
 HIDDEN void preserving_vectors(void (*work)(void *argument, const void *area), void *argument);

@@ -104,7 +104,18 @@ void filter_learn(const struct module_facts *module, bool instrumented, demangle
 	if (instrumented)
 		symtab_walk_file(module->path, judge, &learning);
 	learning.bias = 0;
-	outcomes_walk(module->start, judge, &learning);
+	outcomes_walk(module->start, false, judge, &learning);
+}
+
+static void add_signed(const char *symbol, uintptr_t address, void *unused)
+{
+	(void) symbol, (void) unused;
+	add(address, VERDICT_ARGS);
+}
+
+void filter_learn_signed(uintptr_t module)
+{
+	outcomes_walk(module, true, add_signed, NULL);
 }
 
 /* The address stays, with no verdict, so that lookups still pass over its place. */

@@ -7,7 +7,7 @@
 #include "lib/preload/state/facts.h"
 
 /* An entry is an address with its enum verdict in the top bits; 0 is a free place. */
-#define FILTER_VERDICT_SHIFT 60
+#define FILTER_VERDICT_SHIFT 59
 #define FILTER_ADDRESS_MASK ((UINT64_C(1) << FILTER_VERDICT_SHIFT) - 1)
 
 struct filter_table {
@@ -55,6 +55,8 @@ static inline unsigned int filter_verdict(uintptr_t function)
 
 /* Call these with the module lock held. */
 void filter_learn(const struct module_facts *module, bool instrumented, demangler *demangle);
+/* Gives VERDICT_ARGS to the functions of a module that were patched with a signature. */
+void filter_learn_signed(uintptr_t module);
 void filter_forget(struct range addresses);
 /* Tells the sessions which filters are in force. */
 void filter_dump(void);

@@ -8,6 +8,7 @@
 #include "lib/preload/patch/outcomes.h"
 #include "lib/preload/patch/planner.h"
 #include "lib/preload/patch/sites.h"
+#include "lib/preload/session/filter.h"
 #include "lib/preload/session/modules.h"
 #include "lib/preload/state/process.h"
 
@@ -35,7 +36,8 @@ bool patch_is_wanted(void)
 {
 	if (process_is_initialised())
 		return config.patch_count || config.libcalls;
-	return secure_getenv(PATCH_VARIABLE) || secure_getenv(LIBCALLS_VARIABLE);
+	return secure_getenv(PATCH_VARIABLE) || secure_getenv(ARGS_VARIABLE) ||
+	       secure_getenv(LIBCALLS_VARIABLE);
 }
 
 static bool is_selected(const struct patch_target *target)
@@ -101,6 +103,7 @@ static void carry_out(const struct round *round, const struct elf_object *object
 	outcome->traced = problem ? 0 : plan->traced;
 	outcome->left_alone = plan->left_alone + plan->traced - outcome->traced;
 	note_problem(outcome, problem ? problem : plan->problem);
+	filter_learn_signed(object->extent.low);
 }
 
 /* What its patterns would have matched is not known, so none is said to have matched nothing. */

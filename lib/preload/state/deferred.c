@@ -5,11 +5,13 @@
 #include "lib/preload/base/pool.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/mman.h>
 
 /* Half a million calls in one handler. Only the part that was used is ever resident. */
 #define CAPACITY (UINT32_C(1) << 20)
-#define QUEUE_SIZE (CAPACITY * sizeof(struct op))
+#define VALUES_CAPACITY (UINT32_C(16) << 20)
+#define QUEUE_SIZE (CAPACITY * sizeof(struct op) + VALUES_CAPACITY)
 #define RESIDENT_OPS 256
 
 static struct op *queue_of(struct deferred *deferred)
@@ -29,14 +31,30 @@ static struct op *queue_of(struct deferred *deferred)
 	return LOAD(deferred->queue);
 }
 
+/* NULL if there is no room. */
+static const struct op_values *keep_values(struct deferred *deferred,
+					   const struct op_values *values)
+{
+	uint32_t size =
+		(uint32_t) (offsetof(struct op_values, arguments) + (values->size + 7) / 8 * 8);
+	uint32_t offset = FETCH_ADD(deferred->values_size, size);
+
+	if (offset + size <= VALUES_CAPACITY)
+		return memcpy((char *) (deferred->queue + CAPACITY) + offset, values, size);
+	FETCH_ADD(deferred->values_size, -size);
+	return NULL;
+}
+
 bool deferred_add(struct deferred *deferred, const struct op *op)
 {
 	struct op *queue = queue_of(deferred);
 	/* The last places are kept for exits, so that the entries before them still get closed. */
 	uint32_t room = op->kind == OP_ENTER ? CAPACITY - CAPACITY / 16 : CAPACITY;
 	uint32_t index = FETCH_ADD(deferred->count, 1);
+	const struct op_values *values =
+		queue && op->values ? keep_values(deferred, op->values) : NULL;
 
-	if (!queue || index >= room) {
+	if (!queue || index >= room || (op->values && !values && op->kind == OP_ENTER)) {
 		FETCH_ADD(deferred->count, -1);
 		return false;
 	}
@@ -47,6 +65,7 @@ bool deferred_add(struct deferred *deferred, const struct op *op)
 
 	entry.kind = OP_NONE;
 	entry.late = true;
+	entry.values = values;
 	queue[index] = entry;
 	signal_fence();
 	STORE(queue[index].kind, op->kind);
@@ -65,6 +84,7 @@ void deferred_drain(struct deferred *deferred, void (*apply)(void *data, struct 
 		deferred->queue[i].kind = OP_NONE;
 	}
 	deferred->draining = false;
+	STORE(deferred->values_size, 0);
 	if (deferred->queue && count > RESIDENT_OPS)
 		madvise(deferred->queue, QUEUE_SIZE, MADV_DONTNEED);
 }

@@ -9,6 +9,7 @@
 
 struct deferred {
 	uint32_t count;
+	uint32_t values_size; /* of the copies that follow the queue */
 	bool draining;
 	struct op *queue; /* NULL until it is first needed */
 };

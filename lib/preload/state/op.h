@@ -2,6 +2,7 @@
 /* Something that changes a thread's shadow stack, as a value that can wait in a queue. */
 #pragma once
 
+#include "lib/format/signature.h"
 #include "lib/preload/state/shadow.h"
 
 enum op_kind {
@@ -24,6 +25,23 @@ enum way_in {
 	WAY_TAIL_CALL,
 };
 
+/* At a patched call's entry or return, in the order in which the ABI uses them. */
+struct registers {
+	uint64_t integers[INTEGER_ARGUMENTS];
+	uint64_t vectors[VECTOR_ARGUMENTS]; /* the low half of each */
+	uintptr_t sp;
+};
+
+/* A copy ends after `size` bytes of the union. */
+struct op_values {
+	const struct signature *signature; /* for an OP_ENTER */
+	uint64_t size;
+	union {
+		uint8_t arguments[CAPTURED_MAX];
+		struct registers returned; /* only the frames know what these mean */
+	};
+};
+
 struct op {
 	uint8_t kind;
 	uint8_t way_in;
@@ -34,4 +52,5 @@ struct op {
 	uintptr_t sp; /* 0 if it says nothing of the stack in use */
 	uintptr_t function, call_site, hook_return;
 	uint64_t ticks;
+	const struct op_values *values; /* or NULL */
 };

@@ -194,6 +194,12 @@ void direct_emit(struct direct *direct, enum op_kind kind, uintptr_t function, u
 						 function, machine.ticks });
 }
 
+void direct_emit_values(struct direct *direct, enum op_kind kind, uintptr_t function,
+			struct captured_list values)
+{
+	(void) direct, (void) kind, (void) function, (void) values;
+}
+
 void direct_emit_plainly(struct direct *direct, enum op_kind kind, uintptr_t function,
 			 uintptr_t call_site)
 {

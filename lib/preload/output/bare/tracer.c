@@ -86,6 +86,11 @@ void direct_emit(struct direct *direct, enum op_kind kind, uintptr_t function, u
 {
 }
 
+void direct_emit_values(struct direct *direct, enum op_kind kind, uintptr_t function,
+			struct captured_list values)
+{
+}
+
 bool direct_emit_nested(struct direct *direct, const struct op *op)
 {
 	return false;

@@ -17,6 +17,7 @@
 #define ENTRY (&lttng_ust_tracepoint_lttng_ust_cyg_profile___func_entry)
 #define EXIT (&lttng_ust_tracepoint_lttng_ust_cyg_profile___func_exit)
 #define RESTACK (&lttng_ust_tracepoint_threadline___restack)
+#define VALUES (&lttng_ust_tracepoint_threadline___values)
 
 #define for_each_probe(probe, tracepoint)                                              \
 	for (const struct lttng_ust_tracepoint_probe *(probe) = probes_of(tracepoint); \
@@ -24,6 +25,7 @@
 
 typedef void call_probe(void *event, uintptr_t function, uintptr_t call_site);
 typedef void restack_probe(void *event, const struct restack_fields *fields);
+typedef void values_probe(void *event, const struct values_fields *fields);
 
 /* 0 unless the probe writes to a session that runs, and that has had our dump. */
 static uint32_t running_serial(const struct lttng_ust_tracepoint_probe *probe)
@@ -195,18 +197,55 @@ void direct_emit_plainly(struct direct *direct, enum op_kind kind, uintptr_t fun
 	STORE(direct->events, direct->events + 1);
 }
 
+struct outside {
+	bool in_tracepoint;
+	int cancel_state;
+};
+
+/* A tracepoint may reach write(), where a pending cancel would act and hang the session. */
+static struct outside begin_tracepoint(struct direct *direct)
+{
+	struct outside outside = { .in_tracepoint = LOAD(direct->in_tracepoint) };
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &outside.cancel_state);
+	STORE(direct->in_tracepoint, true);
+	return outside;
+}
+
+static void end_tracepoint(struct direct *direct, struct outside outside)
+{
+	STORE(direct->in_tracepoint, outside.in_tracepoint);
+	pthread_setcancelstate(outside.cancel_state, NULL);
+}
+
 static void emit(struct direct *direct, enum op_kind kind, uintptr_t function, uintptr_t call_site,
 		 bool may_mend)
 {
-	bool was_inside = LOAD(direct->in_tracepoint);
-	int cancel_state;
+	struct outside outside = begin_tracepoint(direct);
 
-	/* A tracepoint may reach write(), where a pending cancel would act and hang the session. */
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	STORE(direct->in_tracepoint, true);
 	call_probes(direct, kind, function, call_site, may_mend);
-	STORE(direct->in_tracepoint, was_inside);
-	pthread_setcancelstate(cancel_state, NULL);
+	end_tracepoint(direct, outside);
+}
+
+void direct_emit_values(struct direct *direct, enum op_kind kind, uintptr_t function,
+			struct captured_list values)
+{
+	const struct values_fields fields = {
+		.time = clock_ns(),
+		.pid = direct->facts->pid,
+		.tid = direct->facts->tid,
+		.function = function,
+		.is_result = kind != OP_ENTER,
+		.words = { (const uint64_t *) values.at, (values.size + 7) / 8 },
+	};
+	struct outside outside = begin_tracepoint(direct);
+
+	lttng_ust_tp_rcu_read_lock();
+	for_each_probe (probe, VALUES)
+		if (running_serial(probe))
+			((values_probe *) probe->func)(probe->data, &fields);
+	lttng_ust_tp_rcu_read_unlock();
+	end_tracepoint(direct, outside);
 }
 
 void direct_emit(struct direct *direct, enum op_kind kind, uintptr_t function, uintptr_t call_site)
@@ -230,9 +269,10 @@ static bool has_live_view(const struct direct *direct)
 
 bool direct_emit_nested(struct direct *direct, const struct op *op)
 {
-	/* Whole calls fit before or after the interrupted event; anything else needs the stack. */
+	/* Whole calls fit before or after the interrupted event; anything else needs the stack.
+	 * Nothing may come between a call and its values. */
 	if ((op->kind != OP_ENTER && op->kind != OP_EXIT) || op->way_in != WAY_HOOK ||
-	    config.has_only || config.max_depth_text || !has_live_view(direct))
+	    config.has_only || config.has_args || config.max_depth_text || !has_live_view(direct))
 		direct->defers = true;
 	if (direct->defers)
 		return false;
