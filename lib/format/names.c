@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define ANONYMOUS "(anonymous namespace)"
+#define DECLTYPE "decltype"
 #define OPERATOR "operator"
 
 static bool begins(const char *text, const char *prefix)
@@ -29,13 +30,27 @@ static size_t operator_length(const char *name, const char *text)
 
 	const char *rest = text + strlen(OPERATOR);
 
-	if (begins(rest, "()") || begins(rest, "[]"))
+	if (begins(rest, "()") || begins(rest, "[]")) {
 		rest += 2;
-	else if (*rest == ' ')
+	} else if (*rest == ' ') {
 		rest += strcspn(rest, "(<");
-	else
-		rest += strspn(rest, "<>=!+-*/%^&|~,");
+	} else {
+		/* A later '<' opens the template's arguments, as in "operator!=<int>". */
+		rest += strspn(rest, "<");
+		rest += strspn(rest, ">=!+-*/%^&|~,");
+	}
 	return rest - text + (begins(rest, " <") ? 1 : 0);
+}
+
+/* Only they are sure to pair up in an expression, such as "decltype ((a)<(b))". */
+static const char *skip_parentheses(const char *text)
+{
+	for (int depth = 0; *text; text++) {
+		depth += (*text == '(') - (*text == ')');
+		if (depth == 0)
+			return text + 1;
+	}
+	return NULL;
 }
 
 /* Just past the bracket that closes the one at TEXT, or NULL. */
@@ -43,16 +58,28 @@ static const char *skip_brackets(const char *name, const char *text)
 {
 	int depth = 0;
 
-	while (*text) {
+	do {
 		size_t length = operator_length(name, text);
 
-		if (length == 0 && strchr("<([{", *text))
-			depth++;
-		else if (length == 0 && strchr(">)]}", *text) && --depth == 0)
-			return text + 1;
-		text += length ? length : 1;
-	}
-	return NULL;
+		if (length > 0) {
+			text += length;
+		} else if (*text != '(') {
+			depth += !!strchr("<[{", *text) - !!strchr(">]}", *text);
+			text++;
+		} else if ((text = skip_parentheses(text)) && depth > 0) {
+			text += strspn(text, "<"); /* as in "enable_if<(N)<(8), void>" */
+		}
+	} while (text && *text && depth > 0);
+	return depth == 0 ? text : NULL;
+}
+
+/* Whether TEXT opens one, after the name that has been written from OUT to NEXT. */
+static bool is_parameter_list(const char *out, const char *next, const char *text)
+{
+	size_t length = (size_t) (next - out);
+
+	return *text == '(' && length > 0 &&
+	       (length != strlen(DECLTYPE) || memcmp(out, DECLTYPE, length) != 0);
 }
 
 /* The end of what it wrote to OUT, or NULL if a bracket is not closed. */
@@ -77,8 +104,8 @@ static char *write_form(char *const out, const char *name, enum name_form form)
 			next = stpcpy(next, begins(text, "{lambda") ? "{lambda}" : "{}");
 		else if (*text == ' ') /* What came before was the return type. */
 			next = out;
-		else if (*text == '(' &&
-			 next > out) /* Qualifiers follow, and perhaps a local name. */
+		else if (is_parameter_list(out, next, text))
+			/* Qualifiers follow, and perhaps a local name. */
 			end = strstr(end, "::") ? strstr(end, "::") : "";
 	}
 	return next;
