@@ -77,11 +77,14 @@ static bool check_options(const struct request *request, GError **error)
 	if (request->options.without_values && request->exporter != &chrome_exporter)
 		return fail_usage(error,
 				  "--no-args is for --format chrome; no other has arguments");
+	if (request->options.on_cpu && request->exporter != &folded_exporter)
+		return fail_usage(error, "--on-cpu is for --format folded");
 	return true;
 }
 
 static bool parse_options(struct request *request, int argc, char **argv, GError **error)
 {
+	gboolean on_cpu = FALSE;
 	g_autofree char *format = NULL;
 	g_autofree char *max_size = NULL;
 	g_autofree char *min_duration = NULL;
@@ -100,6 +103,8 @@ static bool parse_options(struct request *request, int argc, char **argv, GError
 		  "chrome: leave out the arguments and results of calls", NULL },
 		{ "by-thread", 0, 0, G_OPTION_ARG_NONE, &by_thread,
 		  "folded: begin each stack with its thread", NULL },
+		{ "on-cpu", 0, 0, G_OPTION_ARG_NONE, &on_cpu,
+		  "folded: count only time on a CPU; needs scheduling data or samples", NULL },
 		{ 0 },
 	};
 	g_autoptr(GOptionContext) context = g_option_context_new("[TRACE]");
@@ -115,6 +120,7 @@ static bool parse_options(struct request *request, int argc, char **argv, GError
 	g_option_context_add_main_entries(context, entries, NULL);
 	if (!input_parse(request->input, context, argc, argv, error))
 		return false;
+	request->options.on_cpu = on_cpu;
 	request->options.selection = &request->input->selection;
 	request->options.by_thread = by_thread;
 	request->options.without_values = no_args;
@@ -213,8 +219,9 @@ static bool export_file(const struct request *request, GError **error)
 		return false;
 
 	g_autoptr(Model) model = read_input(request, sink, error);
-	bool ok = model && exporter->write(sink, model, output->file, error) &&
-		  output_commit(output, error);
+	bool ok = model &&
+		  (!request->options.on_cpu || input_require_cpu(request->input, model, error)) &&
+		  exporter->write(sink, model, output->file, error) && output_commit(output, error);
 
 	exporter->destroy(sink);
 	return ok;

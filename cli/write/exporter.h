@@ -14,7 +14,7 @@ struct export_options {
 	const struct selection *selection; /* or NULL */
 	struct export_limits limits;       /* for chrome */
 	bool without_values;               /* for chrome */
-	bool by_thread;                    /* for folded */
+	bool by_thread, on_cpu;            /* for folded */
 };
 
 struct exporter {

@@ -3,6 +3,7 @@
  * Folded stacks for flamegraph.pl: one line for each stack, with its self time in nanoseconds, or
  * its number of samples.
  */
+#include "cli/analysis/cpu-clocks.h"
 #include "cli/util/error.h"
 #include "cli/util/sum.h"
 #include "cli/util/text.h"
@@ -29,6 +30,8 @@ struct folded {
 	GHashTable *node_set;
 	GPtrArray *nodes;   /* in order of creation, so that the output is repeatable */
 	GPtrArray *current; /* by stack id */
+	struct cpu_clocks clocks;
+	GArray *charged_ns; /* by stack id: for --on-cpu, its time on a CPU that nodes have */
 };
 
 static guint node_hash(const void *key)
@@ -58,6 +61,21 @@ static struct node *find_node(struct folded *self, const struct node *key)
 	return node;
 }
 
+/* Gives NODE, unless it is NULL, the stack's time on a CPU since its last entry or exit. */
+static void charge_cpu(struct folded *self, const struct call_stack *stack, struct node *node,
+		       int64_t time_ns)
+{
+	if (stack->id >= self->charged_ns->len)
+		g_array_set_size(self->charged_ns, stack->id + 1);
+
+	int64_t *charged_ns = &g_array_index(self->charged_ns, int64_t, stack->id);
+	int64_t now_ns = MAX(cpu_clocks_running_ns(&self->clocks, stack, time_ns), *charged_ns);
+
+	if (node)
+		sum_add(&node->self_ns, now_ns - *charged_ns);
+	*charged_ns = now_ns;
+}
+
 static void on_enter(struct sink *sink, struct thread *thread, const struct frame *frame)
 {
 	struct folded *self = sink_owner(sink, struct folded, sink);
@@ -76,6 +94,8 @@ static void on_enter(struct sink *sink, struct thread *thread, const struct fram
 			: find_node(self,
 				    &(struct node){ .thread = self->by_thread ? thread : NULL });
 
+	if (self->options->on_cpu)
+		charge_cpu(self, stack, stack->depth > 1 ? parent : NULL, frame->start_ns);
 	if (!parent->last_child || parent->last_child->function != frame->function)
 		parent->last_child = find_node(
 			self, &(struct node){ .parent = parent, .function = frame->function });
@@ -88,9 +108,23 @@ static void on_leave(struct sink *sink, struct thread *thread, const struct fram
 	struct folded *self = sink_owner(sink, struct folded, sink);
 	struct node *node = self->current->pdata[thread->stack->id];
 
-	sum_add(&node->self_ns, end_ns - frame->start_ns - frame->child_ns);
+	if (self->options->on_cpu)
+		charge_cpu(self, thread->stack, node, end_ns);
+	else
+		sum_add(&node->self_ns, end_ns - frame->start_ns - frame->child_ns);
 	if (thread->stack->depth <= MAX_DEPTH)
 		self->current->pdata[thread->stack->id] = node->parent;
+}
+
+static void on_point(struct sink *sink, struct thread *thread, const struct point *point)
+{
+	cpu_clocks_point(&sink_owner(sink, struct folded, sink)->clocks, thread, point);
+}
+
+static void on_stack_switched(struct sink *sink, struct thread *thread, struct call_stack *from,
+			      int64_t time_ns)
+{
+	cpu_clocks_switch(&sink_owner(sink, struct folded, sink)->clocks, thread, from, time_ns);
 }
 
 static void on_sample(struct sink *sink, struct thread *thread, const struct point *point)
@@ -148,7 +182,8 @@ static bool write_folded(struct sink *sink, const struct model *model, FILE *out
 {
 	struct folded *self = sink_owner(sink, struct folded, sink);
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-	bool samples = export_shows_samples(self->options, model, self->current->len > 0);
+	bool has_times = self->current->len > 0 && (!self->options->on_cpu || model->has_sched);
+	bool samples = export_shows_samples(self->options, model, has_times);
 
 	g_ptr_array_set_size(names, model->functions->len);
 	for (guint i = 0; i < self->nodes->len && !ferror(out); i++) {
@@ -170,6 +205,8 @@ static struct sink *create(const struct export_options *options, GError **error 
 {
 	static const struct sink_ops ops = { .enter = on_enter,
 					     .leave = on_leave,
+					     .point = on_point,
+					     .stack_switched = on_stack_switched,
 					     .sample = on_sample };
 	struct folded *self = g_new0(struct folded, 1);
 
@@ -179,6 +216,8 @@ static struct sink *create(const struct export_options *options, GError **error 
 	self->node_set = g_hash_table_new(node_hash, node_equal);
 	self->nodes = g_ptr_array_new_with_free_func(g_free);
 	self->current = g_ptr_array_new();
+	self->charged_ns = g_array_new(FALSE, TRUE, sizeof(int64_t));
+	cpu_clocks_init(&self->clocks);
 	return &self->sink;
 }
 
@@ -189,6 +228,8 @@ static void destroy(struct sink *sink)
 	g_hash_table_unref(self->node_set);
 	g_ptr_array_unref(self->nodes);
 	g_ptr_array_unref(self->current);
+	g_array_unref(self->charged_ns);
+	cpu_clocks_deinit(&self->clocks);
 	g_free(self);
 }
 

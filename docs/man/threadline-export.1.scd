@@ -51,6 +51,10 @@ Writes any trace that Threadline can read in one of these formats:
 *--by-thread*
 	For *folded*: begin each stack with its thread.
 
+*--on-cpu*
+	For *folded*: count only the time on a CPU. This needs scheduling data, or else
+	gives the samples.
+
 ; reading options
 
 # SEE ALSO

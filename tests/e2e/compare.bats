@@ -71,11 +71,13 @@ made() {
 
 @test "--on-cpu says what it needs" {
 	made plain parse:10000
-	for command in report graph "report --diff plain"; do
+	for command in report graph "report --diff plain" "export -f folded -o folded"; do
 		# shellcheck disable=SC2086 # a command with its options
 		run -1 threadline $command --on-cpu plain
 		same "$output" "threadline: --on-cpu needs scheduling data or samples, and plain has neither; record with --sched, --sample or --kernel"
 	done
+	[[ ! -e folded ]]
+	run -2 threadline export -f chrome -o - --on-cpu plain
 }
 
 # work() uses 100 ms of CPU time, by the kernel's own account, and rest() sleeps for as long.
@@ -90,6 +92,11 @@ made() {
 		(.children | INDEX(.name) | map_values(.total_ns) | '"$right"')'
 	same "$(threadline graph --on-cpu --callers --json | jq -c '[.roots[] | [.name, .total_ns, .self_ns]] | sort')" \
 		"$(threadline report --json | jq -c '[.functions[] | [.name, .on_cpu_ns, .self_on_cpu_ns]] | sort')"
+	threadline export -f folded -o folded --on-cpu
+	jq -Rn '[inputs | split(" ") | { (.[0] | ltrimstr("worker_main;")): (.[1] | tonumber) }] | add' folded |
+		holds "$right"
+	same "$(awk '{ sub(/.*;/, ""); print }' folded | sort)" \
+		"$(threadline report --json | jq -r '.functions[] | "\(.name) \(.self_on_cpu_ns)"' | sort)"
 	threadline report --on-cpu --diff threadline.trace --json | holds '.functions | INDEX(.name) |
 		map_values(.other.total_ns) | '"$right"
 	threadline slowest --json --function rest | holds '.calls[0] | .blocked_ns > 90000000 and
@@ -97,4 +104,20 @@ made() {
 		(.longest_wait | .kind == "blocked" and .function == "rest" and .duration_ns > 4000000)'
 	contains "$(threadline report --sort self-on-cpu)" "SELF ON CPU  FUNCTION"
 	contains "$(threadline report --sort p90 --diff threadline.trace)" "P90  CHANGE"
+}
+
+@test "without scheduling, --on-cpu takes the samples, which slowest cannot rank" {
+	needs_perf
+	compile work-and-rest.c
+	threadline record --sample ./work-and-rest
+	threadline report --on-cpu --json | holds '.measure == "samples"'
+	threadline graph --on-cpu --callers --function work --json | holds '.measure == "samples" and
+		(.roots[0] | .samples > 50 and .samples < 200 and .children[0].name == "worker_main")'
+	threadline export -f folded -o - --on-cpu | awk '/;work[; ]/ { sum += $NF } END { print sum }' |
+		holds '. > 50 and . < 200'
+	compile work-and-rest.c -fno-instrument-functions
+	threadline record --sample ./work-and-rest
+	threadline graph --json --function work | holds '.roots[0] | .calls == null and .samples > 50'
+	run -0 threadline slowest
+	contains "$output" "samples do not tell how long a call took"
 }
