@@ -4,6 +4,8 @@
 
 #include "cli/cmd/command.h"
 #include "cli/cmd/input.h"
+#include "cli/util/names.h"
+#include "cli/util/phrase.h"
 #include "cli/util/shell.h"
 #include "cli/util/text.h"
 
@@ -72,6 +74,34 @@ static void explain_no_calls(const struct input *input, const struct model *mode
 		input_explain_no_calls(input, model);
 }
 
+/* A function can be quick for 2,000 calls and then stall, and that call is the one being sought. */
+static void warn_of_muted_subjects(const struct input *input, const struct model *model)
+{
+	g_autoptr(GArray) all = model_muted_functions(model);
+	g_autofree char *first = NULL;
+	uint64_t calls = 0;
+	guint count = 0;
+
+	for (guint i = 0; input->subjects && i < all->len; i++) {
+		const struct muted_calls *muted = &g_array_index(all, struct muted_calls, i);
+
+		if (!function_matches_any(input->subjects, muted->function))
+			continue;
+		if (count++ == 0)
+			first = bare_function_name(muted->function->name);
+		calls += muted->calls;
+	}
+	if (count == 0)
+		return;
+
+	g_autofree char *others =
+		count > 1 ? g_strdup_printf(" and %u more", count - 1) : g_strdup("");
+
+	warning("--light did not time %s of %s%s, and any of those may be longer; record with "
+		"--keep GLOB to time them",
+		counted(calls, "call").text, first, others);
+}
+
 static int run(int argc, char **argv, GError **error)
 {
 	const struct terminal terminal = terminal_for(stdout);
@@ -88,8 +118,9 @@ static int run(int argc, char **argv, GError **error)
 		return STATUS_FAILED;
 
 	g_autofree char *words = trace_words(input);
-	struct slowest_view view = { model, slowest_finish(slowest), words };
+	struct slowest_view view = { model, slowest_finish(slowest), input->subjects, words };
 
+	warn_of_muted_subjects(input, model);
 	if (view.result->calls->len == 0 && view.result->incomplete->len == 0)
 		explain_no_calls(input, model);
 	if (request.json)

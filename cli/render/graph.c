@@ -263,8 +263,15 @@ void graph_print_text(const struct graph_view *view, const struct terminal *term
 	columns_add(columns, "FUNCTION", ALIGN_LEFT);
 	put_level(&printer, &level);
 	columns_print(columns);
-	if (printer.folded || printer.recursive)
+	bool muted = view->graph->measure != MEASURE_SAMPLES &&
+		     (view->model->muted || view->hides_muted);
+
+	if (printer.folded || printer.recursive || muted)
 		fputc('\n', terminal->out);
+	if (muted)
+		terminal_say(
+			terminal, STYLE_FAINT,
+			"--light: a muted call is in no path; its time and its callees are its caller's");
 	if (printer.recursive)
 		terminal_say(terminal, STYLE_FAINT, "(recursive): %s",
 			     view->graph->options.callers

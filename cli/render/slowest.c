@@ -156,12 +156,19 @@ void slowest_print_text(const struct slowest_view *view, const struct terminal *
 	print_caveats(terminal, view->model);
 	for (guint i = 0; i < calls->len && !ferror(terminal->out); i++)
 		print_call(view, terminal, calls->pdata[i]);
-	if (incomplete->len == 0)
-		return;
-	fputc('\n', terminal->out);
-	terminal_say(terminal, STYLE_STRONG, "The longest of those that were not seen whole");
+	if (incomplete->len > 0) {
+		fputc('\n', terminal->out);
+		terminal_say(terminal, STYLE_STRONG,
+			     "The longest of those that were not seen whole");
+	}
 	for (guint i = 0; i < MIN(incomplete->len, MAX_INCOMPLETE); i++)
 		print_call(view, terminal, incomplete->pdata[i]);
+	if (!view->patterns && calls->len > 0) {
+		fputc('\n', terminal->out);
+		terminal_say(
+			terminal, STYLE_FAINT,
+			"A call is as long as all that it calls; --function GLOB ranks only those of a request or a task");
+	}
 }
 
 static void put_wait(struct json *json, const struct slow_wait *wait)

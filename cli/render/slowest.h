@@ -8,6 +8,7 @@
 struct slowest_view {
 	struct model *model;
 	const struct slowest_result *result;
+	char **patterns;         /* of --function, or NULL */
 	const char *trace_words; /* the end of a command line that reads the same trace */
 };
 

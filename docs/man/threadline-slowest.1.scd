@@ -25,6 +25,7 @@ After *record --args*, it has its arguments and result.
 Calls that began before the trace, outlasted it or lost their end have no known
 duration. They follow in a list of their own, if what was seen of them is long
 enough. Calls that *--light* only counted, and samples, have no duration at all.
+A warning says if *--function* matches a function that *--light* has muted.
 
 # OPTIONS
 

@@ -116,6 +116,10 @@ outline() {
 	threadline slowest --json --function tiny light |
 		holds '.whole_calls + (.muted[] | select(.name == "tiny").untimed_calls) == 2000000'
 	contains "$(threadline slowest light)" "did not time them"
+	run -0 threadline slowest --function tiny light
+	[[ $output == *"warning: --light did not time 1,9"??,???" calls of tiny, "*--keep* ]]
+	[[ $(threadline slowest --function main light 2>&1) != *warning* ]]
+	contains "$(threadline graph --function main light)" "a muted call is in no path"
 }
 
 @test "slowest lists the longest calls, with their whole stacks" {
