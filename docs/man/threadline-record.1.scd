@@ -131,7 +131,8 @@ records every process that the session daemon knows, until Ctrl-C.
 	*tracing* group.
 
 *-e*, *--event* _GLOB_,...
-	Also record these LTTng-UST tracepoints of the program's own.
+	Also record these LTTng-UST tracepoints of the program's own. To mark a request
+	or a phase, call *lttng_ust_tracef*(3) and give *-e 'lttng_ust_tracef:\*'*.
 
 *-a*, *--all*
 	Record every user-space event, and every kernel event if that is possible.
