@@ -16,9 +16,19 @@
 	"^([a-z]+_+)?(mutex|rwlock|cond|sem)_[a-z]+$"
 
 /* Every std::mutex is locked in std::mutex::lock(), which says nothing of this one. */
-static bool is_runtime(const struct function *function)
+bool function_is_runtime(const struct function *function)
 {
-	static const char *const prefixes[] = { "_ZSt", "_ZNSt", "_ZNKSt", "_ZN9__gnu_cxx" };
+	static const char *const prefixes[] = { "_ZSt",
+						"_ZNSt",
+						"_ZNKSt",
+						"_ZZSt",
+						"_ZZNSt",
+						"_ZNKRSt",
+						"_ZNOSt",
+						"_ZNSa",
+						"_ZN9__gnu_cxx",
+						"_ZNK9__gnu_cxx",
+						"execute_native_thread_routine" };
 	static const char *const modules[] = { "/libstdc++.so", "/libc++.so", "/libc.so" };
 
 	for (size_t i = 0; function->symbol && i < G_N_ELEMENTS(prefixes); i++)
@@ -43,7 +53,7 @@ static bool is_wrapper(const struct function *function)
 const struct function *place_of_use(const struct call_path *path)
 {
 	for (uint32_t i = path->depth; i-- > 0;)
-		if (!is_runtime(path->functions[i]))
+		if (!function_is_runtime(path->functions[i]))
 			return path->functions[i];
 	return path->functions[path->depth - 1];
 }
@@ -51,7 +61,7 @@ const struct function *place_of_use(const struct call_path *path)
 const struct function *call_site(const struct call_path *path)
 {
 	for (uint32_t i = path->depth; i-- > 0;)
-		if (!is_runtime(path->functions[i]) && !is_wrapper(path->functions[i]))
+		if (!function_is_runtime(path->functions[i]) && !is_wrapper(path->functions[i]))
 			return path->functions[i];
 	return place_of_use(path);
 }

@@ -4,7 +4,9 @@
 
 #include "cli/model/objects.h"
 
-/* The innermost that is outside the C and C++ run-times. PATH is not empty. */
+/* Whether it belongs to the C or C++ run-time, even if its code is in the program. */
+bool function_is_runtime(const struct function *function);
+/* The innermost that is outside those. PATH is not empty. */
 const struct function *place_of_use(const struct call_path *path);
 /* The same, but past the program's own wrappers of locks too, such as Mutex::Lock or item_unlock.
  */

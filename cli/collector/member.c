@@ -58,6 +58,7 @@ void member_destroy(struct member *member)
 	g_hash_table_unref(member->ancestry);
 	g_ptr_array_unref(member->facts);
 	g_hash_table_unref(member->modules);
+	g_free(member->title);
 	g_free(member);
 }
 
@@ -149,6 +150,7 @@ static bool start_task(struct member *member, const struct member *parent,
 	if (known && known->start_time == fields->start_time)
 		return true;
 	if (fields->tid == 0 || fields->created_at.count > FACTS_FRAMES_MAX ||
+	    fields->callable.count > FACTS_CALLABLE_MAX ||
 	    g_hash_table_size(member->ancestry) >= TASKS_MAX)
 		return false;
 
@@ -313,7 +315,8 @@ static bool pass_on_for_process(struct member *member, enum event_id id, union e
 	outlet_emit(id, fields);
 	if (id == EVENT_process_start)
 		g_ptr_array_add(member->facts, fact_create(EVENT_statedump_process, fields));
-	else if ((id == EVENT_filter || id == EVENT_patched) && member->facts->len < FACTS_MAX)
+	else if ((id == EVENT_filter || id == EVENT_patched || id == EVENT_process_command) &&
+		 member->facts->len < FACTS_MAX)
 		g_ptr_array_add(member->facts, fact_create(id, fields));
 	else if (id == EVENT_module_load)
 		g_hash_table_insert(member->modules, GSIZE_TO_POINTER(fields->module.start),
@@ -397,6 +400,7 @@ void member_describe(const struct member *member, GPtrArray *facts)
 	void *item;
 
 	g_ptr_array_foreach(member->facts, add_copy, facts);
+	add_copy(member->title, facts);
 	g_hash_table_iter_init(&items, member->modules);
 	while (g_hash_table_iter_next(&items, NULL, &item))
 		add_copy(item, facts);

@@ -42,7 +42,8 @@ struct member {
 	uint32_t guest_count; /* the vfork children among them */
 	GHashTable *ancestry; /* a set of those, and of the ended ones that are kept */
 	GPtrArray *facts;     /* of the process and its filters, and at its end of its stacks */
-	GHashTable *modules;  /* facts, by start address */
+	struct message_header *title; /* a fact: what `ps` showed at the last look; or NULL */
+	GHashTable *modules;          /* facts, by start address */
 
 	/* The library's word that it is about to end. Its exit goes out after its last calls. */
 	bool exiting, execing;

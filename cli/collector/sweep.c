@@ -14,10 +14,14 @@
 #include "lib/format/facts.h"
 #include "lib/format/waits.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 /* A thread that makes any call after its batch's life sends the batch itself. */
 #define IDLE_NS (SPOOL_BATCH_LIFE_MS * NS_PER_MS * 3 / 2)
 /* A busy thread begins a new batch every 100 us or so, and copying one takes a tenth of that. */
 #define COPY_ATTEMPTS 16
+#define TITLE_MAX 256
 
 struct find {
 	struct member *member;
@@ -225,6 +229,31 @@ void sweep_take(struct sweep *sweep, uint64_t now_ns)
 	g_clear_pointer(&sweep->finds, g_array_unref);
 }
 
+/* Servers write over their arguments to say what each process does. */
+static void take_title(struct member *member, uint64_t now_ns)
+{
+	g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", member->pid);
+	char title[TITLE_MAX];
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length = fd < 0 ? 0 : read(fd, title, sizeof(title) - 1);
+	union event_fields fields;
+
+	if (fd >= 0)
+		close(fd);
+	title[MAX(length, 0)] = '\0';
+	if (member->title)
+		fact_read(member->title, &fields);
+	if (!*g_strchomp(title) ||
+	    (member->title && strcmp(fields.process_command.text, title) == 0))
+		return;
+	fields.process_command = (struct process_command_fields){
+		.time = now_ns, .pid = member->pid, .flags = COMMAND_TITLE, .text = title
+	};
+	outlet_emit(EVENT_process_command, &fields);
+	g_free(member->title);
+	member->title = fact_create(EVENT_process_command, &fields);
+}
+
 void sweep_names(struct member *member, uint64_t now_ns, struct window *window)
 {
 	GHashTableIter tasks;
@@ -242,6 +271,8 @@ void sweep_names(struct member *member, uint64_t now_ns, struct window *window)
 			continue;
 		}
 		window->count--;
+		if (task->own_tid == member->own_pid)
+			take_title(member, now_ns);
 		task->renamed = task->own_pid == member->own_pid &&
 				thread_status_read(task->pid, task->tid, &status) &&
 				strcmp(status.name, task->name) != 0;

@@ -73,12 +73,14 @@ enum exported_counting {
 #define EXPORT_FIELDS_function(F) F(ADDRESS, address) F(STRING, name) F(STRING, file) F(U32, line)
 #define EXPORT_FIELDS_process(F)							\
 	F(U32, process_id) F(S64, process_pid) F(S64, process_ppid)			\
-	F(STRING, executable) F(S64, end_ns) F(S32, exit_code) F(S32, signal)
+	F(STRING, executable) F(S64, end_ns) F(S32, exit_code) F(S32, signal)		\
+	F(STRING, command) F(U8, command_cut) F(STRING, title)
 #define EXPORT_FIELDS_thread(F)								\
 	F(U32, process_id) F(S64, thread_tid) F(STRING, name) F(S64, start_ns)		\
 	F(S64, first_ns) F(U8, helper)
 #define EXPORT_FIELDS_creator(F)							\
-	F(U32, creator_id) F(S64, ptid) F(ADDRESS, start_routine) F(WORDS, created_at)
+	F(U32, creator_id) F(S64, ptid) F(ADDRESS, start_routine) F(WORDS, created_at)	\
+	F(ADDRESS, runs)
 #define EXPORT_FIELDS_thread_end(F) F(S64, end_ns)
 #define EXPORT_FIELDS_switch_stack(F) F(U32, stack)
 #define EXPORT_FIELDS_sched(F) F(U8, state) F(S32, on_cpu)

@@ -18,6 +18,7 @@ static void process_destroy(void *data)
 	struct process *process = data;
 
 	address_space_destroy(process->space);
+	g_strfreev((char **) process->command);
 	g_free(process);
 }
 

@@ -65,6 +65,7 @@ struct process {
 	/* Its arguments after its last exec, and then NULL; or NULL. */
 	const char *const *command;
 	bool command_cut;     /* it had more than those */
+	const char *title;    /* what it wrote over them for `ps` to show; or NULL */
 	uint32_t map_version; /* changes with its mappings, for readers that cache functions */
 	struct address_space *space; /* the model's own */
 };

@@ -4,6 +4,7 @@
 
 #include "cli/util/names.h"
 #include "cli/util/phrase.h"
+#include "cli/util/shell.h"
 #include "cli/util/text.h"
 
 #include <inttypes.h>
@@ -63,6 +64,18 @@ char *path_label(const struct call_path *path, uint32_t limit)
 		g_string_append_printf(text, "%s%s", text->len ? " > " : "", name);
 	}
 	return g_string_free(text, FALSE);
+}
+
+char *command_label(const struct process *process)
+{
+	GString *line = g_string_new(NULL);
+
+	for (const char *const *argument = process->command; argument && *argument; argument++) {
+		g_autofree char *word = shell_word(*argument);
+
+		g_string_append_printf(line, "%s%s", line->len ? " " : "", word);
+	}
+	return g_string_free(g_string_append(line, process->command_cut ? " ..." : ""), FALSE);
 }
 
 char *signal_label(int signal)

@@ -15,6 +15,8 @@ char *function_label(const struct function *function);
 char *function_place(const struct function *function);
 /* "main > serve > spawn"; only the innermost LIMIT functions, after "... > ". */
 char *path_label(const struct call_path *path, uint32_t limit);
+/* As a shell would take it: "sh -c 'exit 3'"; or "" */
+char *command_label(const struct process *process);
 /* "SIGSEGV" */
 char *signal_label(int signal);
 /* Sorted numbers, with runs joined: "0-3,8". Past LIMIT runs it ends in "...". */

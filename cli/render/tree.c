@@ -2,10 +2,13 @@
 /* Prints one row for each thread, or pool of like threads, under its creator. */
 #include "cli/render/tree.h"
 
+#include "cli/analysis/sites.h"
+#include "cli/model/command.h"
 #include "cli/render/columns.h"
 #include "cli/render/faults.h"
 #include "cli/render/json.h"
 #include "cli/render/labels.h"
+#include "cli/util/names.h"
 #include "cli/util/phrase.h"
 #include "cli/util/sum.h"
 #include "cli/util/text.h"
@@ -15,6 +18,7 @@
 #define MAX_TID_RANGES 2
 #define MAX_CORE_RANGES 4
 #define MAX_CREATION_FRAMES 3
+#define MAX_JOB_LENGTH 100
 #define SPAN_WIDTH 16
 
 /* The threads of one row, taken together. */
@@ -28,7 +32,35 @@ struct totals {
 	bool scheduled;
 };
 
-/* Pools number their threads, so digits do not tell names apart. A failure stands out. */
+/* Pools number their threads, so digits do not tell names apart. */
+static void append_without_digits(GString *key, const char *name)
+{
+	for (; name && *name; name++)
+		if (!g_ascii_isdigit(*name))
+			g_string_append_c(key, *name);
+	g_string_append_c(key, '\n');
+}
+
+/* Its creator's stack, without the run-time's frames unless it has no others; or NULL. To be freed.
+ */
+static struct call_path *creation_path(const struct thread *thread)
+{
+	const struct call_path *all = thread->created_at;
+
+	if (!all || all->depth == 0)
+		return NULL;
+
+	struct call_path *path = g_memdup2(all, sizeof(*all) + all->depth * sizeof(void *));
+	uint32_t depth = 0;
+
+	for (uint32_t i = 0; i < all->depth; i++)
+		if (!function_is_runtime(all->functions[i]))
+			path->functions[depth++] = all->functions[i];
+	path->depth = depth ? depth : all->depth;
+	return path;
+}
+
+/* A failure stands out. */
 static char *pool_key(const struct thread *thread, void *data)
 {
 	const struct tree_view *view = data;
@@ -38,14 +70,22 @@ static char *pool_key(const struct thread *thread, void *data)
 	    (is_main && (thread->process->signal || thread->process->exit_code > 0)))
 		return NULL;
 
+	g_autofree struct call_path *created_at = creation_path(thread);
 	GString *key = g_string_new(NULL);
 
-	g_string_printf(key, "%d %u %p %p ", is_main,
+	g_string_printf(key, "%d %u %p ", is_main,
 			thread->parent || is_main ? 0 : thread->process->id + 1,
-			(void *) thread->start_routine, (void *) thread->created_at);
-	for (const char *c = thread_name(thread); *c; c++)
-		if (!g_ascii_isdigit(*c))
-			g_string_append_c(key, *c);
+			(void *) (thread->runs ? thread->runs : thread->start_routine));
+	for (uint32_t i = 0; created_at && i < created_at->depth; i++)
+		g_string_append_printf(key, "%u ", created_at->functions[i]->id);
+	g_string_append_c(key, ':');
+	append_without_digits(key, thread_name(thread));
+	if (is_main) {
+		g_autofree char *command = process_command_text(thread->process);
+
+		append_without_digits(key, thread->process->title);
+		g_string_append(key, command);
+	}
 	return g_string_free(key, FALSE);
 }
 
@@ -115,16 +155,45 @@ static void append_span(const struct terminal *terminal, GString *cell, const st
 	}
 }
 
-static void append_origin(const struct terminal *terminal, GString *cell,
-			  const struct thread *thread)
+/* NULL for a fork that still has its parent's, which its row would only repeat. */
+static char *own_command(const struct thread *thread, bool whole)
 {
-	if (thread->start_routine) {
-		g_autofree char *name = function_label(thread->start_routine);
+	const struct process *process = thread->process;
+	g_autofree char *inherited = thread->parent ? command_label(thread->parent->process) : NULL;
+	g_autofree char *command =
+		process->title ? g_strdup(process->title) : command_label(process);
+	size_t length = MAX_JOB_LENGTH;
 
-		styled_printf(terminal, cell, STYLE_PLAIN, "%s ", name);
-	}
-	if (thread->created_at && thread->created_at->depth > 0) {
-		g_autofree char *path = path_label(thread->created_at, MAX_CREATION_FRAMES);
+	if (!*command || g_strcmp0(command, inherited) == 0)
+		return NULL;
+	if (whole || strlen(command) <= length)
+		return g_steal_pointer(&command);
+	while (length > 0 && (command[length] & 0xc0) == 0x80)
+		length--;
+	return g_strdup_printf("%.*s...", (int) length, command);
+}
+
+static char *job_label(const struct thread *thread, bool whole)
+{
+	if (thread->tid == thread->process->pid)
+		return own_command(thread, whole);
+	if (thread->runs && strlen(thread->runs->name) > MAX_JOB_LENGTH)
+		return bare_function_name(thread->runs->name);
+	if (thread->runs)
+		return function_name_alone(thread->runs->name);
+	return thread->start_routine ? function_label(thread->start_routine) : NULL;
+}
+
+static void append_origin(const struct tree_view *view, const struct terminal *terminal,
+			  GString *cell, const struct thread *thread)
+{
+	g_autofree char *job = job_label(thread, view->every_thread);
+	g_autofree struct call_path *created_at = creation_path(thread);
+
+	if (job)
+		styled_printf(terminal, cell, STYLE_PLAIN, "%s ", job);
+	if (created_at) {
+		g_autofree char *path = path_label(created_at, MAX_CREATION_FRAMES);
 
 		styled_printf(terminal, cell, STYLE_FAINT, "from %s", path);
 	} else if (thread->ptid == ID_UNKNOWN && thread->tid != thread->process->pid &&
@@ -160,7 +229,7 @@ static void add_row(struct columns *columns, const struct tree_view *view,
 	columns_put(columns, STYLE_PLAIN, totals.sent ? format_count(totals.sent).text : "");
 	columns_put(columns, STYLE_PLAIN,
 		    totals.received ? format_count(totals.received).text : "");
-	append_origin(terminal, columns_next(columns), first);
+	append_origin(view, terminal, columns_next(columns), first);
 }
 
 static void print_footer(const struct tree_view *view, const struct terminal *terminal, bool folded)
@@ -232,9 +301,24 @@ static void put_activity(struct json *json, const struct thread_activity *sums)
 	json_end_array(json);
 }
 
+static void put_command(struct json *json, const struct process *process)
+{
+	if (process->command) {
+		json_begin_array(json, "command");
+		for (const char *const *argument = process->command; *argument; argument++)
+			json_string(json, NULL, *argument);
+		json_end_array(json);
+	} else {
+		json_null(json, "command");
+	}
+	json_bool(json, "command_cut", process->command_cut);
+	json_string(json, "title", process->title);
+}
+
 static void put_thread(struct json *json, const struct thread *thread)
 {
 	const struct process *process = thread->process;
+	g_autofree char *runs = thread->runs ? function_name_alone(thread->runs->name) : NULL;
 
 	json_thread(json, thread);
 	json_id(json, "parent", thread->parent ? (int64_t) thread->parent->id : ID_UNKNOWN);
@@ -243,9 +327,11 @@ static void put_thread(struct json *json, const struct thread *thread)
 	json_time(json, "end_ns", thread->end_ns);
 	json_string(json, "start_routine",
 		    thread->start_routine ? thread->start_routine->name : NULL);
+	json_string(json, "runs", runs);
 	json_path(json, "created_at", thread->created_at);
 	json_string(json, "host", process->host->name);
 	json_string(json, "executable", process->executable);
+	put_command(json, process);
 	json_id(json, "exit_code", process->exit_code);
 	json_id(json, "signal", process->signal ? process->signal : ID_UNKNOWN);
 	json_fault(json, thread);

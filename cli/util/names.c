@@ -6,6 +6,7 @@
 
 #include <glib.h>
 #include <libiberty/demangle.h>
+#include <string.h>
 
 /* Like all of GLib's allocation, this does not fail. */
 static char *shorten(const char *name, enum name_form form)
@@ -28,6 +29,28 @@ char *qualified_function_name(const char *name)
 char *template_function_name(const char *name)
 {
 	return shorten(name, NAME_TEMPLATE);
+}
+
+const char *function_parameters(const char *name)
+{
+	const char *at = strrchr(name, ')');
+
+	for (int depth = 0; at && at >= name; at--) {
+		depth += (*at == ')') - (*at == '(');
+		if (depth == 0)
+			return at;
+	}
+	return NULL;
+}
+
+char *function_name_alone(const char *name)
+{
+	const char *parameters = function_parameters(name);
+
+	/* Other brackets, as in "(anonymous namespace)::table", have more of the name behind them.
+	 */
+	return parameters && !strchr(strrchr(name, ')'), ':') ? g_strndup(name, parameters - name)
+							      : g_strdup(name);
 }
 
 char *symbol_name(const char *symbol)

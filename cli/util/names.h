@@ -5,9 +5,11 @@
 #include <stdbool.h>
 
 /* Of "int ns::Box<long>::get<int>(char) const": */
-char *qualified_function_name(const char *name); /* "ns::Box<long>::get<int>" */
-char *template_function_name(const char *name);  /* "ns::Box<>::get<>" */
-char *bare_function_name(const char *name);      /* "ns::Box::get" */
+char *qualified_function_name(const char *name);   /* "ns::Box<long>::get<int>" */
+char *template_function_name(const char *name);    /* "ns::Box<>::get<>" */
+char *bare_function_name(const char *name);        /* "ns::Box::get" */
+char *function_name_alone(const char *name);       /* "int ns::Box<long>::get<int>" */
+const char *function_parameters(const char *name); /* "(char) const"; NULL if it has none */
 
 /* As all output shows the function of a symbol from an ELF file. */
 char *symbol_name(const char *symbol);

@@ -90,18 +90,6 @@ static void pack_trace(struct tables *tables, const char *title)
 	}
 }
 
-static char *command_line(const struct process *process)
-{
-	GString *line = g_string_new(NULL);
-
-	for (const char *const *argument = process->command; argument && *argument; argument++) {
-		g_autofree char *word = shell_word(*argument);
-
-		g_string_append_printf(line, "%s%s", line->len ? " " : "", word);
-	}
-	return g_string_free(g_string_append(line, process->command_cut ? " ..." : ""), FALSE);
-}
-
 static void pack_processes(struct pack *pack, const struct model *model)
 {
 	pack_table(pack, "hosts");
@@ -116,7 +104,7 @@ static void pack_processes(struct pack *pack, const struct model *model)
 		g_autofree char *signal = process->signal ? signal_label(process->signal) : NULL;
 		g_autofree char *fault =
 			process_fault(process) ? fault_label(process_fault(process), NULL) : NULL;
-		g_autofree char *command = command_line(process);
+		g_autofree char *command = command_label(process);
 
 		pack_number(pack, "host", process->host->id);
 		pack_number(pack, "pid", known_id(process->pid));

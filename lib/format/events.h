@@ -33,13 +33,13 @@
 	E(wait, wait)			E(wait_pending, wait_pending)	\
 	E(tallies, tallies)		E(fault, fault)			\
 	E(patched, patched)		E(wait_holders, wait_holders)	\
-	E(values, values)
+	E(values, values)		E(process_command, process_command)
 
 #define THREADLINE_CLASSES(C)								\
 	C(process) C(module) C(thread) C(statedump_end) C(module_unload) C(thread_name)	\
 	C(thread_end) C(process_spawn) C(process_exec) C(process_exit) C(calls)		\
 	C(stack) C(restack) C(dropped) C(filter) C(slow_call) C(wait) C(wait_pending)	\
-	C(tallies) C(fault) C(patched) C(wait_holders) C(values)
+	C(tallies) C(fault) C(patched) C(wait_holders) C(values) C(process_command)
 
 /* F(kind, name), with a kind from enum field_kind. Every class names its own process, and has
  * one more field at its end, `time`: when the event happened, which its timestamp may lag. */
@@ -52,7 +52,7 @@
 #define FIELDS_thread(F)								\
 	F(ID, pid) F(ID, tid) F(NAME, name) F(U32, flags) F(ID, creator_pid)		\
 	F(ID, creator_tid) F(U64, creator_start_time) F(U64, start_time)		\
-	F(U64, end_time) F(ADDRESS, start_routine) F(WORDS, created_at)
+	F(U64, end_time) F(ADDRESS, start_routine) F(WORDS, created_at) F(WORDS, callable)
 #define FIELDS_statedump_end(F) F(ID, pid)
 #define FIELDS_module_unload(F) F(ID, pid) F(ADDRESS, start)
 #define FIELDS_thread_name(F) F(ID, pid) F(ID, tid) F(NAME, name)
@@ -60,6 +60,7 @@
 	F(ID, pid) F(ID, tid) F(U64, end_time) F(U64, next_batch) F(U64, calls)
 #define FIELDS_process_spawn(F)								\
 	F(ID, pid) F(ID, tid) F(ID, child_pid) F(U64, start_time) F(WORDS, created_at)
+#define FIELDS_process_command(F) F(ID, pid) F(U32, flags) F(U32, first) F(STRING, text)
 #define FIELDS_process_exec(F) F(ID, pid) F(ID, tid) F(S32, error) F(STRING, path)
 #define FIELDS_process_exit(F) F(ID, pid) F(S32, status) F(S32, signal) F(U64, end_time)
 #define FIELDS_fault(F)									\

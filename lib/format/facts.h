@@ -8,6 +8,9 @@
 #define FACTS_FRAMES_MAX 256
 #define FACTS_PATH_MAX 3072
 #define FACTS_BUILD_ID_MAX 64
+#define FACTS_CALLABLE_MAX 8
+/* Of the text of a command, which takes an event for each FACTS_PATH_MAX bytes. */
+#define FACTS_COMMAND_MAX (32 << 10)
 
 enum process_flag {
 	PROCESS_FORKED = 1 << 0,        /* runs its parent's image */
@@ -15,6 +18,11 @@ enum process_flag {
 	PROCESS_FLIGHT = 1 << 2,        /* old calls are overwritten on purpose */
 	PROCESS_NO_COUNTER = 1 << 3,    /* ticks are nanoseconds of the trace's clock */
 	PROCESS_SPOOLED = 1 << 4, /* a collector emits its events, and its calls are all packed */
+};
+
+enum command_flag {
+	COMMAND_CUT = 1 << 0,   /* it was longer than FACTS_COMMAND_MAX */
+	COMMAND_TITLE = 1 << 1, /* not its arguments, but what the process has written over them */
 };
 
 enum thread_flag {

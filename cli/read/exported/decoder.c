@@ -5,6 +5,8 @@
  */
 #include "cli/read/exported/numbers.h"
 
+#include "cli/model/command.h"
+
 static bool on_start(struct exported *self, const struct event *event,
 		     const struct export_start_fields *fields)
 {
@@ -52,6 +54,8 @@ static bool on_process(struct exported *self, const struct event *event,
 	process->end_ns = exported_time(self, event, fields->end_ns);
 	process->exit_code = fields->exit_code;
 	process->signal = fields->signal;
+	process_set_command(process, fields->command, fields->command_cut);
+	process->title = exported_text(self, fields->title);
 	g_hash_table_insert(exported_numbers(self, event)->processes,
 			    GUINT_TO_POINTER(fields->process_id), process);
 	return true;
@@ -91,6 +95,8 @@ static bool on_creator(struct exported *self, const struct event *event,
 		model_thread_set_parent(thread, creator);
 	if (fields->start_routine)
 		thread->start_routine = exported_function(self, event, fields->start_routine);
+	if (fields->runs)
+		thread->runs = exported_function(self, event, fields->runs);
 	thread->created_at = exported_path(self, event, fields->created_at);
 	return true;
 }

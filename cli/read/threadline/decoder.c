@@ -138,6 +138,8 @@ static bool take(void *state, const struct event *event, unsigned int id, const 
 		return on_process(state, event, &fields->process, id == EVENT_process_start);
 	case EVENT_process_spawn:
 		return on_spawn(state, event, &fields->process_spawn);
+	case EVENT_process_command:
+		return on_command(state, event, &fields->process_command);
 	case EVENT_process_exec:
 		return on_exec(state, event, &fields->process_exec);
 	case EVENT_process_exit:

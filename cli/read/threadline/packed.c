@@ -284,6 +284,8 @@ bool on_calls(struct threadline *self, const struct event *event, const struct c
 	if (traced->thread->ended)
 		return true;
 	traced->thread->batched = true;
+	if (traced->seeks_function)
+		runs_look_in_batch(self, traced, event->trace, fields);
 	if (!rounds_put_off(self, traced, event, fields) &&
 	    !skipping_put_off(self, traced, event, fields))
 		packed_read(self, traced, event->trace, event->clock, fields, event->trace->stored);

@@ -2,6 +2,8 @@
 /* Processes and their modules: start, spawn, exec and exit. */
 #include "cli/read/threadline/state.h"
 
+#include "cli/model/command.h"
+
 static struct traced_thread *thread_at(const struct traced_process *process, guint index)
 {
 	return process->threads->pdata[index];
@@ -65,6 +67,8 @@ static void replace_image(struct threadline *self, struct traced_process *proces
 	g_hash_table_remove_all(process->coroutines);
 	model_unmap_all(process->process);
 	process->process->fault = (struct fault){ 0 };
+	process->process->title = NULL;
+	process_set_command(process->process, NULL, false);
 	process->exec_ns = TIME_UNKNOWN;
 }
 
@@ -140,11 +144,40 @@ bool on_process(struct threadline *self, const struct event *event,
 	if (process->ppid == ID_UNKNOWN)
 		process->ppid = fields->ppid;
 
-	/* A vfork child does not list its modules. */
+	/* A vfork child does not list its modules or its arguments. */
 	const struct thread *parent = model_find_thread(process->host, process->ppid);
 
-	if (traced->flags & PROCESS_FORKED && parent)
+	if (traced->flags & PROCESS_FORKED && parent) {
+		g_autofree char *command = process_command_text(parent->process);
+
 		model_inherit_mappings(process, parent->process);
+		process_set_command(process, command, parent->process->command_cut);
+	}
+	return true;
+}
+
+bool on_command(struct threadline *self, const struct event *event,
+		const struct process_command_fields *fields)
+{
+	struct traced_process *traced = named_process(self, event, fields->pid);
+	struct process *process = traced->process;
+
+	if (fields->flags & COMMAND_TITLE) {
+		bool differs =
+			process->command && !g_str_has_prefix(*process->command, fields->text);
+
+		process->title = differs ? model_intern(self->model, fields->text) : NULL;
+		return true;
+	}
+	if (!traced->command)
+		traced->command = g_string_new(NULL);
+	/* After a part that was lost, those before it are all that is known. */
+	if (fields->first > traced->command->len || fields->first > FACTS_COMMAND_MAX) {
+		process->command_cut = true;
+		return true;
+	}
+	g_string_append(g_string_truncate(traced->command, fields->first), fields->text);
+	process_set_command(process, traced->command->str, fields->flags & COMMAND_CUT);
 	return true;
 }
 

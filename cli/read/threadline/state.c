@@ -99,6 +99,8 @@ void traced_process_free(void *process)
 		return;
 	g_ptr_array_unref(traced->threads);
 	g_hash_table_unref(traced->threads_by_start);
+	if (traced->command)
+		g_string_free(traced->command, TRUE);
 	g_hash_table_unref(traced->coroutines);
 	g_free(traced);
 }

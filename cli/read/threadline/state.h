@@ -25,6 +25,7 @@ struct traced_process {
 	int64_t exit_ns;
 	GPtrArray *threads; /* of struct traced_thread */
 	GHashTable *threads_by_start;
+	GString *command;       /* the parts of its text so far; or NULL */
 	GHashTable *coroutines; /* the library's number -> struct coroutine */
 	uint32_t gaps;          /* so far, in any thread */
 };
@@ -89,6 +90,8 @@ struct traced_thread {
 	uint64_t start_time; /* as the library gives it; 0 until then */
 	struct creator_key creator;
 	const struct call_path *spawned_at; /* for its next child process */
+	bool seeks_function; /* a run-time has started it, and only its calls can tell for what */
+	const struct module *starter; /* that made its std::thread; or NULL */
 	bool in_uncounted_gap;
 	bool pauses_known;
 	uint32_t pauses;
@@ -156,6 +159,8 @@ bool on_module_unload(struct threadline *self, const struct event *event,
 bool on_lttng_module(void *state, const struct event *event);
 bool on_spawn(struct threadline *self, const struct event *event,
 	      const struct process_spawn_fields *fields);
+bool on_command(struct threadline *self, const struct event *event,
+		const struct process_command_fields *fields);
 bool on_exec(struct threadline *self, const struct event *event,
 	     const struct process_exec_fields *fields);
 bool on_process_exit(struct threadline *self, const struct event *event,
@@ -176,6 +181,13 @@ bool on_thread_end(struct threadline *self, const struct event *event,
 
 /* For a creator in another process, whose state dump may have come later. */
 void thread_find_creator_again(struct threadline *self, struct traced_thread *thread);
+
+/* runs.c */
+/* Sets what a new thread runs, as far as its start tells. */
+void runs_describe(struct threadline *self, struct traced_thread *thread, struct words callable);
+/* For the first batch of a thread that has `seeks_function`. */
+void runs_look_in_batch(struct threadline *self, struct traced_thread *thread,
+			const struct trace *trace, const struct calls_fields *fields);
 
 /* checkpoints.c */
 bool on_tallies(struct threadline *self, const struct event *event,

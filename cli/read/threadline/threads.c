@@ -79,8 +79,10 @@ static void describe_creation(struct threadline *self, struct traced_thread *tra
 	uint64_t routine = fields->start_routine;
 	struct words frames = fields->created_at;
 
-	if (routine && !thread->helper)
+	if (routine && !thread->helper) {
 		thread->start_routine = model_function_at(self->model, thread->process, routine);
+		runs_describe(self, traced, fields->callable);
+	}
 	if (frames.count && !thread->helper)
 		thread->created_at =
 			model_path_at(self->model, thread->process, frames.at, frames.count);

@@ -5,6 +5,8 @@
  */
 #include "cli/write/compass/user-events.h"
 
+#include "cli/model/command.h"
+
 #include <inttypes.h>
 
 struct user_trace {
@@ -245,6 +247,7 @@ static void describe_process(struct user *user, const struct thread *thread)
 	const struct ctf_export *export = user->export;
 	const struct process *process = thread->process;
 	bool ended = process->end_ns <= export->until_ns;
+	g_autofree char *command = process_command_text(process);
 
 	EMIT(user, thread, bin_info, 0, .baddr = EXPORT_GAP_ADDRESS,
 	     .memsz = EXPORT_ADDRESS(export->model->functions->len) - EXPORT_GAP_ADDRESS,
@@ -253,7 +256,8 @@ static void describe_process(struct user *user, const struct thread *thread)
 	EMIT(user, thread, process, 0, .process_id = process->id, .process_pid = process->pid,
 	     .process_ppid = process->ppid, .executable = process->executable,
 	     .end_ns = moment(user, ended ? process->end_ns : TIME_UNKNOWN),
-	     .exit_code = ended ? process->exit_code : -1, .signal = ended ? process->signal : 0);
+	     .exit_code = ended ? process->exit_code : -1, .signal = ended ? process->signal : 0,
+	     .command = command, .command_cut = process->command_cut, .title = process->title);
 }
 
 static void describe_fault(struct user *user, const struct thread *thread)
@@ -344,7 +348,8 @@ static void describe_threads(struct user *user)
 		     .creator_id = thread->parent ? thread->parent->id : 0, .ptid = thread->ptid,
 		     .start_routine =
 			     thread->start_routine ? EXPORT_ADDRESS(thread->start_routine->id) : 0,
-		     .created_at = path_value(user->addresses[0], thread->created_at));
+		     .created_at = path_value(user->addresses[0], thread->created_at),
+		     .runs = thread->runs ? EXPORT_ADDRESS(thread->runs->id) : 0);
 		if (thread_faulted(thread))
 			describe_fault(user, thread);
 	}

@@ -6,6 +6,7 @@
 #include "lib/preload/output/output.h"
 #include "lib/preload/process/caller.h"
 #include "lib/preload/process/fork.h"
+#include "lib/preload/session/modules.h"
 #include "lib/preload/start/start.h"
 #include "lib/preload/threads/launch.h"
 
@@ -32,6 +33,8 @@ static void prepare(void *data)
 
 	creation->launch = launch_prepare(creation->start, creation->argument, creation->attributes,
 					  creation->creator);
+	if (creation->launch)
+		modules_describe_callable(creation->launch->thread->facts, creation->argument);
 }
 
 /* Before the thread's destructors run, or their calls would seem to come from its old frames. */

@@ -7,6 +7,7 @@
 #include "lib/preload/session/dump.h"
 
 #include "lib/preload/output/output.h"
+#include "lib/preload/session/command.h"
 #include "lib/preload/session/modules.h"
 #include "lib/preload/state/extension.h"
 #include "lib/preload/state/process.h"
@@ -41,6 +42,7 @@ static void announce_thread(struct thread *thread, void *first)
 void dump_facts(bool first)
 {
 	dump_process(process_facts(), first ? EVENT_process_start : EVENT_statedump_process);
+	command_dump();
 	modules_dump(first);
 	lifecycle_reap();
 	threads_walk(announce_thread, &first);

@@ -15,6 +15,12 @@
 #include <limits.h>
 #include <stdlib.h>
 
+/* std::thread keeps the function after its arguments. Nothing says how large those are. */
+#define STATE_WORDS_MAX 64
+#define SMALLEST_PAGE_SIZE 4096
+/* In the virtual table of std::thread::_State, after the two destructors. */
+#define RUN_SLOT 2
+
 struct module {
 	struct module *next;
 	enum {
@@ -193,5 +199,37 @@ void modules_dump(bool first)
 	outcomes_announce(true);
 	for (const struct module *module = modules; module; module = module->next)
 		announce(&module->facts, first ? EVENT_module_load : EVENT_statedump_module);
+	lock_release(&module_lock);
+}
+
+static const struct module *module_at(uintptr_t address)
+{
+	const struct module *module = modules;
+
+	while (module &&
+	       !range_holds((struct range){ module->facts.start, module->facts.size }, address))
+		module = module->next;
+	return module;
+}
+
+void modules_describe_callable(struct thread_facts *facts, const void *argument)
+{
+	const uintptr_t *words = argument;
+	/* The object may be smaller, but its page is there. */
+	size_t count =
+		(SMALLEST_PAGE_SIZE - (uintptr_t) words % SMALLEST_PAGE_SIZE) / sizeof(*words);
+
+	lock_acquire(&module_lock);
+
+	const struct module *starter = module_at(facts->start_routine);
+
+	if (starter && strstr(starter->facts.path, "/libstdc++.so") && words && module_at(*words)) {
+		facts->callable[facts->callable_count++] = ((const uintptr_t *) *words)[RUN_SLOT];
+		for (size_t i = 1; i < min_size(count, STATE_WORDS_MAX) &&
+				   facts->callable_count < FACTS_CALLABLE_MAX;
+		     i++)
+			if (module_at(LOAD(words[i])))
+				facts->callable[facts->callable_count++] = LOAD(words[i]);
+	}
 	lock_release(&module_lock);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/preload/base/sync.h"
+#include "lib/preload/state/facts.h"
 
 /* A fork waits for the first, so that we never hold the loader's list lock across one. */
 extern struct lock scan_lock, module_lock;
@@ -11,3 +12,8 @@ extern struct lock scan_lock, module_lock;
 void modules_scan(void);
 /* The filters and the list; as load events if FIRST. Does not ask the loader. */
 void modules_dump(bool first);
+/*
+ * For a thread that libstdc++ starts with ARGUMENT: notes the _M_run() of that object, and those of
+ * its words that point into a module, among which is any function that std::thread was given.
+ */
+void modules_describe_callable(struct thread_facts *facts, const void *argument);

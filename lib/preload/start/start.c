@@ -17,6 +17,7 @@
 #include "lib/preload/process/exit.h"
 #include "lib/preload/process/faults.h"
 #include "lib/preload/process/fork.h"
+#include "lib/preload/session/command.h"
 #include "lib/preload/session/dump.h"
 #include "lib/preload/session/modules.h"
 #include "lib/preload/session/sessions.h"
@@ -73,9 +74,9 @@ static void initialise(void *unused)
 	debug_log("initialised in %s", process_facts()->executable);
 }
 
-static void start(void *unused)
+static void start(void *arguments)
 {
-	(void) unused;
+	command_init(arguments);
 	tracer_start();
 	environment_init();
 	exit_init();
@@ -101,9 +102,10 @@ __attribute__((constructor(101))) static void before_providers(void)
 }
 
 /* The Makefile links this after the providers, so that their constructors have run. */
-__attribute__((constructor)) static void after_providers(void)
+__attribute__((constructor)) static void after_providers(int count, char **arguments)
 {
-	shielded_in_place(start, NULL);
+	(void) count;
+	shielded_in_place(start, arguments);
 	/* C promises this to main(), and LTTng's constructor leaves EINVAL. */
 	errno = 0;
 }

@@ -29,5 +29,7 @@ struct thread_facts {
 	uint32_t flags;
 	uint32_t created_at_depth;
 	char name[THREAD_NAME_SIZE];
+	uint32_t callable_count;
+	uint64_t callable[FACTS_CALLABLE_MAX]; /* see modules_describe_callable() */
 	uint64_t created_at[FACTS_FRAMES_MAX]; /* the creator's innermost frames, outermost first */
 };

@@ -99,6 +99,7 @@ void thread_announce(const struct thread *thread, enum event_id id)
 				.end_time = facts->end_time,
 				.start_routine = facts->start_routine,
 				.created_at = { facts->created_at, facts->created_at_depth },
+				.callable = { facts->callable, facts->callable_count },
 			});
 }
 
