@@ -70,9 +70,19 @@ static void measure(struct profile_row *row, const struct model *model, int64_t 
 	}
 }
 
+static bool is_sum_of_time(enum metric metric)
+{
+	return metric == METRIC_TOTAL || metric == METRIC_SELF ||
+	       (metric >= METRIC_ON_CPU && metric <= METRIC_SELF_BLOCKED);
+}
+
 int64_t report_change(const struct report_line *line, enum metric metric)
 {
-	if (line->values[metric] == TIME_UNKNOWN || line->other[metric] == TIME_UNKNOWN)
+	/* Its sums are of the calls that happened to be timed. */
+	bool muted = line->muted_calls || (line->other_row && line->other_row->muted_calls);
+
+	if (line->values[metric] == TIME_UNKNOWN || line->other[metric] == TIME_UNKNOWN ||
+	    (muted && is_sum_of_time(metric)))
 		return TIME_UNKNOWN;
 	return line->values[metric] - line->other[metric];
 }

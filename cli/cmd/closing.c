@@ -94,7 +94,7 @@ static void suggest_light(const struct summary *summary, const struct settings *
 {
 	uint64_t cpus = CLAMP(summary->threads, 1, g_get_num_processors());
 
-	if (settings && !settings_have_filters(settings) && !settings->direct &&
+	if (settings && summary->model->filters->len == 0 && !settings->direct &&
 	    !settings->flight && summary->calls >= MANY_CALLS &&
 	    summary->calls * CALL_COST_NS / cpus > (uint64_t) summary->model->end_ns / 2)
 		notice("most of the run went into tracing; with --light, hot and tiny functions are only counted");

@@ -83,12 +83,7 @@ static int run(int argc, char **argv, GError **error)
 	const struct call_graph *graph =
 		request.samples ? calls->sampled : graph_best(calls, model);
 	g_autoptr(GArray) roots = graph_roots(graph, input->subjects);
-	struct graph_view view = { model,
-				   graph,
-				   roots,
-				   request.min_share,
-				   request.max_depth,
-				   input->selection.unplaced_calls > 0 };
+	struct graph_view view = { model, graph, roots, request.min_share, request.max_depth };
 
 	if (roots->len == 0 && !model->muted)
 		input_explain_no_calls(input, model);

@@ -162,9 +162,15 @@ static bool learn_names(struct input *input, GError **error)
 	return true;
 }
 
-static void warn_of_muted_callees(const struct selection *selection)
+static void warn_of_muted_calls(const struct input *input, const struct model *model)
 {
-	if (selection->unplaced_calls)
+	const struct selection *selection = &input->selection;
+	bool cut = selection->since_ns > 0 || selection->until_ns <= model->end_ns;
+
+	if (cut && model->any_muted && model->sink->ops->muted)
+		warning("--light counts the calls of muted functions once a second, so those near "
+			"--since or --until may be missing or too many");
+	if (selection->unplaced_calls && !input->without_callees)
 		warning("--function leaves out %s of other functions that --light has muted, as their "
 			"callers are unknown; to see them as callees, record with --keep GLOB",
 			counted(selection->unplaced_calls, "call").text);
@@ -269,7 +275,7 @@ struct model *input_read(struct input *input, struct sink *sink, GError **error)
 		return NULL;
 	if (!input->warned && !model->sink->done) {
 		warn_of_losses(model);
-		warn_of_muted_callees(&input->selection);
+		warn_of_muted_calls(input, model);
 		input->told_empty = warn_of_empty_selection(input, model);
 		input->warned = true;
 	}

@@ -18,7 +18,8 @@ struct input {
 	char *directory;
 	bool directory_given;
 	struct selection selection;
-	char **subjects; /* see input_keep_callers() */
+	char **subjects;      /* see input_keep_callers() */
+	bool without_callees; /* the command lists only the functions that match */
 	char *sysroot;
 	char **symbol_files;
 	/* During input_read(), for a sink that needs to intern or look up something. */

@@ -176,6 +176,8 @@ static int run(int argc, char **argv, GError **error)
 	g_autoptr(GArray) rows = threads_in_tree_order(model, &input->selection);
 	g_autofree struct dropped_call *dropped = g_new0(struct dropped_call, model->threads->len);
 
+	if (model->any_muted)
+		notice("the calls that --light only counted are missing, and their callees are under their callers");
 	player.dropped = dropped;
 	player.model = model;
 	player.journal = journal;

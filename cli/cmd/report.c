@@ -235,6 +235,7 @@ static int run(int argc, char **argv, GError **error)
 	if (!parse_request(&request, input, argc, argv, error) ||
 	    !choose_options(&request, &terminal, &options, error))
 		return STATUS_USAGE;
+	input->without_callees = !options.callees;
 	if (!read_sources(&report, input, &request, error))
 		return STATUS_FAILED;
 	if (options.sort >= METRIC_ON_CPU && options.sort <= METRIC_SELF_BLOCKED &&

@@ -45,6 +45,7 @@ struct model {
 	GPtrArray *hosts, *processes, *threads, *functions, *modules, *stacks;
 	GArray *filters;   /* of struct trace_filter */
 	GHashTable *muted; /* a set of struct muted_calls; or NULL */
+	bool any_muted;    /* also outside the selection */
 
 	int64_t end_ns;             /* the latest time seen */
 	uint64_t lost_events;       /* that LTTng or the kernel discarded; at least 1 for any gap */

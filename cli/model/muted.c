@@ -23,6 +23,7 @@ void model_count_muted(struct model *model, struct thread *thread, const struct 
 {
 	struct muted_calls key = { thread, function, 0 }, *muted;
 
+	model->any_muted = true;
 	if (model->sink->ops->muted &&
 	    !model->sink->ops->muted(model->sink, thread, function, calls, time_ns))
 		return;

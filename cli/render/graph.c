@@ -263,8 +263,7 @@ void graph_print_text(const struct graph_view *view, const struct terminal *term
 	columns_add(columns, "FUNCTION", ALIGN_LEFT);
 	put_level(&printer, &level);
 	columns_print(columns);
-	bool muted = view->graph->measure != MEASURE_SAMPLES &&
-		     (view->model->muted || view->hides_muted);
+	bool muted = view->graph->measure != MEASURE_SAMPLES && view->model->any_muted;
 
 	if (printer.folded || printer.recursive || muted)
 		fputc('\n', terminal->out);

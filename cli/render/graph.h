@@ -12,8 +12,7 @@ struct graph_view {
 	/* Smaller branches are folded. It is a share of all roots, or among callers of their own.
 	 */
 	double min_share;
-	guint max_depth;  /* or 0 */
-	bool hides_muted; /* the selection left out calls that --light has muted */
+	guint max_depth; /* or 0 */
 };
 
 void graph_print_text(const struct graph_view *view, const struct terminal *terminal);

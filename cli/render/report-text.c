@@ -65,6 +65,8 @@ static void put_function(struct columns *columns, const struct terminal *termina
 	else if (line->muted_calls)
 		styled_printf(terminal, cell, STYLE_CAUTION, "  (muted; times are of %s)",
 			      counted(line->values[METRIC_CALLS] - line->muted_calls, "call").text);
+	else if (line->other_row && line->other_row->muted_calls)
+		styled_append(terminal, cell, STYLE_CAUTION, "  (muted in the other trace)");
 	if (with_notes && line->values[METRIC_INCOMPLETE])
 		styled_printf(terminal, cell, STYLE_CAUTION, "  (%s incomplete)",
 			      format_count(line->values[METRIC_INCOMPLETE]).text);
@@ -297,7 +299,9 @@ void advice_print_text(const struct advice *advice, const struct report *report,
 	FILE *out = terminal->out;
 
 	print_title(report, terminal);
-	fprintf(out, "Tracing cost an estimated %s, at about %s a call.\n\n",
+	fprintf(out, "%s an estimated %s, at about %s a call.\n\n",
+		report->own.model->any_muted ? "Without --light, tracing would cost"
+					     : "Tracing cost",
 		format_duration(advice->overhead_ns).text,
 		format_duration(advice->call_cost_ns).text);
 	if (advice->culprits->len == 0) {

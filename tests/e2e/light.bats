@@ -136,6 +136,12 @@ check_light() {
 	same "$(calls_of tiny --thread resting)" 100000
 }
 
+@test "the closing line does not suggest --light for a program that has it from elsewhere" {
+	compile tiny-calls.c
+	THREADLINE_LIGHT=1 run -0 threadline record ./tiny-calls 20000000
+	[[ $output == *"25,000,002 calls"* && $output != *--light* ]]
+}
+
 @test "a plain session has the counts, by the variable" {
 	start_daemon
 	start_session plain packed
@@ -154,8 +160,25 @@ check_light() {
 	run -0 --separate-stderr threadline report --json --callees --function work
 	# shellcheck disable=SC2154 # run sets it
 	contains "${stderr//,/}" "leaves out $((7276266 - 2 - $(jq '[.functions[].calls] | add' <<<"$output"))) calls"
-	run -0 --separate-stderr threadline report --function '*'
+	run -0 --separate-stderr threadline report --callees --function '*'
 	same "$stderr" ""
+	run -0 --separate-stderr threadline report --function work --until 1000s
+	same "$stderr" ""
+	run -0 --separate-stderr threadline report --until 5ms
+	contains "$stderr" "once a second"
+	run -0 --separate-stderr threadline replay --until 5ms --max-depth 1
+	[[ $stderr == *"only counted are missing"* && $stderr != *second* ]]
+}
+
+@test "a comparison gives no change in the time of a muted function, and advice no cost to its calls" {
+	local unjudged='.functions | INDEX(.name) | (.tiny.change | [.calls, .total_ns, .self_ns]) ==
+		[0, null, null] and .slow.change.total_ns != null'
+	threadline record -o light --light ./hot-and-cold
+	threadline record -o whole ./hot-and-cold
+	threadline report --json --diff whole light | holds "$unjudged"
+	threadline report --json --diff light whole | holds "$unjudged"
+	threadline report --diff light whole | grep -E '^ +2,000,000 +0 +tiny .*muted in the other trace'
+	contains "$(threadline report --advise light)" "Without --light, tracing would cost"
 }
 
 @test "every export says which functions were muted, and the CTF export keeps the counts" {
