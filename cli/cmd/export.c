@@ -79,6 +79,11 @@ static bool check_options(const struct request *request, GError **error)
 				  "--no-args is for --format chrome; no other has arguments");
 	if (request->options.on_cpu && request->exporter != &folded_exporter)
 		return fail_usage(error, "--on-cpu is for --format folded");
+	if (request->options.samples &&
+	    (!request->exporter || request->exporter == &chrome_exporter))
+		return fail_usage(
+			error,
+			"--samples is for --format folded and callgrind; the others always have them");
 	return true;
 }
 
@@ -88,7 +93,7 @@ static bool parse_options(struct request *request, int argc, char **argv, GError
 	g_autofree char *format = NULL;
 	g_autofree char *max_size = NULL;
 	g_autofree char *min_duration = NULL;
-	gboolean by_thread = FALSE, no_args = FALSE;
+	gboolean by_thread = FALSE, samples = FALSE, no_args = FALSE;
 	const GOptionEntry entries[] = {
 		{ "format", 'f', 0, G_OPTION_ARG_FILENAME, &format, "One of " FORMATS, "FORMAT" },
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &request->path,
@@ -101,6 +106,8 @@ static bool parse_options(struct request *request, int argc, char **argv, GError
 		  "chrome, ctf: drop the calls that are shorter than T", "T" },
 		{ "no-args", 0, 0, G_OPTION_ARG_NONE, &no_args,
 		  "chrome: leave out the arguments and results of calls", NULL },
+		{ "samples", 0, 0, G_OPTION_ARG_NONE, &samples,
+		  "folded, callgrind: write the samples, even if the trace has calls too", NULL },
 		{ "by-thread", 0, 0, G_OPTION_ARG_NONE, &by_thread,
 		  "folded: begin each stack with its thread", NULL },
 		{ "on-cpu", 0, 0, G_OPTION_ARG_NONE, &on_cpu,
@@ -114,7 +121,7 @@ static bool parse_options(struct request *request, int argc, char **argv, GError
 		"Write a trace for another tool:\n"
 		"  ctf        Trace Compass: Flame Chart and Control Flow, with no set-up\n"
 		"  chrome     Perfetto and speedscope\n"
-		"  folded     flamegraph.pl, in nanoseconds of self time\n"
+		"  folded     flamegraph.pl, in nanoseconds of self time, or in samples\n"
 		"  callgrind  KCachegrind and callgrind_annotate\n"
 		"After moving a CTF export, export it onto itself to restore its function names.");
 	g_option_context_add_main_entries(context, entries, NULL);
@@ -123,6 +130,7 @@ static bool parse_options(struct request *request, int argc, char **argv, GError
 	request->options.on_cpu = on_cpu;
 	request->options.selection = &request->input->selection;
 	request->options.by_thread = by_thread;
+	request->options.samples = samples;
 	request->options.without_values = no_args;
 	return choose_format(request, format, error) && check_options(request, error) &&
 	       parse_limits(request, max_size, min_duration, error);
@@ -220,6 +228,8 @@ static bool export_file(const struct request *request, GError **error)
 
 	g_autoptr(Model) model = read_input(request, sink, error);
 	bool ok = model &&
+		  (!request->options.samples ||
+		   input_require_samples(request->input, model, error)) &&
 		  (!request->options.on_cpu || input_require_cpu(request->input, model, error)) &&
 		  exporter->write(sink, model, output->file, error) && output_commit(output, error);
 

@@ -58,9 +58,8 @@ static bool parse_request(struct request *request, struct input *input, int argc
 static bool check_data(const struct request *request, const struct input *input,
 		       const struct model *model, GError **error)
 {
-	if (request->samples && !model->sampled)
-		return fail(error, "--samples: %s has none; record with --sample",
-			    input->directory);
+	if (request->samples && !input_require_samples(input, model, error))
+		return false;
 	return !request->on_cpu || input_require_cpu(input, model, error);
 }
 

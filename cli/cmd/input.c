@@ -292,6 +292,12 @@ bool input_require_cpu(const struct input *input, const struct model *model, GEr
 		    input->directory);
 }
 
+bool input_require_samples(const struct input *input, const struct model *model, GError **error)
+{
+	return model->sampled ||
+	       fail(error, "--samples: %s has none; record with --sample", input->directory);
+}
+
 void input_explain_no_calls(const struct input *input, const struct model *model)
 {
 	if (input->subjects && !input->told_empty)

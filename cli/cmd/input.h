@@ -50,5 +50,7 @@ void input_set_directory(struct input *input, const char *directory);
 struct model *input_read(struct input *input, struct sink *sink, GError **error);
 /* For --on-cpu: an error unless the trace has scheduling or samples. */
 bool input_require_cpu(const struct input *input, const struct model *model, GError **error);
+/* For --samples: an error unless the trace was sampled. */
+bool input_require_samples(const struct input *input, const struct model *model, GError **error);
 /* For a command that found no call to show: says why that may be, unless the pass has. */
 void input_explain_no_calls(const struct input *input, const struct model *model);

@@ -22,6 +22,7 @@ enum exported_kind {
 	EXPORTED_INHERITED,
 	EXPORTED_SWITCHED, /* the thread leaves or resumes this frame's stack; the call goes on */
 	EXPORTED_GAP,      /* not a call: a frame that shows where calls are missing */
+	EXPORTED_SAMPLED,  /* not a call: a frame that consecutive samples share */
 };
 
 /* The `counting` of a start event: how far its lost_calls can be trusted. */
@@ -58,7 +59,9 @@ enum exported_counting {
 	E(wait, EXPORT_PROVIDER)							\
 	E(muted, EXPORT_PROVIDER)							\
 	E(fault, EXPORT_PROVIDER)							\
-	E(hold, EXPORT_PROVIDER)
+	E(hold, EXPORT_PROVIDER)							\
+	E(sampling, EXPORT_PROVIDER)							\
+	E(sample, EXPORT_PROVIDER)
 
 /* F(type, name), with a type from enum ctf_type. Times count from the trace's first event. */
 #define EXPORT_FIELDS_func_entry(F) F(SHORT_ADDRESS, addr) F(U8, kind)
@@ -93,6 +96,9 @@ enum exported_counting {
 	F(WORDS, by_stack)
 #define EXPORT_FIELDS_fault(F) F(S32, code) F(ADDRESS, address) F(ADDRESS, function)
 #define EXPORT_FIELDS_hold(F) F(U32, holder_id) F(S64, held_ns) F(WORDS, stack)
+#define EXPORT_FIELDS_sampling(F) F(U64, lost_samples) F(U8, has_kernel)
+#define EXPORT_FIELDS_sample(F)								\
+	F(S64, period_ns) F(U8, rooted) F(U8, in_kernel) F(U8, overhead) F(WORDS, stack)
 #define EXPORT_FIELDS_muted(F) F(ADDRESS, address) F(U64, calls)
 
 /*

@@ -48,5 +48,5 @@ const struct function *model_overhead(struct model *model)
 
 const struct function *model_unknown_callers(struct model *model)
 {
-	return model_function_named(model, UNKNOWN_CALLERS_NAME, NULL, 0);
+	return model_function_named(model, "[unknown callers]", NULL, 0);
 }

@@ -11,8 +11,6 @@
 #include "cli/model/sink.h"
 #include "cli/util/completeness.h"
 
-#define UNKNOWN_CALLERS_NAME "[unknown callers]"
-
 /* Deeper stacks are not believed: this bounds what damaged input can make us allocate. */
 #define MODEL_MAX_DEPTH (1u << 22)
 

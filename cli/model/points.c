@@ -75,6 +75,8 @@ void model_point(struct model *model, struct thread *thread, const struct point 
 	model->samples += point->kind == POINT_SAMPLE;
 	if (!(point->kind == POINT_SAMPLE ? model->sink->ops->sample : model->sink->ops->point))
 		return;
+	if (point->kind == POINT_SAMPLE && !point->sample.rooted)
+		copy.sample.unknown_callers = model_unknown_callers(model);
 	if (!thread->batched) {
 		points_release(model, thread, INT64_MAX);
 		deliver(model, thread, &copy);
@@ -85,7 +87,7 @@ void model_point(struct model *model, struct thread *thread, const struct point 
 		g_variant_ref(point->mark.fields);
 	if (point->kind == POINT_WAIT && point->wait.holds)
 		g_array_ref(point->wait.holds);
-	g_queue_push_tail(&thread->held, g_memdup2(point, sizeof(*point)));
+	g_queue_push_tail(&thread->held, g_memdup2(&copy, sizeof(copy)));
 	thread->due_ns = MIN(thread->due_ns, point->time_ns);
 	if (!thread->holding) {
 		thread->holding = true;

@@ -81,6 +81,7 @@ struct mark_event {
  */
 struct sample_event {
 	const struct call_path *stack; /* never empty; an inlined function has its own frame */
+	const struct function *unknown_callers; /* to show above it unless `rooted`; the model's */
 	int64_t period_ns;
 	bool rooted;    /* the stack was unwound to its root; else outer frames are missing */
 	bool in_kernel; /* on behalf of the innermost function */
@@ -107,6 +108,19 @@ struct point {
 		struct sample_event sample;
 	};
 };
+
+/*
+ * For drawing: from when a sample stands for its thread, whose previous one was at LAST_NS. That is
+ * LAST_NS itself, unless the thread did not run all the while.
+ */
+static inline int64_t sample_start_ns(const struct point *point, int64_t last_ns)
+{
+	int64_t period_ns = MAX(point->sample.period_ns, 0);
+
+	last_ns = MIN(last_ns, point->time_ns);
+	return point->time_ns - last_ns - period_ns / 2 > period_ns ? point->time_ns - period_ns
+								    : last_ns;
+}
 
 struct time_span {
 	int64_t from_ns, to_ns;

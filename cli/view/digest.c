@@ -248,10 +248,7 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 
 static void on_sample(struct sink *sink, struct thread *thread, const struct point *point)
 {
-	struct digest *digest = digest_of(sink);
-
-	sample_log_add(&digest->samples, thread, point,
-		       point->sample.rooted ? NULL : model_unknown_callers(*digest->model));
+	sample_log_add(&digest_of(sink)->samples, thread, point);
 }
 
 static const struct sink_ops digest_ops = {

@@ -105,21 +105,17 @@ static void put_frame(struct sample_log *log, struct track *track, uint32_t dept
 	tally_enter(&log->tally, &track->tally, function);
 }
 
-void sample_log_add(struct sample_log *log, const struct thread *thread, const struct point *point,
-		    const struct function *unknown_callers)
+void sample_log_add(struct sample_log *log, const struct thread *thread, const struct point *point)
 {
 	const struct sample_event *sample = &point->sample;
 	struct track *track = track_of(log, thread);
-	int64_t start_ns = MIN(track->last_ns, point->time_ns);
+	int64_t start_ns = sample_start_ns(point, track->last_ns);
 	uint32_t depth = 0;
 
-	/* Well over a period since the last sample: the thread did not run all the while. */
-	if (point->time_ns - start_ns - sample->period_ns / 2 > sample->period_ns) {
+	if (start_ns > track->last_ns)
 		end_stretches(log, track, 0);
-		start_ns = point->time_ns - MAX(sample->period_ns, 0);
-	}
-	if (unknown_callers)
-		put_frame(log, track, depth++, unknown_callers, start_ns);
+	if (!sample->rooted)
+		put_frame(log, track, depth++, sample->unknown_callers, start_ns);
 	for (uint32_t i = 0; i < sample->stack->depth; i++)
 		put_frame(log, track, depth++, sample->stack->functions[i], start_ns);
 	end_stretches(log, track, depth);

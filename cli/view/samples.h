@@ -27,7 +27,5 @@ void sample_log_init(struct sample_log *log, struct span_store *store, GHashTabl
 		     int64_t since_ns);
 void sample_log_deinit(struct sample_log *log);
 
-/* UNKNOWN_CALLERS is the frame to put above a stack that is not rooted, or NULL. */
-void sample_log_add(struct sample_log *log, const struct thread *thread, const struct point *point,
-		    const struct function *unknown_callers);
+void sample_log_add(struct sample_log *log, const struct thread *thread, const struct point *point);
 void sample_log_finish(struct sample_log *log);

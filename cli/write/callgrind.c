@@ -109,7 +109,7 @@ static void on_sample(struct sink *sink, struct thread *thread G_GNUC_UNUSED,
 {
 	struct callgrind *self = owner(sink);
 	const struct call_path *stack = point->sample.stack;
-	const struct function *caller = point->sample.rooted ? NULL : &unknown_callers;
+	const struct function *caller = point->sample.rooted ? NULL : point->sample.unknown_callers;
 
 	if (caller)
 		arc_of(self->sampled_arcs, NULL, caller)->total++;

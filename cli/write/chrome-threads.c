@@ -9,6 +9,7 @@
 #include "cli/render/json.h"
 #include "cli/write/chrome-cores.h"
 #include "cli/write/chrome-lane.h"
+#include "cli/write/chrome-samples.h"
 
 #include <inttypes.h>
 
@@ -257,8 +258,8 @@ static void describe_threads(struct run *run, const GArray *rows)
 	}
 }
 
-bool chrome_put_events(struct chrome_file *file, struct sorter *sorter, const struct model *model,
-		       const struct selection *selection, GError **error)
+bool chrome_put_events(struct chrome_file *file, struct sorter *sorter, struct stretches *stretches,
+		       const struct model *model, const struct selection *selection, GError **error)
 {
 	static const struct sink_ops ops = { .thread_ended = on_thread_ended,
 					     .enter = on_enter,
@@ -284,7 +285,8 @@ bool chrome_put_events(struct chrome_file *file, struct sorter *sorter, const st
 	run.cores = chrome_cores_create(file, model, &run.labels);
 	describe_threads(&run, rows);
 
-	bool ok = sorter_replay(sorter, &run.sink, false, error);
+	bool ok = sorter_replay(sorter, &run.sink, false, error) &&
+		  chrome_put_samples(file, stretches, &run.labels, rows, run.begin_ns, error);
 
 	for (guint i = 0; i < rows->len; i++) {
 		struct thread *thread = g_array_index(rows, struct thread_row, i).thread;

@@ -4,8 +4,9 @@
 
 #include "cli/model/selection.h"
 #include "cli/write/chrome-file.h"
-#include "cli/write/sorter.h"
+#include "cli/write/sampled.h"
 
 /* Gives FILE every row and event. SELECTION may be NULL. */
-bool chrome_put_events(struct chrome_file *file, struct sorter *sorter, const struct model *model,
-		       const struct selection *selection, GError **error);
+bool chrome_put_events(struct chrome_file *file, struct sorter *sorter, struct stretches *stretches,
+		       const struct model *model, const struct selection *selection,
+		       GError **error);

@@ -9,6 +9,8 @@
 
 struct chrome {
 	struct sorter sorter;
+	struct stretches stretches;
+	struct sink_ops ops;
 	const struct export_options *options;
 };
 
@@ -34,14 +36,19 @@ static bool write_chrome(struct sink *sink, const struct model *model, FILE *out
 	__attribute__((cleanup(chrome_file_deinit))) struct chrome_file file;
 
 	chrome_file_init(&file, self->options->limits.min_duration_ns);
+	stretches_finish(&self->stretches);
 	describe_muted(&file, model);
+	if (model->sampled)
+		g_string_append_printf(file.other_data, ",\"lost_samples\":%" G_GUINT64_FORMAT,
+				       model->lost_samples);
 	if (self->options->limits.max_size > 0) {
-		if (!chrome_put_events(&file, &self->sorter, model, selection, error))
+		if (!chrome_put_events(&file, &self->sorter, &self->stretches, model, selection,
+				       error))
 			return false;
 		chrome_file_fit(&file, self->options->limits.max_size);
 	}
 	chrome_file_begin(&file, out);
-	if (!chrome_put_events(&file, &self->sorter, model, selection, error))
+	if (!chrome_put_events(&file, &self->sorter, &self->stretches, model, selection, error))
 		return false;
 	chrome_file_end(&file, model->lost_events);
 	if (file.deepest > PERFETTO_MAX_DEPTH)
@@ -50,11 +57,17 @@ static bool write_chrome(struct sink *sink, const struct model *model, FILE *out
 	return true;
 }
 
+static void on_sample(struct sink *sink, struct thread *thread, const struct point *point)
+{
+	stretches_add(&sink_owner(sink, struct chrome, sorter.sink)->stretches, thread, point);
+}
+
 static void destroy(struct sink *sink)
 {
 	struct chrome *self = sink_owner(sink, struct chrome, sorter.sink);
 
 	sorter_deinit(&self->sorter);
+	stretches_deinit(&self->stretches);
 	g_free(self);
 }
 
@@ -63,7 +76,11 @@ static struct sink *create(const struct export_options *options, GError **error)
 	struct chrome *self = g_new0(struct chrome, 1);
 
 	self->options = options;
-	if (sorter_init(&self->sorter, NULL, error)) {
+	if (sorter_init(&self->sorter, NULL, error) &&
+	    stretches_init(&self->stretches, NULL, error)) {
+		self->ops = sorter_ops;
+		self->ops.sample = on_sample;
+		self->sorter.sink.ops = &self->ops;
 		self->sorter.sink.wants_values = !options->without_values;
 		return &self->sorter.sink;
 	}

@@ -15,6 +15,7 @@ struct export_options {
 	struct export_limits limits;       /* for chrome */
 	bool without_values;               /* for chrome */
 	bool by_thread, on_cpu;            /* for folded */
+	bool samples;                      /* for folded and callgrind: even beside calls */
 };
 
 struct exporter {

@@ -135,8 +135,8 @@ static void on_sample(struct sink *sink, struct thread *thread, const struct poi
 		find_node(self, &(struct node){ .thread = self->by_thread ? thread : NULL });
 
 	if (!point->sample.rooted)
-		node = find_node(self,
-				 &(struct node){ .parent = node, .function = &unknown_callers });
+		node = find_node(self, &(struct node){ .parent = node,
+						       .function = point->sample.unknown_callers });
 	for (uint32_t i = 0; i < MIN(stack->depth, MAX_DEPTH); i++)
 		node = find_node(self,
 				 &(struct node){ .parent = node, .function = stack->functions[i] });
@@ -168,10 +168,6 @@ static void write_stack(const struct node *node, GPtrArray *names, FILE *out)
 	write_stack(node->parent, names, out);
 	if (node->parent->function || node->parent->thread)
 		putc_unlocked(';', out);
-	if (node->function == &unknown_callers) {
-		fputs_unlocked(unknown_callers.name, out);
-		return;
-	}
 	if (!names->pdata[node->function->id])
 		names->pdata[node->function->id] = frame_name(node->function->name);
 	fputs_unlocked(names->pdata[node->function->id], out);

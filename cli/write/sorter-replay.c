@@ -100,7 +100,8 @@ static void replay_point(const struct replay *replay, struct lane *lane, uint64_
 						       number / sizeof(struct hold));
 	}
 	point.time_ns = lane->time_ns;
-	replay->sink->ops->point(replay->sink, lane->thread, &point);
+	(point.kind == POINT_SAMPLE ? replay->sink->ops->sample
+				    : replay->sink->ops->point)(replay->sink, lane->thread, &point);
 }
 
 static inline void replay_record(const struct replay *replay, struct lane *lane)

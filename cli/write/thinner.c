@@ -99,7 +99,8 @@ static bool run(struct sorter *from, struct thinner self, GError **error)
 					     .leave = on_leave,
 					     .stack_switched = on_stack_switched,
 					     .gap = on_gap,
-					     .point = on_point };
+					     .point = on_point,
+					     .sample = on_point };
 	g_autoptr(GArray) settled = g_array_new(FALSE, TRUE, sizeof(uint32_t));
 
 	self.sink.ops = &ops;

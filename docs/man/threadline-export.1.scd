@@ -22,7 +22,7 @@ Writes any trace that Threadline can read in one of these formats:
 	For Perfetto and speedscope.
 
 *folded*
-	For flamegraph.pl, in nanoseconds of self time.
+	For flamegraph.pl, in nanoseconds of self time, or in samples.
 
 *callgrind*
 	For KCachegrind and *callgrind_annotate*(1).
@@ -47,6 +47,10 @@ Writes any trace that Threadline can read in one of these formats:
 *--no-args*
 	For *chrome*: leave out the arguments and results of *record --args*, which
 	speedscope would put into the names of the calls.
+
+*--samples*
+	For *folded* and *callgrind*: write the samples, even if the trace has calls
+	too. *chrome* and *ctf* always have both, on separate rows.
 
 *--by-thread*
 	For *folded*: begin each stack with its thread.

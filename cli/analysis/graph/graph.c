@@ -19,8 +19,6 @@ struct graph_track {
 	GPtrArray *counts; /* the `open` of each outermost frame; a deep recursion has few */
 };
 
-static const struct function unknown_callers = { .name = "[unknown callers]" };
-
 static struct call_graph *owner(struct sink *sink)
 {
 	return sink_owner(sink, struct call_graph, sink);
@@ -144,7 +142,7 @@ static void on_sample(struct sink *sink, struct thread *thread G_GNUC_UNUSED,
 	struct graph_node *node = graph->tree->root;
 
 	if (!sample->rooted)
-		node = add_to_sample(graph, node, &unknown_callers, sample->period_ns);
+		node = add_to_sample(graph, node, sample->unknown_callers, sample->period_ns);
 	for (uint32_t i = 0; i < sample->stack->depth; i++)
 		node = add_to_sample(graph, node, sample->stack->functions[i], sample->period_ns);
 	node->figures.self_samples++;

@@ -6,6 +6,7 @@
 #include "cli/read/exported/numbers.h"
 
 #include "cli/model/command.h"
+#include "cli/util/nanoseconds.h"
 
 static bool on_start(struct exported *self, const struct event *event,
 		     const struct export_start_fields *fields)
@@ -202,6 +203,27 @@ static bool on_sched(struct exported *self, const struct event *event,
 	return deliver(self, event, &(struct point){ .kind = POINT_SCHED, .sched = sched });
 }
 
+static bool on_sampling(struct exported *self, const struct export_sampling_fields *fields)
+{
+	self->model->sampled = true;
+	self->model->samples_lack_kernel |= !fields->has_kernel;
+	self->model->lost_samples += fields->lost_samples;
+	return true;
+}
+
+static bool on_sample(struct exported *self, const struct event *event,
+		      const struct export_sample_fields *fields)
+{
+	struct sample_event sample = { .stack = exported_path(self, event, fields->stack),
+				       .period_ns = CLAMP(fields->period_ns, 0, NS_PER_S),
+				       .rooted = fields->rooted,
+				       .in_kernel = fields->in_kernel,
+				       .overhead = fields->overhead };
+
+	return !sample.stack ||
+	       deliver(self, event, &(struct point){ .kind = POINT_SAMPLE, .sample = sample });
+}
+
 static bool on_link(struct exported *self, const struct event *event,
 		    const struct export_link_fields *fields)
 {
@@ -344,6 +366,10 @@ static bool take(void *state, const struct event *event, unsigned int id, const 
 		return on_hold(state, event, &fields->hold);
 	case EXPORT_EVENT_wait:
 		return on_wait(state, event, &fields->wait);
+	case EXPORT_EVENT_sampling:
+		return on_sampling(state, &fields->sampling);
+	case EXPORT_EVENT_sample:
+		return on_sample(state, event, &fields->sample);
 	case EXPORT_EVENT_muted:
 		return on_muted(state, event, &fields->muted);
 	default:

@@ -277,6 +277,10 @@ static void read_event(struct chrome *chrome, struct chrome_event *event)
 		read_metadata(chrome->log, event);
 		return;
 	}
+	if (*phase == 'X' && g_strcmp0(event->values[KEY_CATEGORY], CHROME_SAMPLED_CATEGORY) == 0) {
+		chrome->omitted[OMIT_SAMPLE]++;
+		return;
+	}
 	if (*phase == 'X' && is_total(event)) {
 		chrome->omitted[OMIT_TOTAL]++;
 		return;

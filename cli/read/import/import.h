@@ -9,6 +9,9 @@
 
 #include <stdio.h>
 
+/* Of the slices with which our own Chrome export draws samples. They are no calls. */
+#define CHROME_SAMPLED_CATEGORY "sampled_stack"
+
 struct import_format;
 
 /* All zeros are the defaults. */

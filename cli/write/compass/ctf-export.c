@@ -33,6 +33,12 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 	sink->done |= scheduling->sink.done;
 }
 
+static void on_sample(struct sink *sink, struct thread *thread, const struct point *point)
+{
+	sorter_ops.point(sink, thread, point);
+	stretches_add(&export_of(sink)->stretches, thread, point);
+}
+
 static void on_kernel_event(struct sink *sink, const struct host *host, int64_t time_ns,
 			    const struct mark_event *event)
 {
@@ -49,10 +55,12 @@ struct ctf_export *ctf_export_create(const char *directory, const char *final_pa
 	export->until_ns = INT64_MAX;
 	export->kernels = g_hash_table_new_full(NULL, NULL, NULL, kernel_trace_destroy);
 	if (!sorter_init(&export->events, directory, error) ||
-	    !sorter_init(&export->scheduling, directory, error))
+	    !sorter_init(&export->scheduling, directory, error) ||
+	    !stretches_init(&export->stretches, directory, error))
 		return NULL;
 	export->ops = sorter_ops;
 	export->ops.point = on_point;
+	export->ops.sample = on_sample;
 	export->ops.kernel_event = on_kernel_event;
 	export->events.sink.ops = &export->ops;
 	return g_steal_pointer(&export);
@@ -136,6 +144,7 @@ bool ctf_export_finish(struct ctf_export *export, const struct model *model, GEr
 	if (export->failure)
 		return fail(error, "%s", export->failure->message);
 	export->model = model;
+	stretches_finish(&export->stretches);
 	labels_init(&export->labels, model, LABELS_AS_A_KERNEL);
 	if (!export_write_names(export, error))
 		return false;
@@ -162,6 +171,7 @@ void ctf_export_destroy(struct ctf_export *export)
 		return;
 	sorter_deinit(&export->events);
 	sorter_deinit(&export->scheduling);
+	stretches_deinit(&export->stretches);
 	labels_deinit(&export->labels);
 	g_hash_table_unref(export->kernels);
 	g_clear_error(&export->failure);

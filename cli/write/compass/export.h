@@ -6,7 +6,7 @@
 #include "cli/write/compass/ctf-export.h"
 #include "cli/write/ctf-writer.h"
 #include "cli/write/labels.h"
-#include "cli/write/sorter.h"
+#include "cli/write/sampled.h"
 
 /* Declares a class for each name and shape of event that is passed on as it is (variants.c). */
 struct variant_writer {
@@ -41,6 +41,7 @@ struct kernel_trace {
 struct ctf_export {
 	struct sorter events;     /* its sink is the export's */
 	struct sorter scheduling; /* what the derived scheduler events are made from */
+	struct stretches stretches;
 	struct sink_ops ops;
 	char *directory;
 	char *names_path;                  /* of SYMBOLS_ELF, once the directory is in its place */

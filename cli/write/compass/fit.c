@@ -41,7 +41,9 @@ static bool measure(struct ctf_export *export, struct budget *budget, GError **e
 
 	for (guint id = 1; id < export->labels.count; id++)
 		sizes[id] = user_call_size(export, &export->labels.threads[id]);
-	return thinner_measure(&export->events, export->threshold_ns, sizes, budget, error);
+	return thinner_measure(&export->events, export->threshold_ns, sizes, budget, error) &&
+	       thinner_measure(&export->stretches.sorter, export->threshold_ns, sizes, budget,
+			       error);
 }
 
 bool export_fit_user_traces(struct ctf_export *export, GError **error)

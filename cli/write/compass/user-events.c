@@ -2,9 +2,16 @@
 /* Declares the events of the exported user-space trace. */
 #include "cli/write/compass/user-events.h"
 
+/* For a name that is not ASCII, every event has so much room. */
+static size_t name_room(const struct ctf_export *export)
+{
+	return export->labels.longest_name +
+	       (export->model->sampled ? strlen(SAMPLED_ROW_SUFFIX) : 0);
+}
+
 size_t user_call_size(const struct ctf_export *export, const struct label *thread)
 {
-	size_t name = export->labels.all_ascii ? strlen(thread->name) : export->labels.longest_name;
+	size_t name = export->labels.all_ascii ? strlen(thread->name) : name_room(export);
 	/* The vtid, the vpid and the thread's id. */
 	size_t numbers = 3 * sizeof(int32_t);
 
@@ -17,7 +24,7 @@ struct ctf_writer *user_trace_create(const struct ctf_export *export, const stru
 {
 	const struct ctf_field context[USER_CONTEXT_FIELDS + 1] = {
 		CTF_FIELD("vtid", S32), CTF_FIELD("vpid", S32),
-		text_field("procname", export->labels.all_ascii, export->labels.longest_name),
+		text_field("procname", export->labels.all_ascii, name_room(export)),
 #define F(type, name) CTF_FIELD(#name, type),
 		EXPORT_CONTEXT(F)
 #undef F

@@ -23,3 +23,7 @@ size_t user_call_size(const struct ctf_export *export, const struct label *threa
 /* A host's user-space trace, in which enum export_event_id gives the ids of the classes. */
 struct ctf_writer *user_trace_create(const struct ctf_export *export, const struct host *host,
 				     GError **error);
+
+/* sampled-rows.c: adds the rows of the samples to those traces, which WRITERS has by host. */
+bool user_draw_samples(struct ctf_export *export, struct ctf_writer *const *writers,
+		       GError **error);

@@ -200,6 +200,16 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 			      USER_CONTEXT_FIELDS, &point->mark);
 }
 
+static void on_sample(struct sink *sink, struct thread *thread, const struct point *point)
+{
+	struct user *user = user_of(sink);
+	const struct sample_event *sample = &point->sample;
+
+	EMIT(user, thread, sample, point->time_ns, .period_ns = sample->period_ns,
+	     .rooted = sample->rooted, .in_kernel = sample->in_kernel, .overhead = sample->overhead,
+	     .stack = path_value(user->addresses[0], sample->stack));
+}
+
 /* As a user would write it in an option. */
 static char *exact_duration(int64_t time_ns)
 {
@@ -224,6 +234,10 @@ static void describe_trace(struct user *user, const struct thread *speaker, bool
 	     .lost_calls = first_host ? model->lost_calls : 0,
 	     .counting =
 		     model->lost_calls_unknown ? EXPORTED_SOME_UNCOUNTED : EXPORTED_ALL_COUNTED);
+	if (model->sampled)
+		EMIT(user, speaker, sampling, 0,
+		     .lost_samples = first_host ? model->lost_samples : 0,
+		     .has_kernel = !model->samples_lack_kernel);
 	for (guint i = 0; i < model->filters->len; i++) {
 		const struct trace_filter *filter =
 			&g_array_index(model->filters, struct trace_filter, i);
@@ -355,6 +369,16 @@ static void describe_threads(struct user *user)
 	}
 }
 
+static bool draw_samples(struct ctf_export *export, const struct user_trace *traces, GError **error)
+{
+	guint count = export->model->hosts->len;
+	g_autofree struct ctf_writer **writers = g_new(struct ctf_writer *, count);
+
+	for (guint i = 0; i < count; i++)
+		writers[i] = traces[i].writer;
+	return user_draw_samples(export, writers, error);
+}
+
 bool export_write_user_traces(struct ctf_export *export, struct sorter *events, GError **error)
 {
 	static const struct sink_ops ops = { .thread_ended = on_thread_ended,
@@ -362,7 +386,8 @@ bool export_write_user_traces(struct ctf_export *export, struct sorter *events, 
 					     .leave = on_leave,
 					     .stack_switched = on_stack_switched,
 					     .gap = on_gap,
-					     .point = on_point };
+					     .point = on_point,
+					     .sample = on_sample };
 	const GPtrArray *hosts = export->model->hosts;
 	g_autofree struct user_trace *traces = g_new0(struct user_trace, hosts->len);
 	g_autofree struct row *rows = g_new0(struct row, export->labels.count);
@@ -388,11 +413,12 @@ bool export_write_user_traces(struct ctf_export *export, struct sorter *events, 
 		describe_muted(&user);
 		ok = sorter_replay(events, &user.sink, true, error);
 	}
+	export->calls = user.calls;
+	ok = ok && draw_samples(export, traces, error);
 	for (guint i = 0; i < hosts->len; i++) {
 		ok = ok && ctf_writer_flush(traces[i].writer, error);
 		variant_writer_deinit(&traces[i].variants);
 		ctf_writer_destroy(traces[i].writer);
 	}
-	export->calls = user.calls;
 	return ok;
 }
