@@ -3,6 +3,7 @@
 #include "lib/preload/calls/frames.h"
 
 #include "lib/preload/base/clock.h"
+#include "lib/preload/calls/light.h"
 #include "lib/preload/calls/trigger.h"
 #include "lib/preload/calls/values.h"
 #include "lib/preload/patch/capture.h"
@@ -59,23 +60,11 @@ void frames_enter(struct thread *thread, const struct op *op)
 	frame->call_site = op->values ? (uintptr_t) op->values->signature | FRAME_HAS_SIGNATURE
 				      : op->call_site;
 	frame->hook_return = op->hook_return;
-	frame->start = op->ticks;
-	frame->recursion_ticks = 0;
-	frame->nested = frame->inlined = 0;
+	light_begin_frame(frame, op->ticks);
 	if (visible && thread->gate.encodings & ENCODING_PACKED)
 		packed_enter(&thread->packer, op->function, or_now(op->ticks), args);
 	else
 		STORE_RELEASE(thread->shadow.top, frame);
-}
-
-/* Each level of a recursion counts only its own share, or no such function would seem tiny. */
-static void weigh(struct frame *frame, uint64_t now)
-{
-	uint64_t ticks = now - frame->start;
-
-	if (frame[-1].function == frame->function)
-		frame[-1].recursion_ticks += ticks;
-	muted_weigh(frame->function, ticks - frame->recursion_ticks, now);
 }
 
 static ALWAYS_INLINE void leave(struct thread *thread, const struct op *op,
@@ -104,8 +93,10 @@ static ALWAYS_INLINE void leave(struct thread *thread, const struct op *op,
 		STORE_RELEASE(thread->shadow.top, frame - 1);
 	if (config.trigger_ns && filter_verdict(op->function) & VERDICT_TRIGGER)
 		trigger_check(thread, op->function, frame->start, op->ticks);
-	if (config.light)
-		weigh(frame, op->ticks);
+	if (config.light) {
+		muted_weigh(frame->function, light_share(frame, op->ticks), op->ticks);
+		light_end_frame(frame, op->ticks);
+	}
 }
 
 void frames_exit(struct thread *thread, const struct op *op)

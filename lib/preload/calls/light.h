@@ -56,6 +56,25 @@ static ALWAYS_INLINE bool light_exit(struct thread *thread, uintptr_t function, 
 	return true;
 }
 
+static ALWAYS_INLINE void light_begin_frame(struct frame *frame, uint64_t now)
+{
+	frame->start = now;
+	frame->recursion_ticks = 0;
+	frame->nested = frame->inlined = 0;
+}
+
+/* Each level of a recursion weighs only its own share, or no such function would seem tiny. */
+static ALWAYS_INLINE uint64_t light_share(const struct frame *frame, uint64_t now)
+{
+	return now - frame->start - frame->recursion_ticks;
+}
+
+static ALWAYS_INLINE void light_end_frame(struct frame *frame, uint64_t now)
+{
+	if (frame[-1].function == frame->function)
+		frame[-1].recursion_ticks += now - frame->start;
+}
+
 /* Execution goes on at SP, in the top frame or in a muted call inside it. */
 static inline void light_note_jump(struct frame *top, uintptr_t sp)
 {

@@ -10,9 +10,12 @@ static uint32_t pick_path(const struct thread *thread)
 {
 	if (!process_has_started() || LOAD(thread->shadow.unwinding) || thread->sharing)
 		return MODE_GENERAL;
+	if (config.light && config.has_only)
+		return MODE_GENERAL;
 	/* With no session too, so that every frame is weighed and has its count of nested calls. */
 	if (config.light)
-		return config.has_only ? MODE_GENERAL : MODE_LIGHT;
+		return thread->gate.encodings == ENCODING_PACKED && clock_has_counter ? MODE_WEIGHED
+										      : MODE_LIGHT;
 	if (!thread->gate.encodings)
 		return MODE_IDLE;
 	if (thread->gate.encodings == ENCODING_DIRECT)

@@ -10,7 +10,9 @@
 #pragma once
 
 #include "lib/preload/base/clock.h"
+#include "lib/preload/calls/light.h"
 #include "lib/preload/session/filter.h"
+#include "lib/preload/session/muted.h"
 #include "lib/preload/state/process.h"
 #include "lib/preload/threads/thread.h"
 
@@ -30,6 +32,7 @@ enum path {
 	PATH_SHORT_RECORD, /* fails unless the shortest record will do */
 	PATH_ANY_RECORD,
 	PATH_TIMED,
+	PATH_WEIGHED, /* under --light, for a function that is not muted */
 	PATH_DIRECT,
 };
 
@@ -104,6 +107,8 @@ static ALWAYS_INLINE bool record_entry(struct thread *thread, enum path path, st
 	}
 	if (path == PATH_TIMED)
 		packed_remember(&thread->packer, frame, now);
+	if (path == PATH_WEIGHED)
+		light_begin_frame(frame, now);
 	thread->packer.last_ticks = now;
 	thread->packer.last_address = function;
 	STORE_RELEASE(thread->packer.cursor, cursor);
@@ -160,18 +165,22 @@ static ALWAYS_INLINE bool try_exit(struct thread *thread, uint32_t mode, enum pa
 
 	if (unlikely(top->function != function))
 		return false;
-	if (path == PATH_SHORT_RECORD &&
+	if ((path == PATH_SHORT_RECORD || path == PATH_WEIGHED) &&
 	    unlikely(cursor >= thread->packer.exit_limit || !batch_exit_is_short(ticks)))
 		return false;
 	if (path == PATH_TIMED &&
 	    unlikely(!packed_is_short(&thread->packer, &thread->shadow, top, now)))
 		return false;
+	if (path == PATH_WEIGHED && unlikely(!muted_try_weigh(function, light_share(top, now))))
+		return false;
+	if (path == PATH_WEIGHED)
+		light_end_frame(top, now);
 	if (path == PATH_DIRECT)
 		direct_emit_plainly(&thread->direct, OP_EXIT, function, call_site);
 	STORE_RELEASE(thread->shadow.top, top - 1);
 	if (path == PATH_TIMED) {
 		packed_take_back(&thread->packer, top);
-	} else if (path == PATH_SHORT_RECORD) {
+	} else if (has_records(path)) {
 		thread->packer.last_ticks = now;
 		STORE_RELEASE(thread->packer.cursor, batch_put_short_exit(cursor, ticks));
 	}
@@ -208,6 +217,8 @@ static ALWAYS_INLINE uint32_t consult_filters(const struct thread *thread, uint3
 		return MODE_CLOSED;
 	if (mode & MODE_SHALLOW && shadow_depth(&thread->shadow) + entering > config.max_depth)
 		return mode & MODE_GENERAL ? MODE_GENERAL : MODE_IDLE;
+	if (mode & MODE_LIGHT && !muted_is_ruled_out(function))
+		return MODE_GENERAL;
 	return mode & ~(MODE_NAMED | MODE_SHALLOW);
 }
 

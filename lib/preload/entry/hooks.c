@@ -48,6 +48,7 @@ static NOINLINE void enter_otherwise(CALL_PARAMETERS, struct thread *thread, uin
 	if (way == MODE_CLOSED ||
 	    (way == MODE_TIMED && entered(thread, mode, PATH_TIMED, CALL_ARGUMENTS)) ||
 	    (way == MODE_PACKED && entered(thread, mode, PATH_ANY_RECORD, CALL_ARGUMENTS)) ||
+	    (way == MODE_WEIGHED && entered(thread, mode, PATH_WEIGHED, CALL_ARGUMENTS)) ||
 	    (way == MODE_DIRECT && entered(thread, mode, PATH_DIRECT, CALL_ARGUMENTS)) ||
 	    (way == MODE_IDLE && entered(thread, mode, PATH_STACK_ONLY, CALL_ARGUMENTS)))
 		return;
@@ -63,6 +64,8 @@ static NOINLINE void exit_otherwise(uintptr_t function, uintptr_t call_site, uin
 		exit_by(thread, mode, PATH_TIMED, function, call_site, sp);
 	else if (way == MODE_PACKED)
 		exit_by(thread, mode, PATH_SHORT_RECORD, function, call_site, sp);
+	else if (way == MODE_WEIGHED)
+		exit_by(thread, mode, PATH_WEIGHED, function, call_site, sp);
 	else if (way == MODE_DIRECT)
 		exit_by(thread, mode, PATH_DIRECT, function, call_site, sp);
 	else if (way == MODE_IDLE)

@@ -186,6 +186,7 @@ static bool exited_otherwise(struct thread *thread, uint32_t mode, uintptr_t sp)
 
 	return (way == MODE_TIMED && exited(thread, mode, PATH_TIMED, sp)) ||
 	       (way == MODE_PACKED && exited(thread, mode, PATH_SHORT_RECORD, sp)) ||
+	       (way == MODE_WEIGHED && exited(thread, mode, PATH_WEIGHED, sp)) ||
 	       (way == MODE_IDLE && exited(thread, mode, PATH_STACK_ONLY, sp));
 }
 
@@ -255,6 +256,7 @@ static NOINLINE bool enter_otherwise(struct patched_call *call, const struct sit
 	if ((way == MODE_TIMED && entered_by(PATH_TIMED, thread, mode, call, site->function)) ||
 	    (way == MODE_PACKED &&
 	     entered_by(PATH_ANY_RECORD, thread, mode, call, site->function)) ||
+	    (way == MODE_WEIGHED && entered_by(PATH_WEIGHED, thread, mode, call, site->function)) ||
 	    (way == MODE_IDLE && entered_by(PATH_STACK_ONLY, thread, mode, call, site->function)))
 		return !by_tail_call;
 	preserving_vectors(site->signature ? enter_with_arguments : enter_slowly, &entry);

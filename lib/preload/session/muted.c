@@ -9,24 +9,16 @@
 #include "lib/preload/output/output.h"
 #include "lib/preload/session/filter.h"
 
-/* A function is muted once a run of this many calls has come this quickly, and been this short. */
-#define RUN_CALLS 2000
+/* A function is muted once a run has come this quickly, and its calls have been this short. */
 #define RUN_NS (1000 * NS_PER_MS)
 #define MEAN_NS 1000
 
-#define RUN_PLACES 32768
 #define RUN_PROBES 4
 /* No function has this address, so lookups pass over its place. */
 #define FORGOTTEN (UINT64_C(1) << MUTED_SHIFT)
 
-struct run {
-	uintptr_t function;
-	uint64_t begin, ticks;
-	uint64_t calls;
-};
-
 uint64_t muted_table[MUTED_PLACES];
-static struct run runs[RUN_PLACES];
+struct run muted_runs[RUN_PLACES];
 
 uint32_t muted_find(uintptr_t function)
 {
@@ -62,7 +54,7 @@ static struct run *find_run(uintptr_t function)
 	struct run *least = NULL;
 
 	for (uint64_t at = muted_hash(function), end = at + RUN_PROBES; at < end; at++) {
-		struct run *run = &runs[at % RUN_PLACES];
+		struct run *run = &muted_runs[at % RUN_PLACES];
 
 		if (LOAD(run->function) == function)
 			return run;

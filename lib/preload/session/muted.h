@@ -12,7 +12,18 @@
 #define MUTED_SHIFT 12
 _Static_assert(TALLIES_MAX == 1 << MUTED_SHIFT, "a tally's number fits below the address");
 
+#define RUN_CALLS 2000
+#define RUN_PLACES 32768
+
+/* The latest calls of a function, on all threads. It is judged when there are RUN_CALLS. */
+struct run {
+	uintptr_t function;
+	uint64_t begin, ticks;
+	uint64_t calls;
+};
+
 extern HIDDEN uint64_t muted_table[MUTED_PLACES];
+extern HIDDEN struct run muted_runs[RUN_PLACES];
 
 static inline uint64_t muted_hash(uintptr_t function)
 {
@@ -23,6 +34,24 @@ static inline uint64_t muted_hash(uintptr_t function)
 static inline uint64_t muted_first_guess(uintptr_t function)
 {
 	return LOAD(muted_table[muted_hash(function) % MUTED_PLACES]) ^ function << MUTED_SHIFT;
+}
+
+static inline bool muted_is_ruled_out(uintptr_t function)
+{
+	return !LOAD(muted_table[muted_hash(function) % MUTED_PLACES]);
+}
+
+/* As muted_weigh(), for a call that neither begins nor ends a run. False if it did nothing. */
+static inline bool muted_try_weigh(uintptr_t function, uint64_t ticks)
+{
+	struct run *run = &muted_runs[muted_hash(function) % RUN_PLACES];
+	uint64_t calls = LOAD(run->calls) + 1;
+
+	if (LOAD(run->function) != function || calls == 1 || calls >= RUN_CALLS)
+		return false;
+	STORE(run->ticks, LOAD(run->ticks) + ticks);
+	STORE(run->calls, calls);
+	return true;
 }
 
 /* The number of its tally, or NOT_MUTED. */

@@ -17,7 +17,8 @@ enum {
 	MODE_GENERAL = 1 << 4, /* no fast path applies */
 	MODE_NAMED = 1 << 5,   /* with any path: look the function up first */
 	MODE_SHALLOW = 1 << 6, /* with any path: past a depth, only keep the stack */
-	MODE_LIGHT = 1 << 7,   /* count the calls of muted functions; the rest take no fast path */
+	MODE_LIGHT = 1 << 7,   /* count the calls of muted functions */
+	MODE_WEIGHED = MODE_LIGHT | MODE_PACKED, /* and record and weigh the others */
 };
 
 enum encoding {
