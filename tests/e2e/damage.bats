@@ -154,11 +154,18 @@ expect_steps() {
 		'1s/^/\xef\xbb\xbf/|byte-order mark' '1s/^/\n/|must be its very first text' 'd|it is empty' \
 		'1s/1.8/2.0/|another version' '11q|ends inside a declaration, on line 11' \
 		's/uint32_t magic/uint33_t magic/|uint33_t' 's/byte_order = le;//|byte_order' \
-		's/clock.monotonic.value/clock.sundial.value/|sundial'; do
+		's/clock.monotonic.value/clock.sundial.value/|sundial' "/^trace {/,/^};/d;s/trace/x/g|no 'trace' block" \
+		's/"ust"/\xe2\x80\x9cust\xe2\x80\x9d/|typographic quote'; do
 		sed "${edit%%|*}" text >"$file"
 		run -1 threadline report trace
 		contains "$output" "${edit#*|}"
 	done
+	# CTF has a default for it, and some releases of libbabeltrace2 divide by zero.
+	sed '/freq = /d' text >"$file"
+	babeltrace2 -o dummy trace || {
+		run -1 threadline report trace
+		contains "$output" "a clock has no 'freq'"
+	}
 }
 
 @test "an index that is a pipe does not hold the reader up" {

@@ -64,6 +64,7 @@ setup() {
 	compile steps.c
 	become_ordinary_user
 	chown -R 54321 .
+	# shellcheck disable=SC2034 # for as_user
 	AS_USER=(setpriv --reuid=54321 --regid=54321 --clear-groups env -i "PATH=$PATH")
 	run -0 threadline record ./steps 10
 	[[ ${output,,} != *warning* ]]

@@ -8,6 +8,7 @@
 #include "cli/ctf/files.h"
 #include "cli/read/ctf/guard.h"
 #include "cli/read/ctf/layout.h"
+#include "cli/read/ctf/metadata-fault.h"
 #include "cli/util/error.h"
 
 #include <dirent.h>
@@ -76,6 +77,20 @@ static char *logged_cause(void)
 			       g_regex_match(line, log, 0, &match)
 		       ? g_match_info_fetch(match, 1)
 		       : NULL;
+}
+
+/* Says why the trace in DIRECTORY could not be opened. */
+static void take_open_error(const char *directory, bool crashed, GError **error)
+{
+	g_autofree char *metadata = metadata_path(directory);
+	g_autofree char *complaint = logged_cause();
+	const char *cause = metadata_slip(metadata, crashed);
+
+	if (!cause)
+		cause = crashed ? "libbabeltrace2 crashes or hangs on it" : complaint;
+	take_error(cause ? NULL : error);
+	if (cause)
+		g_set_error_literal(error, THREADLINE_ERROR, STATUS_FAILED, cause);
 }
 
 static struct graph *graph_of(bt_self_component_sink *sink)
@@ -229,7 +244,7 @@ struct graph *graph_open(const char *const *directories, GError **error)
 	if (!check_files(directories, error))
 		return NULL;
 	if (!guard_enter()) {
-		take_error(error);
+		take_open_error(directories[0], true, error);
 		return NULL;
 	}
 
@@ -240,11 +255,7 @@ struct graph *graph_open(const char *const *directories, GError **error)
 	graph->classes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	clear_log();
 	if (!build(graph, directories)) {
-		g_autofree char *cause = logged_cause();
-
-		take_error(cause ? NULL : error);
-		if (cause)
-			g_set_error_literal(error, THREADLINE_ERROR, STATUS_FAILED, cause);
+		take_open_error(directories[0], false, error);
 		g_clear_pointer(&graph, graph_unref);
 	}
 	guard_leave();

@@ -78,6 +78,11 @@ static char *metadata_cut(const char *path)
 			       count_lines(text), in_packets ? "" : ", or lacks a '}' or ';'");
 }
 
+static bool matches(const char *text, const char *pattern)
+{
+	return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
 static const char *fault_of_start(const char *text)
 {
 	if (*text == *CTF2_SEPARATOR || g_str_has_prefix(text, CTF1_SIGNATURE))
@@ -91,11 +96,12 @@ static const char *fault_of_start(const char *text)
 		return "its first line gives another version than '" CTF1_SIGNATURE " */'";
 	if (strstr(text, CTF1_SIGNATURE))
 		return "'" CTF1_SIGNATURE " */' must be its very first text";
-	if (g_regex_match_simple("\\btrace\\s*\\{|\\btypealias\\b", text, G_REGEX_RAW, 0))
+	if (matches(text, "\\btrace\\s*\\{|\\btypealias\\b"))
 		return "it lacks the first line of CTF metadata, '" CTF1_SIGNATURE " */'; add that";
 	if (strstr(text, "\"preamble\""))
 		return "it looks like CTF 2, but lacks the byte 0x1e before each fragment";
-	return "it is not CTF metadata, which begins with '" CTF1_SIGNATURE " */' or is in packets";
+	return "it is not CTF metadata: expected packets, or the first line '" CTF1_SIGNATURE
+	       " */'";
 }
 
 char *metadata_fault(const char *path)
@@ -113,6 +119,24 @@ char *metadata_fault(const char *path)
 
 	return fault && layout_broken_metadata_packet(path) < 0 ? g_strdup(fault)
 								: metadata_cut(path);
+}
+
+const char *metadata_slip(const char *path, bool crashed)
+{
+	bool in_packets;
+	g_autofree char *text = layout_metadata_text(path, &in_packets);
+
+	if (!text || *text == *CTF2_SEPARATOR)
+		return NULL;
+	if (!matches(text, "\\btrace\\b"))
+		return "it has no 'trace' block, which gives the version and the byte order";
+	if (matches(text, "=\\s*\\xe2\\x80[\\x98-\\x9f]"))
+		return "it has a typographic quote where \" belongs";
+	if (crashed && matches(text, "\\bclock\\s*\\{(?:(?!\\bfreq\\s*=)[^}])*+\\}"))
+		return "a clock has no 'freq', which libbabeltrace2 needs; add 'freq = 1000000000;'";
+	if (crashed && !in_packets && matches(text, "\\bvariant\\s*\\w*\\s*<"))
+		return "libbabeltrace2 crashes on it, as it does if a variant has a field that is no label of its enum";
+	return NULL;
 }
 
 char *metadata_usable_text(const char *path)
