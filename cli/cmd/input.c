@@ -305,7 +305,9 @@ void input_explain_no_calls(const struct input *input, const struct model *model
 	if (input->subjects || selection_is_narrow(&input->selection) || model_lacks_calls(model) ||
 	    is_incomplete(model->completeness))
 		return;
-	notice("%s holds no calls; %s", input->directory,
+	notice("%s holds no calls%s; %s", input->directory,
+	       model->has_sched ? ", only the scheduling that 'threadline tree' and 'view' show"
+				: "",
 	       model->filters->len > 0
 		       ? "the recording's filters may have left out all of them"
 		       : "build the program with -finstrument-functions, or record with --patch, to get them");

@@ -28,6 +28,11 @@ struct symbol {
 	uint64_t offset; /* of the address that was asked for, from the symbol's start */
 };
 
+/* Where a file's executable segment is mapped from, as an address in the file, and its length. */
+struct code_segment {
+	uint64_t start, size;
+};
+
 struct resolver {
 	/*
 	 * Finds the symbol that holds an address, given both as the process saw it and as it is in
@@ -36,4 +41,6 @@ struct resolver {
 	bool (*lookup)(struct resolver *resolver, enum symbol_kind kind,
 		       const struct module *module, uint64_t file_address, uint64_t process_address,
 		       struct symbol *symbol);
+	/* For a trace that tells only where a module's code begins. Of no size if it is unknown. */
+	struct code_segment (*find_code)(struct resolver *resolver, const struct module *module);
 };

@@ -8,6 +8,7 @@
  * cyg-profile does, so their decoders come before that one. marks takes whatever is left.
  */
 #define DECODERS(D)            \
+	D(perf_decoder)        \
 	D(kernel_copy_decoder) \
 	D(exported_decoder)    \
 	D(threadline_decoder)  \

@@ -102,7 +102,8 @@ static void add_trace(struct reader *reader, const struct wire_trace *record)
 
 	const char *vpid = trace_env(trace, "vpid");
 
-	trace->kernel = g_strcmp0(trace_env(trace, "domain"), "kernel") == 0;
+	trace->from_perf = g_strcmp0(trace_env(trace, "tracer_name"), "perf") == 0;
+	trace->kernel = !trace->from_perf && g_strcmp0(trace_env(trace, "domain"), "kernel") == 0;
 	trace->vpid = vpid ? g_ascii_strtoll(vpid, NULL, 10) : ID_UNKNOWN;
 	g_ptr_array_add(reader->traces, trace);
 }
@@ -172,7 +173,8 @@ static inline bool take_event(struct reader *reader, const struct wire_event *re
 	if (G_UNLIKELY(record->header.size <
 		       sizeof(*record) + class->field_count * sizeof(uint64_t)))
 		return false;
-	if (G_UNLIKELY(!reader->started))
+	/* perf gives time 0 to what it found when it started. */
+	if (G_UNLIKELY(!reader->started) && (record->clock || !class->trace->from_perf))
 		set_origins(reader, class->trace->host, record->clock);
 
 	struct trace *trace = reader->traces->pdata[class->trace->id];
@@ -314,7 +316,8 @@ static bool may_cost_calls(const struct reader *reader, const char *damage)
 	for (guint i = 0; i < reader->traces->len; i++) {
 		const struct trace *trace = reader->traces->pdata[i];
 
-		if ((trace->kernel || trace_declares(trace, "threadline_sched:switch_in") ||
+		if ((trace->kernel || trace->from_perf ||
+		     trace_declares(trace, "threadline_sched:switch_in") ||
 		     trace_declares(trace, "threadline_sample:sample")) &&
 		    begins_with_file_in(damage, trace->path))
 			return false;

@@ -291,6 +291,20 @@ const struct table_entry *binary_find(struct binary *binary, enum symbol_kind ki
 	return entry;
 }
 
+struct code_segment binary_code(const struct binary *binary)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; binary->elf && gelf_getphdr(binary->elf, i, &segment); i++) {
+		uint64_t lead = segment.p_vaddr % (uint64_t) sysconf(_SC_PAGESIZE);
+
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
+			return (struct code_segment){ segment.p_vaddr - lead,
+						      segment.p_memsz + lead };
+	}
+	return (struct code_segment){ 0 };
+}
+
 Elf *binary_elf(const struct binary *binary)
 {
 	return binary->elf;

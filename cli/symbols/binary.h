@@ -22,6 +22,8 @@ void binary_close(struct binary *binary);
 /* ADDRESS is as in the ELF file. A function comes with its source line, if DWARF has it. */
 const struct table_entry *binary_find(struct binary *binary, enum symbol_kind kind,
 				      uint64_t address);
+/* Its first executable segment, from the start of that page. */
+struct code_segment binary_code(const struct binary *binary);
 /* Its file, and its separate debug file. Either may be NULL. */
 Elf *binary_elf(const struct binary *binary);
 Elf *binary_debug_elf(const struct binary *binary);

@@ -235,11 +235,23 @@ static bool lookup(struct resolver *resolver, enum symbol_kind kind, const struc
 	return true;
 }
 
+static struct code_segment find_code(struct resolver *resolver, const struct module *module)
+{
+	struct disk_file *file =
+		disk_file_of(sink_owner(resolver, struct symbols, resolver), module);
+
+	if (file->problem && !file->warned)
+		warning("%s, so its samples have no names; point to it with --sysroot DIR",
+			file->problem->message);
+	file->warned |= file->problem != NULL;
+	return file->binary ? binary_code(file->binary) : (struct code_segment){ 0 };
+}
+
 struct symbols *symbols_create(const char *sysroot)
 {
 	struct symbols *symbols = g_new0(struct symbols, 1);
 
-	symbols->resolver.lookup = lookup;
+	symbols->resolver = (struct resolver){ .lookup = lookup, .find_code = find_code };
 	symbols->search.sysroot = g_strdup(sysroot);
 	symbols->lists = g_ptr_array_new_with_free_func((GDestroyNotify) symbol_list_destroy);
 	symbols->loaded = saved_create();

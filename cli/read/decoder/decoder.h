@@ -21,7 +21,8 @@ struct trace {
 	uint32_t id; /* dense from 0 */
 	struct host *host;
 	const char *path;
-	bool kernel;  /* its domain */
+	bool kernel; /* it is LTTng's, of that domain */
+	bool from_perf;
 	int64_t vpid; /* of a per-process trace, else ID_UNKNOWN */
 	void *notes;  /* what trace_look_ahead() was given; NULL in the main pass */
 	/* Of the threadline:calls at hand, if its `words` are only the head of its batch; or NULL.

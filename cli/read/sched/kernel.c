@@ -3,21 +3,6 @@
 #include "cli/ctf/export-events.h"
 #include "cli/read/sched/scheduler.h"
 
-/* The states in which a task sleeps or is dead. Higher bits mark pre-emption, by kernel version. */
-#define NOT_RUNNABLE_MASK 0xff
-
-static void switch_out(struct scheduler *self, const struct event *event, struct thread *thread,
-		       uint64_t kernel_state)
-{
-	struct task *task = scheduler_task(self, thread);
-	enum cpu_state state = CPU_PREEMPTED;
-
-	if (kernel_state & NOT_RUNNABLE_MASK)
-		state = task->exit_ns == TIME_UNKNOWN ? CPU_BLOCKED : CPU_UNKNOWN;
-	task->interrupt_depth = 0;
-	scheduler_set_state(self, thread, event->time_ns, state, event->cpu);
-}
-
 static bool on_switch(void *state, const struct event *event)
 {
 	enum {
@@ -32,11 +17,7 @@ static bool on_switch(void *state, const struct event *event)
 	struct thread *next = scheduler_thread(state, event, ID_UNKNOWN, event_int(event, NEXT_TID),
 					       event_string(event, NEXT_NAME));
 
-	if (prev)
-		switch_out(state, event, prev, event_uint(event, PREV_STATE));
-	if (next)
-		scheduler_set_state(state, next, event->time_ns, CPU_RUNNING, event->cpu);
-	trace_set_running(event->trace, event->cpu, next);
+	scheduler_switch(state, event, prev, event_uint(event, PREV_STATE), next);
 	return true;
 }
 
@@ -60,17 +41,10 @@ static bool on_wakeup(void *state, const struct event *event)
 			   (g_str_equal(event->name, "sched_wakeup") &&
 			    !trace_declares(event->trace, "sched_waking"));
 
-	if (!thread)
-		return true;
-	if (names_waker && waker && waker != thread &&
-	    !scheduler_task(self, waker)->interrupt_depth)
-		model_point(self->model, waker,
-			    &(struct point){ .kind = POINT_LINK,
-					     .time_ns = event->time_ns,
-					     .link = { LINK_WAKEUP, thread, TIME_UNKNOWN,
-						       event->cpu, cpu, NULL } });
-	if (scheduler_task(self, thread)->state != CPU_RUNNING)
-		scheduler_set_state(self, thread, event->time_ns, CPU_PREEMPTED, cpu);
+	if (!names_waker || (waker && scheduler_task(self, waker)->interrupt_depth))
+		waker = NULL;
+	if (thread)
+		scheduler_wake(self, event, waker, thread, cpu);
 	return true;
 }
 
@@ -117,22 +91,9 @@ static bool on_exec(void *state, const struct event *event)
 		OLD_TID,
 		FILE_NAME
 	};
-	struct scheduler *self = state;
-	int64_t tid = event_int(event, TID);
-	struct thread *thread = scheduler_thread(self, event, tid, tid, "");
-	struct thread *caller = model_find_thread(event->trace->host, event_int(event, OLD_TID));
 
-	if (!thread)
-		return true;
-	thread->process->executable = model_intern(self->model, event_string(event, FILE_NAME));
-	/* A thread that calls exec takes over the tid of its process's first thread. */
-	if (caller && caller != thread) {
-		scheduler_set_state(self, caller, event->time_ns, CPU_UNKNOWN, event->cpu);
-		scheduler_exit(self, caller, event->time_ns);
-		scheduler_task(self, thread)->exit_ns = TIME_UNKNOWN;
-		scheduler_set_state(self, thread, event->time_ns, CPU_RUNNING, event->cpu);
-	}
-	trace_set_running(event->trace, event->cpu, thread);
+	scheduler_exec(state, event, event_int(event, TID), event_int(event, OLD_TID),
+		       event_string(event, FILE_NAME));
 	return true;
 }
 

@@ -2,6 +2,9 @@
 /* Births, ends and CPU states of threads, for the decoders of kernel and perf events. */
 #include "cli/read/sched/scheduler.h"
 
+/* The states in which a task sleeps or is dead. Higher bits mark pre-emption, by kernel version. */
+#define NOT_RUNNABLE_MASK 0xff
+
 void *scheduler_create(struct model *model)
 {
 	struct scheduler *self = g_new0(struct scheduler, 1);
@@ -133,6 +136,60 @@ void scheduler_set_state(struct scheduler *self, struct thread *thread, int64_t 
 	model_point(self->model, thread,
 		    &(struct point){
 			    .kind = POINT_SCHED, .time_ns = time_ns, .sched = { state, cpu } });
+}
+
+static void switch_out(struct scheduler *self, const struct event *event, struct thread *thread,
+		       uint64_t kernel_state)
+{
+	struct task *task = scheduler_task(self, thread);
+	enum cpu_state state = CPU_PREEMPTED;
+
+	if (kernel_state & NOT_RUNNABLE_MASK)
+		state = task->exit_ns == TIME_UNKNOWN ? CPU_BLOCKED : CPU_UNKNOWN;
+	task->interrupt_depth = 0;
+	scheduler_set_state(self, thread, event->time_ns, state, event->cpu);
+}
+
+void scheduler_switch(struct scheduler *self, const struct event *event, struct thread *prev,
+		      uint64_t prev_state, struct thread *next)
+{
+	if (prev)
+		switch_out(self, event, prev, prev_state);
+	if (next)
+		scheduler_set_state(self, next, event->time_ns, CPU_RUNNING, event->cpu);
+	trace_set_running(event->trace, event->cpu, next);
+}
+
+void scheduler_wake(struct scheduler *self, const struct event *event, struct thread *waker,
+		    struct thread *thread, int cpu)
+{
+	if (waker && waker != thread)
+		model_point(self->model, waker,
+			    &(struct point){ .kind = POINT_LINK,
+					     .time_ns = event->time_ns,
+					     .link = { LINK_WAKEUP, thread, TIME_UNKNOWN,
+						       event->cpu, cpu, NULL } });
+	if (scheduler_task(self, thread)->state != CPU_RUNNING)
+		scheduler_set_state(self, thread, event->time_ns, CPU_PREEMPTED, cpu);
+}
+
+void scheduler_exec(struct scheduler *self, const struct event *event, int64_t tid, int64_t old_tid,
+		    const char *path)
+{
+	struct thread *thread = scheduler_thread(self, event, tid, tid, "");
+	struct thread *caller = model_find_thread(event->trace->host, old_tid);
+
+	if (!thread)
+		return;
+	thread->process->executable = model_intern(self->model, path);
+	/* A thread that calls exec takes over the tid of its process's first thread. */
+	if (caller && caller != thread) {
+		scheduler_set_state(self, caller, event->time_ns, CPU_UNKNOWN, event->cpu);
+		scheduler_exit(self, caller, event->time_ns);
+		scheduler_task(self, thread)->exit_ns = TIME_UNKNOWN;
+		scheduler_set_state(self, thread, event->time_ns, CPU_RUNNING, event->cpu);
+	}
+	trace_set_running(event->trace, event->cpu, thread);
 }
 
 /*

@@ -33,3 +33,11 @@ struct thread *scheduler_fork(struct scheduler *self, const struct event *event,
 void scheduler_exit(struct scheduler *self, struct thread *thread, int64_t time_ns);
 void scheduler_set_state(struct scheduler *self, struct thread *thread, int64_t time_ns,
 			 enum cpu_state state, int cpu);
+
+/* The kernel's tracepoints. PREV and NEXT are NULL for the idle task, and WAKER may be NULL. */
+void scheduler_switch(struct scheduler *self, const struct event *event, struct thread *prev,
+		      uint64_t prev_state, struct thread *next);
+void scheduler_wake(struct scheduler *self, const struct event *event, struct thread *waker,
+		    struct thread *thread, int cpu);
+void scheduler_exec(struct scheduler *self, const struct event *event, int64_t tid, int64_t old_tid,
+		    const char *path);

@@ -2,12 +2,25 @@
 /* Events that are passed on as they are: the program's own tracepoints, and a kernel's events. */
 #include "cli/ctf/export-events.h"
 #include "cli/read/decoder/decoder.h"
+#include "cli/util/phrase.h"
 #include "cli/util/text.h"
+
+#define SEE_INSPECT "'threadline inspect' lists them"
 
 struct marks {
 	struct model *model;
 	uint64_t unattributed;
+	const char *example; /* the name of one of those events */
+	bool from_lttng;     /* as that one is */
 };
+
+static void count_unattributed(struct marks *self, const struct event *event)
+{
+	if (self->unattributed++ > 0)
+		return;
+	self->example = event->name;
+	self->from_lttng = g_strcmp0(trace_env(event->trace, "tracer_name"), "lttng-ust") == 0;
+}
 
 static bool on_user_event(void *state, const struct event *event)
 {
@@ -15,7 +28,7 @@ static bool on_user_event(void *state, const struct event *event)
 	struct thread *thread = event_thread(event);
 
 	if (!thread) {
-		self->unattributed++;
+		count_unattributed(self, event);
 		return true;
 	}
 	if (!thread->name)
@@ -34,6 +47,7 @@ static bool on_kernel_event(void *state, const struct event *event)
 {
 	struct sink *sink = ((struct marks *) state)->model->sink;
 
+	count_unattributed(state, event);
 	if (sink->ops->kernel_event) {
 		g_autoptr(GVariant) fields = event_payload(event);
 
@@ -47,10 +61,27 @@ static bool finish(void *state, GError **error G_GNUC_UNUSED)
 {
 	const struct marks *self = state;
 
-	if (self->unattributed > 0)
+	if (self->unattributed > 0 && self->from_lttng)
 		reader_warning(
 			"%s user events are left out, as their threads are unknown; record with 'lttng add-context -u -t vtid -t vpid'",
 			format_count(self->unattributed).text);
+	else if (self->unattributed > 0)
+		reader_warning("left out %s of another tracer, such as '%s', for lack of a 'vtid' "
+			       "context; " SEE_INSPECT,
+			       counted(self->unattributed, "event").text,
+			       excerpt(self->example).text);
+	return true;
+}
+
+static bool finish_kernel(void *state, GError **error G_GNUC_UNUSED)
+{
+	const struct marks *self = state;
+
+	if (self->unattributed > 0 && self->model->threads->len == 0)
+		reader_warning(
+			"the kernel trace has %s, such as '%s', but none of the scheduler's, "
+			"which tell of threads; " SEE_INSPECT,
+			counted(self->unattributed, "event").text, excerpt(self->example).text);
 	return true;
 }
 
@@ -97,4 +128,5 @@ const struct decoder kernel_copy_decoder = {
 	.create = create,
 	.destroy = g_free,
 	.accepts = is_from_kernel,
+	.finish = finish_kernel,
 };
