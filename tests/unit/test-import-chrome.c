@@ -79,6 +79,8 @@ TEST(slices_and_pairs_that_start_together_nest)
 	assert_calls(B("b", 0) E("b", 1) X("x", 0, 2), "x@0( b@0( )1000 )2000");
 	assert_calls(X("x", 0, 1) B("b", 0) E("b", 1), "x@0( b@0( )1000 )1000");
 	assert_calls(B("b", 0) X("x", 0, 1) E("b", 1), "b@0( x@0( )1000 )1000");
+	assert_calls(X("x", 0, 0) B("b", 0) E("b", 1), "x@0( )0 b@0( )1000");
+	assert_calls(B("b", 0) X("x", 0, 0) E("b", 1), "b@0( x@0( )0 )1000");
 	assert_calls(X("x", 0, 1) B("z", 0) E("z", 0), "x@0( z@0( )0 )1000");
 	assert_calls(B("z", 0) E("z", 0) B("b", 0) X("x", 0, 1) E("b", 2),
 		     "z@0( )0 b@0( x@0( )1000 )2000");
@@ -95,6 +97,26 @@ TEST(async_spans_nest_within_their_id)
 	assert_calls(ASYNC("b", "get", 0, 1) ASYNC("S", "get", 1, 2) ASYNC("F", "get", 2, 2)
 			     ASYNC("e", "put", 3, 1) EVENT("n", "tick", 4, ""),
 		     "|1 get@0( |0 |2 get@1000( |0 |2 )2000 |0 !tick@4000 |1 )4000open |0");
+}
+
+#define REQUEST(phase, process, time) \
+	"{'ph':'" phase "','name':'get','id':1,'pid':" #process ",'ts':" #time "},"
+
+TEST(processes_may_use_one_async_id_or_share_a_span)
+{
+	assert_json(assert_script,
+		    "[" REQUEST("b", 1, 0) REQUEST("b", 2, 1) REQUEST("e", 1, 4) REQUEST("e", 2, 8),
+		    NULL, "1/1: |1 get@0( |0 |1 )4000 |0\n2/2: |1 get@1000( |0 |1 )8000 |0");
+	assert_json(assert_noted, "[" REQUEST("b", 1, 0) REQUEST("e", 2, 8), NULL,
+		    "put 1 async span");
+}
+
+TEST(a_syntax_error_is_quoted)
+{
+	g_auto(Outcome) outcome =
+		import_text("[{\"ph\":\"X\",\"ts\":0,\"args\":{\"loss\":NaN}}]", NULL);
+
+	assert_contains(outcome.script, "\"loss\":NaN");
 }
 
 #define SOURCE(header, start, end)                                            \
@@ -143,6 +165,8 @@ int main(void)
 		cmocka_unit_test(names_tell_which_events_are_missing),
 		cmocka_unit_test(slices_and_pairs_that_start_together_nest),
 		cmocka_unit_test(async_spans_nest_within_their_id),
+		cmocka_unit_test(processes_may_use_one_async_id_or_share_a_span),
+		cmocka_unit_test(a_syntax_error_is_quoted),
 		cmocka_unit_test(clang_writes_callees_first_and_ends_with_sums),
 		cmocka_unit_test(bulk_beside_the_events_is_no_fault),
 		cmocka_unit_test(a_file_without_calls_says_what_it_holds),

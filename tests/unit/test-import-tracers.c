@@ -136,6 +136,8 @@ TEST(ftrace_may_have_a_title)
 
 	assert_script(log, NULL, "1=task on CPU 0: vfs_read@0( rw_verify_area@0( )1250 )4500");
 	assert_noted(log, NULL, "passed over 2 lines");
+	assert_refused("# tracer: nop\n cat-7 [000] 5.647576: sched_wakeup: comm=sh pid=9\n", NULL,
+		       "log: it comes from another tracer than function_graph");
 	assert_refused("# tracer: function_graph\n 0)  f() {\n 0)  }\n", NULL,
 		       "log:2: this is not a line of the function_graph tracer");
 }

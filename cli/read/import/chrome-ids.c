@@ -2,6 +2,9 @@
 /* Sorts events by a hash of their ids, so that the ids need not stay in memory. */
 #include "cli/read/import/chrome-ids.h"
 
+/* An async end looks past so many beginnings in other processes, which bounds its time. */
+#define MAX_FOREIGN_ENTRIES 1024
+
 struct chrome_ids {
 	struct call_log *log;
 	struct record_sorter *flows, *async;
@@ -68,7 +71,7 @@ void chrome_ids_add(struct chrome_ids *ids, struct log_record record, const char
 	}
 	/* clang gives all spans one id, and writes both events of each when it ends. */
 	record.follows_entry = record.kind == RECORD_EXIT && last->kind == RECORD_ENTER &&
-			       last->order + 1 == record.order &&
+			       last->order + 1 == record.order && last->thread == record.thread &&
 			       last->identity == record.identity && last->other == record.other &&
 			       last->time_ns <= record.time_ns;
 	ids->last_async = record;
@@ -120,11 +123,37 @@ static bool is_entry_of(const struct log_record *entry, const struct log_record 
 	return !exit->other || entry->other == exit->other;
 }
 
+static const struct word *process_of(const struct chrome_ids *ids, const struct log_record *event)
+{
+	return ((const struct log_thread *) ids->log->threads->pdata[event->thread])->pid;
+}
+
+/*
+ * One more than the index of the entry that EXIT ends; 0 if there is none. An id is meant to be
+ * global, but each process of a program tends to count from 1, so its own entries come first.
+ */
+static guint find_entry(const struct chrome_ids *ids, const struct log_record *exit)
+{
+	guint foreign = 0, foreign_count = 0;
+
+	for (guint index = ids->open->len; index > 0; index--) {
+		const struct log_record *entry =
+			&g_array_index(ids->open, struct log_record, index - 1);
+
+		if (!is_entry_of(entry, exit))
+			continue;
+		if (process_of(ids, entry) == process_of(ids, exit))
+			return index;
+		foreign = MAX(foreign, index);
+		if (++foreign_count == MAX_FOREIGN_ENTRIES)
+			break;
+	}
+	return foreign;
+}
+
 static void take_async(struct chrome_ids *ids, const struct log_record *event)
 {
-	guint index = ids->open->len;
-
-	if (event->kind == RECORD_ENTER && index == LOG_MAX_DEPTH) {
+	if (event->kind == RECORD_ENTER && ids->open->len == LOG_MAX_DEPTH) {
 		log_fail_depth(ids->log, event);
 		return;
 	}
@@ -132,9 +161,9 @@ static void take_async(struct chrome_ids *ids, const struct log_record *event)
 		g_array_append_val(ids->open, *event);
 		return;
 	}
-	while (index > 0 &&
-	       !is_entry_of(&g_array_index(ids->open, struct log_record, index - 1), event))
-		index--;
+
+	guint index = find_entry(ids, event);
+
 	if (index > 0)
 		close_span(ids, index - 1, event);
 	else

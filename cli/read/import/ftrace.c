@@ -37,6 +37,7 @@ struct ftrace {
 	uint32_t exits;
 	uint32_t title_lines, first_title_line; /* lines of no known form before the first call */
 	bool untimed;
+	bool other_tracer; /* by its heading */
 };
 
 static bool exits_later(const struct log_record *first, const struct log_record *second)
@@ -307,6 +308,10 @@ static bool read_lines(struct ftrace *ftrace)
 	}
 	for (guint i = 0; i < ftrace->tasks->len; i++)
 		abandon_levels(ftrace, task_of(ftrace, i), 0, CALL_OPEN);
+	if (log->order == 0 && ftrace->other_tracer && !log->error)
+		return log_fail(log, NULL,
+				"it comes from another tracer than function_graph, the "
+				"only one of ftrace's that records calls with their lengths");
 	if (log->order == 0 && ftrace->title_lines > 0)
 		report_malformed(log, ftrace->first_title_line);
 	add_notes(ftrace);
@@ -329,6 +334,8 @@ static bool ftrace_read(struct call_log *log)
 	ftrace->tasks = tasks;
 	ftrace->symbols = symbols;
 	ftrace->addresses = addresses;
+	ftrace->other_tracer =
+		looks_like(source_peek(log->source), "^# tracer: (?!function_graph)");
 
 	bool done = find_first_tasks(ftrace) && read_lines(ftrace) && fit_calls(ftrace);
 

@@ -10,6 +10,9 @@
 #define MAX_NESTING 1000
 /* yajl holds a string whole, and scans it again for each piece. A screenshot is a few MiB. */
 #define MAX_BULK_MIB 64
+/* A message quotes so many bytes, of which a few lie after the fault. */
+#define FAULT_CONTEXT 40
+#define FAULT_LEAD 8
 #define NO_VALUE G_MAXUINT
 
 /* An object under construction. */
@@ -35,6 +38,7 @@ struct json_reader {
 	GString *key, *inner_key;
 	GArray *members;
 	size_t pending; /* bytes that yajl holds of an unfinished token */
+	size_t skipped; /* bytes of the piece at hand that went to an earlier parser */
 };
 
 static struct builder *current(struct json_reader *reader)
@@ -230,30 +234,42 @@ static void restart(struct json_reader *reader)
 	yajl_parse(reader->parser, (const unsigned char *) opening, strlen(opening));
 }
 
-static bool report_syntax(struct json_reader *reader)
+/* The text up to where the parser gave up, since a line may be the whole file. */
+static char *text_at_fault(const struct json_reader *reader, const char *piece, size_t length)
+{
+	size_t end =
+		MIN(reader->skipped + yajl_get_bytes_consumed(reader->parser) + FAULT_LEAD, length);
+	size_t start = end - MIN(end, FAULT_CONTEXT);
+
+	return g_strstrip(g_utf8_make_valid(piece + start, end - start));
+}
+
+static bool report_syntax(struct json_reader *reader, const char *piece, size_t length)
 {
 	const struct builder *builder = current(reader);
 	struct source *source = reader->log->source;
 	struct log_record at = { .line = builder->depth ? builder->line : source->line };
 	unsigned char *message = yajl_get_error(reader->parser, 0, NULL, 0);
 	g_autofree char *cause = g_strchomp(g_strdup((char *) message));
+	g_autofree char *near = text_at_fault(reader, piece, length);
 
 	yajl_free_error(reader->parser, message);
 	if (g_str_has_suffix(cause, "."))
 		cause[strlen(cause) - 1] = '\0';
 	if (at.line != source->line)
-		return log_fault(reader->log, &at, "skip it",
-				 "the object that starts here is not JSON on line %u (%s)",
-				 source->line, cause);
-	return log_fault(reader->log, &at, "skip the rest of the line", "this is not JSON (%s)",
-			 cause);
+		return log_fault(
+			reader->log, &at, "skip it",
+			"the object that starts here is not JSON on line %u (%s) near '%s'",
+			source->line, cause, near);
+	return log_fault(reader->log, &at, "skip the rest of the line",
+			 "this is not JSON (%s) near '%s'", cause, near);
 }
 
 /* Programs that print an event and a comma at a time leave a comma before the closing bracket. */
 static yajl_status parse_past_last_commas(struct json_reader *reader, const char *piece,
 					  size_t length)
 {
-	for (;;) {
+	for (reader->skipped = 0;;) {
 		reader->pending += length;
 
 		yajl_status status =
@@ -266,6 +282,7 @@ static yajl_status parse_past_last_commas(struct json_reader *reader, const char
 			return status;
 		/* To a new parser, the bracket closes an empty array. */
 		restart(reader);
+		reader->skipped += consumed - 1;
 		piece += consumed - 1;
 		length -= consumed - 1;
 	}
@@ -290,7 +307,7 @@ static bool parse_piece(struct json_reader *reader, const char *piece, size_t le
 	const struct builder *builder = current(reader);
 	bool broke_earlier = builder->depth && builder->line != source->line && piece[0] == '{';
 
-	if (!report_syntax(reader))
+	if (!report_syntax(reader, piece, length))
 		return false;
 	restart(reader);
 	/* The faulty object was cut short on an earlier line, and this line starts a new one. */

@@ -17,11 +17,14 @@ static bool start_together(const struct log_record *record, const struct log_rec
 
 /*
  * Of a call and a span that start together, the longer is the caller. If they also end together,
- * the span of a trace-event log is, unless it stands between the call's entry and exit.
+ * the span of a trace-event log is, unless it stands between the call's entry and exit. There, a
+ * span of no length that comes before the entry is over by then, as in Perfetto.
  */
 static bool goes_first(const struct call_log *log, const struct log_record *call,
 		       const struct log_record *span)
 {
+	if (log->is_trace_events && span->end_ns == span->time_ns && call->end_ns > call->time_ns)
+		return call->order < span->order;
 	if (call->end_ns == call->time_ns || call->how == CALL_OPEN)
 		return true;
 	if (call->end_ns != span->end_ns || !log->is_trace_events)
