@@ -11,6 +11,15 @@ static bool look_up(struct model *model, enum symbol_kind kind, const struct mod
 	return functions_find_symbol(model, kind, module, address, NO_ADDRESS, symbol);
 }
 
+/* GCC splits a function and inlines the parts into it again, perhaps under an alias. */
+static bool is_part_of(const struct function *function, const struct symbol *inlined)
+{
+	const char *name = function->symbol ? function->symbol : function->name;
+
+	return inlined->line == function->line && g_strcmp0(inlined->file, function->file) == 0 &&
+	       strstr(inlined->linkage_name ? inlined->linkage_name : inlined->name, name);
+}
+
 const struct call_path *model_code_at(struct model *model, const struct module *module,
 				      uint64_t address)
 {
@@ -24,9 +33,12 @@ const struct call_path *model_code_at(struct model *model, const struct module *
 		start -= symbol.offset;
 	functions[0] = functions_resolve(model, module, start, module ? NO_ADDRESS : start);
 	/* Only DWARF gives a function its file. */
-	while (functions[0]->file && depth <= INLINED_LEVELS &&
-	       look_up(model, SYMBOL_INLINED, module, inlined_key(address, depth - 1), &symbol))
-		functions[depth++] = functions_intern_symbol(model, module, 0, &symbol);
+	for (unsigned int level = 0;
+	     functions[0]->file && level < INLINED_LEVELS &&
+	     look_up(model, SYMBOL_INLINED, module, inlined_key(address, level), &symbol);
+	     level++)
+		if (!is_part_of(functions[depth - 1], &symbol))
+			functions[depth++] = functions_intern_symbol(model, module, 0, &symbol);
 	return model_path(model, functions, depth);
 }
 
