@@ -3,6 +3,8 @@
 # The quick ways of reading give the answers of the plain one: libbabeltrace2, and call by call.
 
 load helpers
+load lttng
+load recording
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
@@ -87,6 +89,21 @@ fetched() {
 	done
 }
 
+@test "a recording with scheduling reads the same either way" {
+	local end range words
+	needs_perf
+	threadline record --sched "$MADE/busy-threads" coroutines
+	end=$(threadline stacks --json | jq .time_ns)
+	for range in "" "--function odd" "--since $((end / 3))ns --until $((end * 2 / 3))ns"; do
+		read -ra words <<<"$range"
+		agree report --json "${words[@]}"
+		holds '.functions[0].self_on_cpu_ns != null' <quick.out
+		agree report --json --by-thread "${words[@]}"
+		agree graph --json --on-cpu "${words[@]}"
+		agree slowest --json "${words[@]}"
+	done
+}
+
 @test "batches come straight from the files, unless the plain way is asked for" {
 	(($(fetched report "$MADE/threads") > 100))
 	same "$(THREADLINE_TEST_PLAIN_READING=1 fetched report "$MADE/threads")" 0
@@ -156,6 +173,28 @@ fetched() {
 	truncate -s -5000 "$stream"
 	agree report --json trace
 	grep -q damaged quick.err
+}
+
+@test "at a damaged event, libbabeltrace2 goes on where the quick way stopped" {
+	local stream packets packet field offset
+	threadline record -o small --buffer-size 256K "$MADE/busy-threads"
+	stream=$(largest_stream small)
+	packets=$(threadline inspect --json --stream "${stream##*/}" small | jq '.traces[].streams[].packets | length')
+	for packet in $((packets / 3)) $((packets * 2 / 3)); do
+		threadline inspect --json --stream "${stream##*/}" --packet $packet small >packet.json
+		for field in id timestamp _words_length; do
+			# The field's highest byte, in the packet's last batch.
+			offset=$(jq --arg name $field '[.events[].fields | select(any(.name == "_words_length"))][-1] |
+				first(.[] | select(.name == $name)) | .offset + .bits / 8 - 1' packet.json)
+			rm -rf trace
+			cp -r small trace
+			printf '\xdd' | dd of="trace/${stream#small/}" bs=1 seek="$offset" conv=notrunc status=none
+			agree report --json trace
+			[[ $field == timestamp ]] || grep -q damaged quick.err
+		done
+		fetched report trace >/dev/null
+		grep -qF "/${stream##*/}>" system-calls
+	done
 }
 
 @test "streams with discarded events or missing packets take the quick way too" {

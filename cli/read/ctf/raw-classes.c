@@ -72,7 +72,8 @@ struct stream_class {
 };
 
 struct raw_classes {
-	GHashTable *streams; /* id -> struct stream_class */
+	GHashTable *streams;          /* id -> struct stream_class */
+	unsigned int declared, known; /* event classes */
 	bool has_aliases;
 };
 
@@ -244,6 +245,7 @@ static void add_event(struct raw_classes *classes, const char *at)
 	struct raw_class class = { 0 };
 	unsigned int id, stream_id, level;
 
+	classes->declared++;
 	if (!take_name(&at, "name = \"", class.name, sizeof(class.name)) || !take(&at, "\";") ||
 	    !take_number(&at, "id = ", &id) || !take(&at, ";") ||
 	    !take_number(&at, "stream_id = ", &stream_id) || !take(&at, ";") ||
@@ -264,6 +266,7 @@ static void add_event(struct raw_classes *classes, const char *at)
 		return;
 	}
 	mark_our_fields(&class);
+	classes->known++;
 	g_hash_table_insert(stream->events, GUINT_TO_POINTER(id), g_memdup2(&class, sizeof(class)));
 }
 
@@ -281,8 +284,8 @@ struct raw_classes *raw_classes_read(const char *directory)
 	g_autofree char *path = metadata_path(directory);
 	g_autofree char *text = layout_whole_metadata(path);
 
-	/* A stream is checked to its end before its first event is sent, which direct calls delay.
-	 */
+	/* A stream may be checked to its end before its first event is sent. Direct calls delay
+	 * that. */
 	if (!text || strstr(text, ":func_entry\";"))
 		return NULL;
 
@@ -296,7 +299,7 @@ struct raw_classes *raw_classes_read(const char *directory)
 		if (!strstr(text, needed_phrases[i]))
 			return NULL;
 
-	struct raw_classes *classes = g_rc_box_new(struct raw_classes);
+	struct raw_classes *classes = g_rc_box_new0(struct raw_classes);
 
 	classes->has_aliases = has_aliases;
 	classes->streams = g_hash_table_new_full(NULL, NULL, NULL, stream_class_destroy);
@@ -318,6 +321,11 @@ static void classes_clear(void *classes)
 void raw_classes_unref(struct raw_classes *classes)
 {
 	g_rc_box_release_full(classes, classes_clear);
+}
+
+bool raw_classes_knows_all(const struct raw_classes *classes)
+{
+	return classes->known == classes->declared;
 }
 
 bool raw_classes_header(const struct raw_classes *classes, uint32_t stream, bool *large)

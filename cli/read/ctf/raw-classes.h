@@ -42,6 +42,8 @@ struct raw_classes *raw_classes_read(const char *directory);
 struct raw_classes *raw_classes_ref(struct raw_classes *classes);
 void raw_classes_unref(struct raw_classes *classes);
 
+/* Whether raw_classes_find() has every event class that the metadata declares. */
+bool raw_classes_knows_all(const struct raw_classes *classes);
 /* False if the stream class is not known. *LARGE tells which of LTTng's event headers it has. */
 bool raw_classes_header(const struct raw_classes *classes, uint32_t stream, bool *large);
 /* NULL if it is not declared, or has a field of another kind. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Walks a stream's packets and events twice: once to check them, and once to send them. */
+/* Checks a stream's packets, and then walks their events to send them. */
 #include "cli/read/ctf/raw.h"
 
 #include "cli/ctf/packet.h"
@@ -17,6 +17,11 @@
 #define MAX_EVENT_SIZE (WIRE_MAX_STORED_WORDS * sizeof(uint64_t))
 /* A shorter batch costs less in the pipe than it does to fetch. */
 #define MIN_STORED_WORDS 128
+/*
+ * libbabeltrace2 makes 15 messages at a time, and damage can cost it all of them. The walk is this
+ * many steps ahead of what is sent, so that nothing is sent which libbabeltrace2 would not give.
+ */
+#define LOOKAHEAD 32
 
 /* Where a walk is. It begins as all zeros. */
 struct place {
@@ -26,6 +31,16 @@ struct place {
 	struct packet_start packet;
 	struct raw_packet told;
 	bool in_packet;
+};
+
+struct step {
+	enum raw_step kind;
+	struct place after;
+
+	/* Of an event. */
+	struct raw_class *class;
+	GByteArray *record;
+	struct wire_stored stored; /* if it has any words */
 };
 
 struct raw {
@@ -40,10 +55,10 @@ struct raw {
 	GByteArray *window; /* a part of the file */
 	uint64_t window_offset;
 
-	/* The event at hand. */
-	struct raw_class *class;
-	GByteArray *record;
-	struct wire_stored stored; /* if it has any words */
+	struct step steps[LOOKAHEAD]; /* a ring */
+	uint64_t walked, given;       /* so many steps */
+	struct step *last;            /* that was walked, or is being */
+	const struct step *at_hand;
 };
 
 /* The next SIZE bytes, good until the next call; NULL if the packet's content ends before. */
@@ -178,19 +193,20 @@ static bool take_header(struct raw *raw)
 		timestamp = previous + ((bits >> id_bits) - previous) % wrap;
 	}
 	raw->at.timestamp = timestamp;
-	raw->class = raw_classes_find(raw->classes, raw->at.packet.stream_id, id);
-	return raw->class && timestamp >= previous && timestamp <= raw->at.packet.timestamp_end;
+	raw->last->class = raw_classes_find(raw->classes, raw->at.packet.stream_id, id);
+	return raw->last->class && timestamp >= previous &&
+	       timestamp <= raw->at.packet.timestamp_end;
 }
 
 static void append(struct raw *raw, const void *data, size_t size)
 {
-	g_byte_array_append(raw->record, data, size);
+	g_byte_array_append(raw->last->record, data, size);
 }
 
 static bool take_string(struct raw *raw)
 {
 	for (const uint8_t *byte;
-	     raw->record->len < MAX_EVENT_SIZE && (byte = take_bytes(raw, 1));) {
+	     raw->last->record->len < MAX_EVENT_SIZE && (byte = take_bytes(raw, 1));) {
 		if (!*byte)
 			return true;
 		append(raw, byte, 1);
@@ -209,9 +225,9 @@ static bool take_sequence(struct raw *raw, const struct raw_field *field, uint64
 		if (!head)
 			return false;
 		append(raw, head, WIRE_HEAD_WORDS * sizeof(uint64_t));
-		raw->stored.offset = raw->at.offset - WIRE_HEAD_WORDS * sizeof(uint64_t);
-		raw->stored.words = count;
-		raw->at.offset = raw->stored.offset + count * sizeof(uint64_t);
+		raw->last->stored.offset = raw->at.offset - WIRE_HEAD_WORDS * sizeof(uint64_t);
+		raw->last->stored.words = count;
+		raw->at.offset = raw->last->stored.offset + count * sizeof(uint64_t);
 		return true;
 	}
 	for (uint64_t word; count > 0; count--) {
@@ -226,7 +242,7 @@ static bool take_sequence(struct raw *raw, const struct raw_field *field, uint64
 static bool take_field(struct raw *raw, const struct raw_field *field, uint64_t *slot)
 {
 	static const char zeros[sizeof(uint64_t)];
-	size_t start = raw->record->len;
+	size_t start = raw->last->record->len;
 
 	if (field->shape == RAW_INTEGER)
 		return take_integer(raw, field->size, field->type == WIRE_SIGNED, slot);
@@ -240,15 +256,15 @@ static bool take_field(struct raw *raw, const struct raw_field *field, uint64_t 
 					      : !take_sequence(raw, field, *slot)) {
 		return false;
 	}
-	*slot = WIRE_SPAN(start - sizeof(struct wire_event), raw->record->len - start);
+	*slot = WIRE_SPAN(start - sizeof(struct wire_event), raw->last->record->len - start);
 	if (field->type == WIRE_STRING)
-		append(raw, zeros, sizeof(zeros) - raw->record->len % sizeof(zeros));
-	return raw->record->len < MAX_EVENT_SIZE;
+		append(raw, zeros, sizeof(zeros) - raw->last->record->len % sizeof(zeros));
+	return raw->last->record->len < MAX_EVENT_SIZE;
 }
 
-static struct wire_event *event_of(const struct raw *raw)
+static struct wire_event *event_of(const struct step *step)
 {
-	return (struct wire_event *) raw->record->data;
+	return (struct wire_event *) step->record->data;
 }
 
 static enum raw_step take_step(struct raw *raw)
@@ -266,23 +282,37 @@ static enum raw_step take_step(struct raw *raw)
 	if (!take_header(raw))
 		return RAW_REFUSED;
 
-	const GArray *fields = raw->class->fields;
+	const GArray *fields = raw->last->class->fields;
 	uint64_t slot = 0, clock = at->timestamp;
 
-	raw->stored.words = 0;
-	g_byte_array_set_size(raw->record, sizeof(struct wire_event) + fields->len * sizeof(slot));
+	raw->last->stored.words = 0;
+	g_byte_array_set_size(raw->last->record,
+			      sizeof(struct wire_event) + fields->len * sizeof(slot));
 	for (guint i = 0; i < fields->len; i++) {
 		const struct raw_field *field = &g_array_index(fields, struct raw_field, i);
 
 		if (!take_field(raw, field, &slot))
 			return RAW_REFUSED;
-		event_of(raw)->slots[i] = slot;
+		event_of(raw->last)->slots[i] = slot;
 		/* As time_of_event() in stream.c. */
 		if (field->is_time)
 			clock = MIN(MAX(slot, at->clock), at->timestamp);
 	}
 	at->clock = clock;
 	return RAW_EVENT;
+}
+
+enum raw_step raw_advance(struct raw *raw)
+{
+	for (; raw->walked < raw->given + LOOKAHEAD; raw->walked++) {
+		raw->last = &raw->steps[raw->walked % LOOKAHEAD];
+		raw->last->kind = take_step(raw);
+		raw->last->after = raw->at;
+		if (raw->last->kind == RAW_REFUSED)
+			return RAW_REFUSED;
+	}
+	raw->at_hand = &raw->steps[raw->given++ % LOOKAHEAD];
+	return raw->at_hand->kind;
 }
 
 static GBytes *read_index(const char *path)
@@ -299,18 +329,30 @@ static GBytes *read_index(const char *path)
 	return g_bytes_new_take(data, size);
 }
 
-static bool is_sound(struct raw *raw)
+/*
+ * To leave this reader midway costs a stream an open trace of its own. That is cheap for damage,
+ * which is rare, but an event of an unknown class may be in every stream.
+ */
+static bool has_only_known_events(struct raw *raw)
+{
+	enum raw_step step = raw_classes_knows_all(raw->classes) ? RAW_END : RAW_EVENT;
+
+	while (step < RAW_END)
+		step = take_step(raw);
+	raw->at = (struct place){ 0 };
+	return step == RAW_END;
+}
+
+static bool has_sound_packets(struct raw *raw)
 {
 	g_autoptr(GBytes) index = read_index(raw->path);
 	struct index_entry surplus;
-	enum raw_step step;
+	bool sound = true;
 
 	raw->index = index;
-	while ((step = take_step(raw)) < RAW_END)
-		;
-
-	bool sound = step == RAW_END && !(index && index_entry(raw, raw->at.packets, &surplus));
-
+	while (sound && raw->at.packet_end < raw->size)
+		sound = begin_packet(raw);
+	sound = sound && !(index && index_entry(raw, raw->at.packets, &surplus));
 	raw->index = NULL;
 	raw->at = (struct place){ 0 };
 	return sound;
@@ -320,7 +362,7 @@ static bool find_first_event(struct raw *raw)
 {
 	enum raw_step step;
 
-	while ((step = take_step(raw)) == RAW_PACKET_BEGIN || step == RAW_PACKET_END)
+	while ((step = raw_advance(raw)) == RAW_PACKET_BEGIN || step == RAW_PACKET_END)
 		;
 	return step == RAW_EVENT;
 }
@@ -333,13 +375,16 @@ struct raw *raw_open(struct raw_classes *classes, const char *path)
 	raw->classes = raw_classes_ref(classes);
 	raw->path = g_strdup(path);
 	raw->window = g_byte_array_sized_new(SHORT_READ);
-	raw->record = g_byte_array_new();
+	for (int i = 0; i < LOOKAHEAD; i++)
+		raw->steps[i].record = g_byte_array_new();
+	raw->last = raw->steps;
 	raw->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (raw->fd >= 0 && fstat(raw->fd, &status) == 0) {
 		raw->size = status.st_size;
-		raw->stored.device = status.st_dev;
-		raw->stored.inode = status.st_ino;
-		if (is_sound(raw) && find_first_event(raw))
+		for (int i = 0; i < LOOKAHEAD; i++)
+			raw->steps[i].stored = (struct wire_stored){ .device = status.st_dev,
+								     .inode = status.st_ino };
+		if (has_sound_packets(raw) && has_only_known_events(raw) && find_first_event(raw))
 			return raw;
 	}
 	raw_close(raw);
@@ -352,19 +397,20 @@ void raw_close(struct raw *raw)
 		close(raw->fd);
 	raw_classes_unref(raw->classes);
 	g_byte_array_unref(raw->window);
-	g_byte_array_unref(raw->record);
+	for (int i = 0; i < LOOKAHEAD; i++)
+		g_byte_array_unref(raw->steps[i].record);
 	g_free(raw->path);
 	g_free(raw);
 }
 
 uint64_t raw_timestamp(const struct raw *raw)
 {
-	return raw->at.timestamp;
+	return raw->at_hand->after.timestamp;
 }
 
 uint64_t raw_clock(const struct raw *raw)
 {
-	return raw->at.clock;
+	return raw->at_hand->after.clock;
 }
 
 static void send_class(struct raw_class *class, uint32_t trace)
@@ -387,29 +433,20 @@ static void send_class(struct raw_class *class, uint32_t trace)
 
 void raw_send(struct raw *raw, uint32_t trace)
 {
-	struct wire_event *event = event_of(raw);
+	struct wire_event *event = event_of(raw->at_hand);
 
-	if (!raw->class->sent)
-		send_class(raw->class, trace);
-	if (raw->stored.words)
-		send_record(WIRE_STORED, &raw->stored, sizeof(raw->stored), raw->path,
-			    strlen(raw->path) + 1);
-	event->class = raw->class->wire_id;
-	event->cpu = (int32_t) MIN(raw->at.packet.cpu_id, INT32_MAX);
-	event->clock = raw->at.clock;
-	send_record(WIRE_EVENT, event, raw->record->len, "", 0);
+	if (!raw->at_hand->class->sent)
+		send_class(raw->at_hand->class, trace);
+	if (raw->at_hand->stored.words)
+		send_record(WIRE_STORED, &raw->at_hand->stored, sizeof(raw->at_hand->stored),
+			    raw->path, strlen(raw->path) + 1);
+	event->class = raw->at_hand->class->wire_id;
+	event->cpu = (int32_t) MIN(raw->at_hand->after.packet.cpu_id, INT32_MAX);
+	event->clock = raw->at_hand->after.clock;
+	send_record(WIRE_EVENT, event, raw->at_hand->record->len, "", 0);
 }
 
 const struct raw_packet *raw_packet(const struct raw *raw)
 {
-	return &raw->at.told;
-}
-
-enum raw_step raw_advance(struct raw *raw)
-{
-	enum raw_step step = take_step(raw);
-
-	if (step == RAW_REFUSED)
-		send_damage("%s changed while it was read; its last events are missing", raw->path);
-	return MIN(step, RAW_END);
+	return &raw->at_hand->after.told;
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Reads a stream of batches straight from its bytes, where libbabeltrace2 would build an object for
- * each word. It takes only a stream that is sound from end to end, and tells of its packets as
- * libbabeltrace2 does, so all that is said of damage and loss comes from stream.c.
+ * each word. It takes only a stream whose packets are sound, stops before an event that is not, and
+ * tells of packets as libbabeltrace2 does. So all that is said of damage and loss comes from
+ * stream.c.
  */
 #pragma once
 
@@ -32,7 +33,7 @@ void raw_close(struct raw *raw);
 uint64_t raw_timestamp(const struct raw *raw);
 uint64_t raw_clock(const struct raw *raw);
 void raw_send(struct raw *raw, uint32_t trace);
-/* Follows the packet at hand. What it says of loss is valid from the second on. */
+/* Of the step at hand. What it says of loss is valid from the second on. */
 const struct raw_packet *raw_packet(const struct raw *raw);
-/* Never RAW_REFUSED. */
+/* After RAW_REFUSED, it can only be closed. */
 enum raw_step raw_advance(struct raw *raw);

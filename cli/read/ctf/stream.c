@@ -61,9 +61,9 @@ static void close_graph(struct stream *stream, bool failed)
 	g_clear_pointer(&stream->graph, graph_unref);
 	stream->description = NULL;
 	stream->packets = 0;
-	stream->port = 0;
 	if (!failed)
 		return;
+	stream->port = 0;
 	stream->gap_before_next |= stream->salvage || stream->in_packet;
 	if (stream->salvage)
 		salvage_failed(stream->salvage, packet);
@@ -290,10 +290,37 @@ static bool take_raw_event(struct stream *stream)
 	return true;
 }
 
+/*
+ * For an event that raw.c refuses: libbabeltrace2 reads the stream anew, and its item after those
+ * that were sent is the next. So a sound stream needs no pass to check it beforehand.
+ */
+static bool leave_raw(struct stream *stream)
+{
+	struct graph *graph = graph_open(stream->directories, NULL);
+	struct stream *again = stream_create(stream->directories, graph, stream->port);
+	bool same = graph && stream->port < graph_stream_count(graph) && stream_advance(again) &&
+		    g_strcmp0(again->path, stream->path) == 0;
+	bool more = same;
+
+	g_clear_pointer(&graph, graph_unref);
+	while (more && again->items <= stream->items)
+		more = stream_advance(again);
+	if (same) {
+		struct stream old = *stream;
+
+		*stream = *again;
+		*again = old;
+	} else {
+		send_damage("%s changed while it was read; its last events are missing",
+			    stream->path);
+		g_clear_pointer(&stream->raw, raw_close);
+	}
+	stream_destroy(again);
+	return more;
+}
+
 static bool advance_raw(struct stream *stream)
 {
-	const struct raw_packet *packet = raw_packet(stream->raw);
-
 	for (;;) {
 		enum raw_step step = stream->raw_held ? RAW_EVENT : raw_advance(stream->raw);
 
@@ -301,6 +328,11 @@ static bool advance_raw(struct stream *stream)
 			return take_raw_event(stream);
 		if (step == RAW_END)
 			return false;
+		if (step == RAW_REFUSED)
+			return leave_raw(stream);
+
+		const struct raw_packet *packet = raw_packet(stream->raw);
+
 		if (step == RAW_PACKET_BEGIN) {
 			stream->discarded = packet->discarded;
 			stream->gap_before_next |= packet->after_missing;
@@ -346,11 +378,13 @@ static bool advance_graph(struct stream *stream)
 
 bool stream_advance(struct stream *stream)
 {
-	if (stream->raw ? advance_raw(stream) : advance_graph(stream))
-		return true;
+	bool more = stream->raw ? advance_raw(stream) : advance_graph(stream);
+
 	/* Whatever followed the damage is gone. */
-	return stream->gap_before_next && stream->clock != 0 &&
-	       deliver_loss(stream, WIRE_MAX_CLOCK, 1);
+	if (!more && stream->gap_before_next && stream->clock != 0)
+		more = deliver_loss(stream, WIRE_MAX_CLOCK, 1);
+	stream->items++;
+	return more;
 }
 
 void stream_send(struct stream *stream, uint32_t trace)

@@ -16,6 +16,7 @@ struct stream {
 	const char *const *directories;
 	struct graph *graph;
 	unsigned int port;
+	uint64_t items;           /* so far */
 	struct salvage *salvage;  /* once damage was found */
 	struct raw *raw;          /* in place of the graph, after streams_read_raw() */
 	bool raw_event, raw_held; /* as `event` and `held`, for that */
