@@ -18,6 +18,7 @@ struct slot {
 	struct profile_row *row;
 	uint32_t active; /* its open frames: only the outermost adds to the total time */
 	bool is_copy;    /* then the frames are counted in the slot of row->function */
+	uint8_t state;   /* of enum cpu_state, during a run on a scheduled track */
 	int64_t entered_ns[CPU_UNKNOWN]; /* the track's clocks when the outermost began */
 };
 
@@ -271,14 +272,53 @@ static inline void end_in_run(void *account, int64_t ns, int64_t self_ns)
 	histogram_add(&row->durations, ns);
 }
 
+static inline void *begin_in_state(void *data, const struct function *function)
+{
+	struct slot *slot = begin_in_run(data, function);
+
+	if (G_LIKELY(slot))
+		slot->state = ((const struct track *) data)->state;
+	return slot;
+}
+
+static inline void end_in_state(void *account, int64_t ns, int64_t self_ns)
+{
+	struct slot *slot = account;
+
+	end_in_run(slot, ns, self_ns);
+	slot->row->scheduled = true;
+	slot->row->self_in_ns[slot->state] += self_ns;
+	sum_add(&slot->row->total_in_ns[slot->state], slot->active == 0 ? ns : 0);
+}
+
+/* A run lies within one state. The track's clock is run over it later, as if it had no calls. */
+static void walk_in_state(struct call_profile *profile, const struct thread *thread,
+			  struct call_run *run)
+{
+	const struct call_stack *stack = thread->stack;
+	struct track *track = track_of(profile, stack);
+
+	if (!track->scheduled || track->state == CPU_UNKNOWN ||
+	    (profile->by_thread && stack->number != 0))
+		return;
+	run_walk(run, track, begin_in_state, end_in_state);
+	for (uint32_t i = 1; i <= run->depth; i++)
+		((struct slot *) run->frames[i].account)->row->self_in_ns[track->state] -=
+			run->frames[i].child_ns;
+	if (stack->depth > 0)
+		find_slot(profile, track, thread, stack->frames[stack->depth - 1].function)
+			->row->self_in_ns[track->state] -= run->frames[0].child_ns;
+}
+
 static void on_run(struct sink *sink, struct thread *thread, struct call_run *run)
 {
-	const struct call_profile *profile = owner(sink);
+	struct call_profile *profile = owner(sink);
 	struct track track = { .slots = profile->quick_slots, .mask = profile->quick_mask };
 
-	if (thread->stack->id != profile->quick_stack)
-		return;
-	run_walk(run, &track, begin_in_run, end_in_run);
+	if (thread->stack->id == profile->quick_stack)
+		run_walk(run, &track, begin_in_run, end_in_run);
+	else
+		walk_in_state(profile, thread, run);
 	/* The calls that are still open come again, through on_enter(). */
 	for (uint32_t i = 1; i <= run->depth; i++)
 		((struct slot *) run->frames[i].account)->active--;
