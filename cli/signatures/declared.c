@@ -21,6 +21,7 @@ struct location {
 	bool exists; /* anywhere in the function */
 	enum passing place;
 	uint32_t index;
+	bool is_confirmed; /* by the ABI, in a function that is not marked as changed */
 };
 
 struct reading {
@@ -28,6 +29,7 @@ struct reading {
 	Dwarf_Die *function, unit;
 	const struct entry_point *entry;
 	long clang; /* its major release; 0 for another compiler */
+	uint64_t convention;
 	struct prototype *prototype;
 	GArray *locations; /* one for each parameter */
 };
@@ -58,6 +60,11 @@ static bool counts_from_caller(Dwarf_Die *function)
 	       operations->atom == DW_OP_call_frame_cfa;
 }
 
+static struct location found_at(enum passing place, uint64_t index)
+{
+	return (struct location){ .exists = true, .place = place, .index = (uint32_t) index };
+}
+
 static struct location understand(const struct reading *reading, const Dwarf_Op *operation)
 {
 	/* DWARF's numbers of rdi, rsi, rdx, rcx, r8 and r9. */
@@ -67,13 +74,12 @@ static struct location understand(const struct reading *reading, const Dwarf_Op 
 
 	if (operation->atom == DW_OP_fbreg && operation->number <= INT32_MAX &&
 	    counts_from_caller(reading->function))
-		return (struct location){ true, PASSED_ON_STACK, (uint32_t) operation->number };
+		return found_at(PASSED_ON_STACK, operation->number);
 	for (uint32_t i = 0; i < INTEGER_ARGUMENTS; i++)
 		if (number == integers[i])
-			return (struct location){ true, PASSED_IN_INTEGER, i };
+			return found_at(PASSED_IN_INTEGER, i);
 	if (number - DWARF_XMM0 < VECTOR_ARGUMENTS)
-		return (struct location){ true, PASSED_IN_VECTOR,
-					  (uint32_t) (number - DWARF_XMM0) };
+		return found_at(PASSED_IN_VECTOR, number - DWARF_XMM0);
 	return (struct location){ .exists = true };
 }
 
@@ -253,6 +259,22 @@ static bool locations_are_in_order(const struct reading *reading)
 	return true;
 }
 
+/*
+ * After a leading `a = b`, clang gives b's register as the location of a. The order betrays that
+ * only if b has a place as well.
+ */
+static bool may_hold_another(const struct reading *reading, const struct shape *shape)
+{
+	for (guint i = 0; reading->clang && i < reading->locations->len; i++) {
+		const struct shape *other = &prototype_at(reading->prototype, i)->shape;
+
+		if (!location_at(reading, i)->place && other->classes[0] == shape->classes[0] &&
+		    other->size >= shape->size)
+			return true;
+	}
+	return false;
+}
+
 /* For those that the ABI has given no place. */
 static void place_by_locations(struct reading *reading)
 {
@@ -263,6 +285,7 @@ static void place_by_locations(struct reading *reading)
 		const struct location *location = location_at(reading, i);
 
 		if (placed->place ||
+		    (!location->is_confirmed && may_hold_another(reading, &placed->shape)) ||
 		    (placed->shape.size > sizeof(uint64_t) && location->place != PASSED_ON_STACK))
 			continue;
 		placed->place = location->place;
@@ -283,8 +306,10 @@ static void check_places(struct reading *reading, bool is_conventional)
 
 	for (guint i = 0; i < reading->locations->len; i++) {
 		struct placed *placed = prototype_at(reading->prototype, i);
-		const struct location *location = location_at(reading, i);
+		struct location *location = location_at(reading, i);
 
+		location->is_confirmed =
+			reading->convention == DW_CC_normal && agrees(location, placed);
 		/* Each release of clang has its own way with one that finds no two registers. */
 		if (reading->clang && is_int128(&placed->shape) && placed->place == PASSED_ON_STACK)
 			is_conventional = false;
@@ -299,9 +324,9 @@ static void check_places(struct reading *reading, bool is_conventional)
 
 static void place(struct reading *reading)
 {
-	uint64_t convention = die_number(reading->function, DW_AT_calling_convention, DW_CC_normal);
 	int language = dwarf_srclang(&reading->unit);
-	bool is_plain = convention == DW_CC_normal && !symbol_is_clone(reading->entry->symbol) &&
+	bool is_plain = reading->convention == DW_CC_normal &&
+			!symbol_is_clone(reading->entry->symbol) &&
 			(is_c(language) || is_cxx(language));
 	bool may_be_changed = is_optimised_by_clang(reading) && reading->entry->is_local;
 
@@ -352,6 +377,7 @@ struct prototype *prototype_declared(struct shapes *shapes, Dwarf_Die *function,
 	    dwarf_srclang(&reading.unit) == DW_LANG_Mips_Assembler)
 		return NULL;
 	reading.clang = clang_release(&reading.unit);
+	reading.convention = die_number(function, DW_AT_calling_convention, DW_CC_normal);
 	prototype->result.shape = shapes_find(shapes, function);
 	if (!list_parameters(&reading) || !has_types(&reading))
 		return NULL;
