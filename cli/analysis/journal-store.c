@@ -11,6 +11,8 @@
 
 #define MIN_READ_RECORDS 16
 #define MAX_READ_RECORDS 8192
+/* Bytes that are read on either side of a call's values. */
+#define WINDOW_MARGIN 4096
 
 /* A run of one thread's records in the file. */
 struct chunk {
@@ -135,6 +137,7 @@ struct journal_cursor *journal_open(struct journal *journal, const struct thread
 	cursor->journal = journal;
 	cursor->thread = thread;
 	cursor->buffer = g_array_new(FALSE, FALSE, sizeof(struct journal_record));
+	cursor->window = g_byte_array_new();
 	cursor->buffer_size = CLAMP(records, MIN_READ_RECORDS, MAX_READ_RECORDS);
 	return cursor;
 }
@@ -204,15 +207,35 @@ static bool load_point(struct journal_cursor *cursor)
 	return read;
 }
 
+/* Values are stored as their calls end, so the next ones are nearly always close by. */
+static bool move_window(struct journal_cursor *cursor, uint64_t offset, size_t size)
+{
+	struct journal *journal = cursor->journal;
+	GByteArray *window = cursor->window;
+	uint64_t margin = MIN(cursor->buffer_size * sizeof(struct journal_record), WINDOW_MARGIN);
+
+	if (offset >= cursor->window_offset && offset + size <= cursor->window_offset + window->len)
+		return true;
+	cursor->window_offset = offset - MIN(offset, margin);
+	g_byte_array_set_size(window, MIN(offset + size + margin, journal->points.size) -
+					      cursor->window_offset);
+	return read_point_bytes(journal, window->data, window->len, cursor->window_offset);
+}
+
 static void load_values(struct journal_cursor *cursor)
 {
+	const struct journal *journal = cursor->journal;
+	uint64_t offset = cursor->record.end_ns;
 	size_t size = cursor->record.id;
-	void *bytes = g_malloc(size);
 
-	if (size == 0 || read_point_bytes(cursor->journal, bytes, size, cursor->record.end_ns))
-		cursor->values = g_bytes_new_take(bytes, size);
-	else
-		g_free(bytes);
+	if (size == 0)
+		cursor->values = g_bytes_new(NULL, 0);
+	else if (offset >= journal->points.size)
+		cursor->values = g_bytes_new(
+			journal->recent_points->data + (offset - journal->points.size), size);
+	else if (move_window(cursor, offset, size))
+		cursor->values =
+			g_bytes_new(cursor->window->data + (offset - cursor->window_offset), size);
 }
 
 bool journal_next(struct journal_cursor *cursor)
@@ -234,5 +257,6 @@ void journal_close(struct journal_cursor *cursor)
 	forget_point(cursor);
 	g_bytes_unref(cursor->values);
 	g_array_unref(cursor->buffer);
+	g_byte_array_unref(cursor->window);
 	g_free(cursor);
 }

@@ -45,6 +45,8 @@ struct journal_cursor {
 	GArray *buffer;
 	guint position, buffer_size;
 	uint64_t next;
+	GByteArray *window; /* a piece of the file that has the values */
+	uint64_t window_offset;
 };
 
 /* At most MEMORY bytes of records stay in memory. */

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Turns captured values into the model's text. One of a type or size that is new to us is unknown.
- */
+/* Turns captured values into the model's text. One of a new type or size is unknown. */
 #include "cli/read/threadline/values.h"
 
 #include "cli/model/values.h"
