@@ -34,6 +34,7 @@ static uint32_t add(struct signatures *signatures, struct prototype *prototype)
 	return owned ? signature_block_add(&signatures->block, owned) : 0;
 }
 
+/* A name that two have leads to neither. */
 static int note_codeless(Dwarf_Die *function, void *by_name)
 {
 	Dwarf_Attribute attribute;
@@ -42,23 +43,51 @@ static int note_codeless(Dwarf_Die *function, void *by_name)
 
 	name = name ? name : dwarf_diename(function);
 	if (name && !dwarf_hasattr(function, DW_AT_low_pc) &&
-	    !dwarf_hasattr(function, DW_AT_ranges))
-		g_hash_table_insert(by_name, (char *) name, g_memdup2(function, sizeof(*function)));
+	    !dwarf_hasattr(function, DW_AT_ranges) &&
+	    (!dwarf_hasattr(function, DW_AT_abstract_origin) ||
+	     dwarf_hasattr(function, DW_AT_linkage_name)))
+		g_hash_table_insert(by_name, (char *) name,
+				    g_hash_table_contains(by_name, name)
+					    ? NULL
+					    : g_memdup2(function, sizeof(*function)));
 	return DWARF_CB_OK;
+}
+
+/* Such a unit of gcc's has the code, and those of the source files have the declarations. */
+static bool is_from_link_time(Dwarf_Die *unit)
+{
+	return g_strcmp0(dwarf_diename(unit), "<artificial>") == 0;
+}
+
+static GHashTable *list_codeless(Dwarf_Die *unit)
+{
+	GHashTable *by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+	Dwarf_Die other;
+
+	if (!is_from_link_time(unit)) {
+		dwarf_getfuncs(unit, note_codeless, by_name, 0);
+		return by_name;
+	}
+	for (Dwarf_CU *at = NULL;
+	     dwarf_get_units(dwarf_cu_getdwarf(unit->cu), at, &at, NULL, NULL, &other, NULL) == 0;)
+		dwarf_getfuncs(&other, note_codeless, by_name, 0);
+	return by_name;
 }
 
 /* Of two functions with the same code, gcc gives the address of only one. */
 static Dwarf_Die *find_by_name(struct signatures *signatures, const struct entry_point *entry)
 {
 	Dwarf_Die *unit = lines_unit(signatures->lines, entry->address);
-	GHashTable *by_name = unit ? g_hash_table_lookup(signatures->units, unit->addr) : NULL;
 
-	if (unit && !by_name) {
-		by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-		g_hash_table_insert(signatures->units, unit->addr, by_name);
-		dwarf_getfuncs(unit, note_codeless, by_name, 0);
-	}
-	return by_name ? g_hash_table_lookup(by_name, entry->symbol) : NULL;
+	if (!unit || !*entry->symbol)
+		return NULL;
+
+	void *key = is_from_link_time(unit) ? NULL : unit->addr;
+	g_auto(GStrv) name = g_strsplit(entry->symbol, ".lto_priv", 2);
+
+	if (!g_hash_table_contains(signatures->units, key))
+		g_hash_table_insert(signatures->units, key, list_codeless(unit));
+	return g_hash_table_lookup(g_hash_table_lookup(signatures->units, key), name[0]);
 }
 
 static struct prototype *from_dwarf(struct signatures *signatures, Elf *elf,

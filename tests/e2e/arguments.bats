@@ -55,6 +55,20 @@ is_right() {
 	is_right clang -O2 0.7 0.15
 }
 
+@test "functions with the same code have their own types, with -flto too" {
+	cat >twins.c <<-'END'
+		static int one(int a) { return a * 1000 + 7; }
+		static int other(int b) { return b * 1000 + 7; }
+		int (*volatile both[])(int) = { one, other };
+		int main(void) { return both[0](1) + both[1](2) != 3014; }
+	END
+	for flag in -fno-lto -flto; do
+		gcc -O2 -g $flag -o twins twins.c
+		threadline record --args one --args other ./twins
+		same "$(calls)" $'one(a = 1) = 1007\nother(b = 2) = 2007'
+	done
+}
+
 @test "C++: this, hidden pointers and classes by value shift nothing" {
 	for COMPILER in gcc clang; do
 		for level in -O0 -O2; do
