@@ -330,6 +330,17 @@ void perf_drain(struct perf *perf, perf_callback *callback, void *data)
 	}
 }
 
+uint64_t perf_count(const struct perf *perf)
+{
+	uint64_t count = 0, values[2];
+
+	for (const struct ring *ring = perf->rings; ring < perf->rings + perf->cpu_count; ring++)
+		for (guint i = 0; i < ring->events->len; i++)
+			if (read(g_array_index(ring->events, int, i), values, sizeof(values)) > 0)
+				count += values[0];
+	return count;
+}
+
 void perf_destroy(struct perf *perf)
 {
 	for (unsigned int cpu = 0; cpu < perf->cpu_count; cpu++) {

@@ -47,5 +47,7 @@ bool perf_watch(struct perf *perf, pid_t pid, GError **error);
 int perf_descriptor(const struct perf *perf);
 /* Delivers the records so far, in order of time. A record lasts until the callback returns. */
 void perf_drain(struct perf *perf, perf_callback *callback, void *data);
+/* What the events have counted so far, also in threads that have ended. */
+uint64_t perf_count(const struct perf *perf);
 /* The largest power of two that this user may lock for each CPU's ring. */
 size_t perf_ring_budget(void);

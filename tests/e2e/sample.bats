@@ -194,6 +194,16 @@ check_flight() {
 		((\$report.samples + \$report.lost_samples) / ($dots * 40) | . > 0.7 and . < 1.4)"
 }
 
+@test "CPU time in threads that are too short for a sample is pointed out" {
+	needs_root "to sample the kernel, whose count has its own time too"
+	build_shares
+	run -0 threadline record --sample --sample-rate 20 ./cpu-shares brief 200
+	contains "$output" "a higher --sample-rate sees shorter threads"
+	run -0 threadline record --sample --sample-rate 4000 ./cpu-shares brief 200
+	[[ $output != *--sample-rate* ]]
+	sampled '.in_brief_thread.samples > 400'
+}
+
 @test "where perf events are refused, record and doctor name the setting" {
 	compile without-perf.c
 	run -125 ./without-perf "$THREADLINE" record --sample touch ran

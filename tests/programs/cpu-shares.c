@@ -9,6 +9,7 @@
  *   clock MS       in the vDSO
  *   deep MS        below more stack than a sample can hold
  *   generated MS   in code that is in no file, and is named in a perf map
+ *   brief COUNT    so many threads get 1 ms each, one after another
  *   serve          prints its pid; then one thread works and two wait, until it is killed
  *   phases         prints its pid; then early(), and after SIGUSR1 late(), until it is killed
  */
@@ -177,6 +178,18 @@ FRAME void runs_generated(void)
 		((void (*)(long)) page)(1000000);
 }
 
+FRAME void *in_brief_thread(void *unused)
+{
+	BURN(1)
+	return unused;
+}
+
+FRAME void brief(long count)
+{
+	for (pthread_t thread; count-- > 0; pthread_join(thread, NULL))
+		pthread_create(&thread, NULL, in_brief_thread, NULL);
+}
+
 FRAME void *works(void *unused)
 {
 	pthread_setname_np(pthread_self(), "worker");
@@ -249,6 +262,8 @@ FRAME int main(int argc, char **argv)
 		descend(40);
 	else if (strcmp(mode, "generated") == 0)
 		runs_generated();
+	else if (strcmp(mode, "brief") == 0)
+		brief(amount_ms);
 	else if (strcmp(mode, "serve") == 0)
 		serve();
 	else if (strcmp(mode, "phases") == 0)

@@ -158,12 +158,20 @@ static void on_sample(struct samples *self, const struct event *event,
 	struct model *model = self->scheduler->model;
 	struct thread *thread = thread_of(self, event, fields->pid, fields->tid);
 
-	if (thread)
-		model_point(model, thread,
-			    &(struct point){
-				    .kind = POINT_SAMPLE,
-				    .time_ns = event->time_ns,
-				    .sample = decode(sampled_trace(self, event->trace), fields) });
+	if (!thread)
+		return;
+
+	struct point point = { .kind = POINT_SAMPLE,
+			       .time_ns = event->time_ns,
+			       .sample = decode(sampled_trace(self, event->trace), fields) };
+
+	if (thread->helper) {
+		const struct function *overhead = model_overhead(model);
+
+		point.sample.stack = model_path(model, &overhead, 1);
+		point.sample.rooted = point.sample.overhead = true;
+	}
+	model_point(model, thread, &point);
 }
 
 /* The frames are open, and their entries are not in the trace. */

@@ -5,6 +5,9 @@
 /* The states in which a task sleeps or is dead. Higher bits mark pre-emption, by kernel version. */
 #define NOT_RUNNABLE_MASK 0xff
 
+/* As the kernel cuts it. */
+#define PLANNER_NAME "threadline-plan"
+
 void *scheduler_create(struct model *model)
 {
 	struct scheduler *self = g_new0(struct scheduler, 1);
@@ -48,6 +51,9 @@ struct thread *scheduler_thread(struct scheduler *self, const struct event *even
 	/* lttng-ust gives its listener threads names that end in "-ust". */
 	thread->helper |= g_str_has_suffix(name, "-ust") && thread->process->pid != ID_UNKNOWN &&
 			  thread->process->pid != tid;
+	/* The library starts its planner through a child that does nothing else. */
+	if (strcmp(name, PLANNER_NAME) == 0 && thread->parent && thread->parent->parent)
+		thread->helper = thread->parent->helper = true;
 	return thread;
 }
 

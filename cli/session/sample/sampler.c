@@ -7,6 +7,7 @@
 #include "cli/os/process.h"
 #include "cli/session/sample/tasks.h"
 #include "cli/util/nanoseconds.h"
+#include "cli/util/text.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -25,8 +26,11 @@
 #define LARGEST_STACK_COPY (63u << 10)
 /* A short process's files should be opened while they are still there. */
 #define DRAIN_INTERVAL_MS 20
+/* Less CPU time without samples is no news. */
+#define NOTABLE_GAP_NS (NS_PER_S / 10)
 
 struct sampler {
+	struct log_settings settings;
 	struct log *log;
 	pthread_t thread;
 	bool has_thread;
@@ -164,8 +168,9 @@ struct sampler *sampler_create(const struct sampling *sampling, GError **error)
 
 	attributes.disabled = attributes.enable_on_exec = sampling->from_exec;
 	sampler->stop = -1;
-	sampler->log = log_create(&(struct log_settings){
-		attributes.sample_period, !attributes.exclude_kernel, sampling->keep });
+	sampler->settings = (struct log_settings){ attributes.sample_period,
+						   !attributes.exclude_kernel, sampling->keep };
+	sampler->log = log_create(&sampler->settings);
 	sampler->perf = perf_create(&attributes, ring_size);
 	sampler->tasks = tasks_create(&sampler->fresh);
 	if (!(sampling->from_exec ? perf_watch(sampler->perf, sampling->pid, error)
@@ -186,11 +191,25 @@ void sampler_collect(struct sampler *sampler)
 	log_take(sampler->log, &fresh);
 }
 
+/* The kernel's count always has the time in the kernel, so it tells nothing if samples lack that.
+ */
+static void tell_of_short_threads(const struct sampler *sampler)
+{
+	uint64_t used_ns = sampler->settings.has_kernel ? perf_count(sampler->perf) : 0;
+	uint64_t sampled_ns = tasks_periods(sampler->tasks) * sampler->settings.period_ns;
+
+	if (used_ns > sampled_ns + MAX(sampled_ns, NOTABLE_GAP_NS))
+		notice("the samples stand for only %s of %s of CPU time, since a thread has its first after %s on one CPU; a higher --sample-rate sees shorter threads",
+		       format_duration(sampled_ns).text, format_duration(used_ns).text,
+		       format_duration(sampler->settings.period_ns).text);
+}
+
 void sampler_stop(struct sampler *sampler)
 {
 	if (sampler->has_thread) {
 		eventfd_write(sampler->stop, 1);
 		pthread_join(sampler->thread, NULL);
+		tell_of_short_threads(sampler);
 	}
 	sampler->has_thread = false;
 	g_clear_pointer(&sampler->perf, perf_destroy);

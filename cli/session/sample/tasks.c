@@ -28,7 +28,7 @@ struct tasks {
 	guint modules_told;
 	GHashTable *threads, *groups; /* by tid and by pid */
 	GArray *frames;
-	uint64_t losses;
+	uint64_t losses, periods;
 	bool adopted;
 };
 
@@ -279,6 +279,7 @@ void tasks_take(const struct perf_record *record, void *data)
 
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
+		tasks->periods++;
 		on_sample(tasks, record);
 		break;
 	case PERF_RECORD_MMAP2:
@@ -295,6 +296,7 @@ void tasks_take(const struct perf_record *record, void *data)
 		break;
 	case PERF_RECORD_LOST:
 		tasks->losses++;
+		tasks->periods += record->lost;
 		add_loss(tasks, record->lost, record->time_ns);
 		break;
 	/* The kernel takes no more until its next tick, and does not count them. */
@@ -304,6 +306,11 @@ void tasks_take(const struct perf_record *record, void *data)
 	default:
 		break;
 	}
+}
+
+uint64_t tasks_periods(const struct tasks *tasks)
+{
+	return tasks->periods;
 }
 
 void tasks_take_stopped(struct tasks *tasks, pid_t pid, pid_t tid,

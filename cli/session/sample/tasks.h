@@ -16,3 +16,5 @@ void tasks_take(const struct perf_record *record, void *tasks);
 /* Adds the stack of a thread that is stopped. With no REGISTERS, it is unknown. */
 void tasks_take_stopped(struct tasks *tasks, pid_t pid, pid_t tid,
 			const struct registers *registers);
+/* How many samples the kernel has taken, the lost ones included. */
+uint64_t tasks_periods(const struct tasks *tasks);
