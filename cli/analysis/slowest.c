@@ -344,12 +344,14 @@ static void on_point(struct sink *sink, struct thread *thread, const struct poin
 
 	if (point->kind == POINT_WAIT)
 		note_wait(slowest, thread->stack,
-			  (struct slow_wait){ .kind = point->wait.kind,
-					      .name = point->wait.name,
-					      .address = point->wait.address,
-					      .start_ns = point->wait.start_ns,
-					      .by = point->wait.ongoing ? NULL : point->wait.by,
-					      .holder = point->wait.longest_hold },
+			  (struct slow_wait){
+				  .kind = point->wait.kind,
+				  .name = point->wait.name,
+				  .address = point->wait.address,
+				  .start_ns = point->wait.start_ns,
+				  .by = point->wait.ongoing ? NULL : point->wait.by,
+				  .by_stack = point->wait.ongoing ? NULL : point->wait.by_stack,
+				  .holder = point->wait.longest_hold },
 			  point->time_ns);
 	else if (point->kind == POINT_SCHED && clock->state == CPU_BLOCKED)
 		note_wait(slowest, thread->stack, (struct slow_wait){ .start_ns = clock->since_ns },

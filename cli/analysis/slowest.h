@@ -11,9 +11,10 @@ struct slow_wait {
 	const char *name;
 	uint64_t address;
 	int64_t start_ns, duration_ns;
-	struct thread *by;               /* who ended it, or NULL */
-	struct hold holder;              /* who held the lock longest; else all 0 */
-	const struct function *function; /* the innermost at the time */
+	struct thread *by;                /* who ended it, or NULL */
+	const struct call_path *by_stack; /* or NULL */
+	struct hold holder;               /* who held the lock longest; else all 0 */
+	const struct function *function;  /* the innermost at the time */
 };
 
 struct slow_call {

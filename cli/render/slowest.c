@@ -6,6 +6,7 @@
 #include "cli/render/caveats.h"
 #include "cli/render/labels.h"
 #include "cli/render/values.h"
+#include "cli/util/names.h"
 #include "cli/util/nanoseconds.h"
 #include "cli/util/phrase.h"
 #include "cli/util/text.h"
@@ -13,7 +14,7 @@
 #include <inttypes.h>
 
 #define MAX_FRAMES 12
-#define MAX_HOLDER_FRAMES 4
+#define MAX_OTHER_FRAMES 4
 /* The main function of every thread may be among them. */
 #define MAX_INCOMPLETE 3
 /* The replay of a call leaves out what is shorter than about this part of it. */
@@ -97,15 +98,22 @@ static void print_shares(const struct terminal *terminal, const struct slow_call
 	terminal_put_line(terminal, line);
 }
 
-static void print_holder(const struct terminal *terminal, const struct hold *hold)
+/* The thread that held the lock longest, or failing that the one that ended the wait. */
+static void print_other_thread(const struct terminal *terminal, const struct slow_wait *wait)
 {
-	g_autofree char *thread = thread_label(hold->thread);
-	g_autofree char *stack = hold->stack && hold->stack->depth
-					 ? path_label(hold->stack, MAX_HOLDER_FRAMES)
-					 : NULL;
+	const struct hold *hold = &wait->holder;
+	const struct call_path *stack = hold->thread ? hold->stack : wait->by_stack;
+	g_autofree char *thread = thread_label(hold->thread ? hold->thread : wait->by);
+	g_autofree char *path = stack && stack->depth ? path_label(stack, MAX_OTHER_FRAMES) : NULL;
+	g_autoptr(GString) line = g_string_new(NULL);
 
-	terminal_say(terminal, STYLE_PLAIN, INDENT "held by %s for %s%s%s", thread,
-		     format_duration(hold->ns).text, stack ? " in " : "", stack ? stack : "");
+	if (hold->thread)
+		g_string_printf(line, "held by %s for %s", thread, format_duration(hold->ns).text);
+	else
+		g_string_printf(line, "ended by %s", thread);
+	if (path)
+		g_string_append_printf(line, " in %s", path);
+	terminal_say(terminal, STYLE_PLAIN, INDENT "%s", line->str);
 }
 
 static void print_wait(const struct terminal *terminal, const struct slow_call *call)
@@ -113,11 +121,10 @@ static void print_wait(const struct terminal *terminal, const struct slow_call *
 	const struct slow_wait *wait = call->wait;
 	const struct wait_event event = as_event(wait);
 	g_autoptr(GString) line = g_string_new(NULL);
-	g_autofree char *place = function_label(wait->function);
+	g_autofree char *place = bare_function_name(wait->function->name);
 	g_autofree char *object =
 		wait->kind ? wait_object_label(call->thread->process, &event) : NULL;
 	bool joins = g_strcmp0(wait->kind, "join") == 0;
-	g_autofree char *by = wait->by && !joins ? thread_label(wait->by) : NULL;
 
 	g_string_printf(line, "longest wait %s, ", format_duration(wait->duration_ns).text);
 	if (object)
@@ -125,11 +132,9 @@ static void print_wait(const struct terminal *terminal, const struct slow_call *
 	else
 		g_string_append(line, "blocked");
 	g_string_append_printf(line, " in %s", place);
-	if (by && !wait->holder.thread)
-		g_string_append_printf(line, ", ended by %s", by);
 	terminal_say(terminal, STYLE_PLAIN, INDENT "%s", line->str);
-	if (wait->holder.thread)
-		print_holder(terminal, &wait->holder);
+	if (wait->holder.thread || (wait->by && !joins))
+		print_other_thread(terminal, wait);
 }
 
 static void print_call(const struct slowest_view *view, const struct terminal *terminal,
@@ -186,6 +191,7 @@ static void put_wait(struct json *json, const struct slow_wait *wait)
 	json_int(json, "start_ns", wait->start_ns);
 	json_int(json, "duration_ns", wait->duration_ns);
 	json_id(json, "by_tid", wait->by ? wait->by->tid : ID_UNKNOWN);
+	json_path(json, "by_stack", wait->by_stack);
 	if (wait->holder.ns)
 		json_hold(json, "holder", &wait->holder);
 	else

@@ -143,7 +143,7 @@ outline() {
 		jq '.calls[] | select(.longest_wait.name == "table_lock")' >call.json
 	holds '.stack == ["main", "serve"] and (.longest_wait | .kind == "mutex" and
 		.function == "look_up" and .duration_ns >= 300000000 and
-		.holder.stack == ["janitor"] and .holder.held_ns >= 300000000)' <call.json
+		.by_stack == ["janitor"] and .holder.stack == ["janitor"] and .holder.held_ns >= 300000000)' <call.json
 	run -0 eval "$(jq -r .replay call.json)"
 	same "$(grep -o 'request [0-9]*' <<<"$output")" "request 13"
 	[[ $(grep -w serve <<<"$output") == *s\ \ \ \ serve ]]
