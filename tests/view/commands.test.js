@@ -6,20 +6,16 @@ import {
   description,
   importRows,
   json,
+  near,
+  pageOf,
   plainTable,
   press,
+  sorted,
   suite,
   table,
   text,
   threadline,
 } from "./harness.js";
-
-const sorted = (rows) => rows.map((row) => JSON.stringify(row)).sort();
-
-function pageOf(name, ...source) {
-  threadline("view", "-o", `${name}.html`, ...source);
-  return `${name}.html`;
-}
 
 async function sameAsReport(page, source) {
   const expected = json("report", ...source).functions.map((line) => {
@@ -92,6 +88,17 @@ function call(name, n) {
 call("main", 12);
 importRows("fib", rows, "--max-calls=100");
 
+// A step() of 1 µs every 10 µs. Only the first is slow, and is on no CPU.
+const steps = Array.from({ length: 2000 }, (_, at) => 1e8 + 10000 * at);
+importRows(
+  "steps",
+  [
+    { tid: 1, function: "step", start: 0, end: 9e7 },
+    ...steps.map((start) => ({ tid: 1, cpu: 0, function: "step", start, end: start + 1000 })),
+  ],
+  "--max-calls=1000",
+);
+
 // From the middle of main's longest join, so that it cuts calls, states and a wait at both ends.
 const { name: joined, longest, max_ns } = json("waits", "--kind", "join", "pool").objects[0];
 const [since, until] = [0.25, 0.75].map((part) => longest.start_ns + Math.round(max_ns * part));
@@ -134,6 +141,18 @@ suite("the page agrees with the commands", async (check) => {
     await sameOnCpu(page, ["fib"]);
     await sameCallersAndSlowest(page, "fib", ["fib"]);
   });
+
+  await check(
+    "nearly, on the CPU time of merged calls in a range",
+    "steps.html",
+    async (page) => {
+      const [{ calls, total }] = await table(page);
+      near(calls, 1000, 10);
+      near(total, 1000 * 1000, 10000);
+      assert.match(await text(page, "#scope"), /≈/);
+    },
+    { fragment: `#measure=cpu&range=${steps[500]},${steps[1500]}` },
+  );
 
   await check("on coroutines", pageOf("stacks", "stacks"), async (page) => {
     await sameAsReport(page, ["stacks"]);

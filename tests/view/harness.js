@@ -195,3 +195,25 @@ export function near(actual, expected, tolerance) {
     `${actual} is not ${expected} ± ${tolerance}`,
   );
 }
+
+// The texts that a canvas gets when it is next drawn, which two changes of theme bring about.
+export async function canvasTexts(page, id) {
+  await page.$eval(`#${id}`, (canvas) => {
+    const context = canvas.getContext("2d");
+    canvas.texts = new Set();
+    context.fillText = (label) => canvas.texts.add(label);
+  });
+  for (let turn = 0; turn < 2; turn++) await page.click("#theme").then(() => settle(page));
+  return page.$eval(`#${id}`, (canvas) => {
+    delete canvas.getContext("2d").fillText;
+    return [...canvas.texts];
+  });
+}
+
+// Writes the page NAME.html from a trace, after any options.
+export function pageOf(name, ...source) {
+  threadline("view", "-o", `${name}.html`, ...source);
+  return `${name}.html`;
+}
+
+export const sorted = (rows) => rows.map((line) => JSON.stringify(line)).sort();

@@ -135,32 +135,50 @@ function addMergedCalls(trace, totals, known, merged) {
 }
 
 /**
- * Turns elapsed total times into times on a CPU. A call that was kept is laid over its thread's
- * states. Merged calls are taken to run as much of their time as their path does on the whole.
+ * Lays the calls that were kept over their threads' states.
+ * @param {Trace} trace
+ * @param {import("./trace.js").Stack[]} stacks
+ * @param {number[]} range
+ * @returns {{elapsed: Float64Array, ran: Float64Array}} By node.
+ */
+function timeKeptCalls(trace, stacks, [from, to]) {
+  const { spans, nodes } = trace.tables;
+  const [elapsed, ran] = [new Float64Array(nodes.length), new Float64Array(nodes.length)];
+  for (const { thread, depths } of stacks) {
+    const clock = trace.clockOf(thread);
+    // The thread's states do not tell which of its stacks ran.
+    if (thread.stacks.some(({ number }) => number > 0)) continue;
+    for (const band of depths) {
+      for (const span of band.between(from, to)) {
+        const start = Math.max(spans.start[span], from);
+        const end = Math.min(spans.start[span] + spans.duration[span], to);
+        if (spans.merged[span] || end < start) continue;
+        elapsed[spans.key[span]] += end - start;
+        ran[spans.key[span]] += clock.between(start, end);
+      }
+    }
+  }
+  return { elapsed, ran };
+}
+
+/**
+ * Turns elapsed total times into times on a CPU. Merged calls are taken to run as much of their time
+ * as all merged calls of their path do. The kept ones are no guide: they are the ones that waited.
  * @param {Trace} trace
  * @param {Totals} totals
  * @param {import("./trace.js").Stack[]} stacks
  * @param {number[]} range
  */
-function keepTimeOnCpu(trace, totals, stacks, [from, to]) {
-  const { spans, nodes } = trace.tables;
-  const ran = new Float64Array(nodes.length);
-  for (const { thread, depths } of stacks) {
-    const clock = trace.clockOf(thread);
-    totals.estimated ||= !clock.exact;
-    // The thread's states do not tell which of its stacks ran.
-    if (thread.stacks.some(({ number }) => number > 0)) continue;
-    for (const span of depths.flatMap((band) => [...band.between(from, to)])) {
-      const start = Math.max(spans.start[span], from);
-      const end = Math.min(spans.start[span] + spans.duration[span], to);
-      if (spans.merged[span] || end < start) continue;
-      totals.total[spans.key[span]] -= end - start;
-      ran[spans.key[span]] += clock.between(start, end);
-    }
+function keepTimeOnCpu(trace, totals, stacks, range) {
+  const { nodes } = trace.tables;
+  const kept = timeKeptCalls(trace, stacks, range);
+  const ever = timeKeptCalls(trace, stacks, [-Infinity, Infinity]);
+  for (let node = 0; node < nodes.length; node++) {
+    const share = (nodes.cpu[node] - ever.ran[node]) / (nodes.total[node] - ever.elapsed[node]);
+    const merged = totals.total[node] - kept.elapsed[node];
+    totals.total[node] = kept.ran[node] + merged * Math.min(Math.max(share || 0, 0), 1);
   }
-  for (let node = 0; node < nodes.length; node++)
-    totals.total[node] =
-      ran[node] + totals.total[node] * (nodes.cpu[node] / nodes.total[node] || 0);
+  totals.estimated ||= stacks.some(({ thread }) => !trace.clockOf(thread).exact);
 }
 
 /**
