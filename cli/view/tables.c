@@ -4,6 +4,7 @@
 
 #include "cli/render/faults.h"
 #include "cli/render/labels.h"
+#include "cli/util/names.h"
 #include "cli/util/shell.h"
 #include "cli/view/value-table.h"
 #include "cli/view/wait-tables.h"
@@ -78,6 +79,7 @@ static void pack_trace(struct tables *tables, const char *title)
 	pack_number(pack, "scheduled", model->has_sched);
 	pack_number(pack, "samples", samples->count);
 	pack_number(pack, "sampledTime", samples->cpu_ns);
+	pack_number(pack, "samplesLackKernel", model->samples_lack_kernel);
 	pack_number(pack, "sampleSliceWidth", INT64_C(1) << samples->tally.slice_shift);
 	pack_end_row(pack);
 
@@ -126,6 +128,8 @@ static void pack_threads(struct tables *tables)
 	pack_table(pack, "threads");
 	for (guint i = 0; i < model->threads->len; i++) {
 		const struct thread *thread = model->threads->pdata[i];
+		g_autofree char *runs =
+			thread->runs ? function_name_alone(thread->runs->name) : NULL;
 
 		pack_number(pack, "process", thread->process->id);
 		pack_number(pack, "tid", known_id(thread->tid));
@@ -136,8 +140,9 @@ static void pack_threads(struct tables *tables)
 		pack_number(pack, "end", thread->end_ns);
 		pack_number(pack, "first", thread->first_ns);
 		pack_number(pack, "faulted", thread_faulted(thread));
-		refs_function(&tables->refs, "runs", thread->runs);
-		refs_function(&tables->refs, "routine", thread->start_routine);
+		pack_text(pack, "runs", runs);
+		refs_function(&tables->refs, "routine",
+			      thread->start_routine == thread->runs ? NULL : thread->start_routine);
 		refs_path(&tables->refs, "createdAt", thread->created_at);
 		pack_number(pack, "selected", selection_shows(tables->selection, thread));
 		pack_end_row(pack);

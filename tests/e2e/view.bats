@@ -3,6 +3,9 @@
 # threadline view: the command, and its page in headless Chromium and Firefox (tests/view/*.test.js).
 
 load helpers
+load lttng
+load recording
+load sampling
 
 setup_file() {
 	"$ROOT/tests/view/install-tools"
@@ -45,6 +48,25 @@ small_trace() {
 @test "view: the holders of locks" {
 	compile waits-holders.c
 	in_browser holders
+}
+
+@test "view: samples" {
+	needs_perf
+	compile cpu-shares.c
+	mv cpu-shares traced-shares
+	build_shares
+	in_browser samples
+}
+
+@test "view: threads' functions and command lines" {
+	compile jobs.cpp
+	in_browser origins
+}
+
+@test "view: arguments and results" {
+	[[ $(uname -m) == x86_64 ]] || skip "--args works on x86-64 only"
+	compile arguments.c -O2 -fno-instrument-functions
+	in_browser arguments
 }
 
 @test "view: the page's numbers are the commands'" {

@@ -94,7 +94,7 @@ suite("recordings", async (check) => {
       await row(page, "worker-2").locator(".name").click();
       const worker = await description(page);
       assert.match(worker["Created by"], /^loader /);
-      assert.deepEqual([worker.Runs ?? worker.Routine, worker.stacks], ["worker", [["loader"]]]);
+      assert.deepEqual([worker.Runs, worker.stacks], ["worker", [["loader"]]]);
 
       await page
         .getByRole("row", { name: /^evict/ })

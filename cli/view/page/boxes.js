@@ -6,7 +6,7 @@ import { css } from "./colors.js";
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
 const LABEL_PADDING = 4;
-const MIN_LABEL_WIDTH = 26;
+export const MIN_LABEL_WIDTH = 26;
 const MIN_LABEL_HEIGHT = 11;
 const MIN_ROUNDED_WIDTH = 8;
 // No glyph is narrower, so longer text need not be measured.

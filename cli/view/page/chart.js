@@ -9,6 +9,7 @@ import { counted, formatCount } from "./format.js";
 import { callOf, parseItem, placeOf } from "./items.js";
 import { formatLength, waitName } from "./names.js";
 import { Painter, alphaFor } from "./painter.js";
+import { findCrowds } from "./samples.js";
 import { SPAN_INHERITED } from "./tables.js";
 import { CALL_HEIGHT, CALL_PITCH, LIFE_Y } from "./tracks.js";
 import { Scale } from "./viewport.js";
@@ -180,6 +181,22 @@ export class Chart {
     for (const { lane, span, box, color } of this.#painter.paint(this.context, this.scale, jobs)) {
       if (merged[span]) this.#drawRun(lane, span, box, color);
       else this.#drawSpan(lane, span, box, color);
+    }
+    for (const { lane, y } of jobs)
+      if (lane.kind === "samples" && lane.height === CALL_HEIGHT) this.#labelCrowds(lane, y);
+  }
+
+  /**
+   * @param {Lane} lane
+   * @param {number} y
+   */
+  #labelCrowds({ band, height }, y) {
+    const { trace, colors } = this.page;
+    const { functions, sampleNodes } = trace.tables;
+    const [outermost] = trace.stackOf(band.ids[0])?.depths ?? [band];
+    for (const { node, from, to, mixed } of findCrowds(band, outermost, this.scale)) {
+      const name = (mixed ? "mostly " : "") + functions.name[sampleNodes.fn[node]];
+      labelBox(this.context, this.#box(from, to, y, height), css(colors.text), name, "sampled");
     }
   }
 

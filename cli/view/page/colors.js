@@ -5,7 +5,7 @@
 export const LOUD = 0x1000000;
 const HUES = 8;
 // How much of the background shows through a sampled frame, which must not pass for a call.
-const SAMPLE_PALLOR = 0.55;
+const SAMPLE_PALLOR = 0.5;
 const HASHED_LETTERS = 64;
 
 /**

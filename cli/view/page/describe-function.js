@@ -144,6 +144,12 @@ export function describeFunction(page, fn) {
       ["On CPU", amounts("cpu")],
       ["Sampled", amounts("samples")],
     ],
-    lists: [["Callers", source ? callers(page, source.totals, fn) : []], slowestCalls(page, fn)],
+    lists: [
+      [
+        muted && source?.totals.measure !== "samples" ? "Callers of the timed calls" : "Callers",
+        source ? callers(page, source.totals, fn) : [],
+      ],
+      slowestCalls(page, fn),
+    ],
   };
 }

@@ -3,7 +3,7 @@
 
 import { describeFunction, functionHeading } from "./describe-function.js";
 import { describeObject, describeWait, threadLink, waitFacts, wakerOf } from "./describe-wait.js";
-import { counted, formatDuration, formatShare, formatTime } from "./format.js";
+import { counted, formatCount, formatDuration, formatShare, formatTime } from "./format.js";
 import { callOf, parseItem, pathOf, placeOf } from "./items.js";
 import { ARROW_NAMES, SPAN_NOUNS, STATE_NAMES } from "./names.js";
 import { formatLength, threadTitle, waitName } from "./names.js";
@@ -89,8 +89,10 @@ function describeSamples(page, { thread, from }, span) {
     facts.unshift(["Longest in", heading.title]);
     return { title: "Merged samples", color: heading.color, facts };
   }
-  const count = spans.merged[span] ? "samples" : counted(spans.value[span], "sample");
-  facts.unshift(["Sampled", `${count} in a row, of any number of calls`]);
+  facts.unshift(
+    ["Samples in a row", spans.merged[span] ? "a few" : formatCount(spans.value[span])],
+    ["Calls", "not known from samples"],
+  );
   return { ...heading, facts, stacks: stackOfNode(sampleNodes, node) };
 }
 
@@ -195,12 +197,8 @@ function describeThread({ trace, colors }, { id, name, process, faulted }) {
       ["Pid", known(processes.pid[process], String)],
       ["Created by", creator ?? known(threads.ptid[id], (tid) => `thread ${tid}`) ?? "unknown"],
       ["Command", processes.command[process]],
-      ["Runs", known(threads.runs[id], (fn) => functions.name[fn])],
-      [
-        "Routine",
-        threads.routine[id] !== threads.runs[id] &&
-          known(threads.routine[id], (fn) => functions.name[fn]),
-      ],
+      ["Runs", threads.runs[id]],
+      ["Routine", known(threads.routine[id], (fn) => functions.name[fn])],
       ["Start", early ?? known(threads.start[id], formatTime) ?? "unknown"],
       ["End", known(threads.end[id], formatTime) ?? "not in the trace"],
       ["Lifetime", known(threads.end[id] - threads.start[id], formatDuration)],

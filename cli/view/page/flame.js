@@ -148,11 +148,12 @@ export class FlameGraph {
 
     const height = this.#boxes.reduce((most, { box }) => Math.max(most, box.y + CALL_PITCH), 1);
     const context = freshCanvas(this.canvas, full.width, height);
+    const palette = totals.measure === "samples" ? colors.sampled : colors.functions;
     context.font = colors.font;
     this.#boxes.forEach(({ path, box: whole }, index) => {
       const box = { ...whole, width: Math.max(MIN_WIDTH, whole.width - 1) };
       const fn = this.paths.fn[path];
-      const color = path === ROOT || index < callers.length ? colors.faded : colors.functions[fn];
+      const color = path === ROOT || index < callers.length ? colors.faded : palette[fn];
       const name = path === ROOT ? "all" : trace.tables.functions.name[fn];
       const note =
         path === ROOT ? formatAmount(totals, total[path]) : formatShare(total[path], total[ROOT]);

@@ -43,7 +43,7 @@ function threadBranch(trace, thread) {
     id: `t${thread.id}`,
     label: thread.name,
     note: isNaN(tid) || /\d*$/.exec(thread.name)?.[0] === String(tid) ? "" : String(tid),
-    hint: trace.tables.functions.name?.[trace.tables.threads.runs[thread.id]],
+    hint: trace.tables.threads.runs[thread.id],
     children: [],
     threads: [thread],
     thread,

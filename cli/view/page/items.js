@@ -9,6 +9,9 @@ import { fitView } from "./viewport.js";
 
 /** @typedef {import("./trace.js").Trace} Trace */
 
+// A sample that filled the view would look like a call of that length.
+const SAMPLES_AROUND = 5;
+
 /**
  * @typedef {object} Place
  * @property {import("./trace.js").Thread} thread
@@ -161,9 +164,9 @@ export function pathOf({ parent, fn }, node) {
 /**
  * @param {Trace} trace
  * @param {Place} place
- * @returns {number[]} A view with the place in its middle half.
+ * @returns {number[]} A view with the place in its middle.
  */
-export function viewAround(trace, { from, to }) {
-  const margin = Math.max((to - from) / 2, 50);
+export function viewAround(trace, { from, to, stack }) {
+  const margin = Math.max((to - from) / 2, stack?.sampled ? SAMPLES_AROUND * trace.period : 50);
   return fitView(trace, [from - margin, to + margin]);
 }

@@ -111,7 +111,7 @@ function reportDeadlocks(page) {
 }
 
 /** @param {Trace} trace */
-function reportLosses({ tables: { trace, filters, nodes, valuesLeftOut } }) {
+function reportLosses({ tables: { trace, selection, filters, nodes, valuesLeftOut } }) {
   const [incomplete, losses, deep] = [trace.incomplete[0], trace.losses[0], trace.deepCalls[0]];
   if (incomplete) notice("danger", `The recording ${incomplete}.`);
   if (losses) {
@@ -139,7 +139,12 @@ function reportLosses({ tables: { trace, filters, nodes, valuesLeftOut } }) {
       `There is no room for the arguments of ${calls}; a narrower selection has them.`,
     );
   }
-  if (trace.muted[0]) notice("info", `${trace.muted[0]}.`);
+  if (trace.muted[0]) {
+    const cut = selection.since[0] > 0 || selection.until[0] >= 0;
+    const doubt =
+      " Their calls are counted once a second, so the selection may have too few or too many.";
+    notice("info", `${trace.muted[0]}.`, cut ? doubt : "");
+  }
   if (filters.length) {
     const options = filters.name.map((name, row) => `--${name} ${filters.value[row]}`.trim());
     notice("info", "Recorded with ", make("code", {}, options.join(" ")), ".");
@@ -209,8 +214,10 @@ function reportMerging(page) {
   notice("info", `${parts.join("; ")}. `, claim, " To see all of ", extent, ", add ", options);
   store.watch(["range", "threads", "measure", "list"], () => {
     const partial = store.state.list === "waits" && sumWaits(trace, store.state).partial;
+    const exact =
+      store.state.measure === "samples" ? "Every sample is counted." : "Totals are exact.";
     claim.textContent =
-      page.totals.estimated || partial ? "The totals below are estimates." : "Totals are exact.";
+      page.totals.estimated || partial ? "The totals below are estimates." : exact;
   });
   const suggest = () => {
     const { since, until, whole } = unmergedWindow(trace, store.state.view);

@@ -4,7 +4,7 @@
 
 import { byId } from "./dom.js";
 import { placeOf, viewAround } from "./items.js";
-import { CALL_PITCH } from "./tracks.js";
+import { CALL_PITCH, isOutOfPlace } from "./tracks.js";
 
 /**
  * @param {import("./main.js").Page} page
@@ -25,7 +25,8 @@ export function reveal({ trace, store, layout }, item) {
   const closed = store.state.closed.filter((id) => !ancestors.has(id));
   const depth = place.depth ?? 0;
   const deep = [...store.state.deep];
-  if (depth >= layout.labelledDepths && !deep.includes(branch.id)) deep.push(branch.id);
+  const hidden = place.stack && isOutOfPlace(place.stack, layout.labelledDepths, depth);
+  if (hidden && !deep.includes(branch.id)) deep.push(branch.id);
   store.set({ group: "threads", closed, deep, item, view: viewAround(trace, place) });
 
   layout.update(store.state);

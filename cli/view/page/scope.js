@@ -31,8 +31,8 @@ function caveats({ trace, store, totals }) {
   const placed = `≈ ${sampled ? "samples" : "merged calls"} are placed to within ${formatDuration(grain)}`;
   const waits = store.state.list === "waits";
   return [
-    sampled &&
-      `a sample stands for about ${formatDuration(facts.sampledTime[0] / facts.samples[0])} on a CPU`,
+    sampled && `a sample stands for about ${formatDuration(trace.period)} on a CPU`,
+    sampled && facts.samplesLackKernel[0] && "time in the kernel was not sampled",
     totals.estimated && (totals.measure === "cpu" ? "≈ estimated for this range" : placed),
     waits && sumWaits(trace, store.state).partial && "merged waits are left out",
     waits &&

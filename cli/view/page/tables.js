@@ -18,7 +18,7 @@
 /**
  * @typedef {object} Tables
  * @property {Table<"start"|"end"|"lacksCalls"|"deepCalls"|"maxDepth"|"sliceWidth"|"scheduled"|
- *   "samples"|"sampledTime"|"sampleSliceWidth",
+ *   "samples"|"sampledTime"|"samplesLackKernel"|"sampleSliceWidth",
  *   "name"|"version"|"incomplete"|"losses"|"muted">} trace One row. The last three are phrases,
  *   or empty.
  * @property {Table<"since"|"until"|"byFunction", "options">} selection One row.
@@ -26,8 +26,8 @@
  * @property {Table<never, "name">} hosts
  * @property {Table<"host"|"pid"|"end"|"exitCode", "executable"|"signal"|"fault"|"command">}
  *   processes `fault` is the signal with what else is known of it.
- * @property {Table<"process"|"tid"|"parent"|"ptid"|"start"|"end"|"first"|"faulted"|"runs"|
- *   "routine"|"createdAt"|"selected", "name">} threads
+ * @property {Table<"process"|"tid"|"parent"|"ptid"|"start"|"end"|"first"|"faulted"|"routine"|
+ *   "createdAt"|"selected", "name"|"runs">} threads `routine` is known only if it is not `runs`.
  * @property {Table<"thread"|"fn"|"calls">} muted The calls that were only counted.
  * @property {Table<"line", "name"|"fullName"|"file"|"module">} functions `fullName` is empty unless
  *   `name` was shortened.

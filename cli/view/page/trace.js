@@ -5,6 +5,7 @@ import { Band } from "./band.js";
 import { formatOption } from "./format.js";
 import { waitName } from "./names.js";
 import { CpuClock } from "./on-cpu.js";
+import { weighSamples } from "./samples.js";
 import { CpuState, HoldsOf, Kind, LinkKind } from "./tables.js";
 
 /**
@@ -34,6 +35,8 @@ import { CpuState, HoldsOf, Kind, LinkKind } from "./tables.js";
  * @property {Thread} thread
  * @property {Band[]} depths
  * @property {boolean} [sampled] It holds stretches of samples, not calls.
+ * @property {number} [trunk] How many outer levels nearly all of those have in common.
+ * @property {boolean} [minor] They are few beside those of other threads.
  */
 
 /** @typedef {{host: number, cpu: number, running?: Band}} Core */
@@ -110,6 +113,8 @@ export class Trace {
     this.tables = tables;
     this.start = tables.trace.start[0];
     this.end = Math.max(tables.trace.end[0], this.start + 1);
+    /** The time on a CPU that a sample stands for, or NaN. */
+    this.period = tables.trace.sampledTime[0] / tables.trace.samples[0];
     this.selection = selectionOf(tables);
     this.measures = measuresOf(tables);
     /** @type {("functions" | "waits")[]} What the table can list. */
@@ -128,6 +133,7 @@ export class Trace {
     /** The row of each span. */
     this.spanRow = new Uint32Array(tables.spans.length);
     this.#linkRows();
+    weighSamples(this);
     /** By item, the row of a call's values. */
     this.valuesOf = new Map(
       Array.from(tables.values, (_, row) => {

@@ -6,6 +6,7 @@ import { coreHierarchy, threadHierarchy, walk } from "./hierarchy.js";
 
 /** @typedef {import("./hierarchy.js").Branch} Branch */
 /** @typedef {import("./band.js").Band} Band */
+/** @typedef {import("./trace.js").Stack} Stack */
 
 /**
  * @typedef {object} Lane
@@ -35,39 +36,71 @@ export const MIN_TRACK_HEIGHT = 24;
 // Below the labelled depths, this many thin lanes sketch the rest of a deep stack. They are spaced
 // ever wider, as little time is spent in the deepest calls.
 const SKETCH_LANES = 14;
+// Above them, this many sketch the outer frames that nearly all of a thread's samples share.
+const TRUNK_LANES = 3;
 const SKETCH_HEIGHT = 2;
 // The bounds of the labelled depths that a track starts with.
 const FEWEST_DEPTHS = 3;
 const MOST_DEPTHS = 24;
 
 /**
- * @param {number} depths
- * @param {number} labelled
- * @returns {boolean} False too where a sketch would save next to no room.
+ * @param {Stack} stack
+ * @param {number} labelled How many levels there is room for, or Infinity.
+ * @returns {[first: number, end: number]} The levels that get their full height.
  */
-export function isSketched(depths, labelled) {
-  return depths > labelled + 2;
+function fullLevels({ depths: { length }, trunk = 0, minor }, labelled) {
+  const count = minor && labelled < Infinity ? 1 : labelled;
+  // A sketch would save next to no room.
+  if (length <= count + 2) return [0, length];
+  const first = Math.max(0, Math.min(trunk - 1, length - count));
+  return [first, first + count];
 }
 
 /**
- * @param {import("./trace.js").Stack} stack
+ * @param {Stack} stack
+ * @param {number} labelled
+ * @returns {boolean}
+ */
+export function isSketched(stack, labelled) {
+  const [first, end] = fullLevels(stack, labelled);
+  return end - first < stack.depths.length;
+}
+
+/**
+ * @param {Stack} stack
+ * @param {number} labelled
+ * @param {number} depth
+ * @returns {boolean} Whether the call at that level lies elsewhere than when all levels are shown.
+ */
+export function isOutOfPlace(stack, labelled, depth) {
+  const [first, end] = fullLevels(stack, labelled);
+  return first > 0 || depth >= end;
+}
+
+/**
+ * @param {Stack} stack
  * @param {number} labelled
  * @param {number} top
  * @returns {Lane[]}
  */
-function callLanes({ depths, sampled }, labelled, top) {
-  const full = isSketched(depths.length, labelled) ? labelled : depths.length;
-  const rest = depths.length - full;
-  const thin = Math.min(rest, SKETCH_LANES);
-  return Array.from({ length: full + thin }, (_, at) => {
-    const below = Math.max(0, at - full);
-    return {
-      kind: sampled ? "samples" : "calls",
-      band: depths[at < full ? at : at + Math.floor((rest - thin) * (below / thin) ** 3)],
-      y: top + Math.min(at, full) * CALL_PITCH + below * SKETCH_HEIGHT,
-      height: at < full ? CALL_HEIGHT : SKETCH_HEIGHT,
-    };
-  });
+function callLanes(stack, labelled, top) {
+  const [first, end] = fullLevels(stack, labelled);
+  const rest = stack.depths.length - end;
+  const [outer, inner] = [Math.min(first, TRUNK_LANES), Math.min(rest, SKETCH_LANES)];
+  const kind = stack.sampled ? "samples" : "calls";
+  /** @type {Lane[]} */
+  const lanes = [];
+  let y = top;
+  /** @type {(depth: number, height: number, pitch: number) => void} */
+  const add = (depth, height, pitch) => {
+    lanes.push({ kind, band: stack.depths[depth], y, height });
+    y += pitch;
+  };
+  for (let at = 0; at < outer; at++) add(at, SKETCH_HEIGHT, SKETCH_HEIGHT);
+  for (let at = first; at < end; at++) add(at, CALL_HEIGHT, CALL_PITCH);
+  for (let at = 0; at < inner; at++)
+    add(end + at + Math.floor((rest - inner) * (at / inner) ** 3), SKETCH_HEIGHT, SKETCH_HEIGHT);
+  return lanes;
 }
 
 /**

@@ -133,8 +133,8 @@ export class Tree {
     if (branch.children.length) row.ariaExpanded = String(!store.state.closed.includes(branch.id));
     if (branch.threads.length)
       line.append(control("tick", "", "Limit the totals to this", () => this.#toggleTick(branch)));
-    const depth = branch.stack?.depths.length ?? 0;
-    if (isSketched(depth, layout.labelledDepths)) {
+    if (branch.stack && isSketched(branch.stack, layout.labelledDepths)) {
+      const depth = branch.stack.depths.length;
       const text = store.state.deep.includes(branch.id) ? "fewer levels" : `all ${depth} levels`;
       head.append(control("depth", text, "", () => this.#toggleDepth(branch)));
     }
