@@ -33,6 +33,7 @@ void intake_init(struct intake *intake, struct arena *arena, bool flight)
 				   .owners = g_ptr_array_new(),
 				   .members = g_ptr_array_new(),
 				   .by_pid = g_hash_table_new(NULL, NULL) };
+	carried_init(&intake->carried);
 }
 
 static struct member *member_with(const struct intake *intake, int32_t pid)
@@ -133,6 +134,15 @@ static void report_counts(struct member *member)
 	member_report_loss(member, 0, SHARED_TAKE(header->dropped_events), STALLED);
 }
 
+static bool is_new(struct intake *intake, const struct member *member,
+		   struct symbols_fields *fields)
+{
+	struct symbols_fields translated = *fields;
+
+	translated.pid = member->pid;
+	return carried_add(&intake->carried, &translated);
+}
+
 /* False at the end of the queue, or if it is damaged. */
 static bool pass_on_next(struct intake *intake, struct member *member, uint64_t latest_ns)
 {
@@ -142,8 +152,9 @@ static bool pass_on_next(struct intake *intake, struct member *member, uint64_t 
 
 	if (sound) {
 		fields.time = MIN(fields.time, latest_ns);
-		sound = member_pass_on(member, member_with(intake, member->parent_pid), id,
-				       &fields);
+		if (id != EVENT_symbols || is_new(intake, member, &fields.symbols))
+			sound = member_pass_on(member, member_with(intake, member->parent_pid), id,
+					       &fields);
 	}
 
 	enum queue_state state = sound ? queue_peek(&member->queue) : QUEUE_DAMAGED;
@@ -379,6 +390,8 @@ GPtrArray *intake_describe(struct intake *intake, int32_t pid)
 		member_describe(member, facts);
 		sweep_describe(member, now_ns, facts);
 	}
+	if (facts->len > 0)
+		carried_describe(&intake->carried, facts);
 	return facts;
 }
 
@@ -391,4 +404,5 @@ void intake_deinit(struct intake *intake)
 	g_ptr_array_unref(intake->owners);
 	g_ptr_array_unref(intake->members);
 	g_hash_table_unref(intake->by_pid);
+	carried_deinit(&intake->carried);
 }

@@ -2,6 +2,7 @@
 /* All the processes of a recording: finds them, merges their queues by time, and sees them go. */
 #pragma once
 
+#include "cli/collector/carried.h"
 #include "cli/collector/sweep.h"
 
 struct intake {
@@ -13,6 +14,7 @@ struct intake {
 	unsigned int names_polled; /* threads, since the round began */
 	GQueue departed;           /* in a flight recording, the members that ended last */
 	uint64_t drained_ns;       /* all that was queued before this has been emitted */
+	struct carried carried;
 };
 
 void intake_init(struct intake *intake, struct arena *arena, bool flight);

@@ -55,6 +55,14 @@ static gboolean path_equal(const void *left, const void *right)
 	       memcmp(a->functions, b->functions, a->depth * sizeof(a->functions[0])) == 0;
 }
 
+static void carried_destroy(void *data)
+{
+	struct carried_symbols *carried = data;
+
+	g_string_free(carried->lines, TRUE);
+	g_free(carried);
+}
+
 void functions_init(struct model *model)
 {
 	model->functions = g_ptr_array_new_with_free_func(g_free);
@@ -62,10 +70,13 @@ void functions_init(struct model *model)
 	model->function_set = g_hash_table_new(function_hash, function_equal);
 	model->module_set = g_hash_table_new(module_hash, module_equal);
 	model->path_set = g_hash_table_new_full(path_hash, path_equal, g_free, NULL);
+	model->carried_set =
+		g_hash_table_new_full(g_int64_hash, g_int64_equal, carried_destroy, NULL);
 }
 
 void functions_deinit(struct model *model)
 {
+	g_hash_table_unref(model->carried_set);
 	g_hash_table_unref(model->path_set);
 	g_hash_table_unref(model->module_set);
 	g_hash_table_unref(model->function_set);
@@ -123,9 +134,10 @@ static void unmap_range(struct process *process, uint64_t start, uint64_t size)
 	mappings_changed(process);
 }
 
-const struct module *model_module(struct model *model, const char *path, const char *build_id)
+const struct module *model_module(struct model *model, const struct module *described)
 {
-	struct module key = { model_intern(model, path), model_intern(model, build_id) };
+	struct module key = { model_intern(model, described->path),
+			      model_intern(model, described->build_id), described->carried };
 	struct module *module = g_hash_table_lookup(model->module_set, &key);
 
 	if (!module) {
@@ -136,11 +148,23 @@ const struct module *model_module(struct model *model, const char *path, const c
 	return module;
 }
 
+struct carried_symbols *model_carried_symbols(struct model *model, uint64_t id)
+{
+	struct carried_symbols *carried = g_hash_table_lookup(model->carried_set, &id);
+
+	if (!carried && id) {
+		carried = g_new(struct carried_symbols, 1);
+		*carried = (struct carried_symbols){ .id = id, .lines = g_string_new(NULL) };
+		g_hash_table_add(model->carried_set, carried);
+	}
+	return carried;
+}
+
 void model_map(struct model *model, struct process *process, uint64_t start, uint64_t size,
-	       uint64_t bias, const char *path, const char *build_id)
+	       uint64_t bias, const struct module *described)
 {
 	const struct mapping *known = find_mapping(process, start);
-	struct mapping mapping = { start, size, bias, model_module(model, path, build_id) };
+	struct mapping mapping = { start, size, bias, model_module(model, described) };
 
 	if (known && memcmp(known, &mapping, sizeof(mapping)) == 0)
 		return;

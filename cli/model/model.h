@@ -64,7 +64,7 @@ struct model {
 	/* The model's own. */
 	GStringChunk *strings;
 	GHashTable *patched;
-	GHashTable *function_set, *module_set, *path_set;
+	GHashTable *function_set, *module_set, *path_set, *carried_set;
 	GPtrArray *holding;
 	int64_t next_release_ns;
 };
@@ -122,10 +122,12 @@ void model_thread_end(struct model *model, struct thread *thread, int64_t time_n
 /* Functions and address spaces (functions.c). */
 
 /* BUILD_ID may be NULL. */
-const struct module *model_module(struct model *model, const char *path, const char *build_id);
+const struct module *model_module(struct model *model, const struct module *described);
 /* [START, START + SIZE) is mapped from now on; BIAS is its address less that in the ELF file. */
 void model_map(struct model *model, struct process *process, uint64_t start, uint64_t size,
-	       uint64_t bias, const char *path, const char *build_id);
+	       uint64_t bias, const struct module *described);
+/* Empty at first. NULL for an ID of 0. */
+struct carried_symbols *model_carried_symbols(struct model *model, uint64_t id);
 void model_unmap(struct process *process, uint64_t start);
 void model_unmap_all(struct process *process);
 void model_inherit_mappings(struct process *child, const struct process *parent);

@@ -13,10 +13,18 @@
 #define TIME_UNKNOWN INT64_MIN
 #define ID_UNKNOWN (-1) /* for a pid, tid or CPU */
 
+/* A plugin's symbols, as the trace itself has them. */
+struct carried_symbols {
+	uint64_t id;
+	GString *lines;     /* each as `nm -S` prints it */
+	uint32_t next_part; /* the first that has not come */
+};
+
 /* An executable or library; one object however many processes map it. */
 struct module {
 	const char *path;
-	const char *build_id; /* lower-case hexadecimal, or NULL */
+	const char *build_id;                  /* lower-case hexadecimal, or NULL */
+	const struct carried_symbols *carried; /* or NULL */
 };
 
 struct function {
@@ -110,6 +118,7 @@ struct thread {
 	const struct function *runs;          /* its own function, behind any wrapper; or NULL */
 	const struct call_path *created_at;   /* its creator's stack at that moment, or NULL */
 	bool helper;                          /* belongs to the tracer, not to the program */
+	bool adopted;                         /* the library saw it run, but not start */
 	bool ended;
 	bool has_children;
 

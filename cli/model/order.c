@@ -5,8 +5,8 @@
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 struct node {
-	uint32_t first_child, next_sibling; /* thread ids, or 0 */
-	int32_t row;                        /* its own, else its nearest listed ancestor's */
+	uint32_t above, first_child, next_sibling; /* thread ids, or 0 */
+	int32_t row;                               /* its own, else its nearest listed ancestor's */
 };
 
 static int64_t birth(const struct thread *thread)
@@ -30,9 +30,25 @@ static int compare_siblings(const void *left, const void *right)
 	return COMPARE(a->id, b->id);
 }
 
-static uint32_t parent_id(const struct thread *thread)
+/* A thread whose creator the library did not see goes below the first thread of its process. */
+static void find_those_above(const struct model *model, struct node *nodes)
 {
-	return thread->parent ? thread->parent->id : 0;
+	g_autofree uint32_t *firsts = g_new0(uint32_t, model->processes->len);
+
+	for (guint i = 0; i < model->threads->len; i++) {
+		const struct thread *thread = model->threads->pdata[i];
+
+		if (thread->tid == thread->process->pid && !thread->adopted)
+			firsts[thread->process->id] = thread->id;
+	}
+	for (guint i = 0; i < model->threads->len; i++) {
+		const struct thread *thread = model->threads->pdata[i];
+
+		if (thread->parent)
+			nodes[thread->id].above = thread->parent->id;
+		else if (thread->adopted)
+			nodes[thread->id].above = firsts[thread->process->id];
+	}
 }
 
 /* Indexed by thread id; node 0 stands above the roots. */
@@ -41,24 +57,26 @@ static struct node *link_nodes(const struct model *model)
 	struct node *nodes = g_new0(struct node, model->threads->len + 1);
 	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
 
+	find_those_above(model, nodes);
 	g_ptr_array_extend(sorted, model->threads, NULL, NULL);
 	g_ptr_array_sort(sorted, compare_siblings);
 	for (guint i = sorted->len; i-- > 0;) {
 		const struct thread *thread = sorted->pdata[i];
+		struct node *above = &nodes[nodes[thread->id].above];
 
-		nodes[thread->id].next_sibling = nodes[parent_id(thread)].first_child;
-		nodes[parent_id(thread)].first_child = thread->id;
+		nodes[thread->id].next_sibling = above->first_child;
+		above->first_child = thread->id;
 	}
 	nodes[0].row = -1;
 	return nodes;
 }
 
-static uint32_t next_in_tree(const struct model *model, const struct node *nodes, uint32_t id)
+static uint32_t next_in_tree(const struct node *nodes, uint32_t id)
 {
 	if (nodes[id].first_child)
 		return nodes[id].first_child;
 	while (id && !nodes[id].next_sibling)
-		id = parent_id(model->threads->pdata[id - 1]);
+		id = nodes[id].above;
 	return nodes[id].next_sibling;
 }
 
@@ -69,10 +87,9 @@ GArray *threads_in_tree_order_if(const struct model *model,
 	GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct thread_row));
 	g_autofree struct node *nodes = link_nodes(model);
 
-	for (uint32_t id = nodes[0].first_child; id; id = next_in_tree(model, nodes, id)) {
+	for (uint32_t id = nodes[0].first_child; id; id = next_in_tree(nodes, id)) {
 		struct thread *thread = model->threads->pdata[id - 1];
-		struct thread_row row = { .thread = thread,
-					  .parent = nodes[parent_id(thread)].row };
+		struct thread_row row = { .thread = thread, .parent = nodes[nodes[id].above].row };
 
 		nodes[id].row = row.parent;
 		if (!lists(thread, data))

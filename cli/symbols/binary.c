@@ -7,6 +7,7 @@
 #include "cli/symbols/lines.h"
 #include "cli/symbols/ranges.h"
 #include "cli/util/error.h"
+#include "lib/format/symtab.h"
 
 #include <elfutils/libdwelf.h>
 #include <gelf.h>
@@ -25,6 +26,7 @@ struct binary {
 	struct lines *lines; /* read when the first function is found */
 	bool has_ranges;
 	GHashTable *inlined; /* inlined_key() -> struct table_entry; or NULL */
+	GHashTable *stubs;   /* the addresses of those of indirect functions */
 };
 
 static bool has_build_id(Elf *elf, const char *build_id)
@@ -159,6 +161,20 @@ static bool find_files(struct binary *binary, const struct module *module,
 	return fail(error, "%s is missing or not a readable ELF file", (char *) paths->pdata[0]);
 }
 
+/* ENTRY is that of an indirect function, and so has the address of its resolver. */
+static void add_stub(struct binary *binary, struct table_entry entry)
+{
+	struct elf_image image = { 0 };
+
+	image.bytes = elf_rawfile(binary->elf, &image.size);
+	entry.start = symtab_stub_of(image, entry.start);
+	entry.size = 0;
+	if (!entry.start)
+		return;
+	table_add(binary->table, SYMBOL_FUNCTION, &entry);
+	g_hash_table_add(binary->stubs, GSIZE_TO_POINTER(entry.start));
+}
+
 static void add_symbol(struct binary *binary, const GElf_Sym *symbol, const char *name, bool thumb)
 {
 	int type = GELF_ST_TYPE(symbol->st_info), binding = GELF_ST_BIND(symbol->st_info);
@@ -181,6 +197,11 @@ static void add_symbol(struct binary *binary, const GElf_Sym *symbol, const char
 		.rank = 2 * table_rank(name, binding != STB_LOCAL) + (binding == STB_WEAK),
 	};
 
+	if (type == STT_GNU_IFUNC) {
+		add_stub(binary, entry);
+		/* The code at this address is the resolver, if that has a name. */
+		entry.rank = UINT_MAX;
+	}
 	if (function && thumb && entry.start & 1) {
 		entry.start--;
 		entry.size = MAX(entry.size, 2);
@@ -228,6 +249,7 @@ struct binary *binary_open(const struct module *module, const struct file_search
 		return NULL;
 	}
 	binary->table = table_create();
+	binary->stubs = g_hash_table_new(NULL, NULL);
 	binary->stripped = !add_symbols(binary, binary->debug, SHT_SYMTAB) &&
 			   !add_symbols(binary, binary->elf, SHT_SYMTAB);
 	add_symbols(binary, binary->elf, SHT_DYNSYM);
@@ -240,6 +262,7 @@ void binary_close(struct binary *binary)
 	if (!binary)
 		return;
 	g_clear_pointer(&binary->inlined, g_hash_table_unref);
+	g_clear_pointer(&binary->stubs, g_hash_table_unref);
 	lines_close(binary->lines);
 	table_destroy(binary->table);
 	elf_end(binary->debug);
@@ -273,6 +296,22 @@ static const struct table_entry *find_inlined(struct binary *binary, uint64_t ke
 	return known;
 }
 
+/* A stub has no source line, but the clones that it leads to have. */
+static uint64_t code_of(const struct binary *binary, const struct table_entry *entry)
+{
+	const GArray *functions = binary->table->entries[SYMBOL_FUNCTION];
+
+	if (!g_hash_table_contains(binary->stubs, GSIZE_TO_POINTER(entry->start)))
+		return entry->start;
+
+	g_autofree char *clone = g_strconcat(entry->name, ".default", NULL);
+
+	for (guint i = 0; i < functions->len; i++)
+		if (g_str_has_prefix(g_array_index(functions, struct table_entry, i).name, clone))
+			return g_array_index(functions, struct table_entry, i).start;
+	return entry->start;
+}
+
 const struct table_entry *binary_find(struct binary *binary, enum symbol_kind kind,
 				      uint64_t address)
 {
@@ -287,7 +326,7 @@ const struct table_entry *binary_find(struct binary *binary, enum symbol_kind ki
 
 	if (!entry || entry->file || kind != SYMBOL_FUNCTION)
 		return entry;
-	entry->file = lines_find(lines_of(binary), entry->start, &entry->line);
+	entry->file = lines_find(lines_of(binary), code_of(binary, entry), &entry->line);
 	return entry;
 }
 

@@ -124,7 +124,9 @@ static bool parse_line(GHashTable *saved, struct table **table, char *rest)
 		g_autofree char *path = take_text(&rest);
 		g_autofree char *build_id = take_text(&rest);
 
-		*table = path ? saved_get(saved, &(struct module){ path, build_id }) : NULL;
+		*table = path ? saved_get(saved,
+					  &(struct module){ .path = path, .build_id = build_id })
+			      : NULL;
 		return *table;
 	}
 	for (int kind = 0; kind < SYMBOL_KINDS; kind++)

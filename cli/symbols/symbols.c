@@ -4,6 +4,7 @@
 
 #include "cli/model/sink.h"
 #include "cli/symbols/binary.h"
+#include "cli/symbols/carried.h"
 #include "cli/symbols/generated.h"
 #include "cli/symbols/saved.h"
 #include "cli/util/error.h"
@@ -30,6 +31,7 @@ struct symbols {
 	GHashTable *found;      /* in binaries: what symbols_save() writes */
 	GHashTable *noted;      /* the binaries' entries that are in `found` */
 	GHashTable *disk_files; /* module -> struct disk_file */
+	GHashTable *carried;    /* by the trace itself */
 	bool warned_of_no_module, warned_of_no_map;
 	char *name, *linkage_name; /* of the latest lookup */
 };
@@ -173,6 +175,29 @@ static const struct table_entry *find_in_module(struct symbols *symbols, struct 
 	return fresh;
 }
 
+/*
+ * A file tells more than the trace carries, such as lines. But without a build id, the file at that
+ * path, and what was saved from it, may be of any version of the plugin.
+ */
+static const struct table_entry *find_in_plugin(struct symbols *symbols, struct query *query)
+{
+	struct table *table = carried_table_of(symbols->carried, query->module);
+	const struct table_entry *entry = find_in_module(symbols, query);
+	struct query again = *query;
+
+	if (!table || (entry && query->module->build_id) || query->kind > SYMBOL_DATA)
+		return entry;
+
+	const struct table_entry *carried = find_in(table, &again, query->file_address);
+
+	/* A stripped plugin carries only its exported functions, and may have a debug file. */
+	if (!carried || (entry && entry->start == carried->start && entry->size == carried->size &&
+			 strcmp(entry->name, carried->name) == 0))
+		return entry;
+	*query = again;
+	return carried;
+}
+
 static void explain_missing_name(struct symbols *symbols, const struct module *module)
 {
 	if (!module) {
@@ -215,7 +240,7 @@ static bool lookup(struct resolver *resolver, enum symbol_kind kind, const struc
 	const struct table_entry *entry = find_in_lists(symbols, &query);
 
 	if (!entry && module)
-		entry = find_in_module(symbols, &query);
+		entry = find_in_plugin(symbols, &query);
 	if (!entry && module)
 		entry = find_in_unclaimed_lists(symbols, &query);
 	if (!entry) {
@@ -258,6 +283,7 @@ struct symbols *symbols_create(const char *sysroot)
 	symbols->found = saved_create();
 	symbols->noted = g_hash_table_new(NULL, NULL);
 	symbols->disk_files = module_map_create(disk_file_destroy);
+	symbols->carried = carried_tables_create();
 	return symbols;
 }
 
@@ -265,6 +291,7 @@ void symbols_destroy(struct symbols *symbols)
 {
 	if (!symbols)
 		return;
+	g_hash_table_unref(symbols->carried);
 	g_hash_table_unref(symbols->disk_files);
 	g_hash_table_unref(symbols->noted);
 	g_hash_table_unref(symbols->found);

@@ -33,13 +33,15 @@
 	E(wait, wait)			E(wait_pending, wait_pending)	\
 	E(tallies, tallies)		E(fault, fault)			\
 	E(patched, patched)		E(wait_holders, wait_holders)	\
-	E(values, values)		E(process_command, process_command)
+	E(values, values)		E(process_command, process_command)	\
+	E(symbols, symbols)
 
 #define THREADLINE_CLASSES(C)								\
 	C(process) C(module) C(thread) C(statedump_end) C(module_unload) C(thread_name)	\
 	C(thread_end) C(process_spawn) C(process_exec) C(process_exit) C(calls)		\
 	C(stack) C(restack) C(dropped) C(filter) C(slow_call) C(wait) C(wait_pending)	\
-	C(tallies) C(fault) C(patched) C(wait_holders) C(values) C(process_command)
+	C(tallies) C(fault) C(patched) C(wait_holders) C(values) C(process_command)	\
+	C(symbols)
 
 /* F(kind, name), with a kind from enum field_kind. Every class names its own process, and has
  * one more field at its end, `time`: when the event happened, which its timestamp may lag. */
@@ -48,7 +50,8 @@
 	F(U64, image_time) F(STRING, executable)
 #define FIELDS_module(F)								\
 	F(ID, pid) F(ADDRESS, start) F(U64, size) F(ADDRESS, bias) F(STRING, build_id)	\
-	F(STRING, path)
+	F(STRING, path) F(U64, symbols) F(STRING, untraced)
+#define FIELDS_symbols(F) F(ID, pid) F(U64, table) F(U32, part) F(STRING, lines)
 #define FIELDS_thread(F)								\
 	F(ID, pid) F(ID, tid) F(NAME, name) F(U32, flags) F(ID, creator_pid)		\
 	F(ID, creator_tid) F(U64, creator_start_time) F(U64, start_time)		\

@@ -11,6 +11,8 @@
 #define FACTS_CALLABLE_MAX 8
 /* Of the text of a command, which takes an event for each FACTS_PATH_MAX bytes. */
 #define FACTS_COMMAND_MAX (32 << 10)
+/* Of all the threadline:symbols events of one module together. */
+#define FACTS_SYMBOLS_MAX (32 << 20)
 
 enum process_flag {
 	PROCESS_FORKED = 1 << 0,        /* runs its parent's image */

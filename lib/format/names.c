@@ -127,10 +127,32 @@ char *name_shorten(const char *name, enum name_form form)
 	return out;
 }
 
+/* What gcc and clang call the versions of a function with `target_clones`, as in ".avx2.0". */
+static bool is_target_suffix(const char *suffix)
+{
+	static const char *const targets[] = {
+		"default", "arch_*", "avx", "avx[0-9v]*", "sse", "sse[0-9]*",
+		"ssse3",   "popcnt", "bmi", "bmi2",       "fma", "fma4",
+		"mmx",     "cmov",   "aes", "pclmul",     "xop", "_M*",
+	};
+	char target[32];
+	size_t length = strcspn(suffix, ".");
+
+	if (length >= sizeof(target) || suffix[length + strspn(suffix + length, ".0123456789")])
+		return false;
+	*(char *) mempcpy(target, suffix, length) = '\0';
+	for (size_t i = 0; i < sizeof(targets) / sizeof(*targets); i++)
+		if (fnmatch(targets[i], target, 0) == 0)
+			return true;
+	return false;
+}
+
 size_t symbol_length(const char *symbol)
 {
 	static const char *const suffixes[] = { "@", ".lto_priv.", ".llvm." };
-	size_t length = strlen(symbol);
+	const char *dot = strchr(symbol, '.');
+	size_t length = dot && dot > symbol && is_target_suffix(dot + 1) ? (size_t) (dot - symbol)
+									 : strlen(symbol);
 
 	for (size_t i = 0; i < sizeof(suffixes) / sizeof(*suffixes) && !strchr(symbol, ' '); i++) {
 		const char *suffix = strstr(symbol, suffixes[i]);

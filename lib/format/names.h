@@ -21,7 +21,7 @@ enum name_form {
 /* A C name stays as it is. To be freed; NULL if memory ran out. */
 char *name_shorten(const char *name, enum name_form form);
 
-/* Without what the linker and link-time optimisation append: "@@GLIBC_2.34", ".lto_priv.0". */
+/* Without what the tools append: "@@GLIBC_2.34", ".lto_priv.0", or a clone's ".avx2". */
 size_t symbol_length(const char *symbol);
 
 struct function_names {

@@ -29,7 +29,7 @@ setup() {
 	exact_in direct ./daemon dup2
 }
 
-@test "small stacks, unseen threads and destructors; the process ends with its last thread" {
+@test "small stacks, threads from libc itself, and destructors; the process ends with its last thread" {
 	exact_in_every_build threads.c
 }
 

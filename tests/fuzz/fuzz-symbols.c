@@ -2,7 +2,7 @@
 /* Symbol files: lists from nm and perf, those saved with a recording, and ELF symbol tables. */
 #include "cli/symbols/list.h"
 #include "cli/symbols/saved.h"
-#include "lib/preload/elf/symtab.h"
+#include "lib/format/symtab.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <elf.h>
@@ -52,9 +52,9 @@ static char *parse_saved(char *text, GError **error)
 	return written;
 }
 
-static void visit(const char *name, uintptr_t address G_GNUC_UNUSED, void *total)
+static void visit(const struct elf_symbol *symbol, void *total)
 {
-	*(size_t *) total += strlen(name);
+	*(size_t *) total += strlen(symbol->name);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -63,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	size_t total = 0;
 
 	if (g_str_has_prefix(text, ELFMAG)) {
-		symtab_walk(data, size, visit, &total);
+		symtab_walk((struct elf_image){ (const char *) data, size }, visit, &total);
 	} else if (g_str_has_prefix(text, "threadline-symbols")) {
 		g_autoptr(GError) error = NULL;
 		g_autofree char *once = parse_saved(text, NULL);

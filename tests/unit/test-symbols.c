@@ -88,7 +88,7 @@ static void what_is_no_list_is_refused(void **state)
 
 static void saved_symbols_survive_any_bytes(void **state)
 {
-	const struct module module = { "/a\tb\n\\", "00ff" };
+	const struct module module = { .path = "/a\tb\n\\", .build_id = "00ff" };
 	const struct table_entry entry = { 0x10, 8, "na\tme\\", "/d\xff\n.c", 12, 0 };
 	g_autoptr(GHashTable) written = saved_create();
 	g_autoptr(GHashTable) read = saved_create();
@@ -108,7 +108,7 @@ static void saved_symbols_survive_any_bytes(void **state)
 	assert_string_equal(found->name, entry.name);
 	assert_string_equal(found->file, entry.file);
 	assert_int_equal(found->line, 12);
-	assert_null(saved_find(read, &(struct module){ module.path, "00fe" }));
+	assert_null(saved_find(read, &(struct module){ .path = module.path, .build_id = "00fe" }));
 }
 
 static void damaged_saved_symbols_say_where(void **state)

@@ -77,7 +77,7 @@ static guint count_below(GArray *space, uint64_t address)
 
 static struct mapped_file *file_of(struct perf_maps *maps, const char *path)
 {
-	const struct module *module = model_module(maps->model, path, NULL);
+	const struct module *module = model_module(maps->model, &(struct module){ .path = path });
 	struct mapped_file *file = g_hash_table_lookup(maps->files, module);
 
 	if (!file) {

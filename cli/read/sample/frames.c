@@ -66,8 +66,10 @@ void frames_add_module(struct frames *frames, const struct sample_module_fields 
 	if (fields->id == 0 || fields->id >= SAMPLE_MAX_MODULES)
 		return;
 
-	const struct module *module = model_module(frames->model, fields->path,
-						   *fields->build_id ? fields->build_id : NULL);
+	const struct module *module = model_module(
+		frames->model,
+		&(struct module){ .path = fields->path,
+				  .build_id = *fields->build_id ? fields->build_id : NULL });
 
 	g_array_set_size(frames->modules, MAX(frames->modules->len, fields->id + 1));
 	g_array_index(frames->modules, struct known_module, fields->id) =

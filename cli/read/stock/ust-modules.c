@@ -43,8 +43,8 @@ static void map_pending(struct ust_modules *self, struct process *process, const
 
 	if (!module)
 		return;
-	model_map(self->model, process, module->start, module->size, module->bias, module->path,
-		  build_id);
+	model_map(self->model, process, module->start, module->size, module->bias,
+		  &(struct module){ .path = module->path, .build_id = build_id });
 	g_hash_table_remove(self->pending, process);
 }
 

@@ -43,6 +43,18 @@ static bool on_patched(struct threadline *self, const struct patched_fields *fie
 	return true;
 }
 
+/* Each state dump repeats the parts, and so may another process. */
+static bool on_symbols(struct threadline *self, const struct symbols_fields *fields)
+{
+	struct carried_symbols *carried = model_carried_symbols(self->model, fields->table);
+
+	if (!carried || fields->part < carried->next_part)
+		return true;
+	g_string_append(carried->lines, fields->lines);
+	carried->next_part += fields->part == carried->next_part;
+	return true;
+}
+
 static void *create(struct model *model)
 {
 	struct threadline *self = g_new0(struct threadline, 1);
@@ -151,6 +163,8 @@ static bool take(void *state, const struct event *event, unsigned int id, const 
 		return on_module(state, event, &fields->module);
 	case EVENT_module_unload:
 		return on_module_unload(state, event, &fields->module_unload);
+	case EVENT_symbols:
+		return on_symbols(state, &fields->symbols);
 	case EVENT_thread_start:
 		return on_thread_start(state, event, &fields->thread);
 	case EVENT_statedump_thread:

@@ -184,10 +184,16 @@ bool on_command(struct threadline *self, const struct event *event,
 bool on_module(struct threadline *self, const struct event *event,
 	       const struct module_fields *fields)
 {
-	const char *build_id = fields->build_id;
+	struct module module = { .path = fields->path,
+				 .build_id = *fields->build_id ? fields->build_id : NULL,
+				 .carried = model_carried_symbols(self->model, fields->symbols) };
 
 	model_map(self->model, named_process(self, event, fields->pid)->process, fields->start,
-		  fields->size, fields->bias, fields->path, *build_id ? build_id : NULL);
+		  fields->size, fields->bias, &module);
+	if (*fields->untraced) {
+		self->model->lost_calls_unknown = true;
+		reader_warning("calls of %s are missing: %s", fields->path, fields->untraced);
+	}
 	return true;
 }
 

@@ -108,6 +108,7 @@ static struct traced_thread *describe(struct threadline *self, const struct even
 
 	model_thread_rename(self->model, thread, fields->name);
 	thread->helper = flags & THREAD_HELPER;
+	thread->adopted = flags & THREAD_ADOPTED;
 	if (!traced->start_time) {
 		traced->start_time = fields->start_time;
 		describe_creation(self, traced, fields);

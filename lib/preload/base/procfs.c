@@ -18,7 +18,7 @@ void procfs_read(const char *path, char *text, size_t size)
 
 	text[length > 0 ? length : 0] = '\0';
 	if (fd >= 0)
-		REAL(close)(fd);
+		close_own(fd);
 }
 
 /* A field of /proc/self/stat, numbered as in proc(5), from the third on. */
@@ -67,7 +67,7 @@ static bool lists_child(int tasks, const char *tid, int32_t child)
 			number = text[i] == ' ' ? 0 : number * 10 + (text[i] - '0');
 		}
 	}
-	REAL(close)(fd);
+	close_own(fd);
 	return found;
 }
 
@@ -92,6 +92,6 @@ int32_t procfs_parent_thread(int32_t parent, int32_t child)
 			at += entry->d_reclen;
 		}
 	}
-	REAL(close)(tasks);
+	close_own(tasks);
 	return thread;
 }

@@ -2,11 +2,17 @@
 /* Finds the functions behind our interposers. */
 #include "lib/preload/base/real.h"
 
+#include "lib/preload/base/arch.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/syscall.h>
+
+#define ERRNO_MAX 4095
 
 void *real_table[REAL_COUNT];
+bool is_relocated;
 
 static void *unless_ours(void *address)
 {
@@ -53,4 +59,16 @@ void real_resolve_all(void)
 	if (!LOAD_ACQUIRE(resolved))
 		real_resolve(real_table, names, REAL_COUNT);
 	STORE_RELEASE(resolved, true);
+}
+
+long unrelocated_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+	long result = raw_syscall6(number, a, b, c, d, e, f);
+
+	return result < 0 && result >= -ERRNO_MAX ? -1 : result;
+}
+
+void close_own(int fd)
+{
+	raw_syscall(SYS_close, fd, 0, 0, 0);
 }

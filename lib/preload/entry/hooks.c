@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The -finstrument-functions hooks. */
+#include "lib/preload/base/real.h"
 #include "lib/preload/calls/light.h"
 #include "lib/preload/entry/fast.h"
 #include "lib/preload/entry/slow.h"
@@ -105,10 +106,14 @@ static ALWAYS_INLINE void enter_packed(CALL_PARAMETERS, struct thread *thread)
 	}
 }
 
-/* A forked child must not count in its parent's tallies. */
-static ALWAYS_INLINE bool is_light(uint32_t mode)
+/*
+ * A forked child must not count in its parent's tallies. This is also 0 if an ifunc resolver calls
+ * a hook before we are relocated. `own_gate` is then the first word of the thread's control block,
+ * and the mode that it gives is 0 or an aligned address: neither MODE_IDLE nor MODE_PACKED.
+ */
+static ALWAYS_INLINE uint32_t in_force(uint32_t mode)
 {
-	return mode & process_mode_mask() & MODE_LIGHT;
+	return mode & process_mode_mask();
 }
 
 static ALWAYS_INLINE bool entered_muted(struct thread *thread, uintptr_t function, uintptr_t sp)
@@ -124,7 +129,7 @@ static ALWAYS_INLINE bool entered_muted(struct thread *thread, uintptr_t functio
 __attribute__((aligned(64))) void __cyg_profile_func_enter(void *called, void *from)
 {
 	struct thread *thread = thread_behind_gate();
-	uint32_t mode = LOAD(own_gate->mode);
+	uint32_t mode = LOAD(own_gate->mode), live;
 	uintptr_t function = (uintptr_t) called, call_site = (uintptr_t) from, sp = CALLER_SP();
 	uintptr_t hook_return = (uintptr_t) __builtin_return_address(0);
 
@@ -133,23 +138,29 @@ __attribute__((aligned(64))) void __cyg_profile_func_enter(void *called, void *f
 	else if (likely(mode == MODE_IDLE) &&
 		 likely(entered(thread, MODE_IDLE, PATH_STACK_ONLY, CALL_ARGUMENTS)))
 		return;
-	else if (!(is_light(mode) && entered_muted(thread, function, sp)) &&
-		 !filter_surely_skips(function))
+	else if (unlikely(!(live = in_force(mode))) && !is_relocated)
+		return;
+	else if (live & MODE_LIGHT && entered_muted(thread, function, sp))
+		return;
+	else if (!filter_surely_skips(function))
 		enter_otherwise(CALL_ARGUMENTS, thread, mode);
 }
 
 __attribute__((aligned(64))) void __cyg_profile_func_exit(void *called, void *from)
 {
 	struct thread *thread = thread_behind_gate();
-	uint32_t mode = LOAD(own_gate->mode);
+	uint32_t mode = LOAD(own_gate->mode), live;
 	uintptr_t function = (uintptr_t) called, call_site = (uintptr_t) from, sp = CALLER_SP();
 
 	if (likely(mode == MODE_IDLE))
 		exit_by(thread, MODE_IDLE, PATH_STACK_ONLY, function, call_site, sp);
 	else if (mode == MODE_PACKED)
 		exit_by(thread, MODE_PACKED, PATH_SHORT_RECORD, function, call_site, sp);
-	else if (!(is_light(mode) && muted_first_guess(function) < TALLIES_MAX &&
-		   light_exit(thread, function, call_site, sp)) &&
-		 !filter_surely_skips(function))
+	else if (unlikely(!(live = in_force(mode))) && !is_relocated)
+		return;
+	else if (live & MODE_LIGHT && muted_first_guess(function) < TALLIES_MAX &&
+		 light_exit(thread, function, call_site, sp))
+		return;
+	else if (!filter_surely_skips(function))
 		exit_otherwise(function, call_site, sp, thread, mode);
 }

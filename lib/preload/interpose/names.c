@@ -9,6 +9,7 @@
 
 #include <stdarg.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 
 struct renaming {
 	pthread_t handle;
@@ -46,13 +47,16 @@ EXPORT int pthread_setname_np(pthread_t handle, const char *name)
 
 EXPORT int prctl(int option, ...)
 {
-	unsigned long arguments[4];
+	long arguments[4];
 	va_list list;
 
 	va_start(list, option);
 	for (size_t i = 0; i < ARRAY_SIZE(arguments); i++)
-		arguments[i] = va_arg(list, unsigned long);
+		arguments[i] = va_arg(list, long);
 	va_end(list);
+	if (unlikely(!is_relocated))
+		return (int) unrelocated_syscall(SYS_prctl, option, arguments[0], arguments[1],
+						 arguments[2], arguments[3], 0);
 	/* A seccomp filter, which these announce, may kill for the rarer system calls of ours. */
 	if (option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP) {
 		faults_disarm();

@@ -9,6 +9,10 @@
 	.irp name, makecontext, setcontext, swapcontext
 	trampoline \name
 	.endr
+	/* loader.c */
+	.irp name, dlmopen, watched_dlsym, first_entry
+	trampoline \name
+	.endr
 	/* fork.c and exit.c */
 	.irp name, vfork, clone, abort, __assert_fail
 	trampoline \name

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "lib/format/patch.h"
-#include "lib/preload/elf/symtab.h"
+#include "lib/preload/elf/file.h"
 #include "lib/preload/state/facts.h"
 
 struct outcome {

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "lib/format/patch.h"
-#include "lib/preload/elf/symtab.h"
+#include "lib/preload/elf/file.h"
 #include "lib/preload/patch/thunks.h"
 
 /* Offsets. The last two are multiples of a page. */

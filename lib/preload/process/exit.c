@@ -9,6 +9,7 @@
 #include "lib/preload/process/vfork.h"
 #include "lib/preload/session/dump.h"
 #include "lib/preload/session/flusher.h"
+#include "lib/preload/session/modules.h"
 #include "lib/preload/session/sessions.h"
 #include "lib/preload/state/extension.h"
 #include "lib/preload/threads/lifecycle.h"
@@ -112,9 +113,16 @@ void exit_process(int status, uintptr_t sp)
 	shielded(end_process, &(struct ending){ thread, status });
 }
 
-static void after_destructors(int status, void *unused)
+static void find_strays(void *unused)
 {
 	(void) unused;
+	modules_scan(RAN_ANYTHING);
+}
+
+static void after_destructors(int status, void *unused)
+{
+	if (modules_may_have_strays() && caller_own_thread())
+		shielded_in_place(find_strays, unused);
 	exit_process(status & 0xff, CALLER_SP());
 }
 

@@ -3,7 +3,7 @@
 #include "lib/preload/session/filter.h"
 
 #include "lib/preload/base/pool.h"
-#include "lib/preload/elf/symtab.h"
+#include "lib/preload/elf/file.h"
 #include "lib/preload/output/output.h"
 #include "lib/preload/patch/outcomes.h"
 #include "lib/preload/state/process.h"
@@ -94,15 +94,16 @@ static void find_demangler(const char *symbol, uintptr_t address, void *data)
 		learning->demangle = (demangler *) (learning->bias + address);
 }
 
-void filter_learn(const struct module_facts *module, bool instrumented, demangler *demangle)
+void filter_learn(const struct module_facts *module, struct elf_image file, bool instrumented,
+		  demangler *demangle)
 {
 	struct learning learning = { module->bias, demangle };
 
 	/* A module with the C++ library linked in has one that it does not export. */
 	if (!demangle && (instrumented || outcomes_has_sites(module->start)))
-		symtab_walk_file(module->path, find_demangler, &learning);
+		elf_file_walk_functions(file, find_demangler, &learning);
 	if (instrumented)
-		symtab_walk_file(module->path, judge, &learning);
+		elf_file_walk_functions(file, judge, &learning);
 	learning.bias = 0;
 	outcomes_walk(module->start, false, judge, &learning);
 }

@@ -2,6 +2,7 @@
 /* The filters by name, as a set of addresses that the hooks read without a lock. */
 #pragma once
 
+#include "lib/format/symtab.h"
 #include "lib/preload/base/config.h"
 #include "lib/preload/elf/match.h"
 #include "lib/preload/state/facts.h"
@@ -54,7 +55,8 @@ static inline unsigned int filter_verdict(uintptr_t function)
 }
 
 /* Call these with the module lock held. */
-void filter_learn(const struct module_facts *module, bool instrumented, demangler *demangle);
+void filter_learn(const struct module_facts *module, struct elf_image file, bool instrumented,
+		  demangler *demangle);
 /* Gives VERDICT_ARGS to the functions of a module that were patched with a signature. */
 void filter_learn_signed(uintptr_t module);
 void filter_forget(struct range addresses);

@@ -3,13 +3,20 @@
 #pragma once
 
 #include "lib/preload/base/sync.h"
+#include "lib/preload/session/hooks.h"
 #include "lib/preload/state/facts.h"
 
 /* A fork waits for the first, so that we never hold the loader's list lock across one. */
 extern struct lock scan_lock, module_lock;
 
-/* Compares our list with the loader's. Takes the loader's locks, so hold none of ours. */
-void modules_scan(void);
+/*
+ * Compares our list with the loader's. Takes the loader's locks, so hold none of ours. FOREIGN is
+ * of the modules that it may find in other link namespaces.
+ */
+void modules_scan(enum head_start foreign);
+/* A library is being loaded that no scan may follow. These two need no shield. */
+void modules_expect_strays(void);
+bool modules_may_have_strays(void);
 /* The filters and the list; as load events if FIRST. Does not ask the loader. */
 void modules_dump(bool first);
 /*

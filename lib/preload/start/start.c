@@ -9,7 +9,7 @@
 #include "lib/preload/base/arch.h"
 #include "lib/preload/base/clock.h"
 #include "lib/preload/base/real.h"
-#include "lib/preload/elf/elf.h"
+#include "lib/preload/elf/libc.h"
 #include "lib/preload/elf/runtime.h"
 #include "lib/preload/output/output.h"
 #include "lib/preload/process/caller.h"
@@ -19,6 +19,7 @@
 #include "lib/preload/process/fork.h"
 #include "lib/preload/session/command.h"
 #include "lib/preload/session/dump.h"
+#include "lib/preload/session/hooks.h"
 #include "lib/preload/session/modules.h"
 #include "lib/preload/session/sessions.h"
 #include "lib/preload/state/shield.h"
@@ -26,14 +27,32 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <gnu/libc-version.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+static void do_nothing(void)
+{
+}
+
+/*
+ * The loader calls this as it relocates us. It fills thread-local data in only after the
+ * executable's ifunc resolvers have run, and those may be instrumented.
+ */
+__attribute__((used)) static void (*note_relocation(void))(void)
+{
+	own_gate = &gate_unseen;
+	is_relocated = true;
+	return do_nothing;
+}
+
+static void resolved_at_relocation(void) __attribute__((ifunc("note_relocation")));
+__attribute__((used)) static void (*const asks_for_it)(void) = resolved_at_relocation;
 
 /* Whether the program's hooks are those of another library, which has NAME in its path. */
 static bool hooks_are_in(const char *name)
 {
 	Dl_info module;
-	void *hook = dlsym(RTLD_DEFAULT, "__cyg_profile_func_enter");
+	void *hook = dlsym(RTLD_DEFAULT, ENTRY_HOOK);
 
 	return !is_own_code((uintptr_t) hook) && dladdr(hook, &module) &&
 	       strstr(module.dli_fname, name);
@@ -42,13 +61,35 @@ static bool hooks_are_in(const char *name)
 /* Not through REAL(), which may be a sanitizer's. */
 static void learn_jump_buffers(void)
 {
-	struct elf_object libc;
-	void *function = elf_find((uintptr_t) gnu_get_libc_version(), &libc)
-				 ? elf_export(&libc, "_setjmp")
-				 : NULL;
+	void *function = libc_function("_setjmp");
 
 	if (function)
 		jump_buffer_learn(function);
+}
+
+/*
+ * A run-time that asks libc itself for the function, or a library that searches from its own place,
+ * would go round us. If a third party stands between us and libc, it may be just about to ask.
+ */
+static void stand_in_libc(const char *name, enum real_function real)
+{
+	if (libc_holds((uintptr_t) real_address(real)))
+		libc_replace(name);
+}
+
+void start_binding(void)
+{
+	static bool done;
+
+	if (EXCHANGE(done, true))
+		return;
+	libc_bind();
+	real_resolve_all();
+	STORE(real_table[REAL_clock_gettime], libc_function("clock_gettime"));
+	stand_in_libc("pthread_create", REAL_pthread_create);
+	stand_in_libc("thrd_create", REAL_thrd_create);
+	stand_in_libc("dlmopen", REAL_dlmopen);
+	stand_in_libc("dlclose", REAL_dlclose);
 }
 
 /* The first thread runs this before there can be a second, which would come through us. */
@@ -57,7 +98,6 @@ static void initialise(void *unused)
 	(void) unused;
 	if (process_is_initialised())
 		return;
-	real_resolve_all();
 	config_read(&config, secure_getenv);
 	clock_init(config.allow_counter);
 	/* A program can have both builds of the library, and is one process all the same. */
@@ -80,7 +120,7 @@ static void start(void *arguments)
 	tracer_start();
 	environment_init();
 	exit_init();
-	modules_scan();
+	modules_scan(RAN_ANYTHING);
 	/* In this order, a thread that starts meanwhile is in the dump or announces itself. */
 	STORE_RELEASE(process_started, true);
 	sessions_start();
@@ -88,16 +128,27 @@ static void start(void *arguments)
 		dump_close_gates();
 }
 
+static void initialise_once(void)
+{
+	if (process_is_initialised() || own_gate != &gate_unseen)
+		return;
+	start_binding();
+	shielded_in_place(initialise, NULL);
+}
+
 struct thread *start_and_find_caller(void)
 {
-	if (!process_is_initialised() && own_gate == &gate_unseen)
-		shielded_in_place(initialise, NULL);
+	/* The executable's ifunc resolvers and preinit functions run before libc has our variables.
+	 */
+	if (environ)
+		initialise_once();
 	return caller_thread();
 }
 
 __attribute__((constructor(101))) static void before_providers(void)
 {
-	start_and_find_caller();
+	initialise_once();
+	caller_thread();
 	tracer_before_providers();
 }
 

@@ -24,9 +24,9 @@ static void *with_small_stack(void *unused)
 	return unused;
 }
 
-static void *unseen(void *unused)
+static void *from_libc(void *unused)
 {
-	BORN(0);
+	BORN(main_tid);
 	ENTER(NULL);
 	leaf(&here);
 	LEAVE();
@@ -89,7 +89,7 @@ static void in_team(void)
 int main(void)
 {
 	ENTER(NULL);
-	__typeof__(pthread_create) *create_unseen =
+	__typeof__(pthread_create) *create_in_libc =
 		dlsym(dlopen("libc.so.6", RTLD_NOW), "pthread_create");
 	struct sigevent event = { .sigev_notify = SIGEV_THREAD, .sigev_notify_function = on_timer };
 	pthread_attr_t small;
@@ -101,7 +101,7 @@ int main(void)
 	pthread_attr_setstacksize(&small, PTHREAD_STACK_MIN);
 	REQUIRE(pthread_create(&thread, &small, with_small_stack, NULL) == 0);
 	pthread_join(thread, NULL);
-	REQUIRE(create_unseen(&thread, NULL, unseen, NULL) == 0);
+	REQUIRE(create_in_libc(&thread, NULL, from_libc, NULL) == 0);
 	pthread_join(thread, NULL);
 	pthread_key_create(&key, destructor);
 	REQUIRE(pthread_create(&thread, NULL, with_destructor, NULL) == 0);

@@ -35,7 +35,7 @@ void machine_may_interrupt(void)
 
 struct config config;
 struct fork_canary fork_canary = { UINT32_MAX };
-bool process_started = true;
+bool process_started = true, is_relocated = true;
 static struct filter_table no_filters = { 0, { 0 } };
 struct filter_table *filter_table = &no_filters;
 void *real_table[REAL_COUNT];

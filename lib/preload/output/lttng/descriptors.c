@@ -127,6 +127,8 @@ void lttng_ust_delete_fd_from_tracker(int known_as)
 /* LTTng's function refuses with EBADF, unless it is LTTng that closes. */
 EXPORT int close(int fd)
 {
+	if (unlikely(!is_relocated))
+		return (int) unrelocated_syscall(SYS_close, fd, 0, 0, 0, 0, 0);
 	return is_owned(fd) ? lttng_ust_safe_close_fd(fd, REAL(close)) : REAL(close)(fd);
 }
 
@@ -185,6 +187,8 @@ void *before_syscall(long number, long fd);
 
 void *before_syscall(long number, long fd)
 {
+	if (unlikely(!is_relocated))
+		return (void *) unrelocated_syscall;
 	if (number == SYS_close && is_owned((int) fd))
 		return (void *) close_by_number;
 	return number == SYS_close_range ? (void *) close_range_by_number

@@ -36,6 +36,6 @@ void doorbell_ring(pid_t parent)
 		    is_trusted(fd) && shutdown(fd, SHUT_WR) == 0)
 			TEMP_FAILURE_RETRY(
 				poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, DOORBELL_PATIENCE_MS));
-		REAL(close)(fd);
+		close_own(fd);
 	}
 }

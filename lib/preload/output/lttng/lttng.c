@@ -2,6 +2,8 @@
 /* Finds lttng-ust, and the functions behind this folder's interposers. */
 #include "lib/preload/output/lttng/lttng.h"
 
+#include "lib/preload/elf/libc.h"
+
 void *next_address(enum next_function which)
 {
 	static const char *const names[] = {
@@ -13,6 +15,8 @@ void *next_address(enum next_function which)
 	static bool resolved;
 
 	if (unlikely(!LOAD_ACQUIRE(resolved))) {
+		/* libnuma calls syscall() before any other library has started. */
+		libc_bind();
 		real_resolve(table, names, NEXT_COUNT);
 		STORE_RELEASE(resolved, true);
 	}

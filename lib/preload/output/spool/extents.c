@@ -57,7 +57,7 @@ static int fetch_descriptor(const char *path, struct spool_welcome *welcome)
 	if (TEMP_FAILURE_RETRY(connect(collector, (struct sockaddr *) &address, sizeof(address))) ==
 	    0)
 		fd = receive_descriptor(collector, welcome);
-	REAL(close)(collector);
+	close_own(collector);
 	return fd;
 }
 
@@ -100,7 +100,7 @@ int32_t extents_connect(const char *path)
 
 	bool mapped = welcome.magic == SPOOL_MAGIC && map_control(fd);
 
-	REAL(close)(fd);
+	close_own(fd);
 	if (!mapped)
 		debug_log("cannot map the spool, whose magic is %#x", welcome.magic);
 	return mapped ? welcome.pid : 0;
