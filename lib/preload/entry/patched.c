@@ -7,6 +7,8 @@
  * is reached by a tail call finds a stub there already, and gets a frame with the same pointer. One
  * return then closes them all.
  */
+#include "lib/preload/entry/patched.h"
+
 #include "lib/format/patch.h"
 #include "lib/preload/calls/calls.h"
 #include "lib/preload/entry/fast.h"
@@ -201,7 +203,7 @@ static NOINLINE void return_otherwise(struct patched_call *call)
 	} while (thread_behind_gate()->shadow.top->sp == sp_of(call));
 }
 
-void patched_return(struct patched_call *call)
+static void patched_return(struct patched_call *call)
 {
 	struct thread *thread = thread_behind_gate();
 
@@ -263,7 +265,7 @@ static NOINLINE bool enter_otherwise(struct patched_call *call, const struct sit
 	return entry.has_new_stub;
 }
 
-bool patched_enter(struct patched_call *call)
+static bool patched_enter(struct patched_call *call)
 {
 	const struct site *site = call->site;
 	bool by_tail_call = is_stub(call->return_address);
@@ -274,6 +276,17 @@ bool patched_enter(struct patched_call *call)
 			      site->function)))
 		return !by_tail_call;
 	return enter_otherwise(call, site);
+}
+
+void patched_init(void)
+{
+	thunk_handlers = (struct thunk_handlers){ patched_enter, patched_return };
+}
+
+#else
+
+void patched_init(void)
+{
 }
 
 #endif

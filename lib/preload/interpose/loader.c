@@ -2,6 +2,7 @@
 /* Interposers that tell when a library comes or goes. */
 #include "lib/preload/base/real.h"
 #include "lib/preload/elf/libc.h"
+#include "lib/preload/entry/patched.h"
 #include "lib/preload/output/output.h"
 #include "lib/preload/process/caller.h"
 #include "lib/preload/session/modules.h"
@@ -35,6 +36,7 @@ static void scan(void *foreign)
 static void patch(void *unused)
 {
 	(void) unused;
+	patched_init();
 	patch_new_modules();
 }
 

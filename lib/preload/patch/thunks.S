@@ -34,7 +34,7 @@
 	endbr64
 	save_registers
 	mov %rsp, %rdi
-	call patched_enter
+	call *thunk_handlers(%rip)
 	test %al, %al
 	jz 1f
 	.cfi_remember_state
@@ -85,7 +85,7 @@ thunk_return:
 	.cfi_adjust_cfa_offset 8
 	save_registers
 	mov %rsp, %rdi
-	call patched_return
+	call *thunk_handlers + 8(%rip)
 	restore_registers
 	add $8, %rsp
 	.cfi_adjust_cfa_offset -8
@@ -145,6 +145,12 @@ thunk_return:
 	end stub_code
 
 	.bss
+	.globl thunk_handlers
+	.hidden thunk_handlers
+	.p2align 4
+thunk_handlers:
+	.skip 16
+
 	.globl stub_returns
 	.hidden stub_returns
 	.p2align 6

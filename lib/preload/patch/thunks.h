@@ -44,10 +44,12 @@ struct patched_call {
 	uintptr_t return_address;
 };
 
-/* The thunks call these two, which must use no vector register. They are in entry/patched.c. */
-/* True if the return address is now a stub's, and that stub is to call the body. */
-HIDDEN bool patched_enter(struct patched_call *call);
-HIDDEN void patched_return(struct patched_call *call);
+/* What the thunks call. Neither may use a vector register. */
+extern HIDDEN struct thunk_handlers {
+	/* True if the return address is now a stub's, and that stub is to call the body. */
+	bool (*enter)(struct patched_call *call);
+	void (*leave)(struct patched_call *call);
+} thunk_handlers;
 
 /* A site's code pushes its struct site, and jumps here. */
 extern HIDDEN const char thunk_enter[];
