@@ -76,8 +76,17 @@ static void add_section(struct image *image, Elf_Scn *scn, const GElf_Shdr *head
 	} else if (g_strcmp0(name, ".eh_frame_hdr") == 0) {
 		add_unwind_starts(image, &section);
 	} else if (g_strcmp0(name, ".note.go.buildid") == 0) {
-		image->runtime = "Go";
+		image->objection = "it is written in Go, whose run-time reads return addresses";
 	}
+}
+
+static void note_runtime(struct image *image, const char *symbol)
+{
+	if (strcmp(symbol, "caml_frametable") == 0)
+		image->objection = "it is written in OCaml, whose run-time reads return addresses";
+	/* The library's own calls of libc pass through a sanitizer. */
+	if (strcmp(symbol, "__sanitizer_set_report_path") == 0)
+		image->objection = "a sanitizer's run-time is linked into it; try -shared-libsan";
 }
 
 static void add_functions(struct image *image, Elf *elf, Elf_Scn *scn, const GElf_Shdr *header)
@@ -91,8 +100,7 @@ static void add_functions(struct image *image, Elf *elf, Elf_Scn *scn, const GEl
 
 		if (!name || !*name || symbol.st_shndx == SHN_UNDEF)
 			continue;
-		if (strcmp(name, "caml_frametable") == 0)
-			image->runtime = "OCaml";
+		note_runtime(image, name);
 		if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !section || !section->is_code)
 			continue;
 

@@ -30,7 +30,7 @@ struct image {
 	GHashTable *imports; /* the address of a slot, to the name of its function */
 	Dwarf_CFI *cfi;      /* or NULL */
 	uint64_t code_low, code_high;
-	const char *runtime; /* a language whose run-time walks the stack by itself; or NULL */
+	const char *objection; /* why none of it may be patched; or NULL */
 };
 
 /* BUILD_ID may be NULL. */

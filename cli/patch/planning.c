@@ -309,10 +309,8 @@ static void plan_module(struct planning *planning, const struct patch_target *ta
 		return;
 	if (!image) {
 		g_strlcpy(plan->header.problem, error->message, PLAN_PROBLEM_MAX);
-	} else if (image->runtime) {
-		g_snprintf(plan->header.problem, PLAN_PROBLEM_MAX,
-			   "it is written in %s, whose run-time reads return addresses",
-			   image->runtime);
+	} else if (image->objection) {
+		g_strlcpy(plan->header.problem, image->objection, PLAN_PROBLEM_MAX);
 	} else {
 		planning->plan = plan;
 		planning->image = image;

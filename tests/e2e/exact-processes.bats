@@ -118,7 +118,9 @@ build_startup() {
 }
 
 @test "a program built with AddressSanitizer runs under record" {
+	# clang links the sanitizer in, and such a program is not patched.
 	for build in "gcc -O1" "clang -O1"; do
+		[[ $build == gcc* || ! ${THREADLINE_TEST_PATCHED-} ]] || continue
 		build_as "$build" exact/exceptions.cpp -fsanitize=address
 		exact ./exceptions
 	done

@@ -122,6 +122,12 @@ SHAPE_BUILDS=(
 	threadline report --json | holds '[.functions[].calls] | sort == [1, 2]'
 }
 
+@test "a program with a sanitizer linked in is left alone, and says so" {
+	build_plain "clang -O2" shapes patch/shapes.c -fsanitize=address
+	as_untraced --patch '*' -- ./shapes
+	contains "$(<errors.txt)" "shapes: a sanitizer's run-time is linked into it"
+}
+
 @test "bad patterns are refused or warned of, before the program runs" {
 	build_plain "gcc -O2" shapes patch/shapes.c
 	for pattern in "" @libz 'a@' 'a;b'; do
