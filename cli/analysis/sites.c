@@ -50,6 +50,21 @@ static bool is_wrapper(const struct function *function)
 	return g_regex_match(wrapper, name, 0, NULL);
 }
 
+struct call_path *path_without_runtime(const struct call_path *path)
+{
+	if (!path || path->depth == 0)
+		return NULL;
+
+	struct call_path *own = g_memdup2(path, sizeof(*path) + path->depth * sizeof(void *));
+	uint32_t depth = 0;
+
+	for (uint32_t i = 0; i < path->depth; i++)
+		if (!function_is_runtime(path->functions[i]))
+			own->functions[depth++] = path->functions[i];
+	own->depth = depth ? depth : path->depth;
+	return own;
+}
+
 const struct function *place_of_use(const struct call_path *path)
 {
 	for (uint32_t i = path->depth; i-- > 0;)

@@ -338,6 +338,8 @@ GArray *waits_culprits(const struct waited_object *object)
 		struct culprit *culprit = &g_array_index(culprits, struct culprit, place - 1);
 
 		sum_add(&culprit->total_ns, hold->ns);
+		if (hold->thread == culprit->largest.thread)
+			sum_add(&culprit->thread_ns, hold->ns);
 		culprit->threads += g_hash_table_add(
 			seen, g_strdup_printf("%u %p", place, (void *) hold->thread));
 	}

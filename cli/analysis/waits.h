@@ -26,6 +26,7 @@ struct culprit {
 	int64_t total_ns;
 	struct hold largest; /* of the thread and stack with most of it */
 	uint32_t threads;    /* at least so many had a part */
+	int64_t thread_ns;   /* that thread's part, in all its stacks */
 };
 
 /* The waits that one thread ended. */

@@ -4,6 +4,7 @@
 
 #include "cli/analysis/sites.h"
 #include "cli/render/labels.h"
+#include "cli/util/names.h"
 #include "cli/util/phrase.h"
 
 #include <inttypes.h>
@@ -38,11 +39,12 @@ char *wait_object_name(const struct process *process, const struct wait_event *w
 
 char *wait_object_label(const struct process *process, const struct wait_event *wait)
 {
-	g_autofree char *name = wait_object_name(process, wait);
-
 	if (is_join(wait) || wait->name || !wait->stack || wait->stack->depth == 0)
-		return g_steal_pointer(&name);
-	return g_strdup_printf("0x%" PRIx64 " (%s)", wait->address, name);
+		return wait_object_name(process, wait);
+
+	g_autofree char *place = bare_function_name(place_of_use(wait->stack)->name);
+
+	return g_strdup_printf("0x%" PRIx64 " (used in %s)", wait->address, place);
 }
 
 char *blocked_label(const struct blocked_thread *entry)

@@ -41,25 +41,6 @@ static void append_without_digits(GString *key, const char *name)
 	g_string_append_c(key, '\n');
 }
 
-/* Its creator's stack, without the run-time's frames unless it has no others; or NULL. To be freed.
- */
-static struct call_path *creation_path(const struct thread *thread)
-{
-	const struct call_path *all = thread->created_at;
-
-	if (!all || all->depth == 0)
-		return NULL;
-
-	struct call_path *path = g_memdup2(all, sizeof(*all) + all->depth * sizeof(void *));
-	uint32_t depth = 0;
-
-	for (uint32_t i = 0; i < all->depth; i++)
-		if (!function_is_runtime(all->functions[i]))
-			path->functions[depth++] = all->functions[i];
-	path->depth = depth ? depth : all->depth;
-	return path;
-}
-
 /* A failure stands out. */
 static char *pool_key(const struct thread *thread, void *data)
 {
@@ -70,7 +51,7 @@ static char *pool_key(const struct thread *thread, void *data)
 	    (is_main && (thread->process->signal || thread->process->exit_code > 0)))
 		return NULL;
 
-	g_autofree struct call_path *created_at = creation_path(thread);
+	g_autofree struct call_path *created_at = path_without_runtime(thread->created_at);
 	GString *key = g_string_new(NULL);
 
 	g_string_printf(key, "%d %u %p ", is_main,
@@ -188,7 +169,7 @@ static void append_origin(const struct tree_view *view, const struct terminal *t
 			  GString *cell, const struct thread *thread)
 {
 	g_autofree char *job = job_label(thread, view->every_thread);
-	g_autofree struct call_path *created_at = creation_path(thread);
+	g_autofree struct call_path *created_at = path_without_runtime(thread->created_at);
 
 	if (job)
 		styled_printf(terminal, cell, STYLE_PLAIN, "%s ", job);

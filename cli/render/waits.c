@@ -13,7 +13,7 @@
 
 #include <inttypes.h>
 
-#define MAX_FRAMES 8
+#define MAX_FRAMES 5
 #define MAX_HOLDERS 3
 
 static guint limited(const struct waits_view *view, guint count, guint limit)
@@ -47,7 +47,7 @@ static char *object_label(const struct waits_view *view, const struct waited_obj
 {
 	if (!view->waits->by_site)
 		return wait_object_label(object->process, &object->longest);
-	return object->site ? function_label(object->site) : g_strdup("(no stack)");
+	return object->site ? bare_function_name(object->site->name) : g_strdup("(no stack)");
 }
 
 /* Empty for a share too small to explain the waiting. */
@@ -59,11 +59,22 @@ static char *share_label(const struct waited_object *object, int64_t ns, const c
 	return percent < 1 ? g_strdup("") : g_strdup_printf("%3.0f%% %s", MIN(percent, 100), who);
 }
 
-static char *holder_label(const struct hold *hold, uint32_t threads)
+static char *holder_label(const struct hold *hold)
 {
-	if (threads > 1)
-		return g_strdup(counted(threads, "thread").text);
 	return hold->thread ? thread_label(hold->thread) : g_strdup("other threads");
+}
+
+/* One thread that had most of the time must not vanish among those that had the rest. */
+static char *culprit_label(const struct culprit *culprit)
+{
+	if (culprit->threads <= 1)
+		return holder_label(&culprit->largest);
+	if (!culprit->largest.thread || culprit->thread_ns <= culprit->total_ns / 2)
+		return g_strdup(counted(culprit->threads, "thread").text);
+
+	g_autofree char *first = holder_label(&culprit->largest);
+
+	return g_strdup_printf("%s and %s more", first, format_count(culprit->threads - 1).text);
 }
 
 static char *main_waker_label(const struct waited_object *object)
@@ -88,7 +99,7 @@ static char *main_holder_label(const struct waited_object *object)
 
 	const struct culprit *culprit = &g_array_index(culprits, struct culprit, 0);
 	const struct call_path *stack = culprit->largest.stack;
-	g_autofree char *who = holder_label(&culprit->largest, culprit->threads);
+	g_autofree char *who = culprit_label(culprit);
 	g_autofree char *site = stack ? bare_function_name(call_site(stack)->name) : NULL;
 	g_autofree char *label = g_strconcat(who, site ? " in " : NULL, site, NULL);
 
@@ -147,8 +158,10 @@ static void print_table(const struct waits_view *view, const struct terminal *te
 static char *party_label(const struct waits_view *view, const char *who,
 			 const struct call_path *stack)
 {
-	g_autofree char *path =
-		stack ? path_label(stack, view->all ? UINT32_MAX : MAX_FRAMES) : NULL;
+	g_autofree struct call_path *own = view->all ? NULL : path_without_runtime(stack);
+	g_autofree char *path = own     ? path_label(own, MAX_FRAMES)
+				: stack ? path_label(stack, UINT32_MAX)
+					: NULL;
 
 	return g_strconcat(who, path ? " in " : NULL, path, NULL);
 }
@@ -170,7 +183,7 @@ static void print_holds(const struct waits_view *view, const struct terminal *te
 
 	for (guint i = 0; i < shown; i++) {
 		const struct hold *hold = &g_array_index(holds, struct hold, i);
-		g_autofree char *holder = holder_label(hold, 1);
+		g_autofree char *holder = holder_label(hold);
 		g_autofree char *who =
 			g_strconcat(holder, hold->ns == TIME_UNKNOWN ? NULL : " for ",
 				    format_duration(MAX(hold->ns, 0)).text, NULL);
@@ -204,23 +217,47 @@ static void print_longest(const struct waits_view *view, const struct terminal *
 					       : "ended by  no thread that is known");
 }
 
+/* The waiting in which the lock lay free; 0 if that is not known. */
+static int64_t unheld_time(const struct waited_object *object)
+{
+	g_autoptr(GArray) holds = waits_holders(object);
+	int64_t ns = object->ongoing || !object->holds ? 0 : object->total_ns;
+
+	for (guint i = 0; i < holds->len; i++)
+		ns -= MIN(g_array_index(holds, struct hold, i).ns, ns);
+	return ns;
+}
+
+/* Otherwise the holders, however small their shares, would seem to be the cause. */
+static void tell_of_unheld_time(const struct waits *waits, const struct terminal *terminal)
+{
+	double total_ns = 0, unheld_ns = 0;
+
+	for (guint i = 0; i < waits->lock_count; i++) {
+		const struct waited_object *object = waits->objects->pdata[i];
+
+		total_ns += (double) object->total_ns;
+		unheld_ns += (double) unheld_time(object);
+	}
+	if (unheld_ns > total_ns / 2)
+		terminal_say(
+			terminal, STYLE_CAUTION,
+			"In %.0f%% of this waiting nobody held the lock: woken threads lacked a CPU, or holds are shorter than a wake-up",
+			100 * unheld_ns / total_ns);
+}
+
 static void print_culprits(const struct waits_view *view, const struct terminal *terminal,
 			   const struct waited_object *object)
 {
 	g_autoptr(GArray) culprits = waits_culprits(object);
 	g_autofree char *name = object_label(view, object);
-	int64_t unheld_ns = object->ongoing ? 0 : object->total_ns;
+	int64_t unheld_ns = unheld_time(object);
 
 	terminal_say(terminal, STYLE_ACCENT, "  %s %s%s", object->kind,
 		     view->waits->by_site ? "in " : "", name);
-	for (guint i = 0; i < culprits->len; i++) {
+	for (guint i = 0; i < limited(view, culprits->len, MAX_HOLDERS); i++) {
 		const struct culprit *culprit = &g_array_index(culprits, struct culprit, i);
-
-		unheld_ns -= MIN(culprit->total_ns, unheld_ns);
-		if (i >= limited(view, culprits->len, MAX_HOLDERS))
-			continue;
-
-		g_autofree char *who = holder_label(&culprit->largest, culprit->threads);
+		g_autofree char *who = culprit_label(culprit);
 		g_autofree char *label = party_label(view, who, culprit->largest.stack);
 
 		terminal_say(terminal, STYLE_PLAIN, "    %9s  %s",
@@ -241,6 +278,7 @@ static void print_locks(const struct waits_view *view, const struct terminal *te
 	if (!waits->by_site && waits->lock_count > WAITS_ROWS)
 		terminal_say(terminal, STYLE_FAINT,
 			     "--by-site joins the locks that one function takes");
+	tell_of_unheld_time(waits, terminal);
 	for (guint i = 0; i < details; i++) {
 		const struct waited_object *object = waits->objects->pdata[i];
 

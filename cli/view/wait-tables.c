@@ -103,7 +103,8 @@ static void pack_holds_of_wait(struct refs *refs, struct wait_log *log, enum hol
 	const struct hold *holds = bytes ? g_bytes_get_data(bytes, &size) : NULL;
 
 	for (size_t i = 0; i < size / sizeof(*holds); i++)
-		pack_hold(refs, log, of, row, &(struct culprit){ holds[i].ns, holds[i], 1 });
+		pack_hold(refs, log, of, row,
+			  &(struct culprit){ holds[i].ns, holds[i], 1, holds[i].ns });
 }
 
 static void pack_holds(struct refs *refs, struct wait_log *log, size_t span_row)

@@ -76,3 +76,12 @@ check_holders() {
 	run -0 threadline waits --by-site
 	[[ $output =~ 30\ +mutex\ +find\ +[0-9]+%\ waits-holders\ \(tid\ [0-9]+\)\ in\ rehash ]]
 }
+
+@test "the main holder of a call site is named, and a lock that lay free is not blamed on anyone" {
+	compile waits-turns.c
+	threadline record --waits ./waits-turns
+	run -0 threadline waits --thread clerk
+	[[ $output =~ ledger\ +[0-9]+%\ waits-turns\ \(tid\ [0-9]+\)\ and\ 2\ more\ in\ post ]]
+	[[ $output != *"nobody held"* ]]
+	contains "$(threadline waits --thread drowsy)" "of this waiting nobody held the lock"
+}
