@@ -8,6 +8,8 @@
 #include <sys/types.h>
 
 #define SNAPSHOT_SOCKET "snapshots"
+/* A file beside it, with the pids of the recorder and of the process that it has attached to. */
+#define SNAPSHOT_PIDS "pids"
 
 struct snapshot_request {
 	pid_t pid;
@@ -19,6 +21,7 @@ enum snapshot_outcome {
 	SNAPSHOT_SAVED,
 	SNAPSHOT_NOT_MINE,
 	SNAPSHOT_FAILED,
+	SNAPSHOT_NO_FLIGHT, /* its recorder is no flight recorder */
 };
 
 struct snapshot_reply {

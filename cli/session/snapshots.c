@@ -20,7 +20,11 @@
 bool snapshots_set_up(struct recording *recording, GError **error)
 {
 	g_autofree char *path = workspace_file(&recording->workspace, SNAPSHOT_SOCKET);
+	g_autofree char *note = workspace_file(&recording->workspace, SNAPSHOT_PIDS);
+	g_autofree char *pids = g_strdup_printf("%d %d", getpid(), recording->target.pid);
 
+	if (!g_file_set_contents(note, pids, -1, error))
+		return false;
 	recording->snapshot_requests = socket_listen(path, SOCK_SEQPACKET);
 	if (recording->snapshot_requests < 0)
 		return fail_errno(error, "cannot listen at %s", path);
@@ -63,19 +67,20 @@ static bool is_ours(const struct recording *recording, pid_t pid)
 {
 	struct process_status status;
 
-	if (pid == recording->target.pid)
-		return true;
-	while (pid != getpid() && pid > 1 && process_status_read(pid, &status))
+	while (pid != getpid() && pid != recording->target.pid && pid > 1 &&
+	       process_status_read(pid, &status))
 		pid = status.parent;
-	return pid == getpid();
+	return pid == getpid() || (pid && pid == recording->target.pid);
 }
 
 static enum snapshot_outcome answer(struct recording *recording,
 				    const struct snapshot_request *request, GError **error)
 {
-	if (!(request->stacks_only ? recording->collector.pid : recording->plan.flight) ||
+	if ((request->stacks_only && !recording->collector.pid) ||
 	    !is_ours(recording, request->pid))
 		return SNAPSHOT_NOT_MINE;
+	if (!request->stacks_only && !recording->plan.flight)
+		return SNAPSHOT_NO_FLIGHT;
 
 	bool saved = request->stacks_only ? collector_describe(&recording->collector, request->pid,
 							       request->directory, error)

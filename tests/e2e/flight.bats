@@ -135,6 +135,16 @@ check_trigger() {
 	check_snapshot first
 }
 
+@test "snapshot says that the recorder has died" {
+	start_server server record --flight 128K ./server
+	kill -KILL "$JOB"
+	await_exit "$JOB" 137
+	run -1 threadline snapshot --pid "$SERVER"
+	contains "$output" "the recorder that started process $SERVER has died"
+	run -1 threadline snapshot --pid "$JOB"
+	contains "$output" "the recorder, process $JOB, has died"
+}
+
 @test "snapshot says what a process lacks, and writes nothing" {
 	start_server server record ./server
 	run -1 threadline snapshot --pid "$SERVER" -o first

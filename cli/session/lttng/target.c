@@ -43,6 +43,14 @@ bool target_takes_sessions(pid_t pid)
 	return has_library(maps) && !is_spooled(maps);
 }
 
+bool target_was_spooled(pid_t pid)
+{
+	size_t length;
+	g_autofree char *maps = process_read_file(pid, "maps", &length);
+
+	return maps && is_spooled(maps);
+}
+
 static char *find_home(pid_t pid)
 {
 	size_t length = 0;

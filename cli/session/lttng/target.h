@@ -17,6 +17,8 @@ bool parse_pid(const char *text, pid_t *pid, GError **error);
 
 /* Whether the process has the library, and has not been given to a recorder's collector. */
 bool target_takes_sessions(pid_t pid);
+/* Whether `record` started it. */
+bool target_was_spooled(pid_t pid);
 /* Sets only `pid`. Fails, with the way out, unless the process is within our reach. */
 bool target_find(struct target *target, pid_t pid, GError **error);
 /* The same, but sets everything, and the process must have the library. */
