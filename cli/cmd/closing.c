@@ -6,6 +6,8 @@
 #include "cli/cmd/summary.h"
 #include "cli/ctf/files.h"
 #include "cli/os/files.h"
+#include "cli/render/labels.h"
+#include "cli/util/names.h"
 #include "cli/util/phrase.h"
 #include "cli/util/shell.h"
 #include "cli/util/text.h"
@@ -107,6 +109,19 @@ static const char *next_command(const struct summary *summary, const struct sett
 	return summary->calls > 0 || summary->model->samples > 0 ? "report" : "tree";
 }
 
+static void tell_of_trigger(const struct model *model, const char *directory)
+{
+	g_autofree char *label = trigger_label(model);
+
+	if (!label)
+		return;
+
+	g_autofree char *name = bare_function_name(model->trigger.function->name);
+	g_autofree char *function = shell_word(name), *operand = shell_word(directory);
+
+	notice("%s; see: threadline slowest --function %s %s", label, function, operand);
+}
+
 static void append_counts(GString *line, const struct summary *summary, uint64_t size)
 {
 	const struct model *model = summary->model;
@@ -173,6 +188,8 @@ bool close_recording(const char *directory, const struct settings *settings,
 		return accounted;
 	}
 	summary_print_deaths(summary, killed_pid ? killed_pid : ID_UNKNOWN, stderr);
+	if (!settings)
+		tell_of_trigger(summary->model, directory);
 	warn_of_filters(summary->model);
 	if (!cut_short)
 		explain_emptiness(summary, settings);

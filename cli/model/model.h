@@ -35,6 +35,13 @@ struct patched_module {
 	const char *problem; /* why some process left all of it alone; or NULL */
 };
 
+/* A call that took longer than --trigger-slow allowed. The trace may lack its beginning. */
+struct trigger_call {
+	const struct function *function; /* NULL if there was none */
+	const struct thread *thread;
+	int64_t end_ns, duration_ns;
+};
+
 struct model {
 	struct sink *sink;
 	struct resolver *resolver; /* or NULL */
@@ -60,6 +67,7 @@ struct model {
 	bool has_sched;             /* some thread has POINT_SCHED events */
 	bool skipped_damage;        /* see `names_skipped` in struct sink */
 	enum completeness completeness;
+	struct trigger_call trigger; /* the latest */
 
 	/* The model's own. */
 	GStringChunk *strings;

@@ -27,8 +27,12 @@ void print_filters(const struct terminal *terminal, const char *lead, const stru
 void print_caveats(const struct terminal *terminal, const struct model *model)
 {
 	g_autofree char *losses = model_describe_losses(model), *muted = muted_label(model);
+	g_autofree char *trigger = trigger_label(model);
 
 	print_filters(terminal, "Recorded with the filters", model);
+	if (trigger)
+		terminal_say(terminal, STYLE_ACCENT, "The last call to set off --trigger-slow: %s",
+			     trigger);
 	if (muted)
 		terminal_say(terminal, STYLE_FAINT, "%s", muted);
 	if (is_incomplete(model->completeness))

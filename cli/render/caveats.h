@@ -8,7 +8,8 @@
 
 /* A line that begins with LEAD, if the recording had filters. */
 void print_filters(const struct terminal *terminal, const char *lead, const struct model *model);
-/* A line each for its filters, its muted functions, its being cut short, and its losses. */
+/* A line each for its filters, its slow call, its muted functions, its being cut short, and its
+ * losses. */
 void print_caveats(const struct terminal *terminal, const struct model *model);
 /* "wall time" for people, and "wall" in JSON. */
 const char *measure_label(enum measure measure);

@@ -208,6 +208,21 @@ void append_group_name(const struct terminal *terminal, GString *line,
 		styled_append(terminal, line, STYLE_BAD, " (faulted)");
 }
 
+char *trigger_label(const struct model *model)
+{
+	const struct trigger_call *call = &model->trigger;
+
+	if (!call->function)
+		return NULL;
+
+	g_autofree char *name = function_label(call->function),
+			*thread = thread_label(call->thread);
+
+	return g_strdup_printf("%s took %s on %s, until %s", name,
+			       format_duration(call->duration_ns).text, thread,
+			       format_duration(call->end_ns).text);
+}
+
 #define MUTED_NAMES 3
 
 char *muted_label(const struct model *model)

@@ -30,5 +30,7 @@ void append_branches(const struct terminal *terminal, GString *line,
 /* Its name and size, and for a process's first thread the pid and how the process ended. */
 void append_group_name(const struct terminal *terminal, GString *line,
 		       const struct thread_group *group);
+/* "serve took 212.05 ms on worker (tid 4711), until 1.50 s"; NULL if no call was too slow. */
+char *trigger_label(const struct model *model);
 /* As in "--light counted 1,234 calls of 2 muted functions, ...: f, g"; NULL if there are none. */
 char *muted_label(const struct model *model);

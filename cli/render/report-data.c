@@ -9,6 +9,21 @@
 #include <inttypes.h>
 #include <string.h>
 
+static void put_trigger(struct json *json, const struct trigger_call *call)
+{
+	if (!call->function) {
+		json_null(json, "trigger");
+		return;
+	}
+	json_begin_object(json, "trigger");
+	json_string(json, "function", call->function->name);
+	json_id(json, "pid", call->thread->process->pid);
+	json_id(json, "tid", call->thread->tid);
+	json_time(json, "end_ns", call->end_ns);
+	json_time(json, "duration_ns", call->duration_ns);
+	json_end_object(json);
+}
+
 static void put_filters(struct json *json, const struct model *model)
 {
 	json_begin_array(json, "filters");
@@ -168,6 +183,7 @@ void report_print_json(const struct report *report, const struct advice *advice,
 	json_string(&json, "measure", measure_key(report->measure));
 	put_sample_totals(&json, &report->own);
 	put_filters(&json, report->own.model);
+	put_trigger(&json, &report->own.model->trigger);
 	if (report->baseline.model) {
 		json_begin_object(&json, "other");
 		json_losses(&json, report->baseline.model);

@@ -55,6 +55,28 @@ static bool on_symbols(struct threadline *self, const struct symbols_fields *fie
 	return true;
 }
 
+static bool on_slow_call(struct threadline *self, const struct event *event,
+			 const struct slow_call_fields *fields)
+{
+	struct thread *thread = named_thread(self, event, fields->pid, fields->tid)->thread;
+	struct trigger_call call = {
+		.function = model_function_at(self->model, thread->process, fields->function),
+		.thread = thread,
+		.end_ns = event->time_ns,
+		.duration_ns = (int64_t) MIN(fields->duration, INT64_MAX),
+	};
+	g_autofree char *name = g_utf8_make_valid(call.function->name, -1);
+	g_autoptr(GVariant) details = g_variant_ref_sink(g_variant_new_parsed(
+		"{'function': <%s>, 'duration_ns': <%x>}", name, call.duration_ns));
+	struct mark_event mark = { model_intern(self->model, EVENT_PROVIDER ":slow_call"),
+				   ID_UNKNOWN, details };
+
+	self->model->trigger = call;
+	model_point(self->model, thread,
+		    &(struct point){ .kind = POINT_MARK, .time_ns = call.end_ns, .mark = mark });
+	return true;
+}
+
 static void *create(struct model *model)
 {
 	struct threadline *self = g_new0(struct threadline, 1);
@@ -175,6 +197,8 @@ static bool take(void *state, const struct event *event, unsigned int id, const 
 		return on_thread_end(state, event, &fields->thread_end);
 	case EVENT_patched:
 		return on_patched(state, &fields->patched);
+	case EVENT_slow_call:
+		return on_slow_call(state, event, &fields->slow_call);
 	case EVENT_dropped:
 		return on_dropped(state, &fields->dropped);
 	case EVENT_filter:
