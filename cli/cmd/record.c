@@ -156,12 +156,11 @@ static bool check_subject(const struct record_request *request, GError **error)
 		return fail_usage(
 			error, "functions are patched when a program starts; give that option to "
 			       "'threadline run', or use --sample on a running program");
-	if (settings_have_filters(settings))
-		return fail_usage(error, "filters are set when a program starts, so they cannot be "
-					 "given for a running one; give them to 'threadline run'");
-	if (settings->trigger_slow)
-		return fail_usage(error, "--trigger-slow is set when a program starts, so it needs "
-					 "a program to run");
+	if (settings->light)
+		return fail_usage(
+			error, "--light is set when a program starts; give it to 'threadline run'");
+	if ((settings_have_filters(settings) || settings->trigger_slow) && !request->pid)
+		return fail_usage(error, "filters and --trigger-slow need a program or --pid");
 	if (settings->sched && !request->pid)
 		return fail_usage(error, "--sched needs a program or --pid; --kernel covers the "
 					 "whole machine");
@@ -202,8 +201,14 @@ static bool complete_request(struct options *options, GError **error)
 		return false;
 	if (options->duration && request->duration_ns <= 0)
 		return fail_usage(error, "--duration must be more than 0");
-	return gather_settings(options, error) && check_subject(request, error) &&
-	       check_destination(request, error);
+	if (!gather_settings(options, error) || !check_subject(request, error))
+		return false;
+	if (options->dry_run && request->pid &&
+	    (settings_have_filters(&request->settings) || request->settings.trigger_slow))
+		return fail_usage(
+			error,
+			"plain lttng commands cannot give filters or --trigger-slow to a running process; for --dry-run, give filters to 'threadline run'");
+	return check_destination(request, error);
 }
 
 static bool print_script(const struct record_request *request, FILE *out, GError **error)

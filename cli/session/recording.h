@@ -29,6 +29,7 @@ struct recording {
 	struct collector collector;
 	struct doorbell doorbell;
 	struct target target; /* when we attach */
+	struct late_filters filters;
 
 	int snapshot_requests; /* a listening socket, or -1 */
 

@@ -86,17 +86,37 @@ static bool find_target(struct recording *recording, GError **error)
 	return true;
 }
 
+static bool offer_filters(struct recording *recording, GError **error)
+{
+	g_auto(GStrv) items = NULL;
+
+	environment_add_filters(&items, &recording->request->settings);
+	return late_filters_open(&recording->filters, &recording->workspace, items, error) &&
+	       late_filters_offer(&recording->filters, recording->target.inner_pid, error);
+}
+
+static bool check_filters_taken(const struct recording *recording, GError **error)
+{
+	return late_filters_await(&recording->filters) ||
+	       fail(error,
+		    "process %d did not take the filters: another session records its calls, it "
+		    "runs under --light, or its library is older than this command; end that "
+		    "session, or record without filters",
+		    recording->target.pid);
+}
+
 static bool find_daemon(struct recording *recording, GError **error)
 {
 	const char *own_home = recording->workspace.daemon_home;
 	bool kernel = plan_kernel_events(&recording->plan);
 
 	if (recording->request->pid)
-		return target_connect(&recording->target, &recording->daemon, error) &&
+		return offer_filters(recording, error) &&
+		       target_connect(&recording->target, &recording->daemon, error) &&
 		       doorbell_open_for_children(
 			       &recording->doorbell, recording->target.pid,
 			       recording->plan.flight ? 0 : plan_shared_memory(&recording->plan),
-			       error);
+			       &recording->filters, error);
 	if (!recording->request->argv)
 		return daemon_use_shared(&recording->daemon, daemon_default_home(), 0, error);
 
@@ -219,7 +239,7 @@ static bool set_up(struct recording *recording, GError **error)
 	    !check_room(&recording->plan, error) || !check_file_limit(&recording->plan, error) ||
 	    !find_daemon(recording, error) || !check_kernel_modules(recording, error) ||
 	    (recording->plan.collected && !start_collector(recording, &additions, error)) ||
-	    !start_session(recording, error))
+	    !start_session(recording, error) || !check_filters_taken(recording, error))
 		return false;
 	if (request->argv && !prepare_program(recording, path, &additions, error))
 		return false;
@@ -242,6 +262,7 @@ void recording_release_daemon(struct recording *recording)
 	trigger_stop(&recording->trigger);
 	close_descriptor(&recording->snapshot_requests);
 	doorbell_close(&recording->doorbell);
+	late_filters_close(&recording->filters);
 	if (recording->daemon.home && !recording->daemon.pid && plan->session)
 		control_discard(&recording->daemon, plan->session);
 	daemon_release(&recording->daemon, plan->url || plan_kernel_events(plan));

@@ -28,7 +28,9 @@ Only *--direct* and the program's own events load lttng-ust into it. If the
 collector is stopped or killed, the program waits for at most 5 s and goes on.
 
 With *--pid*, it records a running process that has the library, until Ctrl-C,
-*--duration* or the end of the process. With neither a program nor a pid, it
+*--duration* or the end of the process. Filters and *--trigger-slow* then hold for
+as long as the recording, and are refused while another session records that
+process; *--light* and patches must be given to *threadline run*. With neither a program nor a pid, it
 records every process that the session daemon knows, until Ctrl-C.
 
 # OPTIONS
@@ -59,7 +61,8 @@ records every process that the session daemon knows, until Ctrl-C.
 
 *--trigger-slow* _GLOB_:_T_
 	With *--flight*, save _DIR_.slow-_N_ when a matching call returns after more
-	than _T_: at most once a second, and 32 times in all.
+	than _T_: at most once a second, and 32 times in all. The snapshot names that
+	call.
 
 ## How
 

@@ -91,10 +91,12 @@ static bool listen_for_children(const struct doorbell *doorbell, struct member *
 	       fail_errno(error, "cannot follow the children of process %d", member->pid);
 }
 
-bool doorbell_open_for_children(struct doorbell *doorbell, pid_t pid, uint64_t room, GError **error)
+bool doorbell_open_for_children(struct doorbell *doorbell, pid_t pid, uint64_t room,
+				struct late_filters *filters, GError **error)
 {
 	init(doorbell);
 	doorbell->room = room;
+	doorbell->filters = filters;
 	return listen_for_children(doorbell, add_member(doorbell, pid), error);
 }
 
@@ -120,7 +122,9 @@ static bool admit(struct doorbell *doorbell, const struct daemon *daemon, const 
 
 	struct member *member = add_member(doorbell, pid);
 
-	return control_track(daemon, session, member->inner_pid, true, error) &&
+	return (!doorbell->filters ||
+		late_filters_offer(doorbell->filters, member->inner_pid, error)) &&
+	       control_track(daemon, session, member->inner_pid, true, error) &&
 	       (doorbell->home_socket >= 0 || listen_for_children(doorbell, member, error));
 }
 
@@ -169,6 +173,8 @@ void doorbell_prune(struct doorbell *doorbell, const struct daemon *daemon, cons
 			continue;
 		if (!control_track(daemon, session, member->inner_pid, false, NULL))
 			return;
+		if (doorbell->filters)
+			late_filters_withdraw(doorbell->filters, member->inner_pid);
 		unwatch(doorbell, member);
 		g_hash_table_iter_remove(&members);
 	}

@@ -9,22 +9,23 @@
  */
 #pragma once
 
-#include "cli/session/lttng/daemon.h"
+#include "cli/session/lttng/late-filters.h"
 
 #include <stdint.h>
 
 struct doorbell {
-	int fd;              /* readable when somebody calls */
-	int home_socket;     /* -1 if each member has a socket of its own */
-	GHashTable *members; /* by pid; NULL while the doorbell is closed */
-	uint64_t room;       /* that a caller needs in /dev/shm */
+	int fd;                       /* readable when somebody calls */
+	int home_socket;              /* -1 if each member has a socket of its own */
+	GHashTable *members;          /* by pid; NULL while the doorbell is closed */
+	uint64_t room;                /* that a caller needs in /dev/shm */
+	struct late_filters *filters; /* for those children; or NULL */
 	unsigned int turned_away;
 };
 
 bool doorbell_open(struct doorbell *doorbell, const char *home, GError **error);
 /* For the descendants of PID, which is in the set. Each takes ROOM bytes of /dev/shm. */
 bool doorbell_open_for_children(struct doorbell *doorbell, pid_t pid, uint64_t room,
-				GError **error);
+				struct late_filters *filters, GError **error);
 bool doorbell_answer(struct doorbell *doorbell, const struct daemon *daemon, const char *session,
 		     GError **error);
 /* Takes out the members that have ended, before strangers get their pids. */

@@ -73,8 +73,7 @@ static bool add_for_patching(char ***additions, const struct settings *settings,
 	return planner != NULL;
 }
 
-static void add_for_session(char ***additions, const struct settings *settings,
-			    const struct plan *plan)
+static void add_for_session(char ***additions, const struct plan *plan)
 {
 	g_autofree char *batch_size = g_strdup_printf("%" G_GUINT64_FORMAT, plan->batch_size);
 
@@ -82,7 +81,16 @@ static void add_for_session(char ***additions, const struct settings *settings,
 		environment_add(additions, "LTTNG_UST_REGISTER_TIMEOUT", REGISTER_TIMEOUT_MS);
 	if (plan->batch_size)
 		environment_add(additions, "THREADLINE_BATCH_SIZE", batch_size);
+}
+
+void environment_add_filters(char ***additions, const struct settings *settings)
+{
+	environment_add(additions, "THREADLINE_MIN_DURATION", settings->min_duration);
+	environment_add(additions, "THREADLINE_MAX_DEPTH", settings->max_depth);
+	add_list(additions, "THREADLINE_ONLY", ";", settings->only);
+	add_list(additions, "THREADLINE_SKIP", ";", settings->skip);
 	environment_add(additions, "THREADLINE_TRIGGER_SLOW", settings->trigger_slow);
+	environment_add(additions, "THREADLINE_NAMES", settings->names);
 }
 
 char **environment_additions(const struct settings *settings, const struct plan *plan,
@@ -107,15 +115,11 @@ char **environment_additions(const struct settings *settings, const struct plan 
 	/* A permission only: the session decides whether a full buffer blocks. */
 	if (needs_lttng)
 		environment_add(&additions, "LTTNG_UST_ALLOW_BLOCKING", "1");
-	environment_add(&additions, "THREADLINE_MIN_DURATION", settings->min_duration);
-	environment_add(&additions, "THREADLINE_MAX_DEPTH", settings->max_depth);
-	add_list(&additions, "THREADLINE_ONLY", ";", settings->only);
-	add_list(&additions, "THREADLINE_SKIP", ";", settings->skip);
+	environment_add_filters(&additions, settings);
 	environment_add(&additions, "THREADLINE_LIGHT", settings->light ? "1" : NULL);
 	add_list(&additions, "THREADLINE_KEEP", ";", settings->keep);
-	environment_add(&additions, "THREADLINE_NAMES", settings->names);
 	if (plan)
-		add_for_session(&additions, settings, plan);
+		add_for_session(&additions, plan);
 	return g_steal_pointer(&additions);
 }
 

@@ -17,6 +17,8 @@ char *library_find(const char *name, GError **error);
 char **environment_additions(const struct settings *settings, const struct plan *plan,
 			     GError **error);
 void environment_add(char ***additions, const char *name, const char *value);
+/* Those that a running process can take too. */
+void environment_add_filters(char ***additions, const struct settings *settings);
 /* Whether the user's own value of a variable is kept, after ours and a colon. */
 bool environment_extends(const char *name);
 /* This process's environment with the additions. */

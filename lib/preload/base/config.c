@@ -180,45 +180,76 @@ static bool read_flight(struct config *settings, const char *value)
 	return true;
 }
 
-void config_read(struct config *settings, char *(*lookup)(const char *name))
-{
-	static const struct {
-		const char *name;
-		bool (*read)(struct config *settings, const char *value);
-	} variables[] = {
-		{ "THREADLINE_LOG", read_log },
-		{ SPOOL_VARIABLE, read_spool },
-		{ PLANNER_VARIABLE, read_planner },
-		{ PATCH_VARIABLE, read_patch },
-		{ ARGS_VARIABLE, read_args },
-		{ LIBCALLS_VARIABLE, read_libcalls },
-		{ "THREADLINE_FLIGHT", read_flight },
-		{ "THREADLINE_CLOCK", read_clock },
-		{ "THREADLINE_BATCH_SIZE", read_batch_size },
-		{ "THREADLINE_MIN_DURATION", read_min_duration },
-		{ "THREADLINE_MAX_DEPTH", read_max_depth },
-		{ "THREADLINE_LIGHT", read_light },
-		{ "THREADLINE_KEEP", read_keep },
-		{ "THREADLINE_TRIGGER_SLOW", read_trigger },
-		{ "THREADLINE_ONLY", read_only },
-		{ "THREADLINE_SKIP", read_skip },
-		{ "THREADLINE_NAMES", read_names },
-	};
+static const struct {
+	const char *name;
+	bool (*read)(struct config *settings, const char *value);
+	bool may_be_late;
+} variables[] = {
+	{ "THREADLINE_LOG", read_log, false },
+	{ SPOOL_VARIABLE, read_spool, false },
+	{ PLANNER_VARIABLE, read_planner, false },
+	{ PATCH_VARIABLE, read_patch, false },
+	{ ARGS_VARIABLE, read_args, false },
+	{ LIBCALLS_VARIABLE, read_libcalls, false },
+	{ "THREADLINE_FLIGHT", read_flight, false },
+	{ "THREADLINE_CLOCK", read_clock, false },
+	{ "THREADLINE_BATCH_SIZE", read_batch_size, false },
+	{ "THREADLINE_MIN_DURATION", read_min_duration, true },
+	{ "THREADLINE_MAX_DEPTH", read_max_depth, true },
+	{ "THREADLINE_LIGHT", read_light, false },
+	{ "THREADLINE_KEEP", read_keep, false },
+	{ "THREADLINE_TRIGGER_SLOW", read_trigger, true },
+	{ "THREADLINE_ONLY", read_only, true },
+	{ "THREADLINE_SKIP", read_skip, true },
+	{ "THREADLINE_NAMES", read_names, true },
+};
 
-	settings->batch_size = DEFAULT_BATCH_SIZE;
-	settings->max_depth = UINT32_MAX;
-	settings->allow_counter = true;
+static void read_variables(struct config *settings, char *(*lookup)(const char *name), bool late)
+{
 	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
-		const char *value = lookup(variables[i].name);
+		const char *value =
+			!late || variables[i].may_be_late ? lookup(variables[i].name) : NULL;
 
 		if (value && *value && !variables[i].read(settings, value) &&
 		    settings->reject_count < CONFIG_REJECTS_MAX)
 			settings->rejects[settings->reject_count++] = variables[i].name;
 	}
+}
+
+void config_read(struct config *settings, char *(*lookup)(const char *name))
+{
+	settings->batch_size = DEFAULT_BATCH_SIZE;
+	settings->max_depth = UINT32_MAX;
+	settings->allow_counter = true;
+	read_variables(settings, lookup, false);
 	/* A smaller one has no room for a call's values after its stack. */
 	if (settings->has_args && settings->batch_size < DEFAULT_BATCH_SIZE)
 		settings->batch_size = DEFAULT_BATCH_SIZE;
 	/* The tallies follow a slot of the spool's size. */
 	if ((settings->spool || settings->light) && settings->batch_size > SPOOL_BATCH_SIZE_MAX)
 		settings->batch_size = SPOOL_BATCH_SIZE_MAX;
+}
+
+#define OWN_FILTERS(X)       \
+	X(max_depth)         \
+	X(min_duration_ns)   \
+	X(trigger_ns)        \
+	X(min_duration_text) \
+	X(max_depth_text) X(has_only) X(pattern_count) X(reject_count) X(text_used)
+
+void config_add_late_filters(struct config *settings, char *(*lookup)(const char *name))
+{
+#define X(name) settings->own.name = settings->name;
+	OWN_FILTERS(X)
+#undef X
+	read_variables(settings, lookup, true);
+	for (size_t i = settings->own.pattern_count; i < settings->pattern_count; i++)
+		settings->patterns[i].late = true;
+}
+
+void config_drop_late_filters(struct config *settings)
+{
+#define X(name) settings->name = settings->own.name;
+	OWN_FILTERS(X)
+#undef X
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The THREADLINE_* variables, read once when the library starts. */
+/* The THREADLINE_* variables, read when the library starts; and the filters of `record --pid`. */
 #pragma once
 
 #include "lib/format/patch.h"
@@ -16,14 +16,32 @@ enum verdict {
 	VERDICT_TRIGGER = 1 << 2,
 	VERDICT_KEEP = 1 << 3,
 	VERDICT_ARGS = 1 << 4, /* by the plan, and not by a pattern */
+	/* The first three again, for late filters. A function may have had frames before those. */
+	VERDICT_LATE_SKIP = 1 << 5,
+	VERDICT_LATE_ONLY = 1 << 6,
+	VERDICT_LATE_TRIGGER = 1 << 7,
 };
+
+#define VERDICT_LATE(verdict) ((verdict) *VERDICT_LATE_SKIP)
+#define VERDICT_ANY(verdict) ((verdict) | VERDICT_LATE(verdict))
 
 struct pattern {
 	const char *glob;
 	enum verdict verdict;
+	bool late;
 	bool matched; /* under the module lock */
 };
 
+/* What late filters replace or add to. */
+struct own_filters {
+	uint32_t max_depth;
+	uint64_t min_duration_ns, trigger_ns;
+	const char *min_duration_text, *max_depth_text;
+	bool has_only;
+	size_t pattern_count, reject_count, text_used;
+};
+
+/* Late filters change it under the module lock, while hooks read it: see docs/concurrency.md. */
 struct config {
 	uint32_t batch_size;
 	uint32_t max_depth; /* UINT32_MAX if unset */
@@ -38,6 +56,9 @@ struct config {
 	bool light;
 	bool allow_counter;
 	bool has_only;
+	uint32_t generation; /* counts the changes by late filters */
+	uint64_t late_ticks; /* when they last came; no earlier call has a `start` to go by */
+	struct own_filters own;
 
 	struct pattern patterns[CONFIG_PATTERNS_MAX];
 	size_t pattern_count;
@@ -57,3 +78,6 @@ extern HIDDEN struct config config;
 
 /* LOOKUP is getenv(), or stands in for it. */
 void config_read(struct config *settings, char *(*lookup)(const char *name));
+/* Patterns are added to those in force, and limits replace them. Drop them before the next. */
+void config_add_late_filters(struct config *settings, char *(*lookup)(const char *name));
+void config_drop_late_filters(struct config *settings);

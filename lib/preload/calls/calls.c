@@ -156,10 +156,10 @@ static void drain(void *data)
 
 static bool needs_clock(const struct thread *thread, const struct op *op)
 {
-	if (op->kind == OP_ENTER && shadow_depth(&thread->shadow) >= config.max_depth &&
+	if (op->kind == OP_ENTER && shadow_depth(&thread->shadow) >= thread->shadow.max_depth &&
 	    op->sp < thread->shadow.top->sp)
 		return false;
-	if (op->kind == OP_EXIT && shadow_depth(&thread->shadow) > config.max_depth &&
+	if (op->kind == OP_EXIT && shadow_depth(&thread->shadow) > thread->shadow.max_depth &&
 	    thread->shadow.top->function == op->function)
 		return false;
 	return thread->gate.encodings & ENCODING_PACKED || config.trigger_ns || config.light;

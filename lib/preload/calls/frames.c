@@ -31,20 +31,42 @@ static uint64_t or_now(uint64_t ticks)
 	return ticks ? ticks : clock_ticks();
 }
 
+static bool is_chosen(uintptr_t function)
+{
+	return filter_verdict(function) & VERDICT_ANY(VERDICT_ONLY);
+}
+
+/* Whether --only gives a frame to a call of FUNCTION, on top of DEPTH others. */
+static bool only_admits(struct stack *stack, uint32_t depth, uintptr_t function)
+{
+	uint32_t generation = LOAD_ACQUIRE(config.generation);
+
+	if (unlikely(stack->generation != generation)) {
+		stack->generation = generation;
+		for (stack->outside = 0; stack->outside < depth; stack->outside++)
+			if (is_chosen(frame_function(&stack->frames[stack->outside + 1])))
+				break;
+	}
+	if (depth > stack->outside)
+		return true;
+	stack->outside = depth;
+	return is_chosen(function);
+}
+
 void frames_enter(struct thread *thread, const struct op *op)
 {
 	ASSERT(LOAD(thread->gate.busy));
 
 	struct frame *frame = thread->shadow.top + 1;
 	uint32_t depth = shadow_depth(&thread->shadow);
-	bool visible = depth < config.max_depth;
+	bool visible = depth < thread->shadow.max_depth;
 	struct captured_list args = NO_VALUES;
 
 	if (unlikely(op->values))
 		args = (struct captured_list){ op->values->arguments, (uint32_t) op->values->size };
 	if (frame_absorbs_entry(thread->shadow.top, op))
 		return;
-	if (config.has_only && depth == 0 && !(filter_verdict(op->function) & VERDICT_ONLY))
+	if (config.has_only && !only_admits(thread->shadow.stack, depth, op->function))
 		return;
 	if (unlikely(frame > thread->shadow.top_limit)) {
 		thread->shadow.stack->excess++;
@@ -82,7 +104,7 @@ static ALWAYS_INLINE void leave(struct thread *thread, const struct op *op,
 			frames_unwind(thread, depth - 1, op->ticks);
 		return;
 	}
-	if (depth > config.max_depth) {
+	if (depth > thread->shadow.max_depth) {
 		STORE_RELEASE(thread->shadow.top, frame - 1);
 		return;
 	}
@@ -91,7 +113,7 @@ static ALWAYS_INLINE void leave(struct thread *thread, const struct op *op,
 		packed_exit(&thread->packer, or_now(op->ticks), result);
 	else
 		STORE_RELEASE(thread->shadow.top, frame - 1);
-	if (config.trigger_ns && filter_verdict(op->function) & VERDICT_TRIGGER)
+	if (config.trigger_ns && filter_verdict(op->function) & VERDICT_ANY(VERDICT_TRIGGER))
 		trigger_check(thread, op->function, frame->start, op->ticks);
 	if (config.light) {
 		muted_weigh(frame->function, light_share(frame, op->ticks), op->ticks);

@@ -22,13 +22,14 @@ static uint32_t pick_path(const struct thread *thread)
 		return MODE_DIRECT;
 	if (thread->gate.encodings != ENCODING_PACKED || !clock_has_counter)
 		return MODE_GENERAL;
-	return config.min_duration_ns ? MODE_TIMED : MODE_PACKED;
+	return thread->packer.min_ticks ? MODE_TIMED : MODE_PACKED;
 }
 
 static uint32_t pick_mode(const struct thread *thread)
 {
 	return pick_path(thread) | (config.pattern_count || config.has_args ? MODE_NAMED : 0) |
-	       (config.max_depth_text && thread->gate.encodings ? MODE_SHALLOW : 0);
+	       (thread->shadow.max_depth != UINT32_MAX && thread->gate.encodings ? MODE_SHALLOW
+										 : 0);
 }
 
 static void follow_direct(struct thread *thread)
@@ -49,6 +50,7 @@ void mode_renew(struct thread *thread, uint64_t ticks)
 	lock_acquire(&thread->lock);
 	thread_dump_if_due(thread);
 	thread->gate.encodings = sessions_encodings();
+	thread->shadow.max_depth = LOAD(config.max_depth);
 	if (!thread->gate.encodings)
 		thread->gate.pauses++;
 	if (thread->gate.encodings & ENCODING_PACKED)

@@ -38,7 +38,35 @@ static bool is_file_of(struct elf_image image, const struct elf_object *object)
 	return true;
 }
 
-struct elf_image elf_file_map(const struct elf_object *object, const char *path)
+/* The same, by its size in memory and its build id. */
+static bool is_file_with(struct elf_image image, size_t size, const char *wanted_id)
+{
+	char build_id[2 * FACTS_BUILD_ID_MAX + 1] = "";
+	const ElfW(Ehdr) *header = (const void *) image.bytes;
+
+	if (image.size < sizeof(*header) || header->e_phoff > image.size ||
+	    header->e_phoff % _Alignof(ElfW(Phdr)) ||
+	    header->e_phnum > (image.size - header->e_phoff) / sizeof(ElfW(Phdr)))
+		return false;
+
+	struct dl_phdr_info info = { .dlpi_phdr = (const void *) (image.bytes + header->e_phoff),
+				     .dlpi_phnum = header->e_phnum };
+
+	for (size_t i = 0; !*build_id && i < info.dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &info.dlpi_phdr[i];
+		struct elf_object mapped = { .bias = (uintptr_t) image.bytes + segment->p_offset -
+						     segment->p_vaddr,
+					     .segments = segment,
+					     .segment_count = 1 };
+
+		if (segment->p_offset <= image.size &&
+		    segment->p_memsz <= image.size - segment->p_offset)
+			elf_build_id(&mapped, build_id);
+	}
+	return elf_extent(&info).size == size && strcmp(build_id, wanted_id) == 0;
+}
+
+static struct elf_image map_file(const char *path)
 {
 	/* A descriptor's number in the path may stand for a pipe by now. */
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
@@ -53,7 +81,23 @@ struct elf_image elf_file_map(const struct elf_object *object, const char *path)
 	close_own(fd);
 	if (bytes != MAP_FAILED)
 		image = (struct elf_image){ bytes, (size_t) status.st_size };
+	return image;
+}
+
+struct elf_image elf_file_map(const struct elf_object *object, const char *path)
+{
+	struct elf_image image = map_file(path);
+
 	if (!is_file_of(image, object))
+		elf_file_unmap(&image);
+	return image;
+}
+
+struct elf_image elf_file_map_later(size_t size, const char *build_id, const char *path)
+{
+	struct elf_image image = map_file(path);
+
+	if (!is_file_with(image, size, build_id))
 		elf_file_unmap(&image);
 	return image;
 }

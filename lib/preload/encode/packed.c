@@ -87,7 +87,7 @@ static int64_t step_to(struct packer *packer, uintptr_t address)
 static void put_entry(struct packer *packer, struct frame *frame, uintptr_t function,
 		      uint64_t ticks, struct captured_list args)
 {
-	if (config.min_duration_ns)
+	if (packer->min_ticks)
 		packed_remember(packer, frame, ticks);
 
 	uint64_t elapsed = advance(packer, ticks);
@@ -112,7 +112,7 @@ void packed_exit(struct packer *packer, uint64_t ticks, struct captured_list res
 	struct frame *frame = packer->shadow->top;
 
 	STORE_RELEASE(packer->shadow->top, frame - 1);
-	if (config.min_duration_ns && packed_is_short(packer, packer->shadow, frame, ticks)) {
+	if (packer->min_ticks && packed_is_short(packer, packer->shadow, frame, ticks)) {
 		packed_take_back(packer, frame);
 		return;
 	}
@@ -135,7 +135,7 @@ void packed_unwind(struct packer *packer, uint32_t from_depth, uint32_t depth, u
 	struct frame *frame = packer->shadow->stack->frames + from_depth;
 
 	STORE_RELEASE(packer->shadow->top, packer->shadow->stack->frames + depth);
-	for (; frame > packer->shadow->top && config.min_duration_ns &&
+	for (; frame > packer->shadow->top && packer->min_ticks &&
 	       packed_is_short(packer, packer->shadow, frame, ticks);
 	     frame--)
 		packed_take_back(packer, frame);
@@ -252,15 +252,16 @@ static struct frame *first_unsettled(const struct packer *packer, uint64_t ticks
 	const uint8_t *sent = spool_records(packer->slot) + packer->sent;
 	struct frame *frame = packer->shadow->stack->frames + visible_depth(packer->shadow);
 
-	while (config.min_duration_ns && packer->open &&
-	       packed_is_short(packer, packer->shadow, frame, ticks) && frame->undo_cursor >= sent)
+	while (packer->min_ticks && packer->open &&
+	       packed_is_short(packer, packer->shadow, frame, ticks) &&
+	       frame->undo_cursor >= sent && frame->undo_cursor < LOAD(packer->cursor))
 		frame--;
 	return frame + 1;
 }
 
 static void send_before(struct packer *packer, const struct frame *unsettled)
 {
-	bool any = config.min_duration_ns &&
+	bool any = packer->min_ticks &&
 		   unsettled <= packer->shadow->stack->frames + visible_depth(packer->shadow);
 
 	send_until(packer, any ? unsettled->undo_cursor : LOAD_ACQUIRE(packer->cursor));
@@ -270,7 +271,7 @@ void packed_flush_settled(struct packer *packer)
 {
 	/* While the thread is in a hook, its frames and records may disagree: send nothing for now.
 	 */
-	if (!config.min_duration_ns || !LOAD_ACQUIRE(packer->gate->busy))
+	if (!packer->min_ticks || !LOAD_ACQUIRE(packer->gate->busy))
 		send_before(packer, first_unsettled(packer, clock_ticks()));
 	packed_send_tallies(packer, false);
 }

@@ -14,9 +14,9 @@ struct packer {
 	uint8_t *cursor_limit, *exit_limit; /* for entries, and a little further for exits */
 	uint64_t last_ticks;
 	uintptr_t last_address;
-	uint64_t calls;       /* entries in all its batches; a hook that is left may miss one */
-	uint64_t stale_ticks; /* from then on, the batch is not to be added to */
-	uint64_t min_ticks;
+	uint64_t calls;        /* entries in all its batches; a hook that is left may miss one */
+	uint64_t stale_ticks;  /* from then on, the batch is not to be added to */
+	uint64_t min_ticks;    /* the duration filter of this batch, or 0 */
 	struct tally *tallies; /* under --light; others read them */
 	uint16_t flags; /* of the batch; they change before `cursor`, and are read after it */
 

@@ -206,16 +206,28 @@ static ALWAYS_INLINE uint32_t consult_filters(const struct thread *thread, uint3
 {
 	unsigned int verdict = mode & MODE_NAMED ? filter_verdict(function) : 0;
 
-	if (verdict & VERDICT_SKIP)
+	if (verdict & VERDICT_SKIP ||
+	    (verdict & VERDICT_LATE_SKIP &&
+	     !shadow_ends_earlier_call(&thread->shadow, function, entering)))
 		return MODE_CLOSED;
 	if (!(mode & ~MODE_NAMED) || LOAD(thread->gate.busy) ||
-	    verdict & (VERDICT_TRIGGER | VERDICT_ARGS))
+	    verdict & (VERDICT_ANY(VERDICT_TRIGGER) | VERDICT_ARGS))
 		return MODE_GENERAL;
-	if (config.has_only && !(verdict & VERDICT_ONLY) &&
-	    range_holds(thread->shadow.extent, sp) &&
-	    thread->shadow.top == thread->shadow.stack->frames)
-		return MODE_CLOSED;
-	if (mode & MODE_SHALLOW && shadow_depth(&thread->shadow) + entering > config.max_depth)
+	if (config.has_only) {
+		const struct stack *stack = thread->shadow.stack;
+		uint32_t depth = shadow_depth(&thread->shadow);
+
+		/* The general path brings `outside` up to date. */
+		if (entering &&
+		    (stack->generation != LOAD(config.generation) || depth < stack->outside))
+			return MODE_GENERAL;
+		if (depth <= stack->outside && !(verdict & VERDICT_ANY(VERDICT_ONLY)) &&
+		    range_holds(thread->shadow.extent, sp) &&
+		    !shadow_ends_earlier_call(&thread->shadow, function, entering))
+			return MODE_CLOSED;
+	}
+	if (mode & MODE_SHALLOW &&
+	    shadow_depth(&thread->shadow) + entering > thread->shadow.max_depth)
 		return mode & MODE_GENERAL ? MODE_GENERAL : MODE_IDLE;
 	if (mode & MODE_LIGHT && !muted_is_ruled_out(function))
 		return MODE_GENERAL;

@@ -8,6 +8,15 @@
 #include "lib/preload/session/filter.h"
 #include "lib/preload/start/start.h"
 
+static bool is_skipped(const struct thread *thread, const struct op *op)
+{
+	unsigned int verdict = filter_verdict(op->function);
+
+	return verdict & VERDICT_SKIP ||
+	       (verdict & VERDICT_LATE_SKIP &&
+		!shadow_ends_earlier_call(&thread->shadow, op->function, op->kind == OP_ENTER));
+}
+
 bool entry_submit(struct op *op)
 {
 	if (unlikely(!process_has_started()) && !start_from_hook(op->function))
@@ -19,7 +28,7 @@ bool entry_submit(struct op *op)
 		process_count_dropped(op->kind == OP_ENTER && own_gate != &gate_inert);
 		return false;
 	}
-	if ((config.pattern_count && filter_verdict(op->function) & VERDICT_SKIP) ||
+	if ((config.pattern_count && is_skipped(thread, op)) ||
 	    (config.light && light_take(thread, op)))
 		return false;
 	calls_submit(thread, op);

@@ -77,7 +77,8 @@ static void judge(const char *symbol, uintptr_t address, void *data)
 	     pattern < config.patterns + config.pattern_count; pattern++) {
 		if (!function_names_match(&names.forms, pattern->glob))
 			continue;
-		add((learning->bias + address) & FILTER_ADDRESS_MASK, pattern->verdict);
+		add((learning->bias + address) & FILTER_ADDRESS_MASK,
+		    pattern->late ? VERDICT_LATE(pattern->verdict) : pattern->verdict);
 		if (!pattern->matched) {
 			pattern->matched = true;
 			announce_pattern(pattern);
@@ -128,6 +129,15 @@ void filter_forget(struct range addresses)
 		if (range_holds(addresses, address))
 			STORE(filter_table->entries[i], address);
 	}
+}
+
+void filter_forget_late(void)
+{
+	uint64_t late = VERDICT_LATE_SKIP | VERDICT_LATE_ONLY | VERDICT_LATE_TRIGGER;
+
+	for (uint64_t i = 0; i <= filter_table->mask; i++)
+		STORE(filter_table->entries[i],
+		      filter_table->entries[i] & ~(late << FILTER_VERDICT_SHIFT));
 }
 
 void filter_dump(void)

@@ -8,7 +8,7 @@
 #include "lib/preload/state/facts.h"
 
 /* An entry is an address with its enum verdict in the top bits; 0 is a free place. */
-#define FILTER_VERDICT_SHIFT 59
+#define FILTER_VERDICT_SHIFT 56
 #define FILTER_ADDRESS_MASK ((UINT64_C(1) << FILTER_VERDICT_SHIFT) - 1)
 
 struct filter_table {
@@ -60,5 +60,6 @@ void filter_learn(const struct module_facts *module, struct elf_image file, bool
 /* Gives VERDICT_ARGS to the functions of a module that were patched with a signature. */
 void filter_learn_signed(uintptr_t module);
 void filter_forget(struct range addresses);
+void filter_forget_late(void);
 /* Tells the sessions which filters are in force. */
 void filter_dump(void);

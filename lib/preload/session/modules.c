@@ -34,6 +34,7 @@ struct module {
 		MODULE_MISSING
 	} state;
 	bool instrumented;
+	demangler *demangle;   /* that it exports, or NULL */
 	const char *untraced;  /* why some of its calls are missing; or "" */
 	struct elf_image file; /* while it is new, if it is needed */
 	struct carried carried;
@@ -78,6 +79,7 @@ static void examine(struct module *module, const struct elf_object *object,
 	bool is_fleeting = process_has_started() || has_no_path;
 
 	module->instrumented = elf_imports(object, ENTRY_HOOK);
+	module->demangle = elf_export(object, "__cxa_demangle");
 
 	bool is_patched = outcomes_has_sites(object->extent.low);
 	bool is_traced = module->instrumented || is_patched;
@@ -331,4 +333,27 @@ void modules_describe_callable(struct thread_facts *facts, const void *argument)
 				facts->callable[facts->callable_count++] = LOAD(words[i]);
 	}
 	lock_release(&module_lock);
+}
+
+static void learn_again(const struct module *module, demangler *demangle)
+{
+	const struct module_facts *facts = &module->facts;
+	struct elf_image file = elf_file_map_later(facts->size, facts->build_id, facts->path);
+
+	/* A server's file is often replaced while it runs. */
+	if (!file.bytes)
+		file = elf_file_map_later(facts->size, facts->build_id, EXECUTABLE_LINK);
+	filter_learn(facts, file, module->instrumented, demangle);
+	elf_file_unmap(&file);
+}
+
+void modules_learn_filters_again(void)
+{
+	demangler *demangle = NULL;
+
+	for (const struct module *module = modules; module && !demangle; module = module->next)
+		demangle = module->demangle;
+	for (const struct module *module = modules; module; module = module->next)
+		if (module->instrumented || outcomes_has_sites(module->facts.start))
+			learn_again(module, demangle);
 }

@@ -24,3 +24,5 @@ void modules_dump(bool first);
  * its words that point into a module, among which is any function that std::thread was given.
  */
 void modules_describe_callable(struct thread_facts *facts, const void *argument);
+/* After the patterns have changed. Call it with the module lock held. Does not ask the loader. */
+void modules_learn_filters_again(void);

@@ -5,6 +5,7 @@
 #include "lib/preload/base/sync.h"
 #include "lib/preload/session/dump.h"
 #include "lib/preload/session/flusher.h"
+#include "lib/preload/session/late-filters.h"
 #include "lib/preload/state/shield.h"
 
 static bool following;
@@ -34,12 +35,16 @@ static void review(void *data)
 		debug_log("sessions want %u events and encodings %#x%s", now.events, now.encodings,
 			  dump ? "; dumping the state" : "");
 	STORE(current.events, now.events);
+	if (now.encodings && !before.encodings && !output_is_spooled())
+		late_filters_take();
 	/* A session must know the process, its modules and its threads before their calls. */
 	if (dump) {
 		dump_facts(occasion == PROCESS_STARTED);
 		tracer_admit_sessions();
 	}
 	STORE(current.encodings, now.encodings);
+	if (!now.encodings)
+		late_filters_drop();
 	if (dump)
 		dump_stacks();
 	else if (now.events != before.events)

@@ -19,6 +19,7 @@ bool stack_init(struct stack *stack)
 	stack->capacity = FIRST_CAPACITY;
 	stack->depth = 0;
 	stack->excess = 0;
+	stack->outside = stack->generation = 0;
 	return true;
 }
 

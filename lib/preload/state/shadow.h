@@ -42,9 +42,11 @@ struct stack {
 	struct frame *frames;   /* frames[0] is a sentinel, so a frame's index is its depth */
 	struct frame *outgrown; /* under --light: its earlier arrays, linked by their sentinels */
 	uint32_t capacity;
-	uint32_t depth;      /* only while no thread runs it */
-	uint32_t excess;     /* open calls beyond DEPTH_LIMIT, which have no frame */
-	uint32_t id;         /* 0 for a thread's own */
+	uint32_t depth;  /* only while no thread runs it */
+	uint32_t excess; /* open calls beyond DEPTH_LIMIT, which have no frame */
+	uint32_t id;     /* 0 for a thread's own */
+	/* Under a late --only: how many outer frames are in no chosen call, and since when. */
+	uint32_t outside, generation;
 	struct range extent; /* of the machine stack */
 	bool guessed;        /* nobody told us that extent */
 };
@@ -60,7 +62,9 @@ struct shadow {
 	struct stack *stack; /* changes under the thread's lock */
 	struct range signal_stack;
 	uint32_t signal_base; /* the depth below the frames on the signal stack, or DEPTH_UNKNOWN */
-	bool unwinding;       /* anyone sets it: the thread exits, or may be cancelled */
+	uint32_t
+		max_depth; /* config's, as the gate was last opened: it never changes in mid-hook */
+	bool unwinding;    /* anyone sets it: the thread exits, or may be cancelled */
 	struct stack own;
 };
 
@@ -85,7 +89,14 @@ static inline uint32_t shadow_depth(const struct shadow *shadow)
 /* Frames beyond --max-depth are followed, so that jumps and exceptions find them, but not shown. */
 static inline uint32_t visible_depth(const struct shadow *shadow)
 {
-	return (uint32_t) min_size(shadow_depth(shadow), config.max_depth);
+	return (uint32_t) min_size(shadow_depth(shadow), shadow->max_depth);
+}
+
+/* Of a function that the filters leave out: whether this is the exit of a call from before them. */
+static inline bool shadow_ends_earlier_call(const struct shadow *shadow, uintptr_t function,
+					    bool entering)
+{
+	return !entering && frame_function(shadow->top) == function;
 }
 
 /* Whether one more tail call at SP must take the place of the last. */

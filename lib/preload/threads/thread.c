@@ -27,6 +27,7 @@ struct thread *thread_create(void)
 		.gate.side_stack = pool_alloc(SIDE_STACK_SIZE),
 		.packer = { .gate = &thread->gate, .shadow = &thread->shadow, .facts = facts },
 		.direct = { .gate = &thread->gate, .shadow = &thread->shadow, .facts = facts },
+		.shadow.max_depth = config.max_depth,
 		.entry = REGISTRY_ENTRY_INIT,
 		.lock.rank = RANK_THREAD,
 		.facts = facts,
@@ -110,7 +111,8 @@ void thread_announce_stack(const struct thread *thread)
 		.pid = thread->facts->pid,
 		.tid = thread->facts->tid,
 		.stack = thread->shadow.stack->id,
-		.depth = visible_depth(&thread->shadow),
+		/* As it will be when the thread next opens its gate. */
+		.depth = (uint32_t) min_size(shadow_depth(&thread->shadow), config.max_depth),
 		.pauses = thread->gate.pauses,
 		.next_batch = thread->packer.next_batch,
 		.direct_events = LOAD(thread->direct.events),
