@@ -2,6 +2,7 @@
 /* Follows a program's family in a shared daemon. */
 #include "cli/session/lttng/doorbell.h"
 
+#include "cli/os/deadline.h"
 #include "cli/os/files.h"
 #include "cli/os/process.h"
 #include "cli/os/unix-socket.h"
@@ -17,10 +18,13 @@
 
 /* lttng-ust sends its registration right after it connects. */
 #define GREETING_LIMIT_MS 1000
+/* On a busy machine, a new process may not run until well after its parent has ended. */
+#define ORPHAN_LIMIT_MS 3000
 
 struct member {
 	pid_t pid, inner_pid;
-	int socket; /* where its children call, or -1 */
+	int socket;       /* where its children call, or -1 */
+	int64_t leave_ns; /* 0 until it is seen to have ended */
 };
 
 static void member_free(void *data)
@@ -100,13 +104,15 @@ bool doorbell_open_for_children(struct doorbell *doorbell, pid_t pid, uint64_t r
 	return listen_for_children(doorbell, add_member(doorbell, pid), error);
 }
 
-/* Anyone can call an abstract socket. If PARENT has ended, its child is another's by now. */
+/* Anyone can call an abstract socket. Once PARENT's main thread has ended, its child may be
+ * another's. */
 static bool may_be_child(pid_t pid, const struct member *parent)
 {
 	struct process_status status;
 
 	return process_status_read(pid, &status) &&
-	       (status.parent == parent->pid || !process_is_running(parent->pid));
+	       (status.parent == parent->pid || !process_status_read(parent->pid, &status) ||
+		status.state == 'Z' || status.state == 'X');
 }
 
 static bool admit(struct doorbell *doorbell, const struct daemon *daemon, const char *session,
@@ -165,10 +171,15 @@ void doorbell_prune(struct doorbell *doorbell, const struct daemon *daemon, cons
 		return;
 	g_hash_table_iter_init(&members, doorbell->members);
 	while (g_hash_table_iter_next(&members, NULL, &value)) {
-		const struct member *member = value;
+		struct member *member = value;
 
-		/* The child of one that has ended may be waiting at its socket. */
-		if (process_is_running(member->pid) ||
+		if (process_is_running(member->pid))
+			continue;
+		if (member->socket >= 0 && !member->leave_ns)
+			member->leave_ns = deadline_in(ORPHAN_LIMIT_MS);
+		/* The child of one that has ended may be on its way to the socket, or waiting
+		 * there. */
+		if (monotonic_ns() < member->leave_ns ||
 		    poll(&(struct pollfd){ member->socket, POLLIN, 0 }, 1, 0) > 0)
 			continue;
 		if (!control_track(daemon, session, member->inner_pid, false, NULL))
