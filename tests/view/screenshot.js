@@ -10,14 +10,14 @@ const { page, complaints, load } = await newTab(browser, {
   viewport: { width: 1280, height: 886 },
   deviceScaleFactor: 1.5,
 });
-await load(file);
+await load(file, "#list=waits");
 await page
-  .getByRole("row", { name: /^cache_store/ })
+  .getByRole("row", { name: /^cache_lock/ })
   .locator(".link")
   .click();
-// Back to the opening view, with that call still chosen.
+// Back to the opening view, with that wait still chosen.
 await page.waitForURL(/item=/);
-await page.evaluate(() => (location.hash = /item=\w+/.exec(location.hash)[0]));
+await page.evaluate(() => (location.hash = `list=waits&${/item=\w+/.exec(location.hash)[0]}`));
 await page.locator("#lower").evaluate((lower) => (lower.style.height = "230px"));
 await page.mouse.click(500, 20);
 await settle(page);

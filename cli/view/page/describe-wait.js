@@ -222,9 +222,10 @@ export function describeObject(page, place, object) {
     const [text, site] = [holderName(trace, hold), trace.tables.holds.site[hold]];
     return holdLine(trace, hold, isNaN(site) ? text : { text, item: `fn${site}` });
   });
+  const all = `${formatCount(count[object])}, which took ${formatDuration(total[object])} in all`;
   return {
     ...wait,
-    subtitle: `The longest of ${formatCount(count[object])}, which took ${formatDuration(total[object])}`,
+    subtitle: count[object] > 1 ? `The longest of ${all}` : "The only wait on this object",
     facts: [...wait.facts, ["Timeouts", timeouts[object] > 0 && formatCount(timeouts[object])]],
     lists: [...(wait.lists ?? []), ["Waiting caused by each holder", holders]],
   };

@@ -196,7 +196,6 @@ function describeThread({ trace, colors }, { id, name, process, faulted }) {
       ["Tid", known(threads.tid[id], String)],
       ["Pid", known(processes.pid[process], String)],
       ["Created by", creator ?? known(threads.ptid[id], (tid) => `thread ${tid}`) ?? "unknown"],
-      ["Command", processes.command[process]],
       ["Runs", threads.runs[id]],
       ["Routine", known(threads.routine[id], (fn) => functions.name[fn])],
       ["Start", early ?? known(threads.start[id], formatTime) ?? "unknown"],
@@ -205,6 +204,8 @@ function describeThread({ trace, colors }, { id, name, process, faulted }) {
       ["Exit status", known(processes.exitCode[process], String)],
       ["Killed by", processes.signal[process]],
       ["Faulted", faulted && processes.fault[process]],
+      // Last, as a compiler's fills the pane.
+      ["Command", processes.command[process]],
     ],
     stacks: [["Created in", trace.paths.get(threads.createdAt[id])]],
   };

@@ -234,8 +234,9 @@ function reportMerging(page) {
 
 /** @param {Page} page */
 export function startNotices(page) {
-  reportCrashes(page);
+  // A deadlock is the reason for the signal that ends it.
   reportDeadlocks(page);
+  reportCrashes(page);
   reportLosses(page.trace);
   reportMerging(page);
 }

@@ -19,7 +19,7 @@ import { MIN_LABEL_WIDTH } from "./boxes.js";
 // A frame that is in this share of a thread's samples, as main() is, says nothing of any one.
 const TRUNK_SHARE = 0.9;
 // Of the busiest thread's samples. A shell that only started the program should not fill the screen.
-const MINOR_SHARE = 0.01;
+const MINOR_SHARE = 0.05;
 // In pixels. Neighbouring cells join in a crowd if one call path has the majority in each.
 const CELL_WIDTH = 24;
 // Stretches that lie further apart do not look like one box, and a label would cover them.
