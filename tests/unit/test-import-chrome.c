@@ -96,7 +96,10 @@ TEST(async_spans_nest_within_their_id)
 		"Frontend@0( |1 Source@10000( |0 |1 Source@20000( |0 |1 )50000 |0 |1 )80000 |0 )100000");
 	assert_calls(ASYNC("b", "get", 0, 1) ASYNC("S", "get", 1, 2) ASYNC("F", "get", 2, 2)
 			     ASYNC("e", "put", 3, 1) EVENT("n", "tick", 4, ""),
-		     "|1 get@0( |0 |2 get@1000( |0 |2 )2000 |0 !tick@4000 |1 )4000open |0");
+		     "|1 get@0( |0 |2 get@1000( |0 |2 )2000 |0 |1 )3000 |0 !tick@4000");
+	assert_told(ASYNC("b", "get", 0, 1) ASYNC("e", "put", 3, 1), "ended 1 async span at");
+	assert_calls(ASYNC("b", "get", 0, 1) ASYNC("e", "put", 3, 1) ASYNC("e", "get", 5, 1),
+		     "|1 get@0( |0 |1 )5000 |0");
 }
 
 #define REQUEST(phase, process, time) \

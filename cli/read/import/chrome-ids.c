@@ -9,9 +9,13 @@ struct chrome_ids {
 	struct call_log *log;
 	struct record_sorter *flows, *async;
 	struct log_record last_async;
-	GArray *open; /* the entries of the track at hand, outermost first */
+	/*
+	 * The entries of the track at hand, outermost first. An entry's end_ns is TIME_UNKNOWN, or
+	 * the time of an end of another name, which counts if none of its own name follows.
+	 */
+	GArray *open;
 	uint32_t track;
-	uint64_t stray_ends;
+	uint64_t stray_ends, renamed;
 };
 
 static bool flow_before(const struct log_record *first, const struct log_record *second)
@@ -102,15 +106,22 @@ static void join_flows(struct chrome_ids *ids)
 		log_note(ids->log, "left out %s with only one end", counted(loose, "flow").text);
 }
 
-/* EXIT is NULL for a span that never ended. */
+/* EXIT is NULL for a span that had no end of its name. */
 static void close_span(struct chrome_ids *ids, guint index, const struct log_record *exit)
 {
 	struct log_record span = g_array_index(ids->open, struct log_record, index);
 
 	span.kind = RECORD_SPAN;
 	span.track = ids->track;
-	span.end_ns = exit ? exit->time_ns : LOG_NEVER;
-	span.how = exit ? CALL_RETURNED : CALL_OPEN;
+	if (exit) {
+		span.end_ns = exit->time_ns;
+	} else if (span.end_ns != TIME_UNKNOWN) {
+		ids->stray_ends--;
+		ids->renamed++;
+	} else {
+		span.end_ns = LOG_NEVER;
+	}
+	span.how = span.end_ns == LOG_NEVER ? CALL_OPEN : CALL_RETURNED;
 	span.follows_entry = exit && exit->follows_entry;
 	g_array_remove_index(ids->open, index);
 	log_add(ids->log, &span);
@@ -151,6 +162,19 @@ static guint find_entry(const struct chrome_ids *ids, const struct log_record *e
 	return foreign;
 }
 
+static void offer_stray_end(struct chrome_ids *ids, const struct log_record *exit)
+{
+	ids->stray_ends++;
+	for (guint index = ids->open->len; index-- > 0;) {
+		struct log_record *entry = &g_array_index(ids->open, struct log_record, index);
+
+		if (entry->end_ns == TIME_UNKNOWN) {
+			entry->end_ns = exit->time_ns;
+			return;
+		}
+	}
+}
+
 static void take_async(struct chrome_ids *ids, const struct log_record *event)
 {
 	if (event->kind == RECORD_ENTER && ids->open->len == LOG_MAX_DEPTH) {
@@ -159,6 +183,8 @@ static void take_async(struct chrome_ids *ids, const struct log_record *event)
 	}
 	if (event->kind == RECORD_ENTER) {
 		g_array_append_val(ids->open, *event);
+		g_array_index(ids->open, struct log_record, ids->open->len - 1).end_ns =
+			TIME_UNKNOWN;
 		return;
 	}
 
@@ -167,7 +193,7 @@ static void take_async(struct chrome_ids *ids, const struct log_record *event)
 	if (index > 0)
 		close_span(ids, index - 1, event);
 	else
-		ids->stray_ends++;
+		offer_stray_end(ids, event);
 }
 
 static void join_async(struct chrome_ids *ids)
@@ -187,6 +213,9 @@ static void join_async(struct chrome_ids *ids)
 		while (ids->open->len > 0)
 			close_span(ids, ids->open->len - 1, NULL);
 	}
+	if (ids->renamed > 0)
+		log_note(ids->log, "ended %s at an end event of another name",
+			 counted(ids->renamed, "async span").text);
 	if (ids->stray_ends > 0)
 		log_note(ids->log, "left out %s of async spans whose beginning is not in the log",
 			 counted(ids->stray_ends, "end").text);
