@@ -7,6 +7,7 @@
 #include "cli/ctf/files.h"
 #include "cli/os/files.h"
 #include "cli/render/labels.h"
+#include "cli/symbols/saved.h"
 #include "cli/util/names.h"
 #include "cli/util/phrase.h"
 #include "cli/util/shell.h"
@@ -207,4 +208,26 @@ bool close_recording(const char *directory, const struct settings *settings,
 	notice("%s; next: threadline %s%s%s", line->str, next_command(summary, settings),
 	       operand ? " " : "", operand ? operand : "");
 	return accounted;
+}
+
+void close_streamed(const struct record_request *request, GHashTable *names, bool whole)
+{
+	const struct settings *settings = &request->settings;
+	g_autoptr(GString) parts = g_string_new(NULL);
+	g_autoptr(GError) error = NULL;
+
+	if (names)
+		saved_store(names, request->directory, &error);
+	else if (settings->sample)
+		summary_destroy(summarize_recording(request->directory, &error));
+	if (error)
+		warning("%s", error->message);
+	g_string_append(parts, names ? " and the function names" : "");
+	g_string_append(parts, settings->sched ? " and the scheduling trace" : "");
+	g_string_append(parts, settings->sample ? " and the samples" : "");
+	if (whole && parts->len > 0)
+		notice("streamed to %s; copy %s beside the relay's files, for %s", request->url,
+		       request->directory, parts->str + strlen(" and "));
+	else if (whole)
+		notice("streamed to %s", request->url);
 }

@@ -11,3 +11,8 @@
  */
 bool close_recording(const char *directory, const struct settings *settings,
 		     const struct record_result *result, bool cut_short);
+/*
+ * The same for the local part of a recording with --url. NAMES, from running_symbols(), may be
+ * NULL.
+ */
+void close_streamed(const struct record_request *request, GHashTable *names, bool whole);

@@ -9,6 +9,7 @@
 #include "cli/session/plan/profiles.h"
 #include "cli/session/plan/script.h"
 #include "cli/session/recorder.h"
+#include "cli/symbols/running.h"
 #include "cli/util/text.h"
 
 #include <signal.h>
@@ -226,23 +227,12 @@ static void close_slow_snapshot(const char *directory)
 	close_recording(directory, NULL, NULL, false);
 }
 
-static void tell_of_streaming(const struct record_request *request)
-{
-	const struct settings *settings = &request->settings;
-
-	if (settings->sched || settings->sample)
-		notice("streamed to %s; copy the %s in %s beside the relay's files", request->url,
-		       !settings->sample ? "scheduling trace"
-		       : settings->sched ? "scheduling trace and the samples"
-					 : "samples",
-		       request->directory);
-	else
-		notice("streamed to %s", request->url);
-}
-
 static int record(struct record_request *request, GError **error)
 {
 	struct record_result result = { 0 };
+	/* With no collector to stream them, they are taken while the process still runs. */
+	g_autoptr(GHashTable) names =
+		request->url && request->pid ? running_symbols(request->pid) : NULL;
 
 	request->snapshot_saved = close_slow_snapshot;
 
@@ -250,9 +240,9 @@ static int record(struct record_request *request, GError **error)
 
 	/* The terminal may be gone by now, and the program's status must still get through. */
 	signal(SIGPIPE, SIG_IGN);
-	if (result.saved && request->url && whole)
-		tell_of_streaming(request);
-	else if (result.saved && !request->url &&
+	if (result.saved && request->url)
+		close_streamed(request, names, whole);
+	else if (result.saved &&
 		 !close_recording(request->directory, &request->settings, &result, !whole))
 		return fail(error,
 			    "LTTng did not record all that it was given; see 'threadline doctor'");

@@ -7,6 +7,7 @@
 
 #include "cli/collector/facts.h"
 #include "cli/collector/identity.h"
+#include "cli/collector/names.h"
 #include "cli/collector/outlet.h"
 #include "cli/collector/tallies.h"
 #include "cli/os/deadline.h"
@@ -152,9 +153,16 @@ static bool pass_on_next(struct intake *intake, struct member *member, uint64_t 
 
 	if (sound) {
 		fields.time = MIN(fields.time, latest_ns);
+		if (id == EVENT_module_load && intake->names)
+			names_send(intake->names, member->pid, &fields.module);
 		if (id != EVENT_symbols || is_new(intake, member, &fields.symbols))
 			sound = member_pass_on(member, member_with(intake, member->parent_pid), id,
 					       &fields);
+	}
+	if (sound && id == EVENT_process_start && !intake->has_hinted) {
+		outlet_emit(EVENT_hint,
+			    &(struct hint_fields){ .time = fields.time, .text = EVENTS_HINT });
+		intake->has_hinted = true;
 	}
 
 	enum queue_state state = sound ? queue_peek(&member->queue) : QUEUE_DAMAGED;
@@ -392,6 +400,10 @@ GPtrArray *intake_describe(struct intake *intake, int32_t pid)
 	}
 	if (facts->len > 0)
 		carried_describe(&intake->carried, facts);
+	if (facts->len > 0 && !pid)
+		g_ptr_array_add(facts, fact_create(EVENT_hint,
+						   &(struct hint_fields){ .time = now_ns,
+									  .text = EVENTS_HINT }));
 	return facts;
 }
 

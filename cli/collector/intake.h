@@ -15,6 +15,8 @@ struct intake {
 	GQueue departed;           /* in a flight recording, the members that ended last */
 	uint64_t drained_ns;       /* all that was queued before this has been emitted */
 	struct carried carried;
+	GHashTable *names; /* from names_create(), if modules are to carry theirs; or NULL */
+	bool has_hinted;
 };
 
 void intake_init(struct intake *intake, struct arena *arena, bool flight);

@@ -6,6 +6,7 @@
 #include "cli/collector/door.h"
 #include "cli/collector/facts.h"
 #include "cli/collector/intake.h"
+#include "cli/collector/names.h"
 #include "cli/collector/outlet.h"
 #include "cli/os/deadline.h"
 
@@ -102,5 +103,6 @@ int main(void)
 	if (!ready)
 		_exit(STATUS_FAILED);
 	intake_init(&intake, &arena, first.settings.flight);
+	intake.names = first.settings.sends_names ? names_create() : NULL;
 	collect(&intake, requests);
 }

@@ -139,6 +139,7 @@ static bool start_collector(struct recording *recording, char ***additions, GErr
 		g_build_filename(workspace_public_directory(&recording->workspace), "spool", NULL);
 	const struct collector_settings settings = { .lossy = recording->request->settings.lossy,
 						     .flight = plan->flight,
+						     .sends_names = recording->request->url != NULL,
 						     .ring_count = plan_collector_rings(plan),
 						     .ring_stride =
 							     plan->channels[0].subbuffer_size };

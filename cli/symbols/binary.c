@@ -257,6 +257,15 @@ struct binary *binary_open(const struct module *module, const struct file_search
 	return binary;
 }
 
+struct binary *binary_open_running(const struct module *module, int64_t pid)
+{
+	struct process process = { .pid = pid, .end_ns = TIME_UNKNOWN };
+	g_autoptr(GPtrArray) processes = g_ptr_array_new();
+
+	g_ptr_array_add(processes, &process);
+	return binary_open(module, &(struct file_search){ .processes = processes }, NULL);
+}
+
 void binary_close(struct binary *binary)
 {
 	if (!binary)
@@ -328,6 +337,12 @@ const struct table_entry *binary_find(struct binary *binary, enum symbol_kind ki
 		return entry;
 	entry->file = lines_find(lines_of(binary), code_of(binary, entry), &entry->line);
 	return entry;
+}
+
+const struct table *binary_table(struct binary *binary)
+{
+	table_sort(binary->table);
+	return binary->table;
 }
 
 struct code_segment binary_code(const struct binary *binary)

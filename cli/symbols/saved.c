@@ -69,6 +69,20 @@ struct table *saved_find(GHashTable *saved, const struct module *module)
 	return g_hash_table_lookup(saved, module);
 }
 
+static gboolean has_build_id(void *module, void *table G_GNUC_UNUSED, void *build_id)
+{
+	return g_strcmp0(((const struct module *) module)->build_id, build_id) == 0;
+}
+
+struct table *saved_find_build(GHashTable *saved, const struct module *module)
+{
+	struct table *table = saved_find(saved, module);
+
+	return table || !module->build_id
+		       ? table
+		       : g_hash_table_find(saved, has_build_id, (void *) module->build_id);
+}
+
 struct table *saved_get(GHashTable *saved, const struct module *module)
 {
 	struct table *table = saved_find(saved, module);
@@ -202,4 +216,15 @@ void saved_write(GHashTable *saved, FILE *out)
 		write_table(saved_find(saved, module), out);
 	}
 	fputs("end\n", out);
+}
+
+bool saved_store(GHashTable *saved, const char *directory, GError **error)
+{
+	g_autofree char *path = g_build_filename(directory, SAVED_SYMBOLS_FILE, NULL);
+	g_autoptr(Output) output = output_open(path, error);
+
+	if (!output)
+		return false;
+	saved_write(saved, output->file);
+	return output_commit(output, error);
 }

@@ -11,12 +11,16 @@
 GHashTable *saved_create(void);
 /* NULL if the set does not have the module. */
 struct table *saved_find(GHashTable *saved, const struct module *module);
-/* The same, but adds the module. */
+/* The same, or else the table of that build under another path, as through a link. */
+struct table *saved_find_build(GHashTable *saved, const struct module *module);
+/* As saved_find(), but adds the module. */
 struct table *saved_get(GHashTable *saved, const struct module *module);
 
 /* Changes TEXT. After an error the set holds what came before it. PATH is for messages. */
 bool saved_parse(GHashTable *saved, const char *path, char *text, GError **error);
 void saved_write(GHashTable *saved, FILE *out);
+/* Writes the file of the recording in DIRECTORY. */
+bool saved_store(GHashTable *saved, const char *directory, GError **error);
 
 /* For other tables that are keyed by a module, and must outlive the model that it came from. */
 GHashTable *module_map_create(GDestroyNotify destroy_value);

@@ -149,7 +149,7 @@ static const struct table_entry *find_in_module(struct symbols *symbols, struct 
 	if (module_is_generated(query->module))
 		return find_in_generated(symbols, query);
 
-	struct table *saved = saved_find(symbols->loaded, query->module);
+	struct table *saved = saved_find_build(symbols->loaded, query->module);
 	const struct table_entry *entry = find_in(saved, query, query->file_address);
 
 	if (query->kind == SYMBOL_INLINED && has_saved_inlined(saved, query->file_address))
@@ -221,7 +221,7 @@ static void explain_missing_name(struct symbols *symbols, const struct module *m
 		return;
 	}
 	/* What the recorder could not name in the right binary either is no news. */
-	if (file->problem && !saved_find(symbols->loaded, module))
+	if (file->problem && !saved_find_build(symbols->loaded, module))
 		warning("%s, so its functions are shown as addresses; "
 			"point to the traced binary with --sysroot DIR, or give --symbols FILE",
 			file->problem->message);
@@ -363,11 +363,5 @@ void symbols_load_saved(struct symbols *symbols, const char *directory)
 
 bool symbols_save(struct symbols *symbols, const char *directory, GError **error)
 {
-	g_autofree char *path = g_build_filename(directory, SAVED_SYMBOLS_FILE, NULL);
-	g_autoptr(Output) output = output_open(path, error);
-
-	if (!output)
-		return false;
-	saved_write(symbols->found, output->file);
-	return output_commit(output, error);
+	return saved_store(symbols->found, directory, error);
 }

@@ -46,7 +46,8 @@ records every process that the session daemon knows, until Ctrl-C.
 
 *--url* _URL_
 	Stream to the relay at net://_HOST_[:_CONTROL-PORT_[:_DATA-PORT_]]. The relay
-	protocol is neither authenticated nor encrypted.
+	protocol is neither authenticated nor encrypted. Function names are streamed
+	too; with *--pid* they are saved in the local directory.
 
 *--pid* _PID_
 	Record this running process, and the children that start meanwhile. Unless

@@ -14,6 +14,9 @@
 #define EVENTS_VERSION 2
 
 #define EVENT_PROVIDER "threadline"
+/* For someone who has opened a recording in Trace Compass, and sees only its table of events. */
+#define EVENTS_HINT \
+	"No Flame Chart? Run 'threadline export --format ctf -o OUT RECORDING', and open OUT"
 #define THREAD_NAME_SIZE 16 /* the kernel's limit */
 
 /* clang-format off */
@@ -34,14 +37,14 @@
 	E(tallies, tallies)		E(fault, fault)			\
 	E(patched, patched)		E(wait_holders, wait_holders)	\
 	E(values, values)		E(process_command, process_command)	\
-	E(symbols, symbols)
+	E(symbols, symbols)		E(hint, hint)
 
 #define THREADLINE_CLASSES(C)								\
 	C(process) C(module) C(thread) C(statedump_end) C(module_unload) C(thread_name)	\
 	C(thread_end) C(process_spawn) C(process_exec) C(process_exit) C(calls)		\
 	C(stack) C(restack) C(dropped) C(filter) C(slow_call) C(wait) C(wait_pending)	\
 	C(tallies) C(fault) C(patched) C(wait_holders) C(values) C(process_command)	\
-	C(symbols)
+	C(symbols) C(hint)
 
 /* F(kind, name), with a kind from enum field_kind. Every class names its own process, and has
  * one more field at its end, `time`: when the event happened, which its timestamp may lag. */
@@ -56,6 +59,7 @@
 	F(ID, pid) F(ID, tid) F(NAME, name) F(U32, flags) F(ID, creator_pid)		\
 	F(ID, creator_tid) F(U64, creator_start_time) F(U64, start_time)		\
 	F(U64, end_time) F(ADDRESS, start_routine) F(WORDS, created_at) F(WORDS, callable)
+#define FIELDS_hint(F) F(ID, pid) F(STRING, text)
 #define FIELDS_statedump_end(F) F(ID, pid)
 #define FIELDS_module_unload(F) F(ID, pid) F(ADDRESS, start)
 #define FIELDS_thread_name(F) F(ID, pid) F(ID, tid) F(NAME, name)

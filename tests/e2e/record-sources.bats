@@ -104,5 +104,33 @@ start_relay() {
 
 	mkdir -p "sysroot$PWD"
 	mv steps "sysroot$PWD"
-	same "$(calls_of step --sysroot sysroot relayed)" 1000234
+	same "$(calls_of step relayed 2>&1)" 1000234
+	threadline report --json --sysroot sysroot relayed | holds '.functions | all(.file | endswith("steps.c"))'
+}
+
+@test "--url has the names of programs that are gone, in small buffers and under --direct" {
+	compile steps.c -Wl,--build-id=none
+	compile steps.c -Dstep=stride -o later
+	start_relay
+	threadline record --url "$url" --direct --buffer-size 32K \
+		sh -c './steps 11; ./later 3; ./later 4'
+	rm steps later
+	same "$(calls_of step relayed) $(calls_of stride relayed)" "11 7"
+	same "$(babeltrace2 relayed | grep -c 'threadline:symbols.* T stride\\n')" 1
+}
+
+@test "--url with --pid leaves the names in the local directory" {
+	compile server.c
+	start_relay
+	start_server server run ./server
+	attach_in_background --url "$url" -o local
+	makes_progress server 1
+	interrupt_recorder
+	contains "$(<recorder.err)" "copy local beside the relay's files, for the function names"
+	kill "$SERVER"
+	wait_until 60 has_ended "$SERVER"
+	rm server
+	[[ $(threadline report relayed) != *wait_for_work* ]]
+	cp -r local relayed
+	contains "$(threadline report relayed)" wait_for_work
 }

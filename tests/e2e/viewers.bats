@@ -159,3 +159,10 @@ tied_calls() {
 	contains "$(threadline report trace)" 'std::vector::push_back(...)'
 	same "$(threadline replay --json out | jq -r .function)" "$name"
 }
+
+@test "a packed recording tells of the export in the first rows of a table of events" {
+	local hint="threadline:hint.*threadline export --format ctf"
+	same "$(babeltrace2 tiny.trace | sed -n 1,3p | grep -c "$hint")" 1
+	threadline record --flight 1M -o flight ./tiny-calls 10
+	same "$(babeltrace2 flight/facts | grep -c "$hint")" 1
+}

@@ -21,7 +21,7 @@ fuzzers: $(addprefix $(O)/tests/,$(FUZZERS) dump-records)
 $(O)/tests/fuzz-config: $(call objects,obj,lib/preload/base/config.c lib/preload/elf/match.c)
 $(O)/tests/fuzz-events $(O)/tests/fuzz-inspect: $(call objects,obj,$(wildcard cli/cmd/*.c))
 $(O)/tests/fuzz-spool: $(call objects,obj,tests/fuzz/spool-writer.c \
-	$(patsubst %,cli/collector/%.c,arena carried facts intake member queue slot sweep tallies))
+	$(patsubst %,cli/collector/%.c,arena carried facts intake member names queue slot sweep tallies))
 
 $(O)/tests/fuzz-inspect: FUZZ_LDFLAGS := -Wl,--wrap=_exit,--wrap=__sanitizer_cov_8bit_counters_init
 $(O)/tests/fuzz-spool: FUZZ_LDFLAGS := \

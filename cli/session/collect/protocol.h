@@ -27,6 +27,7 @@ enum request_kind {
 
 struct collector_settings {
 	uint32_t lossy, flight;
+	uint32_t sends_names;
 	/* The collector writes `ring_stride` bytes to each of this many of LTTng's rings in turn.
 	 */
 	uint32_t ring_count;

@@ -42,6 +42,8 @@ static void announce_thread(struct thread *thread, void *first)
 void dump_facts(bool first)
 {
 	dump_process(process_facts(), first ? EVENT_process_start : EVENT_statedump_process);
+	if (!output_is_spooled())
+		EMIT(hint, .pid = process_facts()->pid, .text = EVENTS_HINT);
 	command_dump();
 	modules_dump(first);
 	lifecycle_reap();
