@@ -42,6 +42,8 @@ has_titles() {
 	threadline record -o trace ./jobs
 	same "$(jobs_in trace | grep -E '^(pool|functor)=' | xargs)" \
 		'functor=Task::operator() pool=reader pool=writer'
+	same "$(jobs_in trace | grep -E '^(Server::poll|deferred|wrapped)=' | xargs)" \
+		'Server::poll=null deferred=null wrapped=null'
 
 	gcc -g -o titles "$PROGRAMS/titles.c"
 	threadline record --waits -o forks ./titles </dev/null

@@ -23,12 +23,25 @@ static const char *end_of_type(const char *text)
 	return text;
 }
 
+/* "Server::" for the type "void (Server::*)(int)", and "" for "void (*)(int)". To be freed. */
+static char *scope_of(const char *type)
+{
+	const char *star = strstr(type, "*)("), *start = star;
+
+	for (int depth = 0; start > type && (depth > 0 || start[-1] != '('); start--)
+		depth += (start[-1] == ')') - (start[-1] == '(');
+	return g_strndup(start, star - start);
+}
+
 /* Of a pointer to a function or a method. A name of C has no parameters to go by. */
 static const struct function *pick_candidate(struct threadline *self, struct process *process,
 					     struct words callable, const char *type)
 {
 	const char *wanted = function_parameters(type);
 	const struct function *of_c = NULL;
+	/* A pointer to a virtual method is no address, and the candidates may be of other objects.
+	 */
+	g_autofree char *scope = scope_of(type);
 
 	for (uint32_t i = 1; wanted && i < callable.count; i++) {
 		const struct function *function =
@@ -37,7 +50,7 @@ static const struct function *pick_candidate(struct threadline *self, struct pro
 
 		/* The type may go on with "noexcept". */
 		if (parameters && g_str_has_prefix(wanted, parameters) &&
-		    !function_is_runtime(function))
+		    strstr(function->name, scope) && !function_is_runtime(function))
 			return function;
 		if (!parameters && !of_c && function->symbol && strstr(type, "(*)") &&
 		    !g_str_has_prefix(function->symbol, "_Z"))
