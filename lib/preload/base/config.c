@@ -32,8 +32,9 @@ static bool add_pattern(struct config *settings, const char *glob, size_t length
 	bool filters = verdict & ~VERDICT_ARGS;
 	struct pattern *list = filters ? settings->patterns : settings->patches;
 	size_t *count = filters ? &settings->pattern_count : &settings->patch_count;
+	size_t room = filters ? ARRAY_SIZE(settings->patterns) : ARRAY_SIZE(settings->patches);
 
-	if (length == 0 || *count == (filters ? CONFIG_PATTERNS_MAX : PLAN_PATTERNS_MAX))
+	if (length == 0 || *count == room)
 		return false;
 	glob = keep(settings, glob, length);
 	if (glob)
