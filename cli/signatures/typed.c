@@ -169,9 +169,9 @@ static bool parse_declaration(const char *text, struct declaration *declaration,
 	declaration->known = -1;
 	for (const char *at = text, *next; *at; at = next)
 		if (!(next = take_token(declaration, at)))
-			return fail_usage(error,
-					  "unexpected '%s' in '%s'; separate types with commas", at,
-					  text);
+			return fail_usage(error, "unexpected '%s' in '%s'; %s", at, text,
+					  *at == '(' ? "give ptr for a pointer to a function"
+						     : "write TYPES as in 'str path, int -> long'");
 	if (declaration->stranger && !declaration->stars)
 		return fail_usage(
 			error,

@@ -238,6 +238,8 @@ outer(n = 1) = 2'
 	build arguments.c
 	threadline record --flight 256K --trigger-slow nest:1ms --args nest ./arguments slow 2
 	all_hold 'any(.args[2].value == 1100 and .result == 1)'
+	threadline record --flight 256K --args twice ./arguments loop 100000
+	all_hold "length > 100 and length < 100000 and .[-1].args[0].value == 99999 and ($DOUBLED)"
 }
 
 @test "libc's functions are known, by the names that the source has for them" {
@@ -275,6 +277,13 @@ __printf_chk(flag = 1, format = "%d\n") = 3'
 	same "$(calls)" $'library_main(count = 2) = 0\n  twice(n = -2) = -4'
 	threadline record --patch 'library_main@libarguments' --args library_main ./main numbers
 	all_hold 'map([.args[0], .result]) == [[{name: "argc", value: 2}, 0]]'
+}
+
+@test "a profile's TYPES keep their commas" {
+	build arguments.c
+	echo 'args: ["nest=long depth, str label -> long"]' >nest.profile
+	threadline record -p ./nest.profile ./arguments slow 1
+	same "$(calls --max-depth 1)" 'nest(depth = 10, label = "round 0") = 11'
 }
 
 @test "a wrong pattern or type is named, and nothing runs" {

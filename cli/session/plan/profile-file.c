@@ -72,9 +72,9 @@ static bool store_flag(gboolean *flag, const char *key, const char *value, GErro
 static bool store_item(char ***list, const struct setting *setting, const char *value,
 		       GError **error)
 {
-	/* lttng-utils hands its items to lttng(1), which splits them. A C++ name may hold a comma.
-	 */
-	bool is_pattern = !strcmp(setting->key, "only") || !strcmp(setting->key, "skip");
+	/* lttng-utils lets lttng(1) split its items. C++ names and TYPES may hold commas. */
+	bool is_pattern =
+		list_has((char *[]){ "only", "skip", "keep", "patch", "args", NULL }, setting->key);
 	g_auto(GStrv) items = g_strsplit(value, ",", is_pattern ? 1 : -1);
 
 	for (char **item = items; *item; item++) {
