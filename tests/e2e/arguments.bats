@@ -150,6 +150,14 @@ NUMERIC=(--args halve --args invert --args by_tail_call --args twice --args neve
 		holds '[.traceEvents[] | select(.ph == "X") | has("args")] | length == 8 and (any | not)'
 }
 
+@test "a tail call joins a function that has values to one that has none" {
+	build arguments.c
+	threadline record --patch twice --args by_tail_call ./arguments numbers
+	same "$(calls)" $'by_tail_call(n = -3) = -4\n  twice'
+	threadline record --patch by_tail_call --args twice ./arguments numbers
+	same "$(calls)" $'by_tail_call\n  twice(n = -2) = -4'
+}
+
 @test "both encodings have the values, under record and in plain sessions" {
 	build arguments.c
 	threadline record --direct "${NUMERIC[@]}" ./arguments numbers

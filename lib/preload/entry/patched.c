@@ -11,6 +11,7 @@
 
 #include "lib/format/patch.h"
 #include "lib/preload/calls/calls.h"
+#include "lib/preload/calls/values.h"
 #include "lib/preload/entry/fast.h"
 #include "lib/preload/entry/slow.h"
 #include "lib/preload/patch/capture.h"
@@ -278,9 +279,42 @@ static bool patched_enter(struct patched_call *call)
 	return enter_otherwise(call, site);
 }
 
+/* Where --args alone is the cause of MODE_NAMED, a site or a frame tells all without a lookup. */
+#define MODE_BESIDE_VALUES (MODE_PACKED | MODE_NAMED)
+
+static ALWAYS_INLINE bool is_beside_values(void)
+{
+	return LOAD(own_gate->mode) == MODE_BESIDE_VALUES && !LOAD(config.pattern_count);
+}
+
+static bool enter_beside_values(struct patched_call *call)
+{
+	const struct site *site = call->site;
+	bool by_tail_call = is_stub(call->return_address);
+
+	call->body = site->body;
+	if (likely(is_beside_values() && site->kind == SITE_TRACED && !site->signature &&
+		   entered_by(PATH_SHORT_RECORD, thread_behind_gate(), MODE_BESIDE_VALUES, call,
+			      site->function)))
+		return !by_tail_call;
+	return enter_otherwise(call, site);
+}
+
+static void return_beside_values(struct patched_call *call)
+{
+	struct thread *thread = thread_behind_gate();
+
+	if (unlikely(!is_beside_values() || frame_signature(thread->shadow.top) ||
+		     !exited(thread, MODE_BESIDE_VALUES, PATH_SHORT_RECORD, sp_of(call)) ||
+		     thread->shadow.top->sp == sp_of(call)))
+		return_otherwise(call);
+}
+
 void patched_init(void)
 {
-	thunk_handlers = (struct thunk_handlers){ patched_enter, patched_return };
+	thunk_handlers = config.has_args ? (struct thunk_handlers){ enter_beside_values,
+								    return_beside_values }
+					 : (struct thunk_handlers){ patched_enter, patched_return };
 }
 
 #else
