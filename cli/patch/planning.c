@@ -91,7 +91,7 @@ static GPtrArray *pick_functions(struct planning *planning,
 		struct image_function *function =
 			&g_array_index(functions, struct image_function, i);
 
-		if (!first || first->address != function->address)
+		if (i == 0 || first->address != function->address)
 			first = function;
 		if (!is_cold_part(function) && wanted(planning, function->name) &&
 		    !(picked->len && picked->pdata[picked->len - 1] == first))

@@ -350,12 +350,12 @@ struct shape shapes_find(struct shapes *shapes, Dwarf_Die *owner)
 	Dwarf_Die type;
 
 	if (!dwarf_hasattr_integrate(owner, DW_AT_type))
-		return (struct shape){ CAPTURED_END };
+		return (struct shape){ .shown_as = CAPTURED_END };
 	if (!die_follow(owner, DW_AT_type, &type))
 		return doubtful;
 	/* A typedef of void. */
 	if (dwarf_peel_type(&type, &type) == 1)
-		return (struct shape){ CAPTURED_END };
+		return (struct shape){ .shown_as = CAPTURED_END };
 	if (!bare_type_of(owner, &type) || shapes->nesting == NESTING_MAX)
 		return doubtful;
 

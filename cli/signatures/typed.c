@@ -158,7 +158,7 @@ static struct shape shape_of(const struct declaration *declaration)
 	if (declaration->structure_size)
 		return shape_of_memory(declaration->structure_size, 1);
 	if (type == CAPTURED_END)
-		return (struct shape){ CAPTURED_END };
+		return (struct shape){ .shown_as = CAPTURED_END };
 	return shape_of_scalar(
 		declaration->is_unsigned && type == CAPTURED_SIGNED ? CAPTURED_UNSIGNED : type,
 		declaration->is_long ? 2 * size : size);
