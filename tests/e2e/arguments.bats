@@ -218,6 +218,12 @@ outer(n = 1) = 2'
 	done
 }
 
+@test "past the depth limit, an instrumented function's call is lost once" {
+	compile exact/deep.c -O2
+	run -0 threadline record --args recurse ./deep 1049575
+	contains "$output" " 1,000 calls lost"
+}
+
 @test "--light never mutes a function with --args" {
 	for flag in -finstrument-functions -O2; do
 		build arguments.c $flag

@@ -53,6 +53,12 @@ static bool only_admits(struct stack *stack, uint32_t depth, uintptr_t function)
 	return is_chosen(function);
 }
 
+/* The hook of a function with a signature, whose call has been counted already. */
+static bool follows_patched_entry(const struct op *op)
+{
+	return op->way_in == WAY_HOOK && filter_verdict(op->function) & VERDICT_ARGS;
+}
+
 void frames_enter(struct thread *thread, const struct op *op)
 {
 	ASSERT(LOAD(thread->gate.busy));
@@ -71,7 +77,8 @@ void frames_enter(struct thread *thread, const struct op *op)
 	if (unlikely(frame > thread->shadow.top_limit)) {
 		thread->shadow.stack->excess++;
 		shadow_expect(&thread->shadow, thread->shadow.extent);
-		process_count_dropped(visible && thread->gate.encodings);
+		process_count_dropped(visible && thread->gate.encodings &&
+				      !follows_patched_entry(op));
 		return;
 	}
 	process_count_dropped(visible && thread->gate.encodings == ENCODING_COUNTED);
