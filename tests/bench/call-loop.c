@@ -10,11 +10,20 @@
 
 static long calls;
 
+#ifdef WITH_STRING
+__attribute__((noinline)) static int tiny(int value, const char *path)
+{
+	__asm__ volatile("" : "+r"(value) : "r"(path));
+	return value + 1;
+}
+#define tiny(value) tiny(value, "/etc/hostname")
+#else
 __attribute__((noinline)) static int tiny(int value)
 {
 	__asm__ volatile("" : "+r"(value));
 	return value + 1;
 }
+#endif
 
 UNTRACED static double cpu_ns(void)
 {
