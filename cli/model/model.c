@@ -77,6 +77,7 @@ void model_destroy(struct model *model)
 	g_array_unref(model->filters);
 	g_clear_pointer(&model->muted, g_hash_table_unref);
 	g_clear_pointer(&model->patched, g_hash_table_unref);
+	g_clear_pointer(&model->stubs, g_tree_unref);
 	functions_deinit(model);
 	g_string_chunk_free(model->strings);
 	g_free(model);

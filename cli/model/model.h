@@ -74,6 +74,7 @@ struct model {
 	GHashTable *patched;
 	GHashTable *function_set, *module_set, *path_set, *carried_set;
 	GPtrArray *holding;
+	GTree *stubs; /* first address -> size */
 	int64_t next_release_ns;
 };
 
@@ -202,6 +203,9 @@ GArray *model_muted_functions(const struct model *model);
 /* Patched modules (patches.c). */
 
 void model_add_patched(struct model *model, const struct patched_module *module);
+/* Code that the library has generated for patches, in whichever process. */
+void model_add_stubs(struct model *model, uint64_t start, uint64_t size);
+bool model_is_stub(const struct model *model, uint64_t address);
 /* A list of struct patched_module, by path. Free only the list. */
 GList *model_patched_modules(const struct model *model);
 

@@ -20,6 +20,28 @@ void model_add_patched(struct model *model, const struct patched_module *module)
 		known->problem = model_intern(model, module->problem);
 }
 
+static int by_falling_address(const void *left, const void *right)
+{
+	return (GPOINTER_TO_SIZE(left) < GPOINTER_TO_SIZE(right)) -
+	       (GPOINTER_TO_SIZE(left) > GPOINTER_TO_SIZE(right));
+}
+
+void model_add_stubs(struct model *model, uint64_t start, uint64_t size)
+{
+	if (!model->stubs)
+		model->stubs = g_tree_new(by_falling_address);
+	g_tree_insert(model->stubs, GSIZE_TO_POINTER(start), GSIZE_TO_POINTER(size));
+}
+
+bool model_is_stub(const struct model *model, uint64_t address)
+{
+	GTreeNode *below =
+		model->stubs ? g_tree_lower_bound(model->stubs, GSIZE_TO_POINTER(address)) : NULL;
+
+	return below && address - GPOINTER_TO_SIZE(g_tree_node_key(below)) <
+				GPOINTER_TO_SIZE(g_tree_node_value(below));
+}
+
 static int compare_paths(const void *left, const void *right)
 {
 	const struct patched_module *a = left, *b = right;

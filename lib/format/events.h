@@ -86,7 +86,8 @@
 #define FIELDS_dropped(F) F(ID, pid) F(U64, calls) F(U64, events) F(STRING, cause)
 #define FIELDS_filter(F) F(ID, pid) F(STRING, name) F(STRING, value) F(U32, matched)
 #define FIELDS_patched(F)								\
-	F(ID, pid) F(STRING, path) F(U32, traced) F(U32, left_alone) F(STRING, problem)
+	F(ID, pid) F(STRING, path) F(U32, traced) F(U32, left_alone) F(STRING, problem)	\
+	F(ADDRESS, stubs) F(U64, stubs_size)
 #define FIELDS_slow_call(F) F(ID, pid) F(ID, tid) F(ADDRESS, function) F(U64, duration)
 #define FIELDS_OF_ANY_WAIT(F)								\
 	F(ID, pid) F(ID, tid) F(STRING, kind) F(ADDRESS, object) F(U64, start_time)	\

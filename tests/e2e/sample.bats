@@ -124,6 +124,19 @@ SPLIT='(.heavy.samples / (.heavy.samples + .light.samples) - 0.75 | fabs < 0.05)
 	contains "$(threadline report)" "WENT TO"
 }
 
+@test "under --libcalls, a library's time is its own, and that of the stubs is overhead" {
+	[[ $(uname -m) == x86_64 ]] || skip "patching works on x86-64 only"
+	build_shares
+	threadline record --sample --libcalls ./cpu-shares fills 200
+	sampled '.memset.calls > 0 and
+		([.[] | select(.name | test("memset|^libc")) | .self_samples] | add) > 150'
+	run -0 threadline record --sample --sample-rate 4000 --libcalls --light ./cpu-shares clock 200
+	[[ $output != *"perf map"* ]]
+	sampled '$report.overhead_samples > 40 and (has("[generated code]") | not) and
+		all(.module // "" | contains("planner") | not)'
+	threadline tree --json | holds '.threads | length == 1'
+}
+
 has_samples() {
 	threadline report --json 2>/dev/null | holds ".samples >= $1" 2>/dev/null
 }

@@ -7,6 +7,7 @@
  *   nested PLUGIN  in a signal handler, in a comparison for qsort(), and called from a plugin
  *   inlined MS     in a function that is inlined twice over
  *   clock MS       in the vDSO
+ *   fills MS       in memset()
  *   deep MS        below more stack than a sample can hold
  *   generated MS   in code that is in no file, and is named in a perf map
  *   brief COUNT    so many threads get 1 ms each, one after another
@@ -138,6 +139,17 @@ FRAME void reads_clock(void)
 			clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
 }
 
+FRAME void fills(void)
+{
+	static char room[1 << 20];
+
+	for (long end = cpu_us() + 1000 * amount_ms; cpu_us() < end;)
+		for (int i = 0; i < 20; i++) {
+			memset(room, i, sizeof(room));
+			__asm__ volatile("" : : "r"(room) : "memory");
+		}
+}
+
 FRAME void descend(int levels)
 {
 	volatile char room[4096];
@@ -258,6 +270,8 @@ FRAME int main(int argc, char **argv)
 		holds_inlined();
 	else if (strcmp(mode, "clock") == 0)
 		reads_clock();
+	else if (strcmp(mode, "fills") == 0)
+		fills();
 	else if (strcmp(mode, "deep") == 0)
 		descend(40);
 	else if (strcmp(mode, "generated") == 0)

@@ -89,7 +89,12 @@ const struct module *frames_module(const struct frames *frames, uint64_t id)
 
 static enum origin origin_of(const struct frames *frames, uint64_t frame)
 {
-	return known(frames, frame >> FRAME_ADDRESS_BITS).origin;
+	enum origin origin = known(frames, frame >> FRAME_ADDRESS_BITS).origin;
+
+	return origin == ORIGIN_GENERATED &&
+			       model_is_stub(frames->model, frame & FRAME_ADDRESS_MASK)
+		       ? ORIGIN_OURS
+		       : origin;
 }
 
 /* The function at a frame, and those that are inlined into it there. */
@@ -105,7 +110,9 @@ static const struct call_path *path_of(struct frames *frames, uint64_t frame)
 
 	if (place.origin == ORIGIN_GENERATED) {
 		const struct function *function =
-			model_generated_at(frames->model, place.module, address);
+			model_is_stub(frames->model, address)
+				? model_overhead(frames->model)
+				: model_generated_at(frames->model, place.module, address);
 
 		path = model_path(frames->model, &function, 1);
 	} else {
@@ -125,9 +132,9 @@ static bool passes_on(struct frames *frames, uint64_t wrapper, uint64_t callee)
 	theirs += strspn(theirs, "_");
 
 	const char *last_word = strrchr(ours, '_');
+	g_autofree char *stem = last_word ? g_strndup(ours, last_word + 1 - ours) : g_strdup(ours);
 
-	return strncmp(ours, theirs, last_word ? (size_t) (last_word - ours) + 1 : strlen(ours)) ==
-	       0;
+	return g_str_has_prefix(theirs, stem);
 }
 
 /*
@@ -157,7 +164,15 @@ static guint find_overhead(struct frames *frames, const uint64_t *words, guint c
 void frames_resolve(struct frames *frames, const GArray *array, struct sample_event *sample)
 {
 	const uint64_t *words = (const uint64_t *) array->data;
-	guint end = find_overhead(frames, words, array->len);
+	guint count = array->len;
+
+	/* A patched function returns to our stub, which did not call it, and hides its callers. */
+	if (!sample->rooted && count > 1 && origin_of(frames, words[0]) == ORIGIN_OURS) {
+		words++;
+		count--;
+	}
+
+	guint end = find_overhead(frames, words, count);
 	GPtrArray *functions = frames->functions;
 	struct model *model = frames->model;
 
@@ -171,7 +186,7 @@ void frames_resolve(struct frames *frames, const GArray *array, struct sample_ev
 		for (uint32_t level = 0; level < path->depth; level++)
 			g_ptr_array_add(functions, (void *) path->functions[level]);
 	}
-	sample->overhead = end < array->len;
+	sample->overhead = end < count;
 	if (sample->overhead)
 		g_ptr_array_add(functions, (void *) model_overhead(model));
 	else if (functions->len == 0)

@@ -40,6 +40,7 @@ static bool on_patched(struct threadline *self, const struct patched_fields *fie
 					 *fields->problem ? fields->problem : NULL };
 
 	model_add_patched(self->model, &module);
+	model_add_stubs(self->model, fields->stubs, fields->stubs_size);
 	return true;
 }
 

@@ -129,11 +129,12 @@ static bool fail_without_library(pid_t pid, const char *name, GError **error)
 		child ? g_strdup_printf(". Its child has the library: try --pid %d", child)
 		      : g_strdup("");
 
-	return fail(error,
-		    "process %d (%s) has not loaded libthreadline.so; start it with "
-		    "'threadline run PROGRAM', or link it with -lthreadline. 'record --sample' and "
-		    "'stacks --unwind' do without%s",
-		    pid, name, hint);
+	return fail(
+		error,
+		"process %d (%s) has not loaded libthreadline.so; start it with "
+		"'threadline run PROGRAM', or link it with -lthreadline. Without it, only "
+		"'record --sample', with no --waits or other events, and 'stacks --unwind' work%s",
+		pid, name, hint);
 }
 
 static bool check_library(struct target *target, const char *name, GError **error)

@@ -78,7 +78,8 @@ void outcomes_announce(bool all)
 		if ((all || !outcome->announced) &&
 		    (outcome->traced || outcome->left_alone || *outcome->problem))
 			EMIT(patched, .pid = pid, .path = outcome->path, .traced = outcome->traced,
-			     .left_alone = outcome->left_alone, .problem = outcome->problem);
+			     .left_alone = outcome->left_alone, .problem = outcome->problem,
+			     .stubs = outcome->area.low, .stubs_size = outcome->area.size);
 		outcome->announced = true;
 	}
 }
