@@ -45,6 +45,12 @@ char *function_label(const struct function *function)
 	return g_strconcat(bare, g_str_equal(bare, function->name) ? "" : "(...)", NULL);
 }
 
+char *function_label_without_parameters(const struct function *function)
+{
+	return strlen(function->name) <= MAX_FUNCTION_NAME ? qualified_function_name(function->name)
+							   : bare_function_name(function->name);
+}
+
 char *function_place(const struct function *function)
 {
 	if (!function->file)

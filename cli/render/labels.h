@@ -11,6 +11,7 @@ const char *thread_name(const struct thread *thread);
 char *thread_label(const struct thread *thread);
 /* Its name, without template arguments and parameters if it is too long to read with them. */
 char *function_label(const struct function *function);
+char *function_label_without_parameters(const struct function *function);
 /* "parser.c:120", or "" */
 char *function_place(const struct function *function);
 /* "main > serve > spawn"; only the innermost LIMIT functions, after "... > ". */

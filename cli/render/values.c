@@ -2,7 +2,7 @@
 /* A value is plain JSON. Where that cannot say all, as of a cut string, its text goes beside it. */
 #include "cli/render/values.h"
 
-#include "cli/util/names.h"
+#include "cli/render/labels.h"
 #include "cli/util/text.h"
 
 #include <float.h>
@@ -14,7 +14,7 @@
 
 char *call_label(const struct function *function, GBytes *values)
 {
-	g_autofree char *name = qualified_function_name(function->name);
+	g_autofree char *name = function_label_without_parameters(function);
 	g_autofree char *printable = text_printable(name);
 	g_autofree char *list = values_describe(values);
 

@@ -80,6 +80,8 @@ is_right() {
 			contains "$output" 'shop::Till::name(this = ADDRESS, last = 7) = ?'
 			contains "$output" 'shop::Till::operator==(this = ADDRESS, last = 7) = true'
 			contains "$output" 'shop::after<shop::Holder>(value = ?, last = 7) = 7'
+			# That of a std::string has a name that is too long.
+			contains "$output" 'shop::after(value = ?, last = 7) = 7'
 			contains "$output" 'shop::throws(last = 7)  (unwound)'
 			all_hold 'map(select(.function | test("pack")) | [.args[].value, .result]) == [[7, 8, 15]]'
 		done
