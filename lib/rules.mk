@@ -30,6 +30,9 @@ $(O)/pic/%.o: %.c
 
 # A patched call's fast path runs with the program's vector registers live.
 $(call objects,pic,lib/preload/entry/patched.c lib/format/batch.c): LIB_FORCED += -mgeneral-regs-only
+# These may run before the library is relocated, and on AArch64 the guard is reached by a relocation.
+$(call objects,pic,$(addprefix lib/preload/,entry/hooks.c interpose/names.c output/lttng/descriptors.c \
+	base/real.c)): LIB_FORCED += -fno-stack-protector
 
 $(O)/pic/%.o: %.S
 	$(call say,AS,$<)

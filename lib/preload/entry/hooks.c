@@ -14,19 +14,26 @@ static void drain_deferred(void)
 	entry_drain();
 }
 
+/*
+ * An ifunc resolver may call a hook before we are relocated. `own_gate` is then the thread's
+ * control block, and reads as a gate that is closed or busy, so the call ends in one of these two.
+ */
+
 static NOINLINE void enter_slowly(CALL_PARAMETERS)
 {
-	entry_submit(&(struct op){ .kind = OP_ENTER,
-				   .function = function,
-				   .call_site = call_site,
-				   .sp = sp,
-				   .hook_return = hook_return });
+	if (likely(is_relocated))
+		entry_submit(&(struct op){ .kind = OP_ENTER,
+					   .function = function,
+					   .call_site = call_site,
+					   .sp = sp,
+					   .hook_return = hook_return });
 }
 
 static NOINLINE void exit_slowly(uintptr_t function, uintptr_t call_site, uintptr_t sp)
 {
-	entry_submit(&(struct op){
-		.kind = OP_EXIT, .function = function, .call_site = call_site, .sp = sp });
+	if (likely(is_relocated))
+		entry_submit(&(struct op){
+			.kind = OP_EXIT, .function = function, .call_site = call_site, .sp = sp });
 }
 
 static ALWAYS_INLINE void exit_by(struct thread *thread, uint32_t mode, enum path path,
@@ -106,14 +113,11 @@ static ALWAYS_INLINE void enter_packed(CALL_PARAMETERS, struct thread *thread)
 	}
 }
 
-/*
- * A forked child must not count in its parent's tallies. This is also 0 if an ifunc resolver calls
- * a hook before we are relocated. `own_gate` is then the first word of the thread's control block,
- * and the mode that it gives is 0 or an aligned address: neither MODE_IDLE nor MODE_PACKED.
- */
-static ALWAYS_INLINE uint32_t in_force(uint32_t mode)
+/* A forked child must not count in its parent's tallies. */
+static ALWAYS_INLINE bool is_light(uint32_t mode)
 {
-	return mode & process_mode_mask();
+	_Static_assert(MODE_LIGHT == 0x80, "as a sign, it takes one instruction less to test");
+	return (int8_t) (mode & process_mode_mask()) < 0;
 }
 
 static ALWAYS_INLINE bool entered_muted(struct thread *thread, uintptr_t function, uintptr_t sp)
@@ -129,18 +133,15 @@ static ALWAYS_INLINE bool entered_muted(struct thread *thread, uintptr_t functio
 __attribute__((aligned(64))) void __cyg_profile_func_enter(void *called, void *from)
 {
 	struct thread *thread = thread_behind_gate();
-	uint32_t mode = LOAD(own_gate->mode), live;
+	uint32_t mode = LOAD(own_gate->mode);
 	uintptr_t function = (uintptr_t) called, call_site = (uintptr_t) from, sp = CALLER_SP();
 	uintptr_t hook_return = (uintptr_t) __builtin_return_address(0);
 
 	if (mode == MODE_PACKED)
 		enter_packed(CALL_ARGUMENTS, thread);
-	else if (likely(mode == MODE_IDLE) &&
-		 likely(entered(thread, MODE_IDLE, PATH_STACK_ONLY, CALL_ARGUMENTS)))
-		return;
-	else if (unlikely(!(live = in_force(mode))) && !is_relocated)
-		return;
-	else if (live & MODE_LIGHT && entered_muted(thread, function, sp))
+	else if ((likely(mode == MODE_IDLE) &&
+		  likely(entered(thread, MODE_IDLE, PATH_STACK_ONLY, CALL_ARGUMENTS))) ||
+		 (is_light(mode) && entered_muted(thread, function, sp)))
 		return;
 	else if (!filter_surely_skips(function))
 		enter_otherwise(CALL_ARGUMENTS, thread, mode);
@@ -149,16 +150,14 @@ __attribute__((aligned(64))) void __cyg_profile_func_enter(void *called, void *f
 __attribute__((aligned(64))) void __cyg_profile_func_exit(void *called, void *from)
 {
 	struct thread *thread = thread_behind_gate();
-	uint32_t mode = LOAD(own_gate->mode), live;
+	uint32_t mode = LOAD(own_gate->mode);
 	uintptr_t function = (uintptr_t) called, call_site = (uintptr_t) from, sp = CALLER_SP();
 
 	if (likely(mode == MODE_IDLE))
 		exit_by(thread, MODE_IDLE, PATH_STACK_ONLY, function, call_site, sp);
 	else if (mode == MODE_PACKED)
 		exit_by(thread, MODE_PACKED, PATH_SHORT_RECORD, function, call_site, sp);
-	else if (unlikely(!(live = in_force(mode))) && !is_relocated)
-		return;
-	else if (live & MODE_LIGHT && muted_first_guess(function) < TALLIES_MAX &&
+	else if (is_light(mode) && muted_first_guess(function) < TALLIES_MAX &&
 		 light_exit(thread, function, call_site, sp))
 		return;
 	else if (!filter_surely_skips(function))

@@ -13,8 +13,8 @@
 /* With this many places for each entry, nearly every lookup ends at the first. */
 #define PLACES_PER_ENTRY 8
 
-static struct filter_table empty_table = { 0, { 0 } };
-struct filter_table *filter_table = &empty_table;
+struct filter_table filter_first_table = { 0, { 0 } }, *filter_table = &filter_first_table;
+uintptr_t filter_distance;
 static uint64_t entry_count;
 
 static bool grow(void)
@@ -32,6 +32,7 @@ static bool grow(void)
 			*filter_place(table, entry & FILTER_ADDRESS_MASK) = entry;
 	}
 	STORE_RELEASE(filter_table, table);
+	STORE_RELEASE(filter_distance, (uintptr_t) table - (uintptr_t) &filter_first_table);
 	return true;
 }
 

@@ -18,6 +18,9 @@ struct filter_table {
 
 /* A table is replaced when it fills, and never freed: a hook may still be reading it. */
 extern HIDDEN struct filter_table *filter_table;
+/* The same, as its distance from the first table, for a hook that runs before we are relocated. */
+extern HIDDEN struct filter_table filter_first_table;
+extern HIDDEN uintptr_t filter_distance;
 
 static inline uint64_t filter_hash(uintptr_t address)
 {
@@ -38,9 +41,11 @@ static inline uint64_t *filter_place(struct filter_table *table, uintptr_t addre
 /* Looks at the first place only, so false means nothing. */
 static inline bool filter_surely_skips(uintptr_t function)
 {
-	struct filter_table *table = LOAD_ACQUIRE(filter_table);
+	const uint64_t *entries = (const void *) ((uintptr_t) filter_first_table.entries +
+						  LOAD_ACQUIRE(filter_distance));
+	uint64_t mask = CONTAINER_OF(entries, struct filter_table, entries)->mask;
 
-	return LOAD(table->entries[filter_hash(function) & table->mask]) ==
+	return LOAD(entries[filter_hash(function) & mask]) ==
 	       (function | (uint64_t) VERDICT_SKIP << FILTER_VERDICT_SHIFT);
 }
 

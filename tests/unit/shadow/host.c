@@ -36,8 +36,8 @@ void machine_may_interrupt(void)
 struct config config;
 struct fork_canary fork_canary = { UINT32_MAX };
 bool process_started = true, is_relocated = true;
-static struct filter_table no_filters = { 0, { 0 } };
-struct filter_table *filter_table = &no_filters;
+struct filter_table filter_first_table = { 0, { 0 } }, *filter_table = &filter_first_table;
+uintptr_t filter_distance;
 void *real_table[REAL_COUNT];
 
 void real_resolve_all(void)
