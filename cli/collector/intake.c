@@ -135,13 +135,13 @@ static void report_counts(struct member *member)
 	member_report_loss(member, 0, SHARED_TAKE(header->dropped_events), STALLED);
 }
 
-static bool is_new(struct intake *intake, const struct member *member,
-		   struct symbols_fields *fields)
+/* A flight recording has them among its facts, and its rings are for the calls. */
+static void take_symbols(struct intake *intake, const struct member *member,
+			 struct symbols_fields *fields)
 {
-	struct symbols_fields translated = *fields;
-
-	translated.pid = member->pid;
-	return carried_add(&intake->carried, &translated);
+	fields->pid = member->pid;
+	if (carried_add(&intake->carried, fields) && !intake->flight)
+		outlet_emit(EVENT_symbols, fields);
 }
 
 /* False at the end of the queue, or if it is damaged. */
@@ -155,7 +155,9 @@ static bool pass_on_next(struct intake *intake, struct member *member, uint64_t 
 		fields.time = MIN(fields.time, latest_ns);
 		if (id == EVENT_module_load && intake->names)
 			names_send(intake->names, member->pid, &fields.module);
-		if (id != EVENT_symbols || is_new(intake, member, &fields.symbols))
+		if (id == EVENT_symbols)
+			take_symbols(intake, member, &fields.symbols);
+		else
 			sound = member_pass_on(member, member_with(intake, member->parent_pid), id,
 					       &fields);
 	}
