@@ -14,6 +14,7 @@ struct reader {
 	const GPtrArray *found;
 	struct model *model;
 	void *notes;
+	bool notes_for_perf; /* its decoder keeps notes of another kind than the others' */
 	GPtrArray *states, *traces, *classes;
 	GPtrArray *damage; /* the warnings that mean that events are missing */
 	bool started;      /* the hosts have their origins */
@@ -27,7 +28,7 @@ struct strings {
 	const char *next, *end;
 };
 
-static void read_again(const struct reader *reader, void *notes);
+static void read_again(const struct trace *trace, void *notes);
 
 static struct strings strings_of(const struct wire_header *record, size_t fixed_size)
 {
@@ -80,7 +81,6 @@ static void add_trace(struct reader *reader, const struct wire_trace *record)
 	const char *name = take_string(&strings), *uuid = take_string(&strings);
 
 	trace->id = reader->traces->len;
-	trace->notes = reader->notes;
 	trace->store = reader->store;
 	trace->all = reader->traces;
 	trace->reader = reader;
@@ -103,6 +103,7 @@ static void add_trace(struct reader *reader, const struct wire_trace *record)
 	const char *vpid = trace_env(trace, "vpid");
 
 	trace->from_perf = g_strcmp0(trace_env(trace, "tracer_name"), "perf") == 0;
+	trace->notes = trace->from_perf == reader->notes_for_perf ? reader->notes : NULL;
 	trace->kernel = !trace->from_perf && g_strcmp0(trace_env(trace, "domain"), "kernel") == 0;
 	trace->vpid = vpid ? g_ascii_strtoll(vpid, NULL, 10) : ID_UNKNOWN;
 	g_ptr_array_add(reader->traces, trace);
@@ -372,9 +373,10 @@ static bool read_traces(struct reader *reader, GError **error)
 }
 
 /* Errors are ignored: the main pass meets the same ones, and reports them. */
-static void read_again(const struct reader *reader, void *notes)
+static void read_again(const struct trace *trace, void *notes)
 {
 	static const struct sink_ops no_ops;
+	const struct reader *reader = trace->reader;
 	struct sink nobody = { .ops = &no_ops };
 	g_autoptr(Model) model = model_create(&nobody, NULL);
 	g_autoptr(GPtrArray) damage = g_ptr_array_new_with_free_func(g_free);
@@ -383,6 +385,7 @@ static void read_again(const struct reader *reader, void *notes)
 				      .found = reader->found,
 				      .model = model,
 				      .notes = notes,
+				      .notes_for_perf = trace->from_perf,
 				      .damage = damage },
 		    NULL);
 }

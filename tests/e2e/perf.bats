@@ -78,14 +78,20 @@ samples_by_perf() {
 @test "scheduler events give names, creators and time on a CPU" {
 	needs_perf_event sched:sched_switch -a
 	build_shares
-	perf sched record -q -N sh -c 'echo $$ >pid; exec ./cpu-shares family 50'
+	# On one CPU its threads take many turns.
+	perf sched record -q -N taskset -c "$(last_cpu)" sh -c 'echo $$ >pid; exec ./cpu-shares family 50'
 	local all tid cpu_ns
 	tid=$(perf script -F comm,pid,tid | sed -n "s|^ *inner  *$(<pid)/\([0-9]*\).*|\1|p" | tail -1)
-	# Its turns of which perf saw both ends. A wake-up can show that it ran at other times too.
-	cpu_ns=$(perf script --ns -F trace:time,trace | awk -v tid="$tid" '
-		$0 ~ " prev_pid=" tid " " && since { sum += $1 - since; since = 0 }
-		$0 ~ " next_pid=" tid " " { since = $1 + 0 }
-		END { printf "%d", sum * 1e9 }')
+	# The turns of which perf saw both ends, up to the exit. In a pid namespace, the switches have
+	# another id for the thread, so the first reading finds that.
+	perf script --ns --show-task-events -F trace:tid,time,trace >events
+	cpu_ns=$(awk -v tid="$tid" '
+		NR == FNR { if ($1 == tid && match($0, / prev_pid=[0-9]+ /)) id = substr($0, RSTART + 10, RLENGTH - 10); next }
+		$0 ~ "PERF_RECORD_EXIT[(][0-9]+:" tid "[)]" { exit }
+		index($0, " prev_pid=" id) && since { sum += $2 - since; since = 0 }
+		index($0, " next_pid=" id) { since = $2 + 0 }
+		END { printf "%d", sum * 1e9 }' events events)
+	echo "thread $tid ran for $cpu_ns ns"
 	((cpu_ns > 0))
 	for all in '' --all; do
 		rm -rf trace

@@ -50,5 +50,5 @@ void trace_set_running(const struct trace *trace, int cpu, struct thread *thread
 
 void trace_look_ahead(const struct trace *trace, void *notes)
 {
-	trace->read_again(trace->reader, notes);
+	trace->read_again(trace, notes);
 }

@@ -32,7 +32,7 @@ struct trace {
 
 	/* Set by cli/read/trace.c for the functions below; not for decoders. */
 	struct reader *reader;
-	void (*read_again)(const struct reader *reader, void *notes);
+	void (*read_again)(const struct trace *trace, void *notes);
 	const GPtrArray *all;
 	struct model *model;
 	GHashTable *environment, *declared;

@@ -17,12 +17,19 @@ enum {
 	OWNER_TID,
 	FIRST_FIELD
 };
+/* A tracepoint also names its thread as the kernel knows it, outside any pid namespace. */
+#define TRACEPOINT_FIELDS OWNER_FIELDS, "common_pid"
+enum {
+	KERNEL_TID = FIRST_FIELD,
+	FIRST_TRACED
+};
 
 struct perf {
 	struct scheduler *scheduler;
 	struct perf_maps *maps;
 	struct perf_samples *samples;
 	const struct trace *unmapped; /* has samples, and was converted without --all */
+	GHashTable *local_tids; /* by the kernel's, if perf ran in a pid namespace; else NULL */
 	uint64_t switches, unseen_switches;
 };
 
@@ -40,6 +47,7 @@ static void destroy(void *state)
 {
 	struct perf *self = state;
 
+	g_clear_pointer(&self->local_tids, g_hash_table_unref);
 	perf_samples_destroy(self->samples);
 	perf_maps_destroy(self->maps);
 	scheduler_destroy(self->scheduler);
@@ -61,10 +69,34 @@ static struct thread *owner_of(struct perf *self, const struct event *event, con
 				id_in(event, OWNER_TID), name);
 }
 
+/*
+ * The id by which perf knows the thread in a tracepoint's FIELD. In a container it has its own, and
+ * none for those outside. A thread is named before it runs, so the pairs take a look ahead.
+ */
+static int64_t traced_id(struct perf *self, const struct event *event, unsigned int field)
+{
+	int64_t own = event_int(event, OWNER_TID), kernels = event_int(event, KERNEL_TID);
+
+	if (own >= 0 && own != kernels && event_has(event, KERNEL_TID) && !self->local_tids) {
+		GHashTable *noted = event->trace->notes;
+
+		self->local_tids = noted ? g_hash_table_ref(noted) : g_hash_table_new(NULL, NULL);
+		if (!noted)
+			trace_look_ahead(event->trace, self->local_tids);
+	}
+	if (!self->local_tids)
+		return id_in(event, field);
+	if (own > 0)
+		g_hash_table_insert(self->local_tids, GINT_TO_POINTER(kernels),
+				    GINT_TO_POINTER(own));
+	return GPOINTER_TO_INT(
+		g_hash_table_lookup(self->local_tids, GINT_TO_POINTER(id_in(event, field))));
+}
+
 static struct thread *named_thread(struct perf *self, const struct event *event, unsigned int tid,
 				   unsigned int name)
 {
-	return scheduler_thread(self->scheduler, event, ID_UNKNOWN, id_in(event, tid),
+	return scheduler_thread(self->scheduler, event, ID_UNKNOWN, traced_id(self, event, tid),
 				event_string(event, name));
 }
 
@@ -92,7 +124,7 @@ static void note_running(struct perf *self, const struct event *event, struct th
 static bool on_switch(void *state, const struct event *event)
 {
 	enum {
-		PREV_TID = FIRST_FIELD,
+		PREV_TID = FIRST_TRACED,
 		PREV_NAME,
 		PREV_STATE,
 		NEXT_TID,
@@ -114,7 +146,7 @@ static bool on_switch(void *state, const struct event *event)
 static bool on_wakeup(void *state, const struct event *event)
 {
 	enum {
-		TID = FIRST_FIELD,
+		TID = FIRST_TRACED,
 		NAME,
 		TARGET_CPU,
 		FLAGS
@@ -140,7 +172,7 @@ static bool on_wakeup(void *state, const struct event *event)
 static bool on_fork_tracepoint(void *state, const struct event *event)
 {
 	enum {
-		PARENT_NAME = FIRST_FIELD,
+		PARENT_NAME = FIRST_TRACED,
 		CHILD_TID
 	};
 	struct perf *self = state;
@@ -149,22 +181,22 @@ static bool on_fork_tracepoint(void *state, const struct event *event)
 	/* perf's own record has come before, and knows the child's process as well. */
 	if (!trace_declares(event->trace, "perf_fork"))
 		scheduler_fork(self->scheduler, event, creator, ID_UNKNOWN,
-			       id_in(event, CHILD_TID));
+			       traced_id(self, event, CHILD_TID));
 	return true;
 }
 
 static bool on_exec(void *state, const struct event *event)
 {
 	enum {
-		TID = FIRST_FIELD,
+		TID = FIRST_TRACED,
 		OLD_TID,
 		FILE_NAME
 	};
 	struct perf *self = state;
 
 	note_running(self, event, owner_of(self, event, ""));
-	scheduler_exec(self->scheduler, event, id_in(event, TID), id_in(event, OLD_TID),
-		       event_string(event, FILE_NAME));
+	scheduler_exec(self->scheduler, event, traced_id(self, event, TID),
+		       traced_id(self, event, OLD_TID), event_string(event, FILE_NAME));
 	return true;
 }
 
@@ -300,17 +332,19 @@ static bool finish(void *state, GError **error)
 static const struct event_handler handlers[] = {
 	{ "sched:sched_switch",
 	  on_switch,
-	  { OWNER_FIELDS, "prev_pid", "prev_comm", "prev_state", "next_pid", "next_comm" } },
+	  { TRACEPOINT_FIELDS, "prev_pid", "prev_comm", "prev_state", "next_pid", "next_comm" } },
 	{ "sched:sched_waking",
 	  on_wakeup,
-	  { OWNER_FIELDS, "pid", "comm", "target_cpu", "common_flags" } },
+	  { TRACEPOINT_FIELDS, "pid", "comm", "target_cpu", "common_flags" } },
 	{ "sched:sched_wakeup*",
 	  on_wakeup,
-	  { OWNER_FIELDS, "pid", "comm", "target_cpu", "common_flags" } },
+	  { TRACEPOINT_FIELDS, "pid", "comm", "target_cpu", "common_flags" } },
 	{ "sched:sched_process_fork",
 	  on_fork_tracepoint,
-	  { OWNER_FIELDS, "parent_comm", "child_pid" } },
-	{ "sched:sched_process_exec", on_exec, { OWNER_FIELDS, "pid", "old_pid", "filename" } },
+	  { TRACEPOINT_FIELDS, "parent_comm", "child_pid" } },
+	{ "sched:sched_process_exec",
+	  on_exec,
+	  { TRACEPOINT_FIELDS, "pid", "old_pid", "filename" } },
 	{ "sched:sched_process_exit", on_thread_exit, { OWNER_FIELDS, "comm" } },
 	/* `perf sched record` adds these. They say again what the switches do. */
 	{ "sched:sched_stat_*", event_ignore, { NULL } },

@@ -98,16 +98,23 @@ static void forget_earlier_program(GArray *space)
 	g_array_set_size(space, kept);
 }
 
-void perf_maps_add(struct perf_maps *maps, struct process *process, uint64_t start,
-		   const char *path)
+static GArray *space_of(struct perf_maps *maps, const struct process *process)
 {
 	GArray *space = g_hash_table_lookup(maps->spaces, process);
-	struct mapping mapping = { .start = start, .file = file_of(maps, path) };
 
 	if (!space) {
 		space = g_array_new(FALSE, FALSE, sizeof(struct mapping));
-		g_hash_table_insert(maps->spaces, process, space);
+		g_hash_table_insert(maps->spaces, (void *) process, space);
 	}
+	return space;
+}
+
+void perf_maps_add(struct perf_maps *maps, struct process *process, uint64_t start,
+		   const char *path)
+{
+	GArray *space = space_of(maps, process);
+	struct mapping mapping = { .start = start, .file = file_of(maps, path) };
+
 	/* Nothing else tells an exec from a change of name. */
 	if (strcmp(path, VDSO_PATH) == 0)
 		forget_earlier_program(space);
@@ -131,9 +138,9 @@ void perf_maps_fork(struct perf_maps *maps, const struct process *child,
 
 void perf_maps_note_name(struct perf_maps *maps, const struct process *process)
 {
-	GArray *space = g_hash_table_lookup(maps->spaces, process);
+	GArray *space = space_of(maps, process);
 
-	for (guint i = 0; space && i < space->len; i++)
+	for (guint i = 0; i < space->len; i++)
 		mapping_at(space, i)->before_name = true;
 }
 
