@@ -54,7 +54,8 @@ check_holders() {
 	compile waits-holders.c -O2 -fno-instrument-functions
 	start_daemon
 	start_session trace packed
-	LD_PRELOAD=$LIBRARY:$BUILD/lib/libthreadline-waits.so timeout 60 ./waits-holders >kept
+	LTTNG_UST_ALLOW_BLOCKING=1 LD_PRELOAD=$LIBRARY:$BUILD/lib/libthreadline-waits.so \
+		timeout 60 ./waits-holders >kept
 	finish_session
 	check_holders trace
 }
