@@ -223,6 +223,13 @@ static bool is_lock(const char *kind)
 	return strcmp(kind, "mutex") == 0 || strcmp(kind, "rwlock") == 0;
 }
 
+static int by_total(const void *left, const void *right)
+{
+	const struct waited_object *a = *(void *const *) left, *b = *(void *const *) right;
+
+	return (a->total_ns < b->total_ns) - (a->total_ns > b->total_ns);
+}
+
 /* A wait for a lock is always time lost. The others are as often a thread with nothing to do. */
 static int by_rank(const void *left, const void *right)
 {
@@ -230,7 +237,7 @@ static int by_rank(const void *left, const void *right)
 
 	if (is_lock(a->kind) != is_lock(b->kind))
 		return is_lock(a->kind) ? -1 : 1;
-	return (a->total_ns < b->total_ns) - (a->total_ns > b->total_ns);
+	return by_total(left, right);
 }
 
 static void count_ongoing(struct waits *waits, const struct blocked_thread *entry,
@@ -258,6 +265,15 @@ void waits_finish(struct waits *waits, const struct model *model)
 	for (guint i = 0; i < waits->objects->len; i++)
 		waits->lock_count +=
 			is_lock(((struct waited_object *) waits->objects->pdata[i])->kind);
+}
+
+GPtrArray *waits_by_total(const struct waits *waits)
+{
+	GPtrArray *objects = g_ptr_array_new();
+
+	g_ptr_array_extend(objects, waits->objects, NULL, NULL);
+	g_ptr_array_sort(objects, by_total);
+	return objects;
 }
 
 static int by_share(const void *left, const void *right)

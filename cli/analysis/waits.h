@@ -52,6 +52,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Waits, waits_destroy)
 
 /* After the pass: counts the waits in progress up to the end, and ranks the objects. */
 void waits_finish(struct waits *waits, const struct model *model);
+/* The objects by falling total time, whatever their kind. */
+GPtrArray *waits_by_total(const struct waits *waits);
 /* Of struct waker_share, largest first. */
 GArray *waits_wakers(const struct waited_object *object);
 /* Of struct hold, largest first. */

@@ -66,14 +66,15 @@ static void put_object(struct json *json, const struct waited_object *object)
 void waits_print_json(const struct waits_view *view, FILE *out)
 {
 	const struct waits *waits = view->waits;
+	g_autoptr(GPtrArray) objects = waits_by_total(waits);
 	g_autoptr(GPtrArray) cycles = blocked_deadlocks(&waits->blocked, view->model);
 	struct json json = { .out = out, .line_depth = 2 };
 
 	json_begin_object(&json, NULL);
 	json_losses(&json, view->model);
 	json_begin_array(&json, "objects");
-	for (guint i = 0; i < waits->objects->len; i++)
-		put_object(&json, waits->objects->pdata[i]);
+	for (guint i = 0; i < objects->len; i++)
+		put_object(&json, objects->pdata[i]);
 	json_end_array(&json);
 	json_begin_array(&json, "blocked");
 	for (guint i = 0; i < view->model->threads->len; i++) {

@@ -70,6 +70,14 @@ set_byte() {
 	done
 }
 
+# The join outlasts the wait for the gate, which it contains.
+@test "the JSON of waits is in order of total time, whatever the kind" {
+	local trace
+	for trace in "${RECORDINGS[@]}"; do
+		same "$(threadline waits --json "$trace" | jq -c '[.objects[:2][].kind]')" '["join","mutex"]'
+	done
+}
+
 @test "a process whose files are cut short or missing costs only its own calls" {
 	local trace file
 	# In these, each process has files of its own.

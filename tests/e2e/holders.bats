@@ -64,8 +64,7 @@ check_holders() {
 	become_ordinary_user
 	compile waits-holders.c
 	threadline record --waits ./waits-holders >kept
-	threadline waits --json | holds '.objects | map(.kind == "mutex" or .kind == "rwlock") |
-		. == (sort | reverse)'
+	threadline waits --json | holds '[.objects[].total_ns] | . == (sort | reverse)'
 	run -0 threadline waits
 	[[ ${lines[0]} == *"MOSTLY HELD BY" && ${lines[1]} == *mutex* ]]
 	[[ $output =~ mutex\ +table\ +[0-9]+%\ slow\ \(tid\ [0-9]+\)\ in\ rebuild ]]

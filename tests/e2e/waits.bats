@@ -59,8 +59,7 @@ check_known() {
 	compile waits-known.c
 	threadline record --waits -o trace ./waits-known
 	check_known trace
-	same "$(in_waits '[.objects[] | [.kind == "mutex" or .kind == "rwlock", .total_ns]] |
-		. == (sort | reverse)' trace)" true
+	same "$(in_waits '[.objects[].total_ns] | . == (sort | reverse)' trace)" true
 	same "$(in_waits '[.objects[] | select(.name == "used in wait_for_mutex") | .count]' trace)" '[1]'
 	same "$(in_waits '.objects[] | select(.name == "never") |
 		[.timeouts, .max_ns > 1e7, .longest.by_tid, .longest.by_stack]' trace)" '[1,true,null,null]'
