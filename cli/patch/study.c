@@ -17,6 +17,7 @@ struct pass {
 	struct return_place place;
 	GArray *tables; /* every address outside the function that it takes */
 	uint64_t cold_part;
+	bool has_grown_stack;
 };
 
 bool is_cold_part(const struct image_function *function)
@@ -55,9 +56,11 @@ static bool touches_return_address(struct pass *pass, const struct instruction *
 		return false;
 	if (instruction->address >= pass->place.end)
 		pass->place = image_return_place(pass->image, instruction->address);
-	/* With no unwind information, a frame pointer may be the only sign. */
+	/* With no unwind information: by a frame pointer, or before the stack has grown. */
 	if (pass->place.base == PLACE_UNKNOWN)
-		return instruction->stack_base == PLACE_BY_RBP && instruction->stack_offset == 8;
+		return instruction->stack_base == PLACE_BY_RBP
+			       ? instruction->stack_offset == 8
+			       : instruction->stack_offset == 0 && !pass->has_grown_stack;
 	return instruction->stack_base == (int) pass->place.base &&
 	       instruction->stack_offset == pass->place.offset;
 }
@@ -81,6 +84,7 @@ static void take(struct pass *pass, const struct instruction *instruction)
 	study->jumps_indirectly |= instruction->flow == FLOW_INDIRECT_JUMP && !instruction->memory;
 	study->takes_own_label |= taken != study->start && is_inside(study, taken);
 	study->reads_return_address |= touches_return_address(pass, instruction);
+	pass->has_grown_stack |= instruction->grows_stack;
 	if (calls && binary_is_instrumented(pass->image->binary) && !study->is_instrumented)
 		study->is_instrumented =
 			!g_strcmp0(import_called(pass->image, instruction), ENTRY_HOOK);

@@ -74,11 +74,12 @@ SHAPE_BUILDS=(
 			same "$(traced_counts | grep -c '^moved_.* 10$')" "$(nm entries | grep -c ' moved_')"
 			same "$(traced_counts | grep -v ^moved_ | xargs)" "helper 40 main 1"
 		done
-		contains "$(<errors.txt)" "11 left alone"
+		contains "$(<errors.txt)" "12 left alone"
 	done
 	threadline doctor --patch '*' ./entries >doctor.txt
 	diff <(sed -nE 's/^note +left alone +(\w+) \(.*\)/\1/p' doctor.txt) - <<-EOF
 		sees_return_address: it reads its own return address
+		sees_it_undescribed: it reads its own return address
 		too_short: it is too short
 		loops_inside: a branch leads into its first five bytes
 		loops_to_start: a loop goes back to its first instruction

@@ -125,6 +125,27 @@ cases:	.long .Lcase - cases, .Lout - cases
 	ret
 	end sees_return_address
 
+	/* As the getcontext() of LLVM's libunwind, which has no unwind information. */
+	.p2align 4, 0xcc
+	.type sees_it_undescribed, @function
+sees_it_undescribed:
+	mov (%rsp), %rax
+	nop
+	ret
+	.size sees_it_undescribed, . - sees_it_undescribed
+
+	checked moved_undescribed_call
+	push %rbx
+	.cfi_adjust_cfa_offset 8
+	call sees_it_undescribed
+1:	lea 1b(%rip), %rdx
+	sub %rdx, %rax
+	lea 1(%rdi, %rax), %eax
+	pop %rbx
+	.cfi_adjust_cfa_offset -8
+	ret
+	end moved_undescribed_call
+
 	checked too_short
 	lea 1(%rdi), %eax
 	ret
