@@ -83,6 +83,15 @@ check_known() {
 		'["main","contend"]'
 }
 
+@test "under --libcalls, a stack still ends in the function that waits, wakes or creates" {
+	[[ $(uname -m) == x86_64 ]] || skip "patching works on x86-64 only"
+	compile_plain waits-known.c
+	threadline record --waits --libcalls -o trace ./waits-known
+	check_known trace
+	same "$(jq -c '.threads[] | select(.name == "pooler") | .created_at[:2]' tree.json)" \
+		'["main","contend"]'
+}
+
 @test "it works in a plain session, with direct events" {
 	compile waits-known.c
 	start_daemon

@@ -17,11 +17,11 @@ struct storage_walk {
 
 static void attach(const struct extension_hooks *hooks)
 {
-	struct elf_object object;
+	struct elf_object object = { 0 };
 
 	if (elf_find((uintptr_t) hooks, &object))
 		elf_skip_destructors(&object);
-	extension_attach(hooks);
+	extension_attach(hooks, object.extent);
 }
 
 static const struct thread_facts *caller(void)

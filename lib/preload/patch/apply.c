@@ -4,6 +4,7 @@
 
 #include "lib/preload/base/arch.h"
 #include "lib/preload/patch/sites.h"
+#include "lib/preload/state/process.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -56,15 +57,20 @@ static bool is_code(const ElfW(Phdr) * segment)
 	return segment->p_type == PT_LOAD && segment->p_flags & PF_X;
 }
 
-static bool is_as_planned(const struct elf_object *object, const struct plan_edit *edit)
+static bool has_code_at(const struct elf_object *object, uint64_t address, size_t size)
 {
 	for (const ElfW(Phdr) *segment = object->segments;
 	     segment < object->segments + object->segment_count; segment++)
-		if (is_code(segment) && edit->address >= segment->p_vaddr &&
-		    edit->address + edit->size <= segment->p_vaddr + segment->p_filesz)
-			return memcmp((void *) (object->bias + edit->address), edit->original,
-				      edit->size) == 0;
+		if (is_code(segment) && address >= segment->p_vaddr &&
+		    address + size <= segment->p_vaddr + segment->p_filesz)
+			return true;
 	return false;
+}
+
+bool patch_finds_original(const struct elf_object *object, const struct plan_edit *edit)
+{
+	return has_code_at(object, edit->address, edit->size) &&
+	       memcmp((void *) (object->bias + edit->address), edit->original, edit->size) == 0;
 }
 
 /* The code stays executable throughout: some of it may be libc's. */
@@ -101,7 +107,7 @@ const char *patch_apply(const struct elf_object *object, const struct plan_heade
 	struct site_layout layout = sites_measure(plan);
 
 	for (uint32_t i = 0; i < plan->edit_count; i++)
-		if (!is_as_planned(object, &edits[i]))
+		if (!patch_finds_original(object, &edits[i]))
 			return "its code in memory is not that of its file";
 
 	uint8_t *base = map_near(object->extent, layout.size);
@@ -121,11 +127,20 @@ const char *patch_apply(const struct elf_object *object, const struct plan_heade
 		munmap(base, layout.size);
 		return FORBIDDEN;
 	}
+	for (uint32_t i = 0; i < plan->site_count; i++)
+		if (!has_code_at(object, plan_sites(plan)[i].function, 1))
+			process_add_import_slot(object->bias + plan_sites(plan)[i].function);
 	*area = (struct range){ (uintptr_t) base, layout.size };
 	return NULL;
 }
 
 #else
+
+bool patch_finds_original(const struct elf_object *object, const struct plan_edit *edit)
+{
+	(void) object, (void) edit;
+	return false;
+}
 
 const char *patch_apply(const struct elf_object *object, const struct plan_header *plan,
 			struct range *area)

@@ -11,3 +11,5 @@
  */
 const char *patch_apply(const struct elf_object *object, const struct plan_header *plan,
 			struct range *area);
+/* Whether the object's code has the bytes that EDIT is to replace. */
+bool patch_finds_original(const struct elf_object *object, const struct plan_edit *edit);

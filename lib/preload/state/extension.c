@@ -3,10 +3,17 @@
 #include "lib/preload/state/extension.h"
 
 static const struct extension_hooks *companion;
+static struct range companion_extent;
 
-void extension_attach(const struct extension_hooks *hooks)
+void extension_attach(const struct extension_hooks *hooks, struct range extent)
 {
+	companion_extent = extent;
 	STORE_RELEASE(companion, hooks);
+}
+
+bool extension_holds(uintptr_t address)
+{
+	return LOAD_ACQUIRE(companion) && range_holds(companion_extent, address);
 }
 
 uint32_t extension_unwind(uint64_t *frames, uint32_t capacity)

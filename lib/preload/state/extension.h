@@ -60,7 +60,8 @@ extern EXPORT const struct extension_services threadline_private_2;
 
 /* For this library. They must be shielded, and do nothing without a companion. */
 
-void extension_attach(const struct extension_hooks *hooks);
+void extension_attach(const struct extension_hooks *hooks, struct range extent);
+bool extension_holds(uintptr_t address);
 uint32_t extension_unwind(uint64_t *frames, uint32_t capacity);
 void extension_report(enum extension_report what);
 void extension_thread_ending(const struct thread_facts *facts, uint64_t end_time);

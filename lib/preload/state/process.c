@@ -68,3 +68,18 @@ void process_reinit_after_fork(void)
 	own_dropped = 0;
 	STORE(fork_canary.mode_mask, UINT32_MAX);
 }
+
+static struct range import_slots;
+
+struct range process_import_slots(void)
+{
+	return import_slots;
+}
+
+void process_add_import_slot(uintptr_t slot)
+{
+	uintptr_t low = import_slots.size ? min_size(import_slots.low, slot) : slot;
+	uintptr_t high = import_slots.low + import_slots.size;
+
+	import_slots = (struct range){ low, (slot < high ? high : slot + sizeof(slot)) - low };
+}

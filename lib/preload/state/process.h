@@ -41,6 +41,11 @@ const struct process_facts *process_facts(void);
 /* In a child of fork or vfork: its `birth`. */
 uint64_t process_birth_of_child(void);
 
+/* From the first to the last slot of the executable's imports whose calls are traced. */
+struct range process_import_slots(void);
+/* Only before any of the executable's code runs. */
+void process_add_import_slot(uintptr_t slot);
+
 /* Safe anywhere. */
 void process_add_dropped(void);
 

@@ -5,6 +5,7 @@
 #include "lib/preload/base/pool.h"
 #include "lib/preload/output/output.h"
 #include "lib/preload/state/extension.h"
+#include "lib/preload/state/process.h"
 #include "lib/preload/threads/signal-stack.h"
 
 struct walk {
@@ -73,9 +74,24 @@ static void copy_frames(const struct shadow *shadow, uint32_t first, uint32_t co
 		to[i] = frame_function(&shadow->stack->frames[first + i + 1]);
 }
 
+/* Under --libcalls, the call that has brought the thread here has a frame, named by its GOT slot.
+ */
+static bool is_call_of_ours(uintptr_t function)
+{
+	if (!range_holds(process_import_slots(), function))
+		return false;
+
+	uintptr_t target = *(const uintptr_t *) function;
+
+	return is_own_code(target) || extension_holds(target);
+}
+
 uint32_t thread_backtrace(const struct thread *thread, uint64_t frames[FACTS_FRAMES_MAX])
 {
 	uint32_t depth = visible_depth(&thread->shadow);
+
+	depth -= depth > 0 && is_call_of_ours(frame_function(&thread->shadow.stack->frames[depth]));
+
 	uint32_t count = (uint32_t) min_size(depth, FACTS_FRAMES_MAX);
 
 	if (depth == 0)
