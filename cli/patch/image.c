@@ -84,6 +84,9 @@ static void note_runtime(struct image *image, const char *symbol)
 {
 	if (strcmp(symbol, "caml_frametable") == 0)
 		image->objection = "it is written in OCaml, whose run-time reads return addresses";
+	if (strcmp(symbol, "__libunwind_Unwind_RaiseException") == 0)
+		image->objection =
+			"it has libunwind's exceptions, which cannot pass a patched call";
 	/* The library's own calls of libc pass through a sanitizer. */
 	if (strcmp(symbol, "__sanitizer_set_report_path") == 0)
 		image->objection = "a sanitizer's run-time is linked into it; try -shared-libsan";

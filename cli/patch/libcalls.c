@@ -24,7 +24,8 @@ bool libcalls_is_plumbing(const char *name)
 const char *libcalls_objection(const char *name)
 {
 	if (matches_any(name, (const char *[]){ "dlopen", "dlmopen", "dlsym", "dlvsym",
-						"dl_iterate_phdr", "backtrace", NULL }))
+						"dl_iterate_phdr", "backtrace", "unw_backtrace",
+						"unw_getcontext", "_Ux86_64_getcontext", NULL }))
 		return "it looks at its caller's address";
 	if (matches_any(name,
 			(const char *[]){ "setjmp", "_setjmp", "__sigsetjmp", "vfork", "clone",

@@ -94,3 +94,24 @@ for _ in range(5): thread = threading.Thread(target=work); thread.start(); threa
 	as_untraced --patch 'open_*' -- ./confined deny ./host
 	contains "$(<errors.txt)" "host: the system does not let this process change its code"
 }
+
+@test "threads that load and unload plugins side by side have every one patched and filtered" {
+	build_plain gcc reloads patch/reloads.c
+	for name in a b c; do
+		build_plain "gcc -O2" "lib$name.so" patch/plugin.c -shared -fPIC -Wl,-Bsymbolic
+	done
+	as_untraced --patch 'plugin_*@lib[abc].so' --skip plugin_inner -- ./reloads ./lib{a,b,c}.so
+	same "$(counts plugin_start plugin_work plugin_inner)" "180 180 0"
+}
+
+@test "exceptions pass with LLVM's libunwind, and a process that throws with Savannah's is left alone" {
+	build_plain "g++ -O2" unwinders patch/unwinders.cpp -Wl,--no-as-needed -l:libunwind.so.8
+	as_untraced --patch '*' -- ./unwinders
+	contains "$(<errors.txt)" "unwinders: the process throws exceptions with libunwind.so.8"
+	LD_PRELOAD=libgcc_s.so.1 as_untraced --patch '*@*' -- ./unwinders
+	same "$(counts pass_on descend)" "1 4"
+	[[ $(gcc -print-file-name=libunwind.so.1) == /* ]] || skip "needs LLVM's libunwind"
+	build_plain "g++ -O2" unwinders patch/unwinders.cpp -Wl,--no-as-needed -l:libunwind.so.1
+	as_untraced --patch '*@*' -- ./unwinders
+	same "$(counts pass_on descend)" "1 4"
+}

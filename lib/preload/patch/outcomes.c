@@ -12,14 +12,15 @@
 
 static struct outcome *outcomes;
 
-struct outcome *outcomes_add(uintptr_t module, const char *path)
+struct outcome *outcomes_add(struct range module, const struct patch_target *target)
 {
 	struct outcome *outcome = pool_alloc(sizeof(*outcome));
 
 	if (!outcome)
 		return NULL;
-	*outcome = (struct outcome){ .next = outcomes, .module = module };
-	memcpy(outcome->path, path, strnlen(path, sizeof(outcome->path) - 1));
+	*outcome = (struct outcome){ .next = outcomes, .module = module.low, .size = module.size };
+	memcpy(outcome->build_id, target->build_id, strlen(target->build_id));
+	memcpy(outcome->path, target->path, strnlen(target->path, sizeof(outcome->path) - 1));
 	outcomes = outcome;
 	return outcome;
 }
@@ -33,7 +34,7 @@ static struct outcome **find(uintptr_t module)
 	return link;
 }
 
-bool outcomes_have(uintptr_t module)
+const struct outcome *outcomes_find(uintptr_t module)
 {
 	return *find(module);
 }

@@ -10,6 +10,10 @@
 struct outcome {
 	struct outcome *next;
 	uintptr_t module; /* its lowest address */
+	/* These three tell it from a module that is loaded there later. */
+	size_t size;
+	char build_id[2 * FACTS_BUILD_ID_MAX + 1];
+	struct plan_edit first_edit; /* if it has an area */
 	struct range area;
 	uint32_t traced, left_alone;
 	bool announced;
@@ -18,8 +22,9 @@ struct outcome {
 };
 
 /* NULL if there is no memory. */
-struct outcome *outcomes_add(uintptr_t module, const char *path);
-bool outcomes_have(uintptr_t module);
+struct outcome *outcomes_add(struct range module, const struct patch_target *target);
+/* NULL if it has none. */
+const struct outcome *outcomes_find(uintptr_t module);
 bool outcomes_has_sites(uintptr_t module);
 /* Visits the traced functions and imports of a module, with their addresses in memory. */
 void outcomes_walk(uintptr_t module, bool signed_only, symbol_visitor *visit, void *data);

@@ -280,6 +280,15 @@ void modules_scan(enum head_start foreign)
 	lock_release(&scan_lock);
 }
 
+void modules_drop(struct range addresses)
+{
+	for (struct module *module = modules; module; module = module->next)
+		if (module->facts.start < addresses.low + addresses.size &&
+		    addresses.low < module->facts.start + module->facts.size)
+			module->state = MODULE_MISSING;
+	one_was_loading |= remove_missing();
+}
+
 void modules_expect_strays(void)
 {
 	STORE(may_have_strays, true);

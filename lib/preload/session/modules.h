@@ -14,6 +14,11 @@ extern struct lock scan_lock, module_lock;
  * of the modules that it may find in other link namespaces.
  */
 void modules_scan(enum head_start foreign);
+/*
+ * Takes the modules at these addresses for unloaded; the next scan lists anew whatever is there.
+ * Call it with both locks held.
+ */
+void modules_drop(struct range addresses);
 /* A library is being loaded that no scan may follow. These two need no shield. */
 void modules_expect_strays(void);
 bool modules_may_have_strays(void);

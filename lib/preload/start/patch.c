@@ -20,6 +20,7 @@
 
 /* Only the pages that are used become resident. Any more wait for the next library's start. */
 #define ROUND_MAX 2048
+#define RAISE "_Unwind_RaiseException"
 
 struct round {
 	bool first;
@@ -48,6 +49,23 @@ static bool is_selected(const struct patch_target *target)
 	return false;
 }
 
+/* Another thread may have unloaded a module from this very address, and not yet have said so. */
+static bool has_outcome(const struct candidate *candidate)
+{
+	const struct elf_object *object = &candidate->object;
+
+	lock_acquire(&module_lock);
+
+	const struct outcome *outcome = outcomes_find(object->extent.low);
+	bool is_its_own =
+		outcome && outcome->size == object->extent.size &&
+		strcmp(outcome->build_id, candidate->build_id) == 0 &&
+		!(outcome->area.size && patch_finds_original(object, &outcome->first_edit));
+
+	lock_release(&module_lock);
+	return is_its_own;
+}
+
 /*
  * The first round takes every module: the planner then changes libc, and looks for the definitions
  * of the executable's imports.
@@ -61,19 +79,14 @@ static int consider(struct dl_phdr_info *info, size_t size, void *data)
 
 	(void) size;
 	elf_object_init(object, info);
-	lock_acquire(&module_lock);
-
-	bool known = outcomes_have(object->extent.low);
-
-	lock_release(&module_lock);
+	elf_build_id(object, candidate->build_id);
 	/* The vDSO has a name but no file. */
-	if (known || (*object->name && !strchr(object->name, '/')))
+	if (has_outcome(candidate) || (*object->name && !strchr(object->name, '/')))
 		return 0;
 	target->name = *object->name ? object->name : process_facts()->executable;
 	target->path = realpath(target->name, candidate->path) ? candidate->path : target->name;
 	target->role = *object->name ? patch_library_role(target->name) : ROLE_EXECUTABLE;
 	target->build_id = candidate->build_id;
-	elf_build_id(object, candidate->build_id);
 	round->count += round->first || is_selected(target);
 	return round->count == ROUND_MAX;
 }
@@ -100,6 +113,8 @@ static void carry_out(const struct round *round, const struct elf_object *object
 		problem = "it has no start code, so another thread may be running it already";
 	else if (plan->site_count)
 		problem = patch_apply(object, plan, &outcome->area);
+	if (outcome->area.size && plan->edit_count)
+		outcome->first_edit = *plan_edits(plan);
 	outcome->traced = problem ? 0 : plan->traced;
 	outcome->left_alone = plan->left_alone + plan->traced - outcome->traced;
 	note_problem(outcome, problem ? problem : plan->problem);
@@ -119,18 +134,53 @@ static void give_up(const struct patch_target *target, const char *problem, stru
 	}
 }
 
+static int throws(struct dl_phdr_info *info, size_t size, void *unused)
+{
+	struct elf_object object;
+
+	(void) size, (void) unused;
+	elf_object_init(&object, info);
+	return elf_imports(&object, RAISE) && !elf_export(&object, RAISE);
+}
+
+/*
+ * Savannah's libunwind takes a stub's CFA for its caller's stack pointer. It also stores a landing
+ * pad wherever it found the return address, which would change the stub for good.
+ */
+static const char *judge_process(void)
+{
+	void *raise = elf_first_export(RAISE);
+
+	if (sites_would_be_refused())
+		return "the processor checks this process's return addresses";
+	if (raise && raise == elf_first_export("__libunwind" RAISE) &&
+	    dl_iterate_phdr(throws, NULL))
+		return "the process throws exceptions with libunwind.so.8; try LD_PRELOAD=libgcc_s.so.1";
+	return NULL;
+}
+
 static void patch_round(const struct round *round)
 {
 	struct range plans;
-	const char *problem = sites_would_be_refused()
-				      ? "the processor checks this process's return addresses"
-				      : planner_run(round->targets, round->count, &plans);
+	const char *problem = judge_process();
+
+	if (!problem)
+		problem = planner_run(round->targets, round->count, &plans);
+
 	const struct plan_header *plan = problem ? NULL : (const struct plan_header *) plans.low;
 
+	lock_acquire(&scan_lock);
 	lock_acquire(&module_lock);
 	for (size_t i = 0; i < round->count; i++, plan = plan ? plan_end(plan) : NULL) {
 		const struct elf_object *object = &round->candidates[i].object;
-		struct outcome *outcome = outcomes_add(object->extent.low, round->targets[i].path);
+
+		/* Through another thread, the list may have it with no sites, or one that is gone.
+		 */
+		if (!round->first &&
+		    ((plan && plan->site_count) || outcomes_find(object->extent.low)))
+			modules_drop(object->extent);
+
+		struct outcome *outcome = outcomes_add(object->extent, &round->targets[i]);
 
 		if (outcome && plan)
 			carry_out(round, object, plan, outcome);
@@ -140,6 +190,7 @@ static void patch_round(const struct round *round)
 	if (process_has_started())
 		outcomes_announce(false);
 	lock_release(&module_lock);
+	lock_release(&scan_lock);
 	if (!problem)
 		munmap((void *) plans.low, plans.size);
 }
