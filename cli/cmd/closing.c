@@ -30,9 +30,14 @@ static void warn_of_filters(const struct model *model)
 	for (guint i = 0; i < model->filters->len; i++) {
 		const struct trace_filter *filter =
 			&g_array_index(model->filters, struct trace_filter, i);
+		bool lacks_module =
+			strcmp(filter->name, "patch") == 0 && !strchr(filter->value, '@');
 
 		if (!filter->matched)
-			warning("--%s '%s' matched no function", filter->name, filter->value);
+			warning("--%s '%s' matched no function%s", filter->name, filter->value,
+				lacks_module
+					? " among the executable's symbols; add @LIBRARY for a library's"
+					: "");
 	}
 }
 

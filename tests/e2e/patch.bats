@@ -142,4 +142,6 @@ SHAPE_BUILDS=(
 	run threadline record --patch 'qsort@libc' --patch 'x@libnone' ./shapes
 	contains "$output" "--libcalls traces the calls into it"
 	contains "$output" "--patch 'x@libnone' matched no function"
+	run threadline record --patch qsort ./shapes
+	contains "$output" "among the executable's symbols; add @LIBRARY"
 }
