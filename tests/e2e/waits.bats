@@ -90,6 +90,9 @@ check_known() {
 	check_known trace
 	same "$(jq -c '.threads[] | select(.name == "pooler") | .created_at[:2]' tree.json)" \
 		'["main","contend"]'
+	compile_plain waits-known.c -fno-optimize-sibling-calls
+	threadline record --waits --libcalls --patch '*' -o patched ./waits-known
+	check_known patched
 }
 
 @test "it works in a plain session, with direct events" {

@@ -74,28 +74,31 @@ static void copy_frames(const struct shadow *shadow, uint32_t first, uint32_t co
 		to[i] = frame_function(&shadow->stack->frames[first + i + 1]);
 }
 
-/* Under --libcalls, the call that has brought the thread here has a frame, named by its GOT slot.
- */
-static bool is_call_of_ours(uintptr_t function)
+/* Under --libcalls, such a frame is named by its slot in the GOT. */
+static bool is_import(const struct frame *frame)
 {
-	if (!range_holds(process_import_slots(), function))
-		return false;
+	return range_holds(process_import_slots(), frame_function(frame));
+}
 
-	uintptr_t target = *(const uintptr_t *) function;
+static bool is_call_of_ours(const struct frame *frame)
+{
+	uintptr_t target = is_import(frame) ? *(const uintptr_t *) frame_function(frame) : 0;
 
 	return is_own_code(target) || extension_holds(target);
 }
 
 uint32_t thread_backtrace(const struct thread *thread, uint64_t frames[FACTS_FRAMES_MAX])
 {
-	uint32_t depth = visible_depth(&thread->shadow);
+	const struct frame *stack = thread->shadow.stack->frames;
+	uint32_t depth = visible_depth(&thread->shadow), count = 0;
 
-	depth -= depth > 0 && is_call_of_ours(frame_function(&thread->shadow.stack->frames[depth]));
-
-	uint32_t count = (uint32_t) min_size(depth, FACTS_FRAMES_MAX);
-
-	if (depth == 0)
-		return extension_unwind(frames, FACTS_FRAMES_MAX);
+	/* With only the calls of imports, the program's own functions would be missing. */
+	if (depth == 0 || (is_import(&stack[1]) && is_import(&stack[depth])))
+		count = extension_unwind(frames, FACTS_FRAMES_MAX);
+	if (count || depth == 0)
+		return count;
+	depth -= is_call_of_ours(&stack[depth]);
+	count = (uint32_t) min_size(depth, FACTS_FRAMES_MAX);
 	copy_frames(&thread->shadow, depth - count, count, frames);
 	return count;
 }
