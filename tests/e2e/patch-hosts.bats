@@ -115,3 +115,13 @@ for _ in range(5): thread = threading.Thread(target=work); thread.start(); threa
 	as_untraced --patch '*@*' -- ./unwinders
 	same "$(counts pass_on descend)" "1 4"
 }
+
+@test "a plugin that a thread loads while the program still starts is patched once" {
+	build_plain "gcc -O2" libearly.so patch/plugin.c -shared -fPIC -Wl,-Bsymbolic
+	build_plain gcc libloader.so patch/early-loader.c -shared -fPIC
+	build_plain gcc reloads patch/reloads.c -Wl,--no-as-needed ./libloader.so
+	# The first call of a library starts the recording, so the thread's come after that.
+	as_untraced --patch start@libloader --patch 'plugin_*@libearly' -- ./reloads
+	same "$(counts plugin_start plugin_work plugin_inner)" "1 1 3"
+	[[ $(<errors.txt) != *warning* ]]
+}

@@ -12,6 +12,7 @@
 #include "lib/preload/session/modules.h"
 #include "lib/preload/state/process.h"
 
+#include <dlfcn.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +24,7 @@
 #define RAISE "_Unwind_RaiseException"
 
 struct round {
-	bool first;
+	bool first, one_is_loading;
 	size_t count;
 	struct patch_target targets[ROUND_MAX];
 	struct candidate {
@@ -76,6 +77,7 @@ static int consider(struct dl_phdr_info *info, size_t size, void *data)
 	struct candidate *candidate = &round->candidates[round->count];
 	struct patch_target *target = &round->targets[round->count];
 	struct elf_object *object = &candidate->object;
+	struct dl_find_object found;
 
 	(void) size;
 	elf_object_init(object, info);
@@ -83,6 +85,11 @@ static int consider(struct dl_phdr_info *info, size_t size, void *data)
 	/* The vDSO has a name but no file. */
 	if (has_outcome(candidate) || (*object->name && !strchr(object->name, '/')))
 		return 0;
+	/* Another thread's dlopen() may yet fail. If not, its start code will bring us back. */
+	if (!round->first && _dl_find_object((void *) object->extent.low, &found) != 0) {
+		round->one_is_loading = true;
+		return 0;
+	}
 	target->name = *object->name ? object->name : process_facts()->executable;
 	target->path = realpath(target->name, candidate->path) ? candidate->path : target->name;
 	target->role = *object->name ? patch_library_role(target->name) : ROLE_EXECUTABLE;
@@ -169,20 +176,18 @@ static void patch_round(const struct round *round)
 
 	const struct plan_header *plan = problem ? NULL : (const struct plan_header *) plans.low;
 
-	lock_acquire(&scan_lock);
 	lock_acquire(&module_lock);
-	for (size_t i = 0; i < round->count; i++, plan = plan ? plan_end(plan) : NULL) {
+	for (size_t i = 0; i < round->count; i++, plan = problem ? NULL : plan_end(plan)) {
 		const struct elf_object *object = &round->candidates[i].object;
 
-		/* Through another thread, the list may have it with no sites, or one that is gone.
-		 */
+		/* The list may have it already, with no sites; or one that has gone. */
 		if (!round->first &&
-		    ((plan && plan->site_count) || outcomes_find(object->extent.low)))
+		    ((!problem && plan->site_count) || outcomes_find(object->extent.low)))
 			modules_drop(object->extent);
 
 		struct outcome *outcome = outcomes_add(object->extent, &round->targets[i]);
 
-		if (outcome && plan)
+		if (outcome && !problem)
 			carry_out(round, object, plan, outcome);
 		else if (outcome)
 			give_up(&round->targets[i], problem, outcome);
@@ -190,7 +195,6 @@ static void patch_round(const struct round *round)
 	if (process_has_started())
 		outcomes_announce(false);
 	lock_release(&module_lock);
-	lock_release(&scan_lock);
 	if (!problem)
 		munmap((void *) plans.low, plans.size);
 }
@@ -202,7 +206,7 @@ static int read_loads(struct dl_phdr_info *info, size_t size, void *loads)
 	return 1;
 }
 
-void patch_new_modules(void)
+static void patch_unseen(void)
 {
 	static unsigned long long seen_loads;
 	unsigned long long loads = 0;
@@ -217,9 +221,17 @@ void patch_new_modules(void)
 	if (round->first)
 		planner_init();
 	dl_iterate_phdr(consider, round);
-	if (round->count < ROUND_MAX)
+	if (round->count < ROUND_MAX && !round->one_is_loading)
 		seen_loads = loads;
 	if (round->count)
 		patch_round(round);
 	pages_free(round, sizeof(*round));
+}
+
+/* The constructors of the libraries that a program starts with run without the loader's lock. */
+void patch_new_modules(void)
+{
+	lock_acquire(&scan_lock);
+	patch_unseen();
+	lock_release(&scan_lock);
 }
