@@ -115,7 +115,7 @@ check_plain_recording() {
 	contains "$output" "needs the packed encoding"
 	run -2 threadline record --trigger-slow 'f:1ms' ./steps
 	contains "$output" "add --flight"
-	run -2 threadline record --pid $$ --skip step
+	run -2 threadline record --pid $$ --light
 	contains "$output" "threadline run"
 	for wrong in --max-depth=0 --flight=1 --min-duration=fast --url=host --name=a/b --pid=x; do
 		run -2 threadline record "$wrong" ./steps

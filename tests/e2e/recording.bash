@@ -107,7 +107,7 @@ teardown() {
 
 # pids_in TRACE: of the processes whose events babeltrace2 finds.
 pids_in() {
-	babeltrace2 "$1" | grep -o '[{,] pid = [0-9]*' | sed 's/.* //' | sort -u
+	babeltrace2 "$1" | grep -o '[{,] pid = [1-9][0-9]*' | sed 's/.* //' | sort -u
 }
 
 # variable_of PID NAME
