@@ -54,6 +54,11 @@ struct thread *caller_resolve(void)
 	return NULL;
 }
 
+struct range process_import_slots(void)
+{
+	return (struct range){ 0 };
+}
+
 void process_add_dropped(void)
 {
 	host.dropped++;
