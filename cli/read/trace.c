@@ -14,7 +14,7 @@ struct reader {
 	const GPtrArray *found;
 	struct model *model;
 	void *notes;
-	bool notes_for_perf; /* its decoder keeps notes of another kind than the others' */
+	const struct decoder *asker; /* for whom the notes are */
 	GPtrArray *states, *traces, *classes;
 	GPtrArray *damage; /* the warnings that mean that events are missing */
 	bool started;      /* the hosts have their origins */
@@ -28,7 +28,7 @@ struct strings {
 	const char *next, *end;
 };
 
-static void read_again(const struct trace *trace, void *notes);
+static void read_again(const struct trace *trace, const struct decoder *asker, void *notes);
 
 static struct strings strings_of(const struct wire_header *record, size_t fixed_size)
 {
@@ -71,6 +71,15 @@ static GPtrArray *running_table(const struct reader *reader, const struct host *
 	return g_ptr_array_new();
 }
 
+/* Only the name that LTTng gives to its directory tells: NAME-DATE-TIME-NUMBER. */
+static bool is_snapshot(const char *path)
+{
+	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+
+	return g_regex_match_simple("-[0-9]{8}-[0-9]{6}-[0-9]+/ust/[up]id/", absolute, G_REGEX_RAW,
+				    0);
+}
+
 static void add_trace(struct reader *reader, const struct wire_trace *record)
 {
 	struct strings strings = strings_of(&record->header, sizeof(*record));
@@ -103,7 +112,9 @@ static void add_trace(struct reader *reader, const struct wire_trace *record)
 	const char *vpid = trace_env(trace, "vpid");
 
 	trace->from_perf = g_strcmp0(trace_env(trace, "tracer_name"), "perf") == 0;
-	trace->notes = trace->from_perf == reader->notes_for_perf ? reader->notes : NULL;
+	trace->overwrites = is_snapshot(trace->path);
+	trace->asker = reader->asker;
+	trace->notes = reader->notes;
 	trace->kernel = !trace->from_perf && g_strcmp0(trace_env(trace, "domain"), "kernel") == 0;
 	trace->vpid = vpid ? g_ascii_strtoll(vpid, NULL, 10) : ID_UNKNOWN;
 	g_ptr_array_add(reader->traces, trace);
@@ -373,7 +384,7 @@ static bool read_traces(struct reader *reader, GError **error)
 }
 
 /* Errors are ignored: the main pass meets the same ones, and reports them. */
-static void read_again(const struct trace *trace, void *notes)
+static void read_again(const struct trace *trace, const struct decoder *asker, void *notes)
 {
 	static const struct sink_ops no_ops;
 	const struct reader *reader = trace->reader;
@@ -385,7 +396,7 @@ static void read_again(const struct trace *trace, void *notes)
 				      .found = reader->found,
 				      .model = model,
 				      .notes = notes,
-				      .notes_for_perf = trace->from_perf,
+				      .asker = asker,
 				      .damage = damage },
 		    NULL);
 }

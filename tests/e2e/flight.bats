@@ -131,8 +131,24 @@ check_trigger() {
 	start_server server run ./server
 	attach_in_background --flight 128K
 	wrap_many_times
-	take_snapshot "$SERVER" first
+	take_snapshot "$SERVER" first 2>closing
+	contains "$(cat closing)" "nothing lost"
 	check_snapshot first
+	threadline report --json first | holds '.lost_calls == 0 and .lost_events == 0'
+}
+
+# On one CPU, the starts and ends of 20,000 threads fill the ring of the state dump twice.
+@test "an attached flight recorder outlasts its first state dump" {
+	compile churns-on-demand.c
+	background server taskset -c "$(ps -o psr= -p $$ | xargs)" \
+		"$THREADLINE" run ./churns-on-demand 20000
+	await_server server
+	attach_in_background --flight 8M
+	tell_server USR1
+	interrupt_recorder
+	same "$(babeltrace2 threadline.trace | grep -c threadline:statedump_process)" 1
+	contains "$(cat recorder.err)" "nothing lost"
+	(($(calls_of step) >= 100 * 10 && $(calls_of step) == 10 * $(calls_of job)))
 }
 
 @test "snapshot says that the recorder has died" {

@@ -48,7 +48,12 @@ void trace_set_running(const struct trace *trace, int cpu, struct thread *thread
 	trace->running->pdata[cpu] = thread;
 }
 
-void trace_look_ahead(const struct trace *trace, void *notes)
+void trace_look_ahead(const struct trace *trace, const struct decoder *asker, void *notes)
 {
-	trace->read_again(trace, notes);
+	trace->read_again(trace, asker, notes);
+}
+
+void *trace_notes(const struct trace *trace, const struct decoder *decoder)
+{
+	return trace->asker == decoder ? trace->notes : NULL;
 }

@@ -16,6 +16,8 @@
 /* Linux's own limit is 8192. A far higher number is damage, and must not size a table. */
 #define TRACE_MAX_CPUS 65536
 
+struct decoder;
+
 /* One CTF trace: one metadata file, or the rotated chunks that share a UUID. */
 struct trace {
 	uint32_t id; /* dense from 0 */
@@ -23,8 +25,8 @@ struct trace {
 	const char *path;
 	bool kernel; /* it is LTTng's, of that domain */
 	bool from_perf;
-	int64_t vpid; /* of a per-process trace, else ID_UNKNOWN */
-	void *notes;  /* what trace_look_ahead() was given; NULL in the main pass */
+	int64_t vpid;    /* of a per-process trace, else ID_UNKNOWN */
+	bool overwrites; /* it is a snapshot of rings that keep only the latest events */
 	/* Of the threadline:calls at hand, if its `words` are only the head of its batch; or NULL.
 	 */
 	const struct stored_batch *stored;
@@ -32,7 +34,9 @@ struct trace {
 
 	/* Set by cli/read/trace.c for the functions below; not for decoders. */
 	struct reader *reader;
-	void (*read_again)(const struct trace *trace, void *notes);
+	void (*read_again)(const struct trace *trace, const struct decoder *asker, void *notes);
+	const struct decoder *asker;
+	void *notes;
 	const GPtrArray *all;
 	struct model *model;
 	GHashTable *environment, *declared;
@@ -57,7 +61,9 @@ void trace_set_running(const struct trace *trace, int cpu, struct thread *thread
  * Reads all traces once more before it returns, with new decoders and a model that has no sink and
  * no symbols. Threads get the same ids there. For the rare fact that only later events tell.
  */
-void trace_look_ahead(const struct trace *trace, void *notes);
+void trace_look_ahead(const struct trace *trace, const struct decoder *asker, void *notes);
+/* The notes, during a look ahead that DECODER has asked for; otherwise NULL. */
+void *trace_notes(const struct trace *trace, const struct decoder *decoder);
 
 /* An event, and all that is read from it, lasts until its handler returns. */
 struct event {

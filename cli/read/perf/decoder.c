@@ -7,6 +7,8 @@
 #include "cli/read/sched/scheduler.h"
 #include "cli/util/phrase.h"
 
+extern const struct decoder perf_decoder;
+
 /* In a tracepoint's common_flags: a hard or soft interrupt, or an NMI, is being handled. */
 #define IN_INTERRUPT 0x58
 
@@ -78,11 +80,11 @@ static int64_t traced_id(struct perf *self, const struct event *event, unsigned 
 	int64_t own = event_int(event, OWNER_TID), kernels = event_int(event, KERNEL_TID);
 
 	if (own >= 0 && own != kernels && event_has(event, KERNEL_TID) && !self->local_tids) {
-		GHashTable *noted = event->trace->notes;
+		GHashTable *noted = trace_notes(event->trace, &perf_decoder);
 
 		self->local_tids = noted ? g_hash_table_ref(noted) : g_hash_table_new(NULL, NULL);
 		if (!noted)
-			trace_look_ahead(event->trace, self->local_tids);
+			trace_look_ahead(event->trace, &perf_decoder, self->local_tids);
 	}
 	if (!self->local_tids)
 		return id_in(event, field);

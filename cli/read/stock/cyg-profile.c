@@ -9,6 +9,8 @@
 #include "cli/util/error.h"
 #include "cli/util/text.h"
 
+extern const struct decoder cyg_profile_decoder;
+
 /*
  * A thread with two events on one CPU within this time has not been away to another CPU and back,
  * so it lost nothing there.
@@ -131,7 +133,7 @@ static void begin_stretch(struct cyg_profile *self, struct thread *thread, struc
 	    (caller->known || !is_seen_from_start(self, thread->process, event))) {
 		self->orphans = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free,
 						      (GDestroyNotify) g_array_unref);
-		trace_look_ahead(event->trace, self->orphans);
+		trace_look_ahead(event->trace, &cyg_profile_decoder, self->orphans);
 	}
 
 	int64_t key = stretch_key(thread, caller);
@@ -199,8 +201,9 @@ static bool on_exit_event(void *state, const struct event *event)
 
 	if (!thread)
 		return true;
-	if (thread->stack->depth == 0 && event->trace->notes)
-		note_orphan(event->trace->notes, stretch_key(thread, caller_of(self, thread)),
+	if (thread->stack->depth == 0 && trace_notes(event->trace, &cyg_profile_decoder))
+		note_orphan(trace_notes(event->trace, &cyg_profile_decoder),
+			    stretch_key(thread, caller_of(self, thread)),
 			    event_uint(event, ADDRESS));
 	else if (!event_has(event, ADDRESS))
 		model_leave(self->model, thread, event->time_ns, CALL_RETURNED);

@@ -104,6 +104,7 @@ static void destroy(void *state)
 	g_array_unref(self->scratch);
 	g_ptr_array_unref(self->putting_off);
 	census_destroy(self->census);
+	g_clear_pointer(&self->first_dumps, first_dumps_destroy);
 	g_clear_pointer(&self->rounds, rounds_finish);
 	g_hash_table_unref(self->data_names);
 	g_free(self);
@@ -151,6 +152,15 @@ static bool take(void *state, const struct event *event, unsigned int id, const 
 	if (self->any_repeats && event_is_repeated(id) &&
 	    !traced_trace(self, event->trace)->has_process)
 		return true;
+	/* These hold addresses, which mean nothing without the process's modules. */
+	if (id == EVENT_calls)
+		first_dumps_apply(self, event, fields->calls.pid);
+	else if (id == EVENT_thread_start)
+		first_dumps_apply(self, event, fields->thread.pid);
+	else if (id == EVENT_stack)
+		first_dumps_apply(self, event, fields->stack.pid);
+	else if (id == EVENT_wait)
+		first_dumps_apply(self, event, fields->wait.pid);
 	switch (id) {
 	case EVENT_calls:
 		return on_calls(state, event, &fields->calls);
@@ -170,6 +180,7 @@ static bool take(void *state, const struct event *event, unsigned int id, const 
 		return on_wait_pending(state, event, &fields->wait_pending);
 	case EVENT_process_start:
 	case EVENT_statedump_process:
+		first_dumps_note_process(event, &fields->process);
 		return on_process(state, event, &fields->process, id == EVENT_process_start);
 	case EVENT_process_spawn:
 		return on_spawn(state, event, &fields->process_spawn);
@@ -181,8 +192,10 @@ static bool take(void *state, const struct event *event, unsigned int id, const 
 		return on_process_exit(state, event, &fields->process_exit);
 	case EVENT_fault:
 		return on_fault(state, event, &fields->fault);
-	case EVENT_module_load:
 	case EVENT_statedump_module:
+		first_dumps_note_module(event, &fields->module);
+		return on_module(state, event, &fields->module);
+	case EVENT_module_load:
 		return on_module(state, event, &fields->module);
 	case EVENT_module_unload:
 		return on_module_unload(state, event, &fields->module_unload);

@@ -66,7 +66,7 @@ static guint held_count(const struct direct_stream *stream)
 /* A flight recorder overwrites old events, of each CPU on its own, and reports no loss. */
 static bool is_flight(const struct traced_thread *traced)
 {
-	return traced->owner->flags & PROCESS_FLIGHT;
+	return traced->owner->overwritten;
 }
 
 static void play_held(struct threadline *self, struct traced_thread *traced)

@@ -28,7 +28,7 @@ static void doubt_last_calls(struct threadline *self, struct traced_process *pro
 			continue;
 		if (!trace->packed)
 			direct_give_up(self, thread, time_ns);
-		if (process->flags & PROCESS_FLIGHT || thread->thread->helper ||
+		if (process->overwritten || thread->thread->helper ||
 		    trace->lost_until_ns <= MAX(thread->thread->now_ns, thread->stated_ns))
 			continue;
 		self->model->lost_calls_unknown = true;
@@ -134,6 +134,8 @@ bool on_process(struct threadline *self, const struct event *event,
 	traced->trace = event->trace;
 	traced->mapped |= is_start;
 	traced->flags = fields->flags;
+	/* A process cannot know that of a session that was attached to it. */
+	traced->overwritten = fields->flags & PROCESS_FLIGHT || event->trace->overwrites;
 	self->any_foreign_hooks |= fields->flags & PROCESS_FOREIGN_HOOKS;
 	self->any_spooled |= fields->flags & PROCESS_SPOOLED;
 	self->any_repeats |= is_streamed(traced);

@@ -7,14 +7,26 @@ struct coroutine {
 	uint32_t gaps; /* of the process, when it last ran */
 };
 
+/* Whether LTTng has reported a loss of its own since the last that is known of the thread. */
+static bool follows_loss(struct threadline *self, const struct traced_thread *thread)
+{
+	const struct traced_process *process = thread->owner;
+
+	return !(process->flags & PROCESS_FLIGHT) &&
+	       traced_trace(self, process->trace)->lost_until_ns > thread->thread->now_ns;
+}
+
 void stack_gap(struct threadline *self, struct traced_thread *thread, int64_t to_ns)
 {
+	/* What was lost cannot be counted apart from what was overwritten. */
+	if (thread->owner->overwritten && follows_loss(self, thread))
+		self->model->lost_calls_unknown = true;
 	model_gap(self->model, thread->thread, to_ns);
 	thread->owner->gaps++;
 	thread->packed.has_batch = false;
 	thread->direct.after_gap = true;
 	/* A flight recorder overwrites calls on purpose. */
-	if (thread->owner->flags & PROCESS_FLIGHT)
+	if (thread->owner->overwritten)
 		return;
 	self->any_gap = true;
 	self->uncounted_gaps += !thread->in_uncounted_gap;

@@ -17,6 +17,7 @@ struct traced_process {
 	struct process *process;
 	const struct trace *trace; /* of its latest process event; NULL if none was seen */
 	bool mapped;               /* its modules are known, as far as they ever will be */
+	bool overwritten;          /* its old events are, on purpose */
 	uint32_t flags;
 	uint64_t birth, image_time;
 	const char
@@ -119,9 +120,10 @@ struct threadline {
 	GArray *traces;
 	GArray *scratch;
 	struct census *census;
-	struct rounds *rounds;  /* made on first use */
-	GPtrArray *putting_off; /* of struct traced_thread */
-	GHashTable *data_names; /* of the objects that threads wait on */
+	struct first_dumps *first_dumps; /* made on first use */
+	struct rounds *rounds;           /* made on first use */
+	GPtrArray *putting_off;          /* of struct traced_thread */
+	GHashTable *data_names;          /* of the objects that threads wait on */
 	uint32_t newest_version;
 	bool any_gap;
 	bool any_repeats; /* see event_is_repeated() */
@@ -181,6 +183,13 @@ bool on_thread_end(struct threadline *self, const struct event *event,
 
 /* For a creator in another process, whose state dump may have come later. */
 void thread_find_creator_again(struct threadline *self, struct traced_thread *thread);
+
+/* first-dumps.c */
+void first_dumps_note_process(const struct event *event, const struct process_fields *fields);
+void first_dumps_note_module(const struct event *event, const struct module_fields *fields);
+/* Describes a process of which nothing is known at EVENT, if a later state dump can. */
+void first_dumps_apply(struct threadline *self, const struct event *event, int64_t pid);
+void first_dumps_destroy(struct first_dumps *dumps);
 
 /* runs.c */
 /* Sets what a new thread runs, as far as its start tells. */

@@ -133,7 +133,7 @@ bool on_thread_start(struct threadline *self, const struct event *event,
 
 	traced->tallies_count = true;
 	/* A new thread's first batch is number 0, so any other number shows a loss. */
-	if (!(traced->owner->flags & PROCESS_FLIGHT))
+	if (!traced->owner->overwritten)
 		traced->packed.known = traced->packed.calls_known = true;
 	return true;
 }
