@@ -117,8 +117,12 @@ static bool find_daemon(struct recording *recording, GError **error)
 			       &recording->doorbell, recording->target.pid,
 			       recording->plan.flight ? 0 : plan_shared_memory(&recording->plan),
 			       &recording->filters, error);
-	if (!recording->request->argv)
-		return daemon_use_shared(&recording->daemon, daemon_default_home(), 0, error);
+	if (!recording->request->argv) {
+		if (!daemon_use_shared(&recording->daemon, daemon_default_home(), 0, error))
+			return false;
+		doorbell_open_for_everyone(&recording->doorbell);
+		return true;
+	}
 
 	bool isolated = isolation_available();
 

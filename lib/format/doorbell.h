@@ -7,6 +7,8 @@
 
 /* Of the parent's pid, as the parent sees it, and a number below DOORBELL_COUNT. */
 #define DOORBELL_NAME "threadline/children-of/%d/%d"
+/* In place of a pid, for a recorder of every process. It has nobody to let in. */
+#define DOORBELL_EVERYONE 0
 /* As many recorders can follow the children of one process. */
 #define DOORBELL_COUNT 4
 #define DOORBELL_PATIENCE_MS 5000

@@ -116,6 +116,33 @@ check_children_are_followed() {
 	check_children_are_followed --flight 4M
 }
 
+# check_images_are_kept RECORDER. LTTng names a trace by program, pid and second.
+check_images_are_kept() {
+	tell_server USR1
+	kill -INT "$1"
+	await_exit "$1" 0
+	contains "$(cat recorder.err)" "nothing lost"
+	same "$(calls_of step)" 5000
+	same "$(threadline tree --json | jq -c '[.threads[].name] | unique')" '["execs-on-demand"]'
+}
+
+@test "a child that executes its own program keeps the calls of every image" {
+	compile execs-on-demand.c
+	start_server server run ./execs-on-demand
+	attach_in_background
+	check_images_are_kept "$JOB"
+}
+
+@test "the same in a recording of every process" {
+	compile execs-on-demand.c
+	become_ordinary_user
+	background recorder "$THREADLINE" record
+	local recorder=$JOB
+	wait_until 60 grep -q "recording every process" recorder.err
+	start_server server run ./execs-on-demand
+	check_images_are_kept "$recorder"
+}
+
 @test "the filters of run apply to a later recording" {
 	start_server server run --skip next_token ./server
 	record_requests

@@ -104,13 +104,20 @@ bool doorbell_open_for_children(struct doorbell *doorbell, pid_t pid, uint64_t r
 	return listen_for_children(doorbell, add_member(doorbell, pid), error);
 }
 
+void doorbell_open_for_everyone(struct doorbell *doorbell)
+{
+	init(doorbell);
+	/* If every number is taken, the other recorders' sockets serve as well. */
+	listen_for_children(doorbell, add_member(doorbell, DOORBELL_EVERYONE), NULL);
+}
+
 /* Anyone can call an abstract socket. Once PARENT's main thread has ended, its child may be
  * another's. */
 static bool may_be_child(pid_t pid, const struct member *parent)
 {
 	struct process_status status;
 
-	return process_status_read(pid, &status) &&
+	return parent->pid != DOORBELL_EVERYONE && process_status_read(pid, &status) &&
 	       (status.parent == parent->pid || !process_status_read(parent->pid, &status) ||
 		status.state == 'Z' || status.state == 'X');
 }
@@ -173,7 +180,7 @@ void doorbell_prune(struct doorbell *doorbell, const struct daemon *daemon, cons
 	while (g_hash_table_iter_next(&members, NULL, &value)) {
 		struct member *member = value;
 
-		if (process_is_running(member->pid))
+		if (member->pid == DOORBELL_EVERYONE || process_is_running(member->pid))
 			continue;
 		if (member->socket >= 0 && !member->leave_ns)
 			member->leave_ns = deadline_in(ORPHAN_LIMIT_MS);

@@ -26,6 +26,9 @@ bool doorbell_open(struct doorbell *doorbell, const char *home, GError **error);
 /* For the descendants of PID, which is in the set. Each takes ROOM bytes of /dev/shm. */
 bool doorbell_open_for_children(struct doorbell *doorbell, pid_t pid, uint64_t room,
 				struct late_filters *filters, GError **error);
+/* Admits nobody. It tells each new program that it may have a trace already, from before an exec.
+ */
+void doorbell_open_for_everyone(struct doorbell *doorbell);
 bool doorbell_answer(struct doorbell *doorbell, const struct daemon *daemon, const char *session,
 		     GError **error);
 /* Takes out the members that have ended, before strangers get their pids. */

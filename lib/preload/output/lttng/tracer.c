@@ -119,6 +119,13 @@ bool tracer_claims_thread(uintptr_t routine)
 	return true;
 }
 
+/* LTTng's constructor asks before the library is initialised. A forked child has a new pid. */
+static bool needs_own_name(void)
+{
+	return config.spool || secure_getenv(SPOOL_VARIABLE) ||
+	       (!process_has_started() && doorbell_knows_us());
+}
+
 /*
  * LTTng names a process's trace directory by name, pid and second, so a program that execs itself
  * would overwrite its own trace. Under `record`, the name that LTTng reads as it starts gets a
@@ -132,9 +139,8 @@ EXPORT int pthread_getname_np(pthread_t handle, char *name, size_t size)
 
 	if (error || LOAD(lttng_has_name) || size < THREAD_NAME_SIZE)
 		return error;
-	/* LTTng's constructor asks before the library is initialised. */
-	if (!(config.spool || secure_getenv(SPOOL_VARIABLE)) ||
-	    !range_holds(lttng_library()->extent, (uintptr_t) __builtin_return_address(0)))
+	if (!range_holds(lttng_library()->extent, (uintptr_t) __builtin_return_address(0)) ||
+	    !needs_own_name())
 		return 0;
 	snprintf(name + strnlen(name, THREAD_NAME_SIZE - suffix), suffix, ".%05x",
 		 (unsigned int) (clock_ns() / 1000 % 0x100000));
