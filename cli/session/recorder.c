@@ -8,6 +8,7 @@
 #include "cli/session/lttng/repair.h"
 #include "cli/session/recording.h"
 #include "cli/util/text.h"
+#include "lib/format/doorbell.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -91,6 +92,15 @@ static bool check_all_had_buffers(const struct recording *recording, GError **er
 	return check_consumer_had_room(recording, error);
 }
 
+static bool check_all_were_admitted(const struct recording *recording, GError **error)
+{
+	return !recording->doorbell.missed ||
+	       fail(error,
+		    "calls of new processes are missing: they waited %d s for the recorder, "
+		    "and went on; it was stopped, or the machine is overloaded",
+		    DOORBELL_PATIENCE_MS / 1000);
+}
+
 static bool end_session(struct watch *watch, GError **error)
 {
 	struct recording *recording = watch->recording;
@@ -102,7 +112,8 @@ static bool end_session(struct watch *watch, GError **error)
 	if (recording->plan.flight)
 		return snapshots_save(recording, recording->output->path, error) &&
 		       control_finish(&recording->daemon, &recording->plan, error) &&
-		       check_all_had_buffers(recording, error);
+		       check_all_had_buffers(recording, error) &&
+		       check_all_were_admitted(recording, error);
 	/* A collector that cannot finish must not keep what it has emitted from being saved. */
 	if (recording->collector.pid &&
 	    !collector_finish(&recording->collector, watch->failure, &cause))
@@ -114,7 +125,8 @@ static bool end_session(struct watch *watch, GError **error)
 	return control_finish(&recording->daemon, &recording->plan, error) &&
 	       (!disk_guard_overrun(&recording->disk) ||
 		fail(error, "the disk that holds %s is full", recording->request->directory)) &&
-	       check_daemon_log(recording, error) && check_all_had_buffers(recording, error);
+	       check_daemon_log(recording, error) && check_all_had_buffers(recording, error) &&
+	       check_all_were_admitted(recording, error);
 }
 
 static void repair(const struct recording *recording)

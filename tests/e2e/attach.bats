@@ -143,6 +143,44 @@ check_images_are_kept() {
 	check_images_are_kept "$recorder"
 }
 
+sockets_of() {
+	find "/proc/$1/fd" -lname 'socket:*' -printf '%l\n' | sort
+}
+
+has_child_with_own_sockets() {
+	local child
+	child=$(pgrep -P "$SERVER") &&
+		[[ -z $(comm -12 <(sockets_of "$SERVER") <(sockets_of "$child")) ]]
+}
+
+# Else the session daemon would wait for a parent that has ended, and the recorder for the daemon.
+@test "a child lets go of its parent's LTTng sockets before it waits for the recorder" {
+	compile execs-on-demand.c
+	start_server server run ./execs-on-demand
+	attach_in_background
+	stop_process "$JOB"
+	kill -USR1 "$SERVER"
+	wait_until 60 has_child_with_own_sockets
+	kill -CONT "$JOB"
+	wait_until 60 grep -q "done" server.err
+	interrupt_recorder
+	same "$(calls_of step)" 5000
+}
+
+@test "a child that could not wait for the recorder is not left out in silence" {
+	compile forks-on-demand.c
+	start_server server run ./forks-on-demand
+	attach_in_background
+	stop_process "$JOB"
+	tell_server USR1
+	kill -CONT "$JOB"
+	tell_server USR1
+	kill -INT "$JOB"
+	await_exit "$JOB" 1
+	contains "$(cat recorder.err)" "calls of new processes are missing"
+	threadline report --json | holds '.complete == false'
+}
+
 @test "the filters of run apply to a later recording" {
 	start_server server run --skip next_token ./server
 	record_requests

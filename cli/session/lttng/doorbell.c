@@ -122,6 +122,14 @@ static bool may_be_child(pid_t pid, const struct member *parent)
 		status.state == 'Z' || status.state == 'X');
 }
 
+/* PID is 0 for a caller in another pid namespace. A member calls itself, and does not wait. */
+static bool child_gave_up(int caller, pid_t pid, const struct member *parent)
+{
+	return pid > 0 && pid != parent->pid && parent->pid != DOORBELL_EVERYONE &&
+	       poll(&(struct pollfd){ .fd = caller }, 1, 0) > 0 &&
+	       (!process_is_running(pid) || may_be_child(pid, parent));
+}
+
 static bool admit(struct doorbell *doorbell, const struct daemon *daemon, const char *session,
 		  pid_t pid, GError **error)
 {
@@ -152,7 +160,7 @@ bool doorbell_answer(struct doorbell *doorbell, const struct daemon *daemon, con
 	const struct member *parent = event.data.ptr;
 	int caller =
 		accept4(parent ? parent->socket : doorbell->home_socket, NULL, NULL, SOCK_CLOEXEC);
-	struct ucred peer;
+	struct ucred peer = { 0 };
 	socklen_t size = sizeof(peer);
 	char greeting[1024];
 	bool answered = true;
@@ -162,6 +170,7 @@ bool doorbell_answer(struct doorbell *doorbell, const struct daemon *daemon, con
 	if (getsockopt(caller, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
 	    (!parent || may_be_child(peer.pid, parent)))
 		answered = admit(doorbell, daemon, session, peer.pid, error);
+	doorbell->missed |= parent && child_gave_up(caller, peer.pid, parent);
 	/* With this unread, lttng-ust would see a reset instead of a refusal, and call again. */
 	if (!parent)
 		socket_receive(caller, greeting, sizeof(greeting), GREETING_LIMIT_MS);

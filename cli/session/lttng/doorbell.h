@@ -20,6 +20,7 @@ struct doorbell {
 	uint64_t room;                /* that a caller needs in /dev/shm */
 	struct late_filters *filters; /* for those children; or NULL */
 	unsigned int turned_away;
+	bool missed; /* a child has gone on before it was let in */
 };
 
 bool doorbell_open(struct doorbell *doorbell, const char *home, GError **error);

@@ -2,7 +2,6 @@
 /* A process rings once, as it starts. Nearly always, nobody listens. */
 #include "lib/preload/output/lttng/doorbell.h"
 
-#include "lib/format/doorbell.h"
 #include "lib/preload/base/real.h"
 
 #include <errno.h>
@@ -37,10 +36,19 @@ static int call(pid_t pid, int number)
 	return -1;
 }
 
-void doorbell_ring(pid_t parent)
+struct doorbell_calls doorbell_ring(pid_t parent)
+{
+	struct doorbell_calls calls;
+
+	for (int number = 0; number < DOORBELL_COUNT; number++)
+		calls.fds[number] = call(parent, number);
+	return calls;
+}
+
+void doorbell_wait(struct doorbell_calls calls)
 {
 	for (int number = 0; number < DOORBELL_COUNT; number++) {
-		int fd = call(parent, number);
+		int fd = calls.fds[number];
 
 		if (fd < 0)
 			continue;

@@ -30,6 +30,7 @@ void lttng_ust_dl_update(void *caller);
 
 /* LTTng has read the name of the process, and gone on to create its threads. */
 static bool lttng_has_name;
+static bool is_forked;
 
 bool tracer_wants(enum event_id id)
 {
@@ -81,7 +82,7 @@ void tracer_start(void)
 	loader_note_answers();
 	shield_call_on_entry(register_thread);
 	lttng_sessions_follow();
-	doorbell_ring(process_facts()->ppid);
+	doorbell_wait(doorbell_ring(process_facts()->ppid));
 }
 
 void tracer_note_loading(void)
@@ -122,8 +123,7 @@ bool tracer_claims_thread(uintptr_t routine)
 /* LTTng's constructor asks before the library is initialised. A forked child has a new pid. */
 static bool needs_own_name(void)
 {
-	return config.spool || secure_getenv(SPOOL_VARIABLE) ||
-	       (!process_has_started() && doorbell_knows_us());
+	return config.spool || secure_getenv(SPOOL_VARIABLE) || (!is_forked && doorbell_knows_us());
 }
 
 /*
@@ -193,8 +193,17 @@ void tracer_after_fork_in_child(bool had_threads)
 
 	sigfillset(&all);
 	STORE(lttng_has_name, false);
-	doorbell_ring(process_facts()->ppid);
+	is_forked = true;
+
+	struct doorbell_calls calls = doorbell_ring(process_facts()->ppid);
+
 	if (had_threads)
 		loader_stand_in();
 	NEXT(lttng_ust_after_fork_child)(&all);
+	/*
+	 * Only now are our copies of the parent's LTTng sockets closed. While they are open, the
+	 * session daemon cannot see that the parent has ended: it waits for its answer, and keeps
+	 * the recorder from letting us in.
+	 */
+	doorbell_wait(calls);
 }
