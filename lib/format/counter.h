@@ -40,7 +40,8 @@ static inline struct batch_anchor counter_anchor(uint64_t (*read_ns)(void))
 	struct batch_anchor best = { 0, 0 };
 	uint64_t best_spread = UINT64_MAX;
 
-	for (int i = 0; i < ANCHOR_ATTEMPTS && best_spread > ANCHOR_SPREAD_TICKS; i++) {
+	/* The first reading misses the caches, mostly on one side of its moment. */
+	for (int i = 0; i < 2 || (i < ANCHOR_ATTEMPTS && best_spread > ANCHOR_SPREAD_TICKS); i++) {
 		uint64_t before = counter_read();
 		uint64_t ns = read_ns();
 		uint64_t spread = counter_read() - before;

@@ -52,7 +52,8 @@ is_right() {
 
 @test "clang: the same, though it changes functions under their old names" {
 	is_right clang -O0 0.85 0.85
-	is_right clang -O2 0.7 0.15
+	# Later releases describe fewer parameters of static functions: a tenth, with clang 19.
+	is_right clang -O2 0.7 0.05
 }
 
 @test "functions with the same code have their own types, with -flto too" {
@@ -188,7 +189,8 @@ NUMERIC=(--args halve --args invert --args by_tail_call --args twice --args neve
 @test "a signal handler's calls have their own values, wherever it lands" {
 	build arguments.c
 	start_daemon
-	start_session direct direct
+	# Signals use up a finite timeout.
+	start_session direct direct --blocking-timeout=inf
 	LTTNG_UST_ALLOW_BLOCKING=1 threadline run --args twice ./arguments interrupted 10000 >direct.out
 	finish_session
 	threadline record -o packed --args twice --patch plain ./arguments interrupted 20000 >packed.out

@@ -21,10 +21,9 @@ record_requests() {
 	attach_in_background "$@"
 	tell_server USR1
 	makes_progress server 2
-	# This is answered when the slow request has returned.
-	tell_server WINCH
+	# This is answered when the first has returned.
+	tell_server USR1
 	interrupt_recorder
-	tell_server WINCH
 }
 
 # The functions that were entered during the recording.

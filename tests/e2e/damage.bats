@@ -157,6 +157,11 @@ expect_steps() {
 		's/clock.monotonic.value/clock.sundial.value/|sundial' "/^trace {/,/^};/d;s/trace/x/g|no 'trace' block" \
 		's/"ust"/\xe2\x80\x9cust\xe2\x80\x9d/|typographic quote'; do
 		sed "${edit%%|*}" text >"$file"
+		# Releases of libbabeltrace2 differ in what they put up with.
+		if babeltrace2 -o dummy trace 2>/dev/null; then
+			run -0 threadline report trace
+			continue
+		fi
 		run -1 threadline report trace
 		contains "$output" "${edit#*|}"
 	done

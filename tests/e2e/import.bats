@@ -137,7 +137,7 @@ simulator_log() {
 	same "$(threadline report --json trace | jq -c '[.functions[] | [.name, .calls, .self_ns]] | sort')" \
 		'[["download",1,900000],["request",1,700000],["upload",1,600000]]'
 	threadline export --format chrome -o again.json trace
-	same "$(jq -c '[.traceEvents[] | select(.ph == "X") | [.name, .dur]] | sort' again.json)" \
+	same "$(jq -c '[.traceEvents[] | select(.ph == "X") | [.name, .dur + 0]] | sort' again.json)" \
 		'[["download",900],["request",700],["upload",600]]'
 	babeltrace2 trace >/dev/null
 }

@@ -18,13 +18,13 @@ setup() {
 		"gcc -O2 -fno-plt" "clang -O2 -fno-pie -no-pie"; do
 		build_host "$build"
 		as_untraced --libcalls -- ./host
-		same "$(counts strtol plugin_work plugin_next longjmp waitpid)" "100 100 1 1 2"
+		same "$(counts strtod plugin_work plugin_next longjmp waitpid)" "100 100 1 1 2"
 		same "$(counts dlopen dlsym _setjmp vfork main)" "0 0 0 0 0"
 	done
 	contains "$(./host)" $'equal pointers: 1 1\nnext: 1\nplugin: 72\nplugin: 72\nchildren: 0 -1'
 	contains "$(threadline doctor --libcalls ./host)" "dlopen: it looks at its caller's address"
 	as_untraced --libcalls --skip 'str*' -- ./host
-	same "$(counts strtol plugin_work)" "0 100"
+	same "$(counts strtod plugin_work)" "0 100"
 }
 
 @test "libraries are patched before their constructors, each time that they are loaded" {
@@ -32,7 +32,7 @@ setup() {
 	as_untraced --patch '*' --patch 'plugin_*@libloaded' -- ./host
 	same "$(counts plugin_start plugin_work plugin_inner open_directly open_by_pointer)" "2 4 10 1 1"
 	as_untraced --patch '*@*' --libcalls -- ./host
-	same "$(counts plugin_start plugin_work plugin_inner strtol)" "3 104 211 100"
+	same "$(counts plugin_start plugin_work plugin_inner strtod)" "3 104 211 100"
 	compile patch/plugin.c -O2 -shared -fPIC -Wl,-Bsymbolic
 	mv plugin plugins/liblinked.so
 	as_untraced --libcalls -- ./host
@@ -73,11 +73,11 @@ setup() {
 	contains "$(<errors.txt)" "nothing lost"
 	# Each of the 177 calls of fib returns from one context.
 	same "$(counts push_context pop_context)" "177 177"
-	as_untraced --patch '*@*' --light -- /usr/bin/python3 -c '
+	as_untraced --patch '*@*' --libcalls --light -- /usr/bin/python3 -c '
 import json, threading, zlib
 def work(): print(zlib.crc32(zlib.compress(json.dumps(list(range(9999))).encode())))
 for _ in range(5): thread = threading.Thread(target=work); thread.start(); thread.join()'
-	same "$(counts PyThread_start_new_thread deflateEnd)" "5 5"
+	same "$(counts Py_BytesMain pthread_create deflateEnd)" "1 5 5"
 }
 
 @test "where code may not change, nothing runs; a program that confines itself lives" {
@@ -107,7 +107,12 @@ for _ in range(5): thread = threading.Thread(target=work); thread.start(); threa
 @test "exceptions pass with LLVM's libunwind, and a process that throws with Savannah's is left alone" {
 	build_plain "g++ -O2" unwinders patch/unwinders.cpp -Wl,--no-as-needed -l:libunwind.so.8
 	as_untraced --patch '*' -- ./unwinders
-	contains "$(<errors.txt)" "unwinders: the process throws exceptions with libunwind.so.8"
+	# Some distributions build it without that part.
+	if nm -D "$(gcc -print-file-name=libunwind.so.8)" | grep -q _Unwind_RaiseException; then
+		contains "$(<errors.txt)" "unwinders: the process throws exceptions with libunwind.so.8"
+	else
+		same "$(counts pass_on descend)" "1 4"
+	fi
 	LD_PRELOAD=libgcc_s.so.1 as_untraced --patch '*@*' -- ./unwinders
 	same "$(counts pass_on descend)" "1 4"
 	[[ $(gcc -print-file-name=libunwind.so.1) == /* ]] || skip "needs LLVM's libunwind"

@@ -118,10 +118,14 @@ samples_by_perf() {
 		trace { major = 1; minor = 8; byte_order = le; };
 		env { domain = "bare"; };
 		clock { name = c; freq = 1000; };
-		stream { event.header := struct { integer { size = 8; map = clock.c.value; } timestamp; }; };
+		typealias integer { size = 8; map = clock.c.value; } := time;
+		stream {
+			packet.context := struct { time timestamp_begin; time timestamp_end; };
+			event.header := struct { time timestamp; };
+		};
 		event { name = "valve_opened"; fields := struct { integer { size = 8; } valve; }; };
 	EOF
-	printf '\1\7\2\7\3\7' >trace/stream
+	printf '\1\3\1\7\2\7\3\7' >trace/stream
 	run -0 threadline tree trace
 	contains "$output" "3 events of another tracer, such as 'valve_opened'"
 	sed -i s/bare/kernel/ trace/metadata

@@ -33,6 +33,10 @@ agree() {
 	cmp plain.out quick.out
 }
 
+all_calls() {
+	threadline report --json "$1" | jq '[.functions[].calls] | add'
+}
+
 largest_stream() {
 	find "$1" -name 'threadline_*' ! -name '*.idx' -printf '%s %p\n' | sort -n | tail -1 | cut -d' ' -f2
 }
@@ -189,7 +193,12 @@ fetched() {
 			rm -rf trace
 			cp -r small trace
 			printf '\xdd' | dd of="trace/${stream#small/}" bs=1 seek="$offset" conv=notrunc status=none
-			agree report --json trace
+			if [[ $field == _words_length && $(babeltrace2 --version) != *" 2.0."* ]]; then
+				# Later releases also lose the event before that one.
+				(($(all_calls trace 2>quick.err) >= $(THREADLINE_TEST_PLAIN_READING=1 all_calls trace)))
+			else
+				agree report --json trace
+			fi
 			[[ $field == timestamp ]] || grep -q damaged quick.err
 		done
 		fetched report trace >/dev/null

@@ -41,9 +41,14 @@ static void compute(void)
 	while ((now.tv_sec - start.tv_sec) * 1000000000 + now.tv_nsec - start.tv_nsec < 100000000);
 }
 
+/* By some microseconds: calls and tracepoints are timed by two clocks, which agree only so far. */
+#define KEEP_APART() for (volatile int i = 0; i < 10000; i++)
+
 static void serve(int number)
 {
+	KEEP_APART();
 	lttng_ust_tracef("request %d", number);
+	KEEP_APART();
 	look_up();
 	if (number == 17)
 		compute();

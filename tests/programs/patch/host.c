@@ -13,7 +13,7 @@
 #define KEPT __attribute__((noinline))
 
 int plugin_work(int value);
-void *plugin_address_of_strtol(void);
+void *plugin_address_of_strtod(void);
 void *plugin_next(const char *name);
 
 static volatile sig_atomic_t children_ended;
@@ -68,10 +68,10 @@ int main(int argc, char **argv)
 
 	signal(SIGCHLD, note_child);
 	for (int i = 0; i < 100; i++)
-		sum += strtol(argc > 1 ? argv[1] : "12", NULL, 10) + plugin_work(i);
+		sum += (long) strtod(argc > 1 ? argv[1] : "12", NULL) + plugin_work(i);
 	printf("sum: %ld\n", sum);
-	printf("equal pointers: %d %d\n", plugin_address_of_strtol() == (void *) strtol,
-	       dlsym(RTLD_DEFAULT, "strtol") == (void *) strtol);
+	printf("equal pointers: %d %d\n", plugin_address_of_strtod() == (void *) strtod,
+	       dlsym(RTLD_DEFAULT, "strtod") == (void *) strtod);
 	printf("next: %d\n", plugin_next("plugin_work") != NULL);
 	use_plugin(open_directly("libloaded.so"));
 	use_plugin(open_by_pointer("libloaded.so"));

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 int plugin_work(int value);
-void *plugin_address_of_strtol(void);
+void *plugin_address_of_strtod(void);
 void *plugin_next(const char *name);
 
 static volatile int loaded;
@@ -19,9 +19,9 @@ int plugin_work(int value)
 	return plugin_inner(value) + plugin_inner(value + 1);
 }
 
-void *plugin_address_of_strtol(void)
+void *plugin_address_of_strtod(void)
 {
-	return (void *) strtol;
+	return (void *) strtod;
 }
 
 /* An optimiser makes this a jump, so dlsym() takes our caller for its own. */
