@@ -48,8 +48,10 @@ static void take_error(GError **error)
 	if (failure && bt_error_get_cause_count(failure) > 0)
 		text = bt_error_cause_get_message(bt_error_borrow_cause_by_index(failure, 0));
 
-	/* After a colon come addresses of objects, which mean nothing to a user. */
-	g_set_error(error, THREADLINE_ERROR, STATUS_FAILED, "%.*s", (int) strcspn(text, ":"), text);
+	/* After a colon come addresses of objects, unless it ends a place in the metadata. */
+	size_t length = g_str_has_prefix(text, "At line ") ? strlen(text) : strcspn(text, ":");
+
+	g_set_error(error, THREADLINE_ERROR, STATUS_FAILED, "%.*s", (int) length, text);
 	if (failure)
 		bt_error_release(failure);
 }
