@@ -6,6 +6,9 @@ load helpers
 load lttng
 load recording
 
+# LeakSanitizer does not work under ptrace.
+STRACE=(strace -E "ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0")
+
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	compile busy-threads.c -O1
@@ -45,7 +48,7 @@ largest_stream() {
 # On one core, it starts no thread to do that.
 fetched() {
 	timeout 60 taskset -c "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" \
-		strace -y -e trace=pread64 -o system-calls "$THREADLINE" "$@" >/dev/null 2>&1
+		"${STRACE[@]}" -y -e trace=pread64 -o system-calls "$THREADLINE" "$@" >/dev/null 2>&1
 	grep -c '/threadline_[0-9]*>' system-calls || true
 }
 
@@ -118,7 +121,7 @@ fetched() {
 	compile tiny-calls.c
 	threadline record ./tiny-calls 1000000
 	for command in report graph slowest; do
-		timeout 60 strace -f -y -e trace=pread64 -o system-calls "$THREADLINE" $command >/dev/null
+		timeout 60 "${STRACE[@]}" -f -y -e trace=pread64 -o system-calls "$THREADLINE" $command >/dev/null
 		# Who reads whole batches, by the size of the read. The parser reads only their heads.
 		(($(grep -E ', 1[56][0-9]{3}, ' system-calls | grep -v ', 16384, ' | cut -d' ' -f1 | sort -u | wc -l) > 1))
 		agree $command --json

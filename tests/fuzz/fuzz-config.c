@@ -28,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	g_autofree struct config *settings = g_new0(struct config, 1);
 	g_autofree char *text = input_text(data, size);
-	struct function_names names;
+	struct symbol_names names;
 
 	environment = g_strsplit(text, "\n", -1);
 	config_read(settings, lookup);
@@ -36,12 +36,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	require(settings->batch_size <= BATCH_SIZE_MAX && settings->batch_size % 8 == 0);
 	require(settings->max_depth > 0 && settings->text_used <= sizeof(settings->text));
 
-	function_names_init(&names, lookup("SYMBOL") ? lookup("SYMBOL") : "main", demangle);
+	symbol_names_init(&names, lookup("SYMBOL") ? lookup("SYMBOL") : "main", lookup("NAMES"),
+			  demangle);
 	for (size_t i = 0; i < settings->pattern_count; i++) {
 		require(settings->patterns[i].glob[0] != '\0');
-		function_names_match(&names, settings->patterns[i].glob);
+		function_names_match(&names.forms, settings->patterns[i].glob);
 	}
-	function_names_deinit(&names);
+	symbol_names_deinit(&names);
 	g_strfreev(environment);
 	return 0;
 }

@@ -133,7 +133,7 @@ static void json_invents_no_duration(void **state)
 		"'start_ns':null,'duration_ns':null,'inherited':true,'end':'open'",
 		"'stack':1,'depth':0,'function':'task','start_ns':800,'duration_ns':100,",
 		"'name':'app:request','fields':{'id':-7,'path':'/a','sizes':[1,2.5]}}",
-		"'duration_ns':150,'timed_out':false,'by':2,'by_tid':11,'by_stack':['unlock'],"
+		"'duration_ns':150,'timed_out':false,'by':2,'by_tid':11,'by_stack':['unlock'],",
 		"'holder':null}",
 		"'event':'message','name':'ping','to':2,'to_tid':11,'received_ns':520}",
 		"'start_ns':500,'event':'gap','duration_ns':200}",
