@@ -1,13 +1,27 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Takes two kinds of delay out of lttng-consumerd 2.13, both of which hold up the traced program.
+ * Takes three kinds of delay out of LTTng's daemons, all of which hold up the traced program.
  * It is preloaded into a recording's private daemons, never into a shared one or a program.
  */
 #include <fcntl.h>
+#include <limits.h>
 #include <time.h>
 #include <unistd.h>
 
 #define LONGEST_STEP_US 250
+/* More than a daemon has open when it starts. */
+#define EARLY_DESCRIPTORS 256
+
+/*
+ * Each daemon forks a worker, which closes every descriptor up to this limit, one by one. In a
+ * container that can be a million, or a billion. The daemons ask for it nowhere else.
+ */
+long sysconf(int name)
+{
+	long value = __sysconf(name);
+
+	return name == _SC_OPEN_MAX && value > EARLY_DESCRIPTORS ? EARLY_DESCRIPTORS : value;
+}
 
 /*
  * The daemon waits for its own threads by polling: in steps of 100 ms when it starts, and of 200 ms

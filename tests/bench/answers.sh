@@ -25,7 +25,7 @@ compare() {
 }
 
 gcc -O2 -g -finstrument-functions -o tiny-calls "$ROOT/tests/programs/tiny-calls.c"
-gcc -O2 -g -finstrument-functions -pthread -I/usr/share/duktape -o duktape-pool \
+gcc -O2 -g -finstrument-functions -D_GNU_SOURCE -pthread -I/usr/share/duktape -o duktape-pool \
 	"$ROOT/tests/programs/duktape-pool.c" /usr/share/duktape/duktape.c -lm
 "$THREADLINE" record -o loop ./tiny-calls 40000000 2>record.log
 "$THREADLINE" record -o duktape ./duktape-pool 1000 >/dev/null 2>record.log

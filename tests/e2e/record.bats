@@ -110,6 +110,13 @@ check_plain_recording() {
 	same "$(ls theirs)" file
 }
 
+@test "the daemons' start does not grow with the limit on descriptors" {
+	ulimit -n 16384 || skip "needs a high limit on descriptors"
+	timeout 60 strace -f --seccomp-bpf -e trace=close -o closes "$THREADLINE" record ./steps 3
+	same "$(calls_of step)" 3
+	(($(grep -c EBADF closes) < 4096))
+}
+
 @test "wrong options are refused with the reason" {
 	run -2 threadline record --direct --min-duration 1ms ./steps
 	contains "$output" "needs the packed encoding"
