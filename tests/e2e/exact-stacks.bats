@@ -4,6 +4,9 @@
 
 load helpers
 load exact
+load lttng
+load recording
+load collector
 
 setup() {
 	enter_scratch
@@ -95,7 +98,15 @@ signals_are_exact() {
 @test "after a loss, readers mark the gap and are right again" {
 	build_as "gcc -O2" exact/burst.c
 	for option in "" --direct; do
-		threadline record $option --lossy --buffer-size 8K ./burst
+		rm -f go "done" resume
+		start_server burst record $option --lossy --buffer-size 8K ./burst
+		find_daemons_of "$JOB"
+		hold "$CONSUMER"
+		touch go
+		wait_until 60 test -e "done"
+		resume_stopped
+		touch resume
+		await_exit "$JOB" 0
 		(($(threadline report --json | jq .lost_events) > 0))
 		threadline replay --json >replay.json
 		# No call is at a depth where it never was, and none outlasts the program's rest.

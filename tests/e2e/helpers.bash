@@ -42,7 +42,7 @@ lttng() {
 build_traceable() {
 	local untraced whole_functions=()
 	if [[ ${THREADLINE_TEST_PATCHED-} && $1 == g* ]]; then
-		whole_functions=(-fno-ipa-{sra,cp,icf,pure-const} -fno-partial-inlining)
+		whole_functions=(-fno-ipa-{sra,cp,icf,pure-const,modref} -fno-partial-inlining)
 	fi
 	"$1" -g -D_GNU_SOURCE -pthread "${TRACEABLE[0]}" -o "${@:2}" "${TRACEABLE[@]:1}" \
 		"${whole_functions[@]}" || return

@@ -1,6 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* Overruns small buffers, rests, and then makes a few calls that must all be in the trace. */
+#include <stdio.h>
 #include <unistd.h>
+
+/* The test holds the consumer daemon from before "go" until before "resume". */
+#define AWAIT(file)                     \
+	while (access(file, F_OK) != 0) \
+	usleep(1000)
 
 __attribute__((noinline)) static void inner(void)
 {
@@ -31,7 +37,12 @@ __attribute__((noinline)) static void calm(void)
 
 int main(void)
 {
+	alarm(120);
+	dprintf(1, "%d\n", getpid());
+	AWAIT("go");
 	burst();
+	fclose(fopen("done", "w"));
+	AWAIT("resume");
 	usleep(500000);
 	calm();
 	return 0;

@@ -2,7 +2,7 @@
 /* Switches among many stacks by means that no library can see, and prints its memory's growth. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
+#include <string.h>
 
 #define STACK_SIZE (64 << 10)
 #define STACKS 16
@@ -33,12 +33,16 @@ __attribute__((noinline)) static void run_on(char *top)
 	visit();
 }
 
-static long peak_kib(void)
+/* Not the spool, which is shared memory of a fixed size, and fills as the trace grows. */
+static long private_kib(void)
 {
-	struct rusage usage;
+	FILE *status = fopen("/proc/self/status", "r");
+	char line[256];
 
-	getrusage(RUSAGE_SELF, &usage);
-	return usage.ru_maxrss;
+	while (fgets(line, sizeof(line), status) && strncmp(line, "RssAnon:", 8) != 0)
+		continue;
+	fclose(status);
+	return strtol(line + 8, NULL, 10);
 }
 
 int main(void)
@@ -49,8 +53,8 @@ int main(void)
 	for (int i = 0; i < ROUNDS; i++) {
 		run_on(stacks[i % STACKS] + STACK_SIZE);
 		if (i == ROUNDS / 10)
-			early = peak_kib();
+			early = private_kib();
 	}
-	printf("%ld\n", peak_kib() - early);
+	printf("%ld\n", private_kib() - early);
 	return 0;
 }
