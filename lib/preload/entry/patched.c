@@ -9,6 +9,8 @@
  */
 #include "lib/preload/entry/patched.h"
 
+#ifdef __x86_64__
+
 #include "lib/format/patch.h"
 #include "lib/preload/calls/calls.h"
 #include "lib/preload/calls/values.h"
@@ -18,8 +20,6 @@
 #include "lib/preload/patch/stubs.h"
 #include "lib/preload/process/caller.h"
 #include "lib/preload/session/muted.h"
-
-#ifdef __x86_64__
 
 static void drain(void *unused, const void *vectors)
 {
