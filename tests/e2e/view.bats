@@ -77,6 +77,9 @@ small_trace() {
 }
 
 @test "view: opening, zooming and searching in Firefox" {
+	local version
+	version=$(firefox-esr --version | grep -oE '[0-9]+' | head -1)
+	((version > 140)) || skip "Playwright cannot drive Firefox $version; Debian's security updates have a later one"
 	in_browser firefox
 }
 
